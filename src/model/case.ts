@@ -1,0 +1,70 @@
+import type { Field } from './domain';
+import type { ColumnRef, Comparison, Expr } from './expression';
+import type { Place, Problem } from './problem';
+import type { Dialect, Schema } from './schema';
+
+/** A list is a fixed number of inputs, named `ids[0]`, `ids[1]` and so on. */
+export interface Input extends Field {
+  /** It holds a field of a found row (see `Search.captures`), and is not shown as the test's input. */
+  readonly captured?: boolean;
+}
+
+/** A table in a search. The first is an inner join on `TRUE`; `on` names only this and earlier aliases. */
+export interface Source {
+  readonly table: string;
+  readonly alias: string;
+  readonly join: 'inner' | 'left';
+  readonly on: Expr;
+}
+
+interface Written {
+  /** The step as users would recognise it. */
+  readonly text: string;
+  readonly place?: Place;
+}
+
+export interface Guard extends Written {
+  readonly kind: 'guard';
+  readonly condition: Expr;
+}
+
+export interface Search extends Written {
+  readonly kind: 'search';
+  readonly sources: readonly Source[];
+  readonly where: Expr;
+  /** Counts rows of the first source, as `find` does, instead of joined rows. */
+  readonly distinct: boolean;
+  /** `value` is a number that may depend on inputs. */
+  readonly count: { readonly op: Comparison; readonly value: Expr };
+  /** One of the hits has these inputs' values in these columns. This is how a found row feeds later steps. */
+  readonly captures?: readonly { readonly input: string; readonly column: ColumnRef }[];
+}
+
+export type Step = Guard | Search;
+
+export interface Case {
+  readonly name: string;
+  readonly inputs: readonly Input[];
+  readonly steps: readonly Step[];
+  /** For a path through a flow: the flow, and a label for each branch taken. */
+  readonly path?: { readonly flow: string; readonly branches: readonly string[] };
+  /** Why the case cannot be solved as written. Its steps are then incomplete. */
+  readonly unsupported?: Problem;
+  readonly place?: Place;
+}
+
+export interface Model {
+  readonly schema: Schema;
+  readonly cases: readonly Case[];
+  /** Absent for a model file with tables of its own. */
+  readonly dialect?: Dialect;
+}
+
+export function searchesOf(steps: readonly Step[]): Search[] {
+  return steps.filter((step) => step.kind === 'search');
+}
+
+export function expressionsOf(step: Step): Expr[] {
+  if (step.kind === 'guard') return [step.condition];
+  return [...step.sources.map((source) => source.on), step.where, step.count.value];
+}

@@ -1,0 +1,83 @@
+import type { Place } from './problem';
+
+/**
+ * A value as the evaluator and the solver hold it; its `ValueType` says how to read it. A number is
+ * a bigint in units of 10^-scale, a date or timestamp is milliseconds since 1970 in UTC, a boolean
+ * is 0n or 1n, and an opaque value is JSON text.
+ */
+export type Value = bigint | string | null;
+
+/** A value as plans, results and users hold it. `plain.ts` converts between the two. */
+export type Plain = null | boolean | number | string | readonly Plain[] | { readonly [key: string]: Plain };
+
+/**
+ * How the database compares text: by code point, by a language's order, or by a language's order
+ * with letter case, accents and trailing spaces ignored.
+ */
+export type Collation = 'binary' | 'locale' | 'caseless';
+
+export type ValueType =
+  | { readonly kind: 'number'; readonly scale: number }
+  | { readonly kind: 'string'; readonly collation: Collation }
+  | { readonly kind: 'boolean' | 'date' | 'timestamp' | 'opaque' };
+
+/** Bounds are inclusive, in the units of `Value`. */
+export interface NumberDomain {
+  readonly kind: 'number';
+  readonly scale: number;
+  readonly min: bigint;
+  readonly max: bigint;
+  /** A float: it also holds values between our steps, so their absence proves nothing. */
+  readonly approximate?: boolean;
+}
+
+/** Holds the multiples of `step` milliseconds from `min` to `max`. A date's step is `DAY`. */
+export interface TimeDomain {
+  readonly kind: 'date' | 'timestamp';
+  readonly min: bigint;
+  readonly max: bigint;
+  readonly step: bigint;
+}
+
+/** Lengths count code points. */
+export interface StringDomain {
+  readonly kind: 'string';
+  readonly minLength: number;
+  readonly maxLength: number;
+  readonly collation: Collation;
+}
+
+export interface BooleanDomain {
+  readonly kind: 'boolean';
+}
+
+/** A type that can be filled and tested for NULL, and nothing else: JSON, arrays, binary, times of day. */
+export interface OpaqueDomain {
+  readonly kind: 'opaque';
+  /** The type's name, for messages and for choosing a value. */
+  readonly type: string;
+}
+
+export type Domain = NumberDomain | TimeDomain | StringDomain | BooleanDomain | OpaqueDomain;
+
+/** A restriction that can be tested but not reasoned about, such as `isEmail`. It is never given NULL. */
+export interface Rule {
+  /** Names the rule and its arguments; it stands for the rule in fingerprints. */
+  readonly name: string;
+  readonly accepts: (value: Plain) => boolean;
+}
+
+/** What a column and an input have in common. */
+export interface Field {
+  readonly name: string;
+  readonly domain: Domain;
+  readonly nullable: boolean;
+  /** The only values allowed besides NULL: an enum, or `@IsIn`. */
+  readonly oneOf?: readonly Value[];
+  readonly rules?: readonly Rule[];
+  readonly place?: Place;
+}
+
+export const SECOND = 1000n;
+export const HOUR = 3600n * SECOND;
+export const DAY = 24n * HOUR;

@@ -1,0 +1,158 @@
+import type { Value, ValueType } from '../domain';
+import { commonType, scaleOf, typeOf } from '../expression';
+import type { Arithmetic, Compare, Comparison, Expr, Like, Variadic } from '../expression';
+import { memo } from '../memo';
+import { mayRound, timeOf, usesFloats, type Reading } from '../reading';
+import type { Inputs, Row } from '../state';
+import { characters, collationKey, compareText } from '../text';
+import { isLike } from './like';
+import { calculate, compareQuantities, scaled, type Quantity } from './quantity';
+
+/** An alias with no row is the NULL side of a left join. */
+export interface Scope {
+  readonly rows: ReadonlyMap<string, Row | undefined>;
+  readonly inputs: Inputs;
+  readonly reading: Reading;
+}
+
+/** A boolean is 0n or 1n. */
+export type Result = Quantity | string | null;
+
+type Evaluator = (scope: Scope) => Result;
+
+export const SIGN_TESTS: Readonly<Record<Comparison, (sign: number) => boolean>> = {
+  '=': (sign) => sign === 0,
+  '!=': (sign) => sign !== 0,
+  '<': (sign) => sign < 0,
+  '<=': (sign) => sign <= 0,
+  '>': (sign) => sign > 0,
+  '>=': (sign) => sign >= 0,
+};
+
+function truth(holds: boolean): bigint {
+  return holds ? 1n : 0n;
+}
+
+function leaf(type: ValueType, read: (scope: Scope) => Value | undefined): Evaluator {
+  const scale = scaleOf(type);
+  return (scope) => {
+    const value = read(scope) ?? null;
+    return scale > 0 && typeof value === 'bigint' ? scaled(value, scale) : value;
+  };
+}
+
+/** NULL if either side is. */
+function binary<Side extends Result>(
+  left: Expr,
+  right: Expr,
+  apply: (left: Side, right: Side, reading: Reading) => Result,
+): Evaluator {
+  const [first, second] = [evaluatorOf(left), evaluatorOf(right)];
+  return (scope) => {
+    const a = first(scope);
+    const b = a === null ? null : second(scope);
+    return b === null ? null : apply(a as Side, b as Side, scope.reading);
+  };
+}
+
+function unary<Operand extends Result>(operand: Expr, apply: (value: Operand) => Result): Evaluator {
+  const inner = evaluatorOf(operand);
+  return (scope) => {
+    const value = inner(scope);
+    return value === null ? null : apply(value as Operand);
+  };
+}
+
+function comparison({ op, left, right }: Compare): Evaluator {
+  const type = commonType([typeOf(left), typeOf(right)]);
+  const test = SIGN_TESTS[op];
+  if (type.kind !== 'string')
+    return binary<Quantity>(left, right, (a, b) => truth(test(compareQuantities(a, b))));
+  return binary<string>(left, right, (a, b) => truth(test(compareText(a, b, type.collation))));
+}
+
+function arithmetic(expr: Arithmetic): Evaluator {
+  const rounds = mayRound(expr);
+  return binary<Quantity>(expr.left, expr.right, (a, b, reading) =>
+    calculate(expr.op, a, b, rounds && reading.second && usesFloats(reading)),
+  );
+}
+
+function like({ operand, pattern, escape, letterCase }: Like): Evaluator {
+  const type = typeOf(operand);
+  const caseless = type.kind === 'string' && type.collation === 'caseless';
+  // The full stop keeps trailing spaces, which LIKE never ignores.
+  const fold = (text: string): string =>
+    caseless ? collationKey(`${text}.`, 'caseless').slice(0, -1) : text.toLowerCase();
+  return binary<string>(operand, pattern, (text, wanted, { second }) => {
+    const ignored = letterCase === 'ignored' || (letterCase === 'either' && second);
+    return truth(ignored ? isLike(fold(text), fold(wanted), escape) : isLike(text, wanted, escape));
+  });
+}
+
+/** AND and OR: one `decisive` operand settles it; failing that, one NULL makes it NULL. */
+function connective({ operands }: Variadic, decisive: bigint): Evaluator {
+  const parts = operands.map(evaluatorOf);
+  return (scope) => {
+    let result: Result = 1n - decisive;
+    for (const part of parts) {
+      const value = part(scope);
+      if (value === decisive) return decisive;
+      if (value === null) result = null;
+    }
+    return result;
+  };
+}
+
+function compile(expr: Expr): Evaluator {
+  switch (expr.kind) {
+    case 'constant':
+      return leaf(expr.type, () => expr.value);
+    case 'column':
+      return leaf(expr.type, ({ rows }) => rows.get(expr.alias)?.get(expr.column));
+    case 'input':
+      return leaf(expr.type, ({ inputs }) => inputs.get(expr.name));
+    case 'now':
+      return ({ reading }) => timeOf(expr, reading);
+    case 'arithmetic':
+      return arithmetic(expr);
+    case 'compare':
+      return comparison(expr);
+    case 'like':
+      return like(expr);
+    case 'and':
+      return connective(expr, 0n);
+    case 'or':
+      return connective(expr, 1n);
+    case 'not':
+      return unary<bigint>(expr.operand, (value) => 1n - value);
+    case 'lower':
+      return unary<string>(expr.operand, (text) => text.toLowerCase());
+    case 'upper':
+      return unary<string>(expr.operand, (text) => text.toUpperCase());
+    case 'length':
+      return unary<string>(expr.operand, (text) => BigInt(characters(text).length));
+    case 'isNull': {
+      const operand = evaluatorOf(expr.operand);
+      return (scope) => truth(operand(scope) === null);
+    }
+    case 'coalesce': {
+      const parts = expr.operands.map(evaluatorOf);
+      return (scope) => parts.reduce<Result>((found, part) => found ?? part(scope), null);
+    }
+    case 'concat': {
+      const parts = expr.operands.map(evaluatorOf);
+      return (scope) => {
+        const texts = parts.map((part) => part(scope) as string | null);
+        return texts.includes(null) ? null : texts.join('');
+      };
+    }
+  }
+}
+
+/** The expression as a function, under SQL's three-valued logic. */
+export const evaluatorOf: (expr: Expr) => Evaluator = memo(compile);
+
+export function isTrue(condition: Expr, scope: Scope): boolean {
+  return evaluatorOf(condition)(scope) === 1n;
+}

@@ -1,0 +1,201 @@
+import type { Value, ValueType } from './domain';
+
+export type Comparison = '=' | '!=' | '<' | '<=' | '>' | '>=';
+
+/** `/` is exact. `div` and `%` take integers and truncate toward zero. A zero divisor gives NULL. */
+export type Operator = '+' | '-' | '*' | '/' | 'div' | '%';
+
+export interface Constant {
+  readonly kind: 'constant';
+  readonly value: Value;
+  readonly type: ValueType;
+}
+
+/** In a check or a partial unique, `alias` is the table's name. */
+export interface ColumnRef {
+  readonly kind: 'column';
+  readonly alias: string;
+  readonly column: string;
+  readonly type: ValueType;
+}
+
+export interface InputRef {
+  readonly kind: 'input';
+  readonly name: string;
+  readonly type: ValueType;
+}
+
+/**
+ * The clock (for a date, the start of its day) plus `offset` milliseconds. Months and years vary in
+ * length, so the true offset may be up to `slack` later.
+ */
+export interface Now {
+  readonly kind: 'now';
+  readonly type: { readonly kind: 'date' | 'timestamp' };
+  readonly offset: bigint;
+  readonly slack: bigint;
+}
+
+/** Takes numbers, or a date or timestamp on the left plus or minus whole milliseconds. */
+export interface Arithmetic {
+  readonly kind: 'arithmetic';
+  readonly op: Operator;
+  readonly left: Expr;
+  readonly right: Expr;
+}
+
+/** Both sides are strings, or both times, or both numbers or booleans. */
+export interface Compare {
+  readonly kind: 'compare';
+  readonly op: Comparison;
+  readonly left: Expr;
+  readonly right: Expr;
+}
+
+/** With `letterCase: 'either'`, a state must be right whether or not the database ignores case. */
+export interface Like {
+  readonly kind: 'like';
+  readonly operand: Expr;
+  readonly pattern: Expr;
+  readonly escape?: string;
+  readonly letterCase: 'exact' | 'ignored' | 'either';
+}
+
+export interface Unary {
+  readonly kind: 'not' | 'isNull' | 'lower' | 'upper' | 'length';
+  readonly operand: Expr;
+}
+
+/** An empty `and` is true and an empty `or` false. `concat` is NULL if any operand is. */
+export interface Variadic {
+  readonly kind: 'and' | 'or' | 'coalesce' | 'concat';
+  readonly operands: readonly Expr[];
+}
+
+/**
+ * Every way of writing a condition becomes this tree, already type-checked: literals have the type
+ * of what they meet, IN is an `or`, and BETWEEN an `and`. A condition is a boolean that may be NULL.
+ */
+export type Expr = Constant | ColumnRef | InputRef | Now | Arithmetic | Compare | Like | Unary | Variadic;
+
+export const BOOLEAN: ValueType = { kind: 'boolean' };
+export const INTEGER: ValueType = { kind: 'number', scale: 0 };
+export const TEXT: ValueType = { kind: 'string', collation: 'binary' };
+
+export function integer(value: number | bigint): Constant {
+  return { kind: 'constant', value: BigInt(value), type: INTEGER };
+}
+
+export function compare(left: Expr, op: Comparison, right: Expr): Expr {
+  return { kind: 'compare', op, left, right };
+}
+
+function connect(kind: 'and' | 'or', operands: readonly Expr[]): Expr {
+  const flat = operands.flatMap((operand) => (operand.kind === kind ? operand.operands : [operand]));
+  return flat.length === 1 && flat[0] ? flat[0] : { kind, operands: flat };
+}
+
+export function and(operands: readonly Expr[]): Expr {
+  return connect('and', operands);
+}
+
+export function or(operands: readonly Expr[]): Expr {
+  return connect('or', operands);
+}
+
+export function not(operand: Expr): Expr {
+  return { kind: 'not', operand };
+}
+
+export function isNull(operand: Expr): Expr {
+  return { kind: 'isNull', operand };
+}
+
+/** Equal, or both NULL. */
+export function same(left: Expr, right: Expr): Expr {
+  return or([compare(left, '=', right), and([isNull(left), isNull(right)])]);
+}
+
+export const TRUE: Expr = and([]);
+
+export function conjuncts(expr: Expr): readonly Expr[] {
+  return expr.kind === 'and' ? expr.operands.flatMap(conjuncts) : [expr];
+}
+
+export function children(expr: Expr): readonly Expr[] {
+  if ('operands' in expr) return expr.operands;
+  if ('left' in expr) return [expr.left, expr.right];
+  if (expr.kind === 'like') return [expr.operand, expr.pattern];
+  return 'operand' in expr ? [expr.operand] : [];
+}
+
+/** The expression and everything inside it, parents first. */
+export function nodes(expr: Expr, found: Expr[] = []): Expr[] {
+  found.push(expr);
+  for (const child of children(expr)) nodes(child, found);
+  return found;
+}
+
+/** Rebuilds the tree from its leaves up. */
+export function rewrite(expr: Expr, change: (node: Expr) => Expr): Expr {
+  const inner = (child: Expr): Expr => rewrite(child, change);
+  if ('operands' in expr) return change({ ...expr, operands: expr.operands.map(inner) });
+  if ('left' in expr) return change({ ...expr, left: inner(expr.left), right: inner(expr.right) });
+  if (expr.kind === 'like')
+    return change({ ...expr, operand: inner(expr.operand), pattern: inner(expr.pattern) });
+  return change('operand' in expr ? { ...expr, operand: inner(expr.operand) } : expr);
+}
+
+export function aliasesOf(expr: Expr): Set<string> {
+  return new Set(nodes(expr).flatMap((node) => (node.kind === 'column' ? [node.alias] : [])));
+}
+
+export function inputsOf(expr: Expr): Set<string> {
+  return new Set(nodes(expr).flatMap((node) => (node.kind === 'input' ? [node.name] : [])));
+}
+
+export function scaleOf(type: ValueType): number {
+  return type.kind === 'number' ? type.scale : 0;
+}
+
+const COLLATION_PRECEDENCE = ['caseless', 'locale', 'binary'] as const;
+
+/** The type in which values of all these types are compared. */
+export function commonType(types: readonly ValueType[]): ValueType {
+  const has = (kind: ValueType['kind']): boolean => types.some((type) => type.kind === kind);
+  for (const collation of COLLATION_PRECEDENCE) {
+    if (types.some((type) => type.kind === 'string' && type.collation === collation)) {
+      return { kind: 'string', collation };
+    }
+  }
+  if (has('timestamp')) return { kind: 'timestamp' };
+  if (has('date')) return { kind: 'date' };
+  if (has('number')) return { kind: 'number', scale: Math.max(...types.map(scaleOf)) };
+  return types[0] ?? BOOLEAN;
+}
+
+/** The scale of an exact quotient is nominal: it is computed as a fraction. */
+export function typeOf(expr: Expr): ValueType {
+  switch (expr.kind) {
+    case 'constant':
+    case 'column':
+    case 'input':
+    case 'now':
+      return expr.type;
+    case 'arithmetic': {
+      const sides = [typeOf(expr.left), typeOf(expr.right)];
+      if (expr.op === '*')
+        return { kind: 'number', scale: sides.reduce((sum, side) => sum + scaleOf(side), 0) };
+      return expr.op === 'div' ? INTEGER : commonType([...sides, INTEGER]);
+    }
+    case 'lower':
+    case 'upper':
+    case 'coalesce':
+    case 'concat':
+      return commonType(children(expr).map(typeOf));
+    case 'length':
+      return INTEGER;
+    default:
+      return BOOLEAN;
+  }
+}

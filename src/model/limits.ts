@@ -1,0 +1,7 @@
+/** Sizes past which input is refused. */
+export const LIMITS = {
+  fileBytes: 64 * 1024 * 1024,
+  expressionDepth: 200,
+  flowPaths: 10_000,
+  stateRows: 2_000_000,
+} as const;

@@ -1,0 +1,43 @@
+import type { Plain } from './domain';
+import type { PlainRow } from './schema';
+
+export type PlainInputs = Readonly<Record<string, Plain>>;
+
+/** Rows by table name. Empty and kept tables are left out; so is a column that takes its computed default. */
+export type PlainRows = Readonly<Record<string, readonly PlainRow[]>>;
+
+export interface PlacedCase {
+  readonly name: string;
+  readonly inputs: PlainInputs;
+}
+
+/** A state and the cases that run on it. Its times may be relative: see `plain.ts`. */
+export interface Group {
+  /** From 1. A group keeps its id while the plan is edited around it. */
+  readonly id: number;
+  readonly rows: PlainRows;
+  readonly cases: readonly PlacedCase[];
+}
+
+export interface Unsolved {
+  readonly name: string;
+  readonly reason: 'infeasible' | 'timeout' | 'unsupported';
+  readonly detail: string;
+}
+
+export type Strategy = 'shared' | 'halving' | 'per-case';
+
+export interface Plan {
+  readonly groups: readonly Group[];
+  readonly unsolved: readonly Unsolved[];
+  /** No plan for the solved cases has fewer states. */
+  readonly lowerBound: number;
+  /** The rows that one state per case would take, at the least. */
+  readonly perCaseRows: number;
+  /** A limit on real time ended part of the search, so another run may give another plan. */
+  readonly cutShort: boolean;
+}
+
+export function countRows(group: Pick<Group, 'rows'>): number {
+  return Object.values(group.rows).reduce((sum, rows) => sum + rows.length, 0);
+}

@@ -1,0 +1,74 @@
+import type { Field, Plain } from './domain';
+import type { Expr } from './expression';
+import type { Place } from './problem';
+
+/** A row by column name, as the database holds it: after transformers. */
+export type PlainRow = Readonly<Record<string, Plain>>;
+
+export interface Column extends Field {
+  /** What the database stores when the column is left out: a value that we know, or one that it computes. */
+  readonly default?: { readonly value: Plain } | 'computed';
+  /** The database or the writer derives it (a generated column, a tree's path), so plans leave it out. */
+  readonly derived?: boolean;
+  /** The user's own source of values for this column. `faker` is seeded for the cell. */
+  readonly generate?: (context: { readonly faker: unknown; readonly index: number }) => Plain;
+}
+
+/** Rows with a NULL in the key, and rows for which `where` is not true, are exempt. */
+export interface Unique {
+  readonly columns: readonly string[];
+  readonly where?: Expr;
+  readonly place?: Place;
+}
+
+/** Rows with a NULL in the key are exempt. */
+export interface ForeignKey {
+  readonly columns: readonly string[];
+  readonly table: string;
+  readonly references: readonly string[];
+  /** For a tree's parent: a row may refer only to a row before it in its own table. */
+  readonly acyclic?: boolean;
+  readonly place?: Place;
+}
+
+/** Holds unless the condition is false. */
+export interface Check {
+  readonly condition: Expr;
+  readonly text: string;
+  readonly place?: Place;
+}
+
+export interface Table {
+  readonly name: string;
+  readonly columns: ReadonlyMap<string, Column>;
+  readonly primaryKey: readonly string[];
+  readonly uniques: readonly Unique[];
+  readonly foreignKeys: readonly ForeignKey[];
+  readonly checks: readonly Check[];
+  /** The rows of a kept table. They are in every state, and in no plan. */
+  readonly kept?: readonly PlainRow[];
+  readonly place?: Place;
+}
+
+export type Schema = ReadonlyMap<string, Table>;
+
+export type Dialect = 'sqlite' | 'mysql' | 'postgres';
+
+/** For names that a reader has already resolved. */
+export function tableOf(schema: Schema, name: string): Table {
+  const table = schema.get(name);
+  if (!table) throw new Error(`The schema has no table ${name}`);
+  return table;
+}
+
+/** For names that a reader has already resolved. */
+export function columnOf(table: Table, name: string): Column {
+  const column = table.columns.get(name);
+  if (!column) throw new Error(`Table ${table.name} has no column ${name}`);
+  return column;
+}
+
+/** The primary key and the uniques. */
+export function keysOf(table: Table): readonly Unique[] {
+  return table.primaryKey.length > 0 ? [{ columns: table.primaryKey }, ...table.uniques] : table.uniques;
+}
