@@ -1,0 +1,113 @@
+import 'reflect-metadata';
+import { randomBytes } from 'node:crypto';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { DataSource, type DataSourceOptions } from 'typeorm';
+import type { Dialect } from '../../src/model/schema';
+
+type Settings = Partial<Omit<DataSourceOptions, 'type'>> & Record<string, unknown>;
+
+/** An empty database of its own. */
+export interface Scratch {
+  readonly dialect: Dialect;
+  /** Plain data, so it can be handed to another process. */
+  readonly options: DataSourceOptions;
+  /** A new data source on it, not yet connected. `drop` disconnects it. */
+  dataSource(settings?: Settings): DataSource;
+  /** The same, connected and by default synchronized. */
+  open(settings?: Settings): Promise<DataSource>;
+  drop(): Promise<void>;
+}
+
+const SERVERS = { postgres: 'TEST_POSTGRES_URL', mysql: 'TEST_MYSQL_URL' } as const;
+
+function isAvailable(server: keyof typeof SERVERS) {
+  if (process.env[SERVERS[server]]) return true;
+  if (process.env.CI) throw new Error(`${SERVERS[server]} must be set under CI`);
+  return false;
+}
+
+/** SQLite, and each server whose URL is set. */
+export const DIALECTS: readonly Dialect[] = [
+  'sqlite',
+  ...(['postgres', 'mysql'] as const).filter(isAvailable),
+];
+
+async function createFile() {
+  const folder = await mkdtemp(join(tmpdir(), 'scenarios-'));
+  const file = join(folder, 'test.sqlite');
+  const type = process.env.TEST_SQLITE_DRIVER || 'sqljs';
+  const options = type === 'sqljs' ? { type, location: file, autoSave: true } : { type, database: file };
+  return { options, remove: () => rm(folder, { recursive: true, force: true }) };
+}
+
+async function createOnServer(type: keyof typeof SERVERS) {
+  const server = process.env[SERVERS[type]] ?? '';
+  const run = async (sql: string) => {
+    const admin = await new DataSource({ type, url: server }).initialize();
+    await admin.query(sql).finally(() => admin.destroy());
+  };
+  const name = `scenarios_${randomBytes(6).toString('hex')}`;
+  await run(`CREATE DATABASE ${name}`);
+  const url = new URL(server);
+  url.pathname = name;
+  return {
+    options: { type, url: url.href },
+    remove: () => run(`DROP DATABASE ${name}${type === 'postgres' ? ' WITH (FORCE)' : ''}`),
+  };
+}
+
+export async function createScratch(dialect: Dialect): Promise<Scratch> {
+  const { options, remove } = await (dialect === 'sqlite' ? createFile() : createOnServer(dialect));
+  const made: DataSource[] = [];
+  const dataSource = (settings: Settings = {}) => {
+    const source = new DataSource({ ...options, ...settings } as DataSourceOptions);
+    made.push(source);
+    return source;
+  };
+  return {
+    dialect,
+    options: options as DataSourceOptions,
+    dataSource,
+    open: (settings) => dataSource({ synchronize: true, ...settings }).initialize(),
+    async drop() {
+      for (const source of made) if (source.isInitialized) await source.destroy();
+      await remove();
+    },
+  };
+}
+
+/** `dialect` can be read at once; the rest only inside tests and hooks. */
+export interface TestDatabase {
+  readonly dialect: Dialect;
+  readonly dataSource: DataSource;
+  readonly scratch: Scratch;
+}
+
+export interface Setup {
+  readonly entities?: DataSourceOptions['entities'] | ((dialect: Dialect) => DataSourceOptions['entities']);
+  /** More options for the data source. */
+  readonly options?: Settings;
+  /** The databases that have the feature. Default: all. */
+  readonly dialects?: readonly Dialect[];
+  /** A new database for each test, instead of one for the block. */
+  readonly fresh?: boolean;
+}
+
+/** Runs a `describe` on each available database, in a scratch database that has the entities' tables. */
+export function describeDatabases(title: string, setup: Setup, body: (database: TestDatabase) => void) {
+  for (const dialect of DIALECTS.filter((each) => setup.dialects?.includes(each) ?? true)) {
+    describe(`${title} (${dialect})`, () => {
+      const database = { dialect } as { dialect: Dialect; dataSource: DataSource; scratch: Scratch };
+      (setup.fresh ? beforeEach : before)(async () => {
+        const entities = typeof setup.entities === 'function' ? setup.entities(dialect) : setup.entities;
+        database.scratch = await createScratch(dialect);
+        database.dataSource = await database.scratch.open({ entities, ...setup.options });
+      });
+      body(database);
+      // Last, so that the body's own hooks still have the database.
+      (setup.fresh ? afterEach : after)(() => database.scratch.drop());
+    });
+  }
+}
