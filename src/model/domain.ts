@@ -54,8 +54,25 @@ export interface BooleanDomain {
 /** A type that can be filled and tested for NULL, and nothing else: JSON, arrays, binary, times of day. */
 export interface OpaqueDomain {
   readonly kind: 'opaque';
-  /** The type's name, for messages and for choosing a value. */
+  /**
+   * The type's name, for messages and for choosing a value. It also gives the `Plain` form:
+   * - `json` (jsonb and simple-json too): the JSON value itself
+   * - `array` (simple-array and set too): an array of `element`'s plain values
+   * - `binary`: lower-case hex digits, two a byte
+   * - `vector`, `cube`: an array of numbers
+   * - `hstore`: an object of strings
+   * - `geometry`: a GeoJSON object; `wkt`: a geometry as well-known text, such as `POINT(1 2)`
+   * - any other is the database's own name (`time`, `timetz`, `interval`, `inet`, `bit`, `point`,
+   *   `int4range`...): the database's text for the value, such as `12:30:00`
+   */
   readonly type: string;
+  /** For an array: what each of its items may be. */
+  readonly element?: Field;
+  /** Bounds on the items of an array or a vector, the bytes of a binary, or the digits of a bit string. */
+  readonly minLength?: number;
+  readonly maxLength?: number;
+  /** For a geometry: its GeoJSON type, such as `Polygon`. For JSON: `array`, if the property is one. */
+  readonly shape?: string;
 }
 
 export type Domain = NumberDomain | TimeDomain | StringDomain | BooleanDomain | OpaqueDomain;

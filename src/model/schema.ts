@@ -10,6 +10,13 @@ export interface Column extends Field {
   readonly default?: { readonly value: Plain } | 'computed';
   /** The database or the writer derives it (a generated column, a tree's path), so plans leave it out. */
   readonly derived?: boolean;
+  /** What a generated column computes, if we can model it. Its alias is the table's name. */
+  readonly derivedAs?: Expr;
+  /**
+   * For a transformer that changes values beyond recognition (encryption, a value object): what the
+   * entity's property may hold, and the column's value for it. Choose such a column's values this way.
+   */
+  readonly transformed?: { readonly field: Field; readonly store: (value: Plain) => Plain };
   /** The user's own source of values for this column. `faker` is seeded for the cell. */
   readonly generate?: (context: { readonly faker: unknown; readonly index: number }) => Plain;
 }
