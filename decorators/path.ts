@@ -1,0 +1,119 @@
+import type { Brackets, EntityTarget, FindOperator, ObjectLiteral } from 'typeorm';
+import type { Operand, Row, Scalar, StandIn, Symbolic, Symbols, Test } from './symbolic';
+
+type Related<T> = Where<T> | StandIn<T | null | undefined> | FindOperator<unknown>;
+
+type PropertyTest<T> = [T] extends [Scalar]
+  ? Test<T>
+  : [T] extends [readonly (infer Item)[]]
+    ? [Item] extends [Scalar]
+      ? FindOperator<unknown>
+      : Related<Item>
+    : Related<T>;
+
+type Conjunction<Entity> = {
+  readonly [K in keyof Entity]?: Entity[K] extends (...args: never[]) => unknown
+    ? never
+    : PropertyTest<NonNullable<Awaited<Entity[K]>>>;
+};
+
+/** TypeORM's `where`, in which a symbol may stand for any value. An array means OR. */
+export type Where<Entity> = Conjunction<Entity> | readonly Conjunction<Entity>[];
+
+/** What `findBy` takes, or the part of `find`'s options that decides which rows are hit. */
+export type Filter<Entity> =
+  Where<Entity> | { readonly where?: Where<Entity>; readonly withDeleted?: boolean };
+
+/** Values for `:name` and `:...list`: constants, symbols, or arrays of them. */
+export type NamedParameters = Readonly<Record<string, unknown>>;
+
+/** Says which rows the database holds. A `label` names the branch in the names of a flow's paths. */
+export interface Db {
+  /** Exactly one row matches. */
+  one<E extends ObjectLiteral>(entity: EntityTarget<E>, filter?: NoInfer<Filter<E>>): Row<E>;
+  /** At least one row matches. Gives any one of them. */
+  some<E extends ObjectLiteral>(entity: EntityTarget<E>, filter?: NoInfer<Filter<E>>): Row<E>;
+  /** No row matches. */
+  none<E extends ObjectLiteral>(entity: EntityTarget<E>, filter?: NoInfer<Filter<E>>): void;
+  /** The number of matching rows passes the test. */
+  count<E extends ObjectLiteral>(
+    entity: EntityTarget<E>,
+    filter: NoInfer<Filter<E>>,
+    test: Test<number>,
+  ): void;
+  /** The number of matching rows, for `when`, `guard` or arithmetic. */
+  count<E extends ObjectLiteral>(entity: EntityTarget<E>, filter?: NoInfer<Filter<E>>): Symbolic<number>;
+  /** Branches a flow: exactly one row matches, or none does. */
+  findOne<E extends ObjectLiteral>(
+    entity: EntityTarget<E>,
+    filter?: NoInfer<Filter<E>>,
+    label?: string,
+  ): Row<E> | null;
+  /** Branches a flow: some row matches, or none does. */
+  exists<E extends ObjectLiteral>(
+    entity: EntityTarget<E>,
+    filter?: NoInfer<Filter<E>>,
+    label?: string,
+  ): boolean;
+  /** Starts a search in the form of `createQueryBuilder(entity, alias)`. */
+  query<E extends ObjectLiteral>(entity: EntityTarget<E>, alias: string): Query<E>;
+}
+
+type Join<Self> = (
+  relationOrEntity: EntityTarget<ObjectLiteral>,
+  alias: string,
+  condition?: string,
+  parameters?: NamedParameters,
+) => Self;
+
+type Clause<Entity, Self> = (
+  condition: string | Brackets | Where<Entity>,
+  parameters?: NamedParameters,
+) => Self;
+
+/** A QueryBuilder that ends in one of `Db`'s verbs. Like `getCount`, it counts entities, not joined rows. */
+export interface Query<Entity> {
+  readonly innerJoin: Join<this>;
+  readonly leftJoin: Join<this>;
+  readonly where: Clause<Entity, this>;
+  readonly andWhere: Clause<Entity, this>;
+  readonly orWhere: Clause<Entity, this>;
+  setParameter(name: string, value: unknown): this;
+  setParameters(parameters: NamedParameters): this;
+  /** As in TypeORM, it applies to the main entity and to the joins that come after it. */
+  withDeleted(): this;
+  one(): Row<Entity>;
+  some(): Row<Entity>;
+  none(): void;
+  count(test: Test<number>): void;
+  count(): Symbolic<number>;
+  findOne(label?: string): Row<Entity> | null;
+  exists(label?: string): boolean;
+}
+
+/** What a `@Case` or `@Flow` method is given to describe its path with. */
+export interface Path<Input = object> {
+  readonly input: Symbols<Input>;
+  readonly db: Db;
+  /** Requires that a symbol passes a test, or that an SQL condition on named parameters is true. */
+  readonly guard: {
+    <T>(value: StandIn<T>, test: NoInfer<Test<NonNullable<T>>>): void;
+    (condition: string, parameters: NamedParameters): void;
+  };
+  /** Branches a flow on what `guard` would require. As in SQL, a comparison with NULL is not true. */
+  readonly when: {
+    <T>(value: StandIn<T>, test: NoInfer<Test<NonNullable<T>>>, label?: string): boolean;
+    (condition: string, parameters: NamedParameters, label?: string): boolean;
+  };
+  /** The time at which the test runs. */
+  readonly now: Symbolic<Date>;
+  /** The day on which the test runs, for `date` columns. */
+  readonly today: Symbolic<string & Date>;
+  /** Joins text and symbols, as a template string would: ``Like(text`%${input.query}%`)``. */
+  readonly text: (strings: TemplateStringsArray, ...values: Operand<string>[]) => Symbolic<string>;
+  /** A known value as a symbol: `constant(100).minus(input.used)`, `Between(constant(1), input.last)`. */
+  readonly constant: {
+    (value: number): Symbolic<number>;
+    <T extends Scalar>(value: T): Symbolic<T extends string ? string : T>;
+  };
+}

@@ -1,0 +1,3 @@
+export type { Path } from '../decorators/path';
+export { Case, Flow, Scenario, type Given } from '../decorators/scenario';
+export type { Row, Symbolic } from '../decorators/symbolic';
