@@ -19,6 +19,8 @@ export interface Column extends Field {
   readonly transformed?: { readonly field: Field; readonly store: (value: Plain) => Plain };
   /** The user's own source of values for this column. `faker` is seeded for the cell. */
   readonly generate?: (context: { readonly faker: unknown; readonly index: number }) => Plain;
+  /** The source text of the user's generator; it stands for `generate` in fingerprints. */
+  readonly generatorSource?: string;
 }
 
 /** Rows with a NULL in the key, and rows for which `where` is not true, are exempt. */

@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { InputError } from '../model/problem';
+import { checkConfig, type Config } from './config-schema';
+import { isTypeScript, shortPath } from './files';
+import { loadFailure } from './load-failure';
+
+export const CONFIG_NAMES = ['cjs', 'js', 'mjs', 'ts', 'cts', 'mts', 'json'].map(
+  (extension) => `typeorm-scenarios.config.${extension}`,
+);
+
+/** A config with its defaults, and with absolute paths. */
+export interface ProjectConfig extends Omit<Config, 'dataSource' | 'scenarios' | 'plan'> {
+  /** The config file, if there is one. */
+  readonly file: string | undefined;
+  /** The folder that `scenarios` are relative to. */
+  readonly root: string;
+  readonly dataSource: string;
+  readonly scenarios: readonly string[];
+  readonly plan: string;
+}
+
+function findConfigFile(): string | undefined {
+  const [file, other] = CONFIG_NAMES.filter((name) => existsSync(name));
+  if (other === undefined) return file;
+  throw new InputError([{ cause: `There are two config files, ${file} and ${other}.`, fix: 'Keep one.' }]);
+}
+
+function requireFile(file: string): unknown {
+  // Jest compiles whatever is required in a test, and hooks have no effect there.
+  if (!isTypeScript(file) || process.env.JEST_WORKER_ID !== undefined) return require(file);
+  const { requireTypeScript } = require('./typescript/hooks') as typeof import('./typescript/hooks');
+  return requireTypeScript(file);
+}
+
+function readConfig(file: string): Config {
+  if (!existsSync(file)) {
+    throw new InputError([{ place: { file: shortPath(file) }, cause: 'There is no such config file.' }]);
+  }
+  let exported: unknown;
+  try {
+    exported = requireFile(file);
+  } catch (error) {
+    throw loadFailure(file, error);
+  }
+  return checkConfig((exported as { default?: unknown } | null)?.default ?? exported, shortPath(file));
+}
+
+/** Reads the given config file, or the one in the working folder. Throws `InputError`. */
+export function loadConfig(path: string | undefined = findConfigFile()): ProjectConfig {
+  const file = path === undefined ? undefined : resolve(path);
+  const config = file === undefined ? {} : readConfig(file);
+  const root = file === undefined ? process.cwd() : dirname(file);
+  return {
+    ...config,
+    file,
+    root,
+    dataSource: resolve(root, config.dataSource ?? 'ormconfig.ts'),
+    scenarios: [config.scenarios ?? 'seeds/**/*.scenario.ts'].flat(),
+    plan: resolve(root, config.plan ?? 'seeds/plan.json'),
+  };
+}

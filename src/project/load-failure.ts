@@ -1,0 +1,26 @@
+import { dirname } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { InputError, type Place } from '../model/problem';
+import { shortPath } from './files';
+
+const FRAME = /^\s+at (?:.*? \()?((?:file:|\/|[A-Z]:\\).*):(\d+):\d+\)?$/gm;
+
+/** The innermost line of the user's own code in a stack trace. */
+function placeIn(stack: string): Place | undefined {
+  for (const [, location = '', line] of stack.matchAll(FRAME)) {
+    const file = location.startsWith('file:') ? fileURLToPath(location) : location;
+    if (file.includes('node_modules') || file.startsWith(dirname(__dirname))) continue;
+    return { file: shortPath(file), line: Number(line) };
+  }
+  return undefined;
+}
+
+/** An error that one of the user's modules threw while loading, as a mistake with a place. */
+export function loadFailure(file: string, error: unknown): InputError {
+  if (error instanceof InputError) return error;
+  const { message = String(error), stack = '', problems } = Object(error) as Partial<InputError>;
+  // An error from the thread of the import hooks keeps its fields and loses its class.
+  if (problems) return new InputError(problems);
+  const cause = `Cannot load ${shortPath(file)}: ${message.replace(/\nRequire stack:[^]*/, '')}`;
+  return Object.assign(new InputError([{ place: placeIn(stack), cause }]), { cause: error });
+}

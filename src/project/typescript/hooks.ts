@@ -1,0 +1,61 @@
+import Module, { register } from 'node:module';
+import { pathToFileURL } from 'node:url';
+import { formatOf } from '../files';
+import { compile } from './compile';
+
+/** The parts of Node's CommonJS loader that every TypeScript hook relies on, though they have no types. */
+interface Loader {
+  _extensions: Record<string, (module: { _compile(code: string, file: string): void }, file: string) => void>;
+  _resolveFilename: (
+    request: string,
+    parent: { filename?: string } | undefined,
+    ...rest: unknown[]
+  ) => string;
+}
+
+const hooked = { require: false, import: false };
+let everythingIsCommonJs = false;
+
+/** Lets `require` load TypeScript, in this whole process. */
+export function hookRequire(): void {
+  if (hooked.require) return;
+  hooked.require = true;
+  process.setSourceMapsEnabled(true);
+  const loader = Module as unknown as Loader;
+  const importsByFile = new Map<string | undefined, ReadonlyMap<string, string>>();
+
+  for (const extension of ['.ts', '.tsx', '.cts', '.mts']) {
+    loader._extensions[extension] = (module, file) => {
+      if (!everythingIsCommonJs && formatOf(file) === 'module') {
+        const message = `${file} is an ES module, so it must be loaded with import`;
+        throw Object.assign(new Error(message), { code: 'ERR_REQUIRE_ESM' });
+      }
+      const { code, imports } = compile(file, 'commonjs');
+      importsByFile.set(file, new Map(Object.entries(imports)));
+      module._compile(code, file);
+    };
+  }
+
+  const resolveFilename = loader._resolveFilename.bind(Module);
+  loader._resolveFilename = (request, parent, ...rest) =>
+    resolveFilename(importsByFile.get(parent?.filename)?.get(request) ?? request, parent, ...rest);
+}
+
+/** Lets `import` load TypeScript too. It starts a thread, so CommonJS projects go without. */
+export function hookImport(): void {
+  hookRequire();
+  if (hooked.import) return;
+  hooked.import = true;
+  register(pathToFileURL(require.resolve('./import-hooks')));
+}
+
+/** Loads a TypeScript file without waiting, even in a project of ES modules. */
+export function requireTypeScript(file: string): unknown {
+  hookRequire();
+  everythingIsCommonJs = true;
+  try {
+    return require(file);
+  } finally {
+    everythingIsCommonJs = false;
+  }
+}

@@ -1,0 +1,90 @@
+import type { Model } from '../model/case';
+import { casesByName, groupFault } from '../model/evaluate/group';
+import type { Plan } from '../model/plan';
+import { caseAsWritten, caseInFull, schemaFingerprint, type Fingerprint } from './fingerprint';
+import type { StoredPlan } from './plan-format';
+import type { PlanSettings } from './settings';
+
+export interface Comparison {
+  readonly settings: PlanSettings;
+  /** The model holds only some of the project's cases, so the plan's other cases are no fault. */
+  readonly someCases?: boolean;
+  /** A test runner compiled the generators, so their source cannot be compared with the plan's. */
+  readonly foreignCompiler?: boolean;
+}
+
+/** The part of a plan that concerns the model's cases. Groups keep their ids and all their rows. */
+export function planFor(plan: Plan, model: Model): Plan {
+  const known = ({ name }: { name: string }): boolean => casesByName(model).has(name);
+  const groups = plan.groups.map((group) => ({ ...group, cases: group.cases.filter(known) }));
+  return {
+    ...plan,
+    groups: groups.filter((group) => group.cases.length > 0),
+    unsolved: plan.unsolved.filter(known),
+  };
+}
+
+/** The cases that the plan holds and the model lacks. */
+export function absentCases({ fingerprint }: StoredPlan, model: Model): string[] {
+  return [...fingerprint.cases.keys()].filter((name) => !casesByName(model).has(name));
+}
+
+function changedSettings(stored: PlanSettings, wanted: PlanSettings): string[] {
+  return (Object.keys(wanted) as (keyof PlanSettings)[])
+    .filter((key) => stored[key] !== wanted[key])
+    .map((key) => `it was solved with ${key} ${stored[key]}, not ${wanted[key]}`);
+}
+
+function changedGenerators(stored: Fingerprint, model: Model, bySource: boolean): string[] {
+  const [before, now] = [stored.generators, schemaFingerprint(model).generators];
+  return [...new Set([...before.keys(), ...now.keys()])].filter((column) =>
+    bySource ? before.get(column) !== now.get(column) : before.has(column) !== now.has(column),
+  );
+}
+
+function changedSchema(stored: Fingerprint, model: Model): string[] {
+  const { names, schema } = schemaFingerprint(model);
+  const same = stored.dialect === model.dialect ? stored.schema === schema : stored.names === names;
+  return same ? [] : ['the schema has changed'];
+}
+
+function changedCases(stored: Fingerprint, model: Model): string[] {
+  return model.cases.flatMap((each) => {
+    const written = stored.cases.get(each.name);
+    if (written === undefined) return [`${JSON.stringify(each.name)} is new`];
+    const meaning = stored.dialect === model.dialect ? stored.unsolved.get(each.name) : undefined;
+    const same = written === caseAsWritten(each) && (meaning === undefined || meaning === caseInFull(each));
+    return same ? [] : [`${JSON.stringify(each.name)} has changed`];
+  });
+}
+
+/** Why the plan is out of date for this model on the real clock. None means that it is up to date. */
+export function staleReasons(stored: StoredPlan, model: Model, comparison: Comparison): string[] {
+  const { fingerprint } = stored;
+  const absent = comparison.someCases ? [] : absentCases(stored, model);
+  const changes = [
+    ...changedSettings(stored.settings, comparison.settings),
+    ...changedSchema(fingerprint, model),
+    ...changedGenerators(fingerprint, model, !comparison.foreignCompiler).map(
+      (column) => `the generator of ${column} has changed`,
+    ),
+    ...changedCases(fingerprint, model),
+    ...absent.map((name) => `${JSON.stringify(name)} is gone`),
+  ];
+  if (changes.length > 0) return changes;
+  const now = BigInt(Date.now());
+  return planFor(stored.plan, model).groups.flatMap((group) => {
+    const fault = groupFault(group, model, now);
+    return fault === undefined ? [] : [`group ${group.id} no longer holds: ${fault}`];
+  });
+}
+
+/** Whether a new plan may keep the old one's rows: they have the values that it would be given now. */
+export function isReusable(stored: StoredPlan, model: Model, settings: PlanSettings): boolean {
+  const tables = stored.plan.groups.flatMap((group) => Object.keys(group.rows));
+  const hasRows = (column: string): boolean => tables.some((table) => column.startsWith(`${table}.`));
+  return (
+    changedSettings(stored.settings, settings).length === 0 &&
+    !changedGenerators(stored.fingerprint, model, true).some(hasRows)
+  );
+}

@@ -1,0 +1,75 @@
+import type { Model } from '../model/case';
+import { casesByName } from '../model/evaluate/group';
+import { countRows, type Plan, type Unsolved } from '../model/plan';
+import { describeProblem } from '../model/problem';
+import { counted, paint } from './terminal';
+
+const GROUPS_SHOWN = 20;
+
+const VERDICTS: Record<Unsolved['reason'], string> = {
+  infeasible: 'has no solution',
+  timeout: 'was not solved in time',
+  unsupported: 'is not supported',
+};
+
+/** A flow's path that no state can reach is dead code, not a failure. */
+export function isDeadPath({ name, reason }: Unsolved, model: Model): boolean {
+  return reason === 'infeasible' && casesByName(model).get(name)?.path !== undefined;
+}
+
+export function hasFailures(plan: Plan, model: Model): boolean {
+  return plan.unsolved.some((each) => !isDeadPath(each, model));
+}
+
+export function describeUnsolved(unsolved: Unsolved, model: Model): string {
+  const { name, reason, detail } = unsolved;
+  const each = casesByName(model).get(name);
+  const place = each?.unsupported?.place ?? each?.place;
+  const dead = isDeadPath(unsolved, model);
+  const fixes = {
+    infeasible: dead
+      ? undefined
+      : 'Run `typeorm-scenarios explain` on it to see the conditions that conflict.',
+    timeout: 'Solve again with a longer --time-limit.',
+    unsupported: each?.unsupported?.fix,
+  };
+  const cause = `${JSON.stringify(name)} ${dead ? 'can never be taken' : VERDICTS[reason]}: ${detail}`;
+  const label = dead ? paint('yellow', 'dead path:') : paint('red', 'unsolved:');
+  return `${label} ${describeProblem({ place, cause, fix: fixes[reason] })}`;
+}
+
+function groupTable({ groups }: Plan): string[] {
+  if (groups.length === 0) return [];
+  const line = (...cells: (string | number)[]): string =>
+    cells.map((cell) => cell.toLocaleString('en').padStart(9)).join('');
+  const more = groups.length - GROUPS_SHOWN;
+  return [
+    paint('dim', line('group', 'cases', 'rows')),
+    ...groups.slice(0, GROUPS_SHOWN).map((group) => line(group.id, group.cases.length, countRows(group))),
+    ...(more > 0 ? [`    and ${counted(more, 'more group')}`] : []),
+  ];
+}
+
+function totals({ groups, lowerBound, perCaseRows }: Plan): string[] {
+  const cases = groups.reduce((sum, group) => sum + group.cases.length, 0);
+  const rows = groups.reduce((sum, group) => sum + countRows(group), 0);
+  if (cases === 0) return ['No case has a state.'];
+  const bound = groups.length <= lowerBound ? 'the minimum' : `at least ${lowerBound}`;
+  const states = `${counted(groups.length, 'state')} (${bound})`;
+  return [
+    paint('bold', `${counted(cases, 'case')} in ${states}, with ${counted(rows, 'row')}.`),
+    `One state per case would take ${counted(cases, 'state')} and at least ${counted(perCaseRows, 'row')}.`,
+  ];
+}
+
+/** The groups, the totals beside one state per case, and every case that has no state. */
+export function summarize(plan: Plan, model: Model): string {
+  const cutShort =
+    'A time limit cut the search short, so another run may give a different or a smaller plan.';
+  return [
+    ...groupTable(plan),
+    ...totals(plan),
+    ...(plan.cutShort ? [paint('yellow', cutShort)] : []),
+    ...plan.unsolved.map((each) => describeUnsolved(each, model)),
+  ].join('\n');
+}
