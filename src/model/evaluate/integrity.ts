@@ -41,14 +41,21 @@ export function rowFault(table: Table, row: Row, setting: Setting): string | und
   return broken && `${table.name} breaks the check ${broken.text}`;
 }
 
-function uniqueFault(
+/** Whether a unique applies to the row, as a partial one may not. */
+export function isCovered(table: Table, { where }: Unique, row: Row, setting: Setting): boolean {
+  return !where || resultsFor(where, table, row, setting).includes(1n);
+}
+
+/** Why the rows break a unique or a primary key, if they do. */
+export function uniqueFault(
   table: Table,
-  { columns, where }: Unique,
+  unique: Unique,
   rows: readonly Row[],
   setting: Setting,
 ): string | undefined {
+  const { columns } = unique;
   const keys = rows
-    .filter((row) => !where || resultsFor(where, table, row, setting).includes(1n))
+    .filter((row) => isCovered(table, unique, row, setting))
     .map((row) => keyOf(table, columns, row))
     .filter((key) => key !== null);
   return new Set(keys).size < keys.length

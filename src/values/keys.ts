@@ -1,0 +1,115 @@
+import type { Value } from '../model/domain';
+import { fieldFault } from '../model/evaluate/fields';
+import { isCovered, keyOf } from '../model/evaluate/integrity';
+import { entry } from '../model/memo';
+import type { Setting } from '../model/reading';
+import { keysOf, type Column, type Table, type Unique } from '../model/schema';
+import type { Row } from '../model/state';
+import { put, type Cells } from './draft';
+import { everyValue, type Listing } from './every-value';
+import type { Streams } from './suggest';
+import { unfillableColumn } from './unfillable';
+
+interface Key extends Unique {
+  readonly taken: Set<Value>;
+  /** How far the listing has been used up, for each value of the key's other columns. */
+  readonly cursors: Map<Value, number>;
+}
+
+/** After a clash, the suggestions this many table lengths further on are tried. */
+const LEAPS = [1, 4, 16, 1000];
+
+/** Keeps a table's primary key and uniques distinct while its rows are filled one by one. */
+export class Keys {
+  private readonly keys: Key[];
+  private readonly listings = new Map<Column, Listing>();
+
+  constructor(
+    private readonly table: Table,
+    private readonly rows: readonly Row[],
+    private readonly streams: Streams,
+    private readonly setting: Setting,
+  ) {
+    this.keys = keysOf(table)
+      .map((unique): Key => ({ ...unique, taken: new Set(), cursors: new Map() }))
+      .sort((a, b) => a.columns.length - b.columns.length);
+    for (const row of rows) this.take(row);
+  }
+
+  /** Changes the row's `filled` columns where it would repeat a key, and takes its keys. */
+  separate(row: Cells, index: number, filled: readonly Column[]): void {
+    const ours = this.keys.filter(({ columns }) => filled.some(({ name }) => columns.includes(name)));
+    ours.forEach((key, at) => {
+      if (this.isFree(key, row)) return;
+      const open = filled.filter(({ name }) => key.columns.includes(name));
+      const isDistinct = (): boolean => ours.slice(0, at + 1).every((each) => this.isFree(each, row));
+      if (this.resuggest(row, index, open, isDistinct) || this.goThrough(key, row, open, isDistinct)) return;
+      const why = `too few distinct values were found for ${this.rows.length} rows, and (${key.columns.join(', ')}) is unique`;
+      throw unfillableColumn(this.table, open[0] as Column, why);
+    });
+    this.take(row, ours);
+  }
+
+  private valueOf(key: Key, row: Row): Value {
+    return isCovered(this.table, key, row, this.setting) ? keyOf(this.table, key.columns, row) : null;
+  }
+
+  private isFree(key: Key, row: Row): boolean {
+    return !key.taken.has(this.valueOf(key, row));
+  }
+
+  private take(row: Row, keys = this.keys): void {
+    for (const key of keys) {
+      const value = this.valueOf(key, row);
+      if (value !== null) key.taken.add(value);
+    }
+  }
+
+  /** A default gives way only if changing the columns that have none is not enough. */
+  private resuggest(row: Cells, index: number, open: readonly Column[], isDistinct: () => boolean): boolean {
+    const changeable = open
+      .filter((column) => !isCounted(this.table, column))
+      .sort((a, b) => Number(a.default !== undefined) - Number(b.default !== undefined));
+    return changeable.some((column) =>
+      [0, ...LEAPS].some((leap) => {
+        const value = this.streams(this.table.name, column).at(index + leap * this.rows.length);
+        if (value !== null) put(row, column, value);
+        return value !== null && isDistinct();
+      }),
+    );
+  }
+
+  /** Tries every combination of the open columns' values, from where the last such search ended. */
+  private goThrough(key: Key, row: Cells, open: readonly Column[], isDistinct: () => boolean): boolean {
+    const listings = open.map((column) => ({ column, ...this.listingOf(column) }));
+    const total = listings.reduce((product, { size }) => product * size, 1);
+    const others = key.columns.filter((name) => !open.some((column) => column.name === name));
+    const prefix = keyOf(this.table, others, row);
+    const start = key.cursors.get(prefix) ?? 0;
+    for (let tried = 0; tried < Math.min(total, 40 * this.rows.length + 100_000); tried++) {
+      let rest = (start + tried) % total;
+      const valid = listings.every(({ column, size, at }) => {
+        const value = at(rest % size);
+        rest = Math.floor(rest / size);
+        put(row, column, value);
+        return value !== null && fieldFault(column, value) === undefined;
+      });
+      if (!valid || !isDistinct()) continue;
+      key.cursors.set(prefix, start + tried + 1);
+      return true;
+    }
+    return false;
+  }
+
+  listingOf(column: Column): Listing {
+    const stream = this.streams(this.table.name, column);
+    return entry(this.listings, column, () => everyValue(column, stream, this.rows.length));
+  }
+}
+
+/** Whether the column is an integer primary key, which counts up from 1 whatever its name. */
+export function isCounted({ primaryKey }: Table, { name, domain, generate, oneOf, rules }: Column): boolean {
+  const isPlainInteger =
+    domain.kind === 'number' && domain.scale === 0 && !generate && !oneOf && !rules?.length;
+  return isPlainInteger && primaryKey.length === 1 && primaryKey[0] === name;
+}

@@ -1,0 +1,32 @@
+/** What to do for names that match a regular expression: see `byName`. */
+export type NameTable<Entry> = readonly (readonly [pattern: RegExp, entry: Entry])[];
+
+/** `firstName`, `FIRST_NAME` and `first-name[2]` all become `first name`. */
+export function wordsOf(name: string): string {
+  return name
+    .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, '$1$3 $2$4')
+    .toLowerCase()
+    .replace(/[^a-z]+/g, ' ')
+    .trim();
+}
+
+/** The first entry whose pattern matches `owner words: field words`. */
+export function byName<Entry>(table: NameTable<Entry>, owner: string, field: string): Entry | undefined {
+  const subject = `${wordsOf(owner)}: ${wordsOf(field)}`;
+  return table.find(([pattern]) => pattern.test(subject))?.[1];
+}
+
+/** Matches a field whose name ends in one of the alternatives, which may be in the plural. */
+export function ending(alternatives: string): RegExp {
+  return new RegExp(`:.* (?:${alternatives})s?$`);
+}
+
+/** Matches a field with a word that starts with one of the alternatives. */
+export function having(alternatives: string): RegExp {
+  return new RegExp(`:.* (?:${alternatives})`);
+}
+
+/** Matches a field called just `name` or `title`, in a table whose name ends in one of the alternatives. */
+export function nameOf(alternatives: string): RegExp {
+  return new RegExp(`\\b(?:${alternatives})s?(?:: | )(?:name|title)$`);
+}

@@ -1,0 +1,85 @@
+import type { Maker } from './dice';
+import * as formats from './formats';
+import { ending, having, nameOf, type NameTable } from './names';
+
+type Text = Maker<string>;
+
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export const words: Text = ({ faker }) => capitalized(`${faker.word.adjective()} ${faker.word.noun()}`);
+export const word: Text = ({ faker }) => faker.word.noun();
+
+const person: Text = ({ faker }) => `${faker.person.firstName()} ${faker.person.lastName()}`;
+const company: Text = ({ faker }) => faker.company.name();
+const country: Text = ({ faker }) => faker.location.country();
+const city: Text = ({ faker }) => faker.location.city();
+const department: Text = ({ faker }) => faker.commerce.department();
+const countryCode: Text = ({ faker }) => faker.location.countryCode();
+const fileName: Text = ({ faker }) => faker.system.commonFileName();
+
+const PEOPLE = 'user|customer|person|people|employee|member|author|contact|owner|student|patient|account';
+
+/** Text that is still believable with a number after it, as in `Jane Doe 2000` and `jane2000@example.com`. */
+export const PHRASES: NameTable<Text> = [
+  [ending('e ?mail|e ?mail address'), formats.email],
+  [ending('url|uri|link|website|homepage|avatar|image|photo|picture|logo|thumbnail'), formats.url],
+  [ending('user ?name|login|nick ?name'), formats.username],
+  [ending('slug|handle|permalink'), formats.slug],
+  [ending('first ?name|given name|middle name|forename'), ({ faker }) => faker.person.firstName()],
+  [ending('last ?name|family name|surname'), ({ faker }) => faker.person.lastName()],
+  [ending('full ?name|display name|author|holder|recipient'), person],
+  [ending('job title|occupation'), ({ faker }) => faker.person.jobTitle()],
+  [new RegExp(`\\b(?:${PEOPLE})s?:? name$`), person],
+  [nameOf('company|companies|organi[sz]ation|tenant|vendor|supplier|store|shop|brand'), company],
+  [nameOf('product|item|variant'), ({ faker }) => faker.commerce.productName()],
+  [nameOf('category|categories|department|section|team'), department],
+  [nameOf('country|countries'), country],
+  [nameOf('city|cities|warehouse|branch|office'), city],
+  [ending('company|organi[sz]ation|employer|vendor|supplier|brand'), company],
+  [ending('category|department'), department],
+  [ending('country'), country],
+  [ending('city|town|location'), city],
+  [/: (.* )?(province|region|county)$|address.*\bstate$/, ({ faker }) => faker.location.state()],
+  [/: (?!.*\b(ip|mac)\b)(.* )?(street|address|address line)$/, ({ faker }) => faker.location.streetAddress()],
+  [ending('colou?r'), ({ faker }) => faker.color.human()],
+  [
+    ending('description|comment|note|body|content|text|message|summary|bio|reason|remark|detail'),
+    ({ faker }) => faker.lorem.sentence(),
+  ],
+  [ending('tag|type|kind|role'), word],
+];
+
+/** Text with a format of its own. It is tried only for names that `PHRASES` lacks. */
+export const CODES: NameTable<Text> = [
+  [ending('uuid|guid|id'), formats.uuid()],
+  [having('hash|token|secret|salt|api key|checksum|digest|signature'), formats.characters(formats.HEX, 32)],
+  [having('password|passwd'), formats.password],
+  [ending('(?:phone|telephone|mobile|fax|tel)(?: number| \\w+)?'), formats.phone],
+  [ending('zip|zip ?code|postal ?code|post ?code'), ({ faker }) => faker.location.zipCode()],
+  [ending('country code|iso'), countryCode],
+  [/\bcountr(y|ies): code$/, countryCode],
+  [/\bcurrenc(y|ies)(:? code)?$/, ({ faker }) => faker.finance.currencyCode()],
+  [
+    ending('locale|lang|language|language code'),
+    formats.oneOf('en', 'de', 'fr', 'es', 'it', 'ja', 'pt', 'nl'),
+  ],
+  [ending('time ?zone|tz'), ({ faker }) => faker.location.timeZone()],
+  [ending('ip|ip address'), formats.ipv4],
+  [ending('mac|mac address'), formats.mac],
+  [ending('host|host ?name|domain'), formats.host],
+  [ending('iban'), ({ faker }) => faker.finance.iban()],
+  [ending('isbn'), ({ faker }) => faker.commerce.isbn({ separator: '' })],
+  [ending('mime|mime ?type'), ({ faker }) => faker.system.mimeType()],
+  [ending('file|file ?name'), fileName],
+  [ending('path'), (dice, index) => `/files/${fileName(dice, index)}`],
+  [ending('user agent'), ({ faker }) => faker.internet.userAgent()],
+  [ending('version'), ({ faker }) => faker.system.semver()],
+  [ending('status|state'), formats.oneOf('active', 'pending', 'open', 'draft', 'approved', 'done')],
+  [ending('json|config|metadata|setting|option|data|payload'), formats.json],
+  [ending('date'), formats.isoDate],
+  [ending('at|timestamp'), formats.isoTime],
+  [ending('number|no|barcode'), formats.characters(formats.DIGITS, 10)],
+  [ending('code|sku|key|ref|reference'), formats.code],
+];

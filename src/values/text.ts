@@ -1,0 +1,94 @@
+import type { Field, StringDomain } from '../model/domain';
+import { characters } from '../model/text';
+import type { Dice, Maker } from './dice';
+import * as formats from './formats';
+import { byName } from './names';
+import { callsOf, firstArgument, type Call } from './rules';
+import { CODES, PHRASES, word, words } from './text-by-name';
+import { formatMakers, patternMakers } from './text-by-rule';
+
+type Text = Maker<string>;
+type Edit = (text: string) => string;
+
+/** Control characters, and those that MySQL's three-byte UTF-8 cannot store. */
+const UNSAFE = /[\p{Cc}\u{10000}-\u{10FFFF}]/gu;
+
+const EDITS = new Map<string, (argument: string) => Edit>([
+  ['islowercase', () => (text) => text.toLowerCase()],
+  ['isuppercase', () => (text) => text.toUpperCase()],
+  ['isalpha', () => (text) => text.replace(/[^a-z]/gi, '')],
+  ['isalphanumeric', () => (text) => text.replace(/[^a-z\d]/gi, '')],
+  ['isascii', () => (text) => text.normalize('NFD').replace(/[^ -~]/g, '')],
+  ['contains', (part) => (text) => (text.includes(part) ? text : part + text)],
+  ['notcontains', (part) => (text) => text.replaceAll(part, '')],
+]);
+
+const LAST_RESORTS = [formats.LOWER, formats.UPPER, formats.DIGITS].map((each) =>
+  formats.characters(each, 8),
+);
+
+function editsFor(calls: readonly Call[]): Edit[] {
+  return calls.flatMap(({ name, args }) => EDITS.get(name)?.(firstArgument(args) ?? '') ?? []);
+}
+
+/** Cuts between words where that leaves enough. */
+function shorten(text: string, { minLength, maxLength }: StringDomain): string {
+  if (text.length <= maxLength) return text;
+  const space = text.lastIndexOf(' ', maxLength);
+  return characters(text)
+    .slice(0, space >= Math.max(minLength, 3) ? space : maxLength)
+    .join('')
+    .trimEnd();
+}
+
+/** An email address grows before its `@`, and other text at its end. */
+function extend(text: string, extra: string, maxLength: number): string {
+  const at = text.includes('@') ? text.lastIndexOf('@') : text.length;
+  const room = maxLength - extra.length - (text.length - at);
+  return text.slice(0, Math.max(0, Math.min(at, room))) + extra + text.slice(at);
+}
+
+function lengthen(text: string, { minLength, maxLength }: StringDomain, { random }: Dice): string {
+  if (text.length >= minLength) return text;
+  const alphabet = /[a-z]/.test(text) ? formats.LOWER : /[A-Z]/.test(text) ? formats.UPPER : formats.DIGITS;
+  return extend(text, random.characters(alphabet, minLength - text.length), maxLength);
+}
+
+/** The text with a number in it, to tell it from others like it. */
+export function numbered(text: string, number: number, { maxLength }: StringDomain): string {
+  return extend(text, `${text.includes(' ') ? ' ' : ''}${number}`, maxLength);
+}
+
+/** Whether the field's text may be `numbered`, as a name may and a phone number may not. */
+export function takesNumber(owner: string, field: Field): boolean {
+  const calls = callsOf(field);
+  if (calls.some(({ name }) => name === 'isemail' || name === 'isurl')) return true;
+  if (formatMakers(calls).length > 0) return false;
+  return byName(PHRASES, owner, field.name) !== undefined || byName(CODES, owner, field.name) === undefined;
+}
+
+/** Best first. A pattern comes after the name, since a real name that matches beats one made to match. */
+export function textMakers(owner: string, field: Field, domain: StringDomain): Text[] {
+  const calls = callsOf(field);
+  const edits = editsFor(calls);
+  const named = byName(PHRASES, owner, field.name) ?? byName(CODES, owner, field.name) ?? words;
+  const edited =
+    (make: Text): Text =>
+    (dice, index) =>
+      edits.reduce((text, edit) => edit(text), make(dice, index));
+  const padded =
+    (make: Text): Text =>
+    (dice, index) =>
+      lengthen(make(dice, index), domain, dice);
+  const fitted = (make: Text): Text =>
+    padded((dice, index) => shorten(edited(make)(dice, index).replace(UNSAFE, '').trim(), domain));
+  const formatted = formatMakers(calls).map((make) => padded(edited(make)));
+  const shorter = named === formats.email ? [formats.email, formats.shortEmail].map(edited).map(padded) : [];
+  return [
+    ...formatted,
+    ...shorter,
+    fitted(named),
+    ...patternMakers(calls).map(edited),
+    ...[word, formats.code, formats.password, ...LAST_RESORTS].map(fitted),
+  ];
+}

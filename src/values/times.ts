@@ -1,0 +1,28 @@
+import { SECOND, type Field, type TimeDomain } from '../model/domain';
+import type { Maker } from './dice';
+import { byName, ending, having, type NameTable } from './names';
+import { sizeOf, within } from './numbers';
+
+type Years = readonly [first: number, last: number];
+
+const LATELY: Years = [2024, 2024];
+
+const YEARS: NameTable<Years> = [
+  [having('birth|born|dob\\b'), [1955, 2000]],
+  // MySQL's TIMESTAMP ends in January 2038.
+  [having('expir|until|deadline|due\\b|ends?\\b|next|renews|valid to'), [2036, 2037]],
+  [having('creat|insert|regist|join|start|begin|open|issue|hire|since'), [2022, 2023]],
+  [ending('from|date entered'), [2022, 2023]],
+];
+
+function startOf(year: number): bigint {
+  return BigInt(Date.UTC(year, 0, 1));
+}
+
+/** Best first. Whatever begins does so before whatever else happens, and expires long after. */
+export function timeMakers(owner: string, field: Field, domain: TimeDomain): Maker<bigint>[] {
+  const [first, last] = byName(YEARS, owner, field.name) ?? LATELY;
+  const seconds = { ...domain, step: SECOND };
+  const span = domain.step < SECOND && sizeOf(seconds) > 0n ? seconds : domain;
+  return [within(span, { min: startOf(first), max: startOf(last + 1) - 1n }), within(span, domain)];
+}
