@@ -45,7 +45,7 @@ export async function withProgress<Result>(
 ): Promise<Result> {
   if (!process.stderr.isTTY) return work(() => undefined);
   const { SingleBar } = require('cli-progress') as typeof import('cli-progress');
-  const format = `${label} [{bar}] {value}/{total} cases, {duration_formatted}`;
+  const format = `${label} [{bar}] {value}/{total}, {duration_formatted}`;
   const bar = new SingleBar({ format, barsize: 30, clearOnComplete: true, linewrap: true });
   bar.start(total, 0);
   try {

@@ -1,0 +1,42 @@
+#!/usr/bin/env node
+import { Console } from 'node:console';
+import { Command } from 'commander';
+import { flushAndExit, reportError } from './exit';
+import { registerList } from './list';
+import { registerSeed } from './seed';
+import { registerSolve } from './solve';
+
+const { version, description } = require('typeorm-scenarios/package.json') as Record<
+  'version' | 'description',
+  string
+>;
+
+const program = new Command('typeorm-scenarios')
+  .description(description)
+  .version(version)
+  .option('--debug', 'show stack traces')
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+
+registerSolve(program);
+registerSeed(program);
+registerList(program);
+
+// Whatever users' modules and TypeORM's logger print must stay out of the results on stdout.
+globalThis.console = new Console(process.stderr);
+
+// A reader such as `head` may close the pipe before the output ends.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') fail(error);
+});
+
+function fail(error: unknown): void {
+  process.exitCode = reportError(error, program.opts<{ debug?: boolean }>().debug ?? false);
+}
+
+process.on('uncaughtException', (error) => {
+  fail(error);
+  void flushAndExit();
+});
+
+void program.parseAsync().catch(fail).then(flushAndExit);

@@ -1,0 +1,59 @@
+import { Option, type Command } from 'commander';
+import { countRows } from '../model/plan';
+import { chooseGroup, findCase, type Choice } from '../project/choose';
+import { ensurePlan } from '../project/ensure-plan';
+import { suiteOf, type Project } from '../project/project';
+import { asShown } from '../project/result';
+import { counted, paint, print, say, withProgress } from '../report/terminal';
+import { describeUnsolved, hasFailures, summarize } from '../report/terminal-summary';
+import { EXIT } from './exit';
+import { filesArgument, projectCommand, wholeNumber, withProject, type Flags } from './options';
+
+interface SeedFlags extends Flags, Choice {
+  readonly reset?: boolean;
+}
+
+async function seed(project: Project, flags: SeedFlags): Promise<void> {
+  const { seedDatabase } = require('../database/seed') as typeof import('../database/seed');
+  const { model, config } = project;
+  if (flags.case !== undefined) findCase(flags.case, model);
+  const plan = await ensurePlan(project, flags);
+  const group = chooseGroup(plan, model, flags);
+  const only = flags.case !== undefined || flags.group !== undefined;
+  const unsolved = plan.unsolved.find(({ name }) => name === flags.case);
+  if (!only) say(summarize(plan, model));
+  if (unsolved) say(describeUnsolved(unsolved, model));
+  if (!group || (!only && hasFailures(plan, model))) process.exitCode = EXIT.failed;
+  if (!group) return;
+
+  const proved = only ? 1 : plan.groups.length;
+  const seeded = await withProgress('Proving groups', proved, (report) =>
+    seedDatabase(suiteOf(project), plan, {
+      group,
+      only,
+      reset: flags.reset,
+      listeners: config.listeners,
+      onProgress: (progress) => report({ placed: progress.proved, total: progress.total }),
+    }),
+  );
+  const state = `group ${group.id} (${counted(countRows(group), 'row')})`;
+  say(paint('green', `Proved ${counted(proved, 'group')} on the database, and seeded ${state}. Inputs:`));
+  for (const each of seeded.cases) {
+    if ((flags.case ?? each.name) === each.name)
+      print(`${each.name}: ${JSON.stringify(asShown(each, model).inputs)}`);
+  }
+}
+
+export function registerSeed(program: Command): void {
+  filesArgument(projectCommand(program, 'seed', 'prove each group on the database, then commit one'))
+    .option('--case <name>', "prove and commit only this case's group")
+    .addOption(
+      new Option('--group <id>', 'prove and commit only this group')
+        .argParser(wholeNumber(1))
+        .conflicts('case'),
+    )
+    .option('--reset', 'also delete rows that this tool did not write')
+    .action((files: string[], flags: SeedFlags) =>
+      withProject({ ...flags, files }, { database: 'write' }, (project) => seed(project, flags)),
+    );
+}

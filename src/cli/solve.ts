@@ -1,0 +1,92 @@
+import { Option, type Command } from 'commander';
+import type { Plan } from '../model/plan';
+import { InputError } from '../model/problem';
+import { savePlan, sayOutOfDate, solveProject } from '../project/ensure-plan';
+import { shortPath } from '../project/files';
+import { DamagedPlan, readPlanFile, type StoredPlan } from '../project/plan-file';
+import type { Project } from '../project/project';
+import { resultOf } from '../project/result';
+import { chooseSettings } from '../project/settings';
+import { absentCases, staleReasons } from '../project/up-to-date';
+import { counted, print, say } from '../report/terminal';
+import { hasFailures, summarize } from '../report/terminal-summary';
+import { EXIT } from './exit';
+import { filesArgument, projectCommand, withProject, type Flags } from './options';
+
+interface SolveFlags extends Flags {
+  readonly json?: boolean;
+  readonly check?: boolean;
+  readonly fresh?: boolean;
+}
+
+async function printResult(project: Project, flags: SolveFlags): Promise<Plan> {
+  const plan = await solveProject(project, flags, chooseSettings(flags, project.config));
+  print(JSON.stringify(resultOf(plan, project.model)));
+  return plan;
+}
+
+/** The stored plan. `--fresh` replaces a damaged one, but never a newer format or another file. */
+function readStored({ config, model, coverage }: Project, { fresh }: SolveFlags): StoredPlan | undefined {
+  let stored: StoredPlan | undefined;
+  try {
+    stored = readPlanFile(config.plan);
+  } catch (error) {
+    if (!fresh || !(error instanceof DamagedPlan)) throw error;
+  }
+  const others = stored && coverage === 'some' ? absentCases(stored, model) : [];
+  if (others.length === 0) return stored;
+  const cause = `It holds ${counted(others.length, 'case')} that these files lack, and would lose them.`;
+  const fix = 'Give these files a plan of their own with --plan, use --json, or name the other files too.';
+  throw new InputError([{ place: { file: shortPath(config.plan) }, cause, fix }]);
+}
+
+function checkPlan(project: Project, flags: SolveFlags): Plan | undefined {
+  const { config, model } = project;
+  const stored = readStored(project, flags);
+  const settings = chooseSettings(flags, config);
+  const reasons = stored ? staleReasons(stored, model, { settings }) : ['there is no such file'];
+  if (reasons.length === 0) {
+    say(`${shortPath(config.plan)} is up to date.`);
+    return stored?.plan;
+  }
+  sayOutOfDate(project, reasons);
+  say('Run `typeorm-scenarios solve`, and commit the plan.');
+  return undefined;
+}
+
+async function updatePlan(project: Project, flags: SolveFlags): Promise<Plan> {
+  const { config, model } = project;
+  const stored = readStored(project, flags);
+  const settings = chooseSettings(flags, config);
+  const kept = flags.fresh ? undefined : stored;
+  if (kept) {
+    const timeouts = kept.plan.unsolved.filter(({ reason }) => reason === 'timeout').length;
+    const reasons = staleReasons(kept, model, { settings });
+    if (timeouts > 0) reasons.push(`${counted(timeouts, 'case')} ran out of time`);
+    if (reasons.length === 0) {
+      // The models exist only while solving, so saving them takes a run whose plan is not needed.
+      if (flags.emitMzn !== undefined) await solveProject(project, flags, settings);
+      say(`${shortPath(config.plan)} is up to date.`);
+      return kept.plan;
+    }
+    sayOutOfDate(project, reasons);
+  }
+  const plan = await solveProject(project, flags, settings, kept);
+  savePlan(project, plan, settings, stored);
+  return plan;
+}
+
+export function registerSolve(program: Command): void {
+  filesArgument(projectCommand(program, 'solve', 'write the plan; changes no database'))
+    .option('--json', 'print the result instead; neither reads nor writes a plan')
+    .addOption(new Option('--check', 'exit 1 if the plan is out of date').conflicts(['json', 'fresh']))
+    .option('--fresh', 'solve from nothing, keeping no part of the old plan')
+    .action((files: string[], flags: SolveFlags) =>
+      withProject({ ...flags, files }, { wholePlan: !flags.json }, async (project) => {
+        const getPlan = flags.json ? printResult : flags.check ? checkPlan : updatePlan;
+        const plan = await getPlan(project, flags);
+        if (plan) say(summarize(plan, project.model));
+        if (!plan || hasFailures(plan, project.model)) process.exitCode = EXIT.failed;
+      }),
+    );
+}

@@ -1,0 +1,73 @@
+import type { Plan } from '../model/plan';
+import { abridged, counted, say, withProgress } from '../report/terminal';
+import { shortPath } from './files';
+import { fingerprintOf } from './fingerprint';
+import { readPlanFile, writePlanFile, type StoredPlan } from './plan-file';
+import type { Project } from './project';
+import { chooseSettings, type PlanSettings } from './settings';
+import { absentCases, isReusable, planFor, staleReasons } from './up-to-date';
+
+/** What a command line says about solving. */
+export interface SolverFlags extends Partial<PlanSettings> {
+  readonly jobs?: number;
+  /** In seconds, from the start of the process. */
+  readonly timeLimit?: number;
+  readonly emitMzn?: string;
+  readonly minizinc?: string;
+  readonly solver?: string;
+}
+
+/** Runs the solver, which is loaded only now. The old plan's rows are kept wherever they still hold. */
+export function solveProject(
+  { model, config }: Project,
+  flags: SolverFlags,
+  settings: PlanSettings,
+  old?: StoredPlan,
+): Promise<Plan> {
+  const { solve } = require('../plan/solve') as typeof import('../plan/solve');
+  const { emitMzn, minizinc, solver, jobs = config.jobs, timeLimit: seconds = config.timeLimit } = flags;
+  const previous = old && isReusable(old, model, settings) ? old.plan : undefined;
+  const timeLimit =
+    seconds === undefined ? undefined : Math.max(1, Math.round((seconds - process.uptime()) * 1000));
+  return withProgress('Solving cases', model.cases.length, (onProgress) =>
+    solve(model, { ...settings, previous, jobs, timeLimit, emitMzn, minizinc, solver, onProgress }),
+  );
+}
+
+/** Writes the plan, and names the cases that the old one had and this one lacks. */
+export function savePlan(
+  { model, config }: Project,
+  plan: Plan,
+  settings: PlanSettings,
+  old?: StoredPlan,
+): void {
+  writePlanFile(config.plan, { plan, settings, fingerprint: fingerprintOf(model, plan) });
+  const removed = old ? absentCases(old, model) : [];
+  if (removed.length > 0)
+    say(`Removed ${counted(removed.length, 'case')} from the plan: ${abridged(removed)}.`);
+  say(`Wrote ${shortPath(config.plan)}.`);
+}
+
+export function sayOutOfDate({ config }: Project, reasons: readonly string[]): void {
+  say(`${shortPath(config.plan)} is out of date: ${abridged(reasons, '; ')}.`);
+}
+
+/**
+ * The plan of the project's cases, solved again if it is out of date. It keeps the stored plan's
+ * settings unless the flags or the config give others, and never drops the cases of files not named.
+ */
+export async function ensurePlan(project: Project, flags: SolverFlags): Promise<Plan> {
+  const { model, config, coverage } = project;
+  const stored = readPlanFile(config.plan);
+  const settings = chooseSettings(flags, config, stored?.settings);
+  const someCases = stored !== undefined && coverage !== 'all' && absentCases(stored, model).length > 0;
+  if (stored) {
+    const reasons = staleReasons(stored, model, { settings, someCases });
+    if (reasons.length === 0) return planFor(stored.plan, model);
+    sayOutOfDate(project, reasons);
+  }
+  const plan = await solveProject(project, flags, settings, stored);
+  if (someCases) say(`${shortPath(config.plan)} holds other cases too, so it is left as it is.`);
+  else savePlan(project, plan, settings, stored);
+  return plan;
+}

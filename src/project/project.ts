@@ -1,0 +1,110 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Purpose } from '../database/connect';
+import type { Model } from '../model/case';
+import { InputError } from '../model/problem';
+import type { Suite } from '../read/suite';
+import { loadConfig, type ProjectConfig } from './config';
+import { shortPath } from './files';
+import { configuredFiles, isModelFile, sourceFiles } from './sources';
+
+/** What a command line says about where the project is. */
+export interface ProjectFlags {
+  readonly files: readonly string[];
+  readonly dataSource?: string;
+  readonly config?: string;
+  readonly plan?: string;
+}
+
+export interface Project {
+  /** With the flags applied. */
+  readonly config: ProjectConfig;
+  readonly model: Model;
+  /** Absent for model files with tables of their own, which need no data source. */
+  readonly suite?: Suite;
+  /**
+   * How the files that were read relate to the plan: they are `all` of the project's, or were `named`
+   * on the command line, or they leave out `some` of the files that the project's own plan is for.
+   */
+  readonly coverage: 'all' | 'named' | 'some';
+  close(): Promise<void>;
+}
+
+export interface Needs {
+  /** Opens the data source, even for model files with tables of their own. */
+  readonly database?: Purpose;
+  /** If the files are among the project's own and it has a plan, reads the others too. */
+  readonly wholePlan?: boolean;
+}
+
+function chooseFiles(
+  given: readonly string[],
+  config: ProjectConfig,
+  isOwnPlan: boolean,
+  { wholePlan }: Needs,
+): { files: string[]; coverage: Project['coverage'] } {
+  const files = sourceFiles(given, config);
+  if (given.length === 0) return { files, coverage: 'all' };
+  const own = isOwnPlan && existsSync(config.plan) ? configuredFiles(config) : [];
+  const [named, configured] = [new Set(files), new Set(own)];
+  if (own.every((file) => named.has(file))) return { files, coverage: 'named' };
+  if (wholePlan && files.every((file) => configured.has(file))) return { files: own, coverage: 'all' };
+  return { files, coverage: 'some' };
+}
+
+async function openSuite(
+  files: readonly string[],
+  config: ProjectConfig,
+  purpose: Purpose,
+): Promise<Pick<Project, 'model' | 'suite' | 'close'>> {
+  const { loadModules } = require('./modules') as typeof import('./modules');
+  const { connect } = require('../database/connect') as typeof import('../database/connect');
+  const { readSuite } = require('../read/suite') as typeof import('../read/suite');
+  const modules = files.filter((file) => !isModelFile(file));
+  const { dataSource, scenarios } = await loadModules(config.dataSource, modules);
+  const connection = await connect(dataSource, purpose);
+  try {
+    const modelFiles = files.filter(isModelFile).map(shortPath);
+    const suite = await readSuite({
+      dataSource,
+      scenarios,
+      modelFiles,
+      columns: config.columns,
+      keep: config.keep,
+    });
+    return { model: suite.model, suite, close: () => connection.close() };
+  } catch (error) {
+    await connection.close();
+    throw error;
+  }
+}
+
+async function standaloneModel(files: readonly string[]): Promise<Model | undefined> {
+  if (!files.every(isModelFile)) return undefined;
+  const { bringsTables, readModelFiles } =
+    require('../read/model-file') as typeof import('../read/model-file');
+  const paths = files.map(shortPath);
+  return (await bringsTables(paths)) ? readModelFiles(paths) : undefined;
+}
+
+/** Reads the config, the data source and the cases. TypeORM and TypeScript load only if they are needed. */
+export async function openProject(flags: ProjectFlags, needs: Needs = {}): Promise<Project> {
+  const configured = loadConfig(flags.config);
+  const config = {
+    ...configured,
+    dataSource: resolve(flags.dataSource ?? configured.dataSource),
+    plan: resolve(flags.plan ?? configured.plan),
+  };
+  const { files, coverage } = chooseFiles(flags.files, config, config.plan === configured.plan, needs);
+  const model = needs.database ? undefined : await standaloneModel(files);
+  if (model) return { config, coverage, model, close: () => Promise.resolve() };
+  return { config, coverage, ...(await openSuite(files, config, needs.database ?? 'read')) };
+}
+
+/** For a project that was opened with `Needs.database`, or that must have been read from entities. */
+export function suiteOf({ suite }: Project): Suite {
+  if (suite) return suite;
+  throw new InputError([
+    { cause: 'This needs a data source, and the model files bring tables of their own.' },
+  ]);
+}
