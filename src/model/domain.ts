@@ -17,8 +17,8 @@ export type Plain = null | boolean | number | string | readonly Plain[] | { read
 export type Collation = 'binary' | 'locale' | 'caseless';
 
 export type ValueType =
-  | { readonly kind: 'number'; readonly scale: number }
-  | { readonly kind: 'string'; readonly collation: Collation }
+  | Pick<NumberDomain, 'kind' | 'scale' | 'approximate' | 'decimal'>
+  | Pick<StringDomain, 'kind' | 'collation' | 'enumerated'>
   | { readonly kind: 'boolean' | 'date' | 'timestamp' | 'opaque' };
 
 /** Bounds are inclusive, in the units of `Value`. */
@@ -29,6 +29,8 @@ export interface NumberDomain {
   readonly max: bigint;
   /** A float: it also holds values between our steps, so their absence proves nothing. */
   readonly approximate?: boolean;
+  /** Declared as a decimal: even at scale 0, dividing it is no integer division. */
+  readonly decimal?: boolean;
 }
 
 /** Holds the multiples of `step` milliseconds from `min` to `max`. A date's step is `DAY`. */
@@ -45,6 +47,8 @@ export interface StringDomain {
   readonly minLength: number;
   readonly maxLength: number;
   readonly collation: Collation;
+  /** The database's own enum type, which it orders by position and not as text. */
+  readonly enumerated?: boolean;
 }
 
 export interface BooleanDomain {

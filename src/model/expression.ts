@@ -64,6 +64,8 @@ export interface Like {
 export interface Unary {
   readonly kind: 'not' | 'isNull' | 'lower' | 'upper' | 'length';
   readonly operand: Expr;
+  /** A `length` in bytes of UTF-8, as MySQL's LENGTH counts. */
+  readonly bytes?: boolean;
 }
 
 /** An empty `and` is true and an empty `or` false. `concat` is NULL if any operand is. */

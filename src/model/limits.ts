@@ -2,6 +2,7 @@
 export const LIMITS = {
   fileBytes: 64 * 1024 * 1024,
   expressionDepth: 200,
+  expressionNodes: 1_000_000,
   flowPaths: 10_000,
   stateRows: 2_000_000,
 } as const;

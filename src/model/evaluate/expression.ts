@@ -131,7 +131,9 @@ function compile(expr: Expr): Evaluator {
     case 'upper':
       return unary<string>(expr.operand, (text) => text.toUpperCase());
     case 'length':
-      return unary<string>(expr.operand, (text) => BigInt(characters(text).length));
+      return unary<string>(expr.operand, (text) =>
+        BigInt(expr.bytes ? Buffer.byteLength(text) : characters(text).length),
+      );
     case 'isNull': {
       const operand = evaluatorOf(expr.operand);
       return (scope) => truth(operand(scope) === null);

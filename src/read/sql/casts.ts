@@ -1,0 +1,97 @@
+import type { TypeCast } from 'libpg-query';
+import { BOOLEAN, integer, typeOf, type Expr } from '../../model/expression';
+import type { Dialect } from '../../model/schema';
+import { arithmetic, literal, type Operand } from '../typing';
+import { asNumber, wholeness } from '../typing/arithmetic';
+import { convert } from '../typing/convert';
+import { unsupported } from '../typing/errors';
+import { describe, familyOf, followsSqlite, isNullLiteral } from '../typing/operand';
+import { dayOf, parseInterval, timeOf } from './intervals';
+import { lastName, operandOf, textOf, type Reader, type Term } from './term';
+
+/** Gives undefined where the cast would change the value. */
+type Cast = (operand: Operand, dialect: Dialect | undefined) => Term | undefined;
+
+/** An array's text, as PostgreSQL prints it when no element needs quotes. */
+const PLAIN_ARRAY = /^\{[^\s"\\{}]+\}$/;
+
+const toText: Cast = (operand, dialect) => {
+  if (operand.kind === 'literal') return operand.form === 'text' ? operand : undefined;
+  const type = typeOf(operand);
+  if (type.kind !== 'string' || type.collation === 'caseless' || dialect === 'mysql') return undefined;
+  return operand.kind === 'column'
+    ? { ...operand, type: { kind: 'string', collation: type.collation } }
+    : operand;
+};
+
+function numberIn(operand: Operand): Expr | undefined {
+  return operand.kind === 'literal' || familyOf(operand) === 'number' ? asNumber(operand) : undefined;
+}
+
+const toInteger: Cast = (operand, dialect) => {
+  const number = numberIn(operand);
+  if (!number || wholeness(number, dialect) !== 'integer') return undefined;
+  return typeOf(number).kind === 'boolean' ? arithmetic(number, '+', integer(0), dialect) : number;
+};
+
+const toFraction: Cast = (operand, dialect) => {
+  const number = numberIn(operand);
+  if (!number || wholeness(number, dialect) === 'fraction') return number;
+  if (dialect === 'postgres' && number.kind === 'column' && number.type.kind === 'number')
+    return { ...number, type: { ...number.type, decimal: true } };
+  return arithmetic(number, '*', literal('1.0'), dialect);
+};
+
+const toBoolean: Cast = (operand, dialect) => {
+  const some: Expr = { kind: 'constant', value: null, type: BOOLEAN };
+  const expr = operand.kind === 'literal' ? convert(operand, some, dialect).expr : operand;
+  return typeOf(expr).kind === 'boolean' ? expr : undefined;
+};
+
+const toInterval: Cast = (operand) => {
+  const text = textOf(operand);
+  return text === undefined ? undefined : parseInterval(text);
+};
+
+/** SQLite knows no date types, and reads a cast to one as "whatever number this starts with". */
+function exceptSqlite(cast: Cast): Cast {
+  return (operand, dialect) => (followsSqlite(dialect) ? undefined : cast(operand, dialect));
+}
+
+const CASTS: readonly (readonly [RegExp, Cast])[] = [
+  [/^(text|varchar|bpchar)$/, toText],
+  [/^int[248]$/, toInteger],
+  [/^(float[48]|double)$/, toFraction],
+  [/^numeric$/, (operand, dialect) => (dialect === 'postgres' ? toFraction(operand, dialect) : undefined)],
+  [/^bool$/, toBoolean],
+  [/^date$/, exceptSqlite((operand) => dayOf(timeOf(operand)))],
+  [/^(timestamp|timestamptz|datetime)$/, exceptSqlite(timeOf)],
+  [/^interval$/, toInterval],
+];
+
+function cast(term: Term, type: string, dialect: Dialect | undefined): Term {
+  if (term.kind === 'list') return { ...term, items: term.items.map((item) => cast(item, type, dialect)) };
+  if (term.kind === 'interval' && type === 'interval') return term;
+  const operand = operandOf(term);
+  if (isNullLiteral(operand)) return operand;
+  const known = CASTS.find(([name]) => name.test(type));
+  // A string that is cast to an enum or a uuid still takes the type of the column that it meets.
+  if (!known && dialect === 'postgres' && textOf(operand) !== undefined) return operand;
+  const result = known?.[1](operand, dialect);
+  if (!result) throw unsupported(`Casting ${describe(operand)} to ${type}`);
+  return result;
+}
+
+export function readCast({ arg, typeName = {} }: TypeCast, reader: Reader): Term {
+  const type = lastName(typeName.names);
+  const term = reader.term(arg);
+  if (typeName.typmods) throw unsupported(`A cast to ${type} with a length or a precision`);
+  const array = typeName.arrayBounds && textOf(term);
+  if (array === undefined) return cast(term, type, reader.dialect);
+  if (!PLAIN_ARRAY.test(array)) throw unsupported(`The array '${array}'`, 'Write ARRAY[...].');
+  const items = array
+    .slice(1, -1)
+    .split(',')
+    .map((item) => literal(/^null$/i.test(item) ? null : item));
+  return cast({ kind: 'list', items }, type, reader.dialect);
+}

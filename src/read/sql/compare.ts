@@ -1,0 +1,58 @@
+import { DAY } from '../../model/domain';
+import { and, compare, not, or, typeOf, type Comparison, type Expr } from '../../model/expression';
+import { parseTime } from '../../model/plain';
+import type { Dialect } from '../../model/schema';
+import { comparison, mistake, shift } from '../typing';
+import { unsupported } from '../typing/errors';
+import { spread } from './choice';
+import { operandOf, textOf, type Term, type Truncated, type Tuple } from './term';
+
+const MIRRORED = { '=': '=', '!=': '!=', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
+const WHOLE_DAY = /^\d{4}-\d\d-\d\d$/;
+const WHOLE_SECOND = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/;
+
+/** The term as a time that is a whole number of units, if it is known to be one. */
+function wholeUnits(term: Term, unit: bigint): Expr | undefined {
+  const text = textOf(term);
+  if (text !== undefined) {
+    const value = (unit === DAY ? WHOLE_DAY : WHOLE_SECOND).test(text) ? parseTime(text) : undefined;
+    return value === undefined ? undefined : { kind: 'constant', value, type: { kind: 'timestamp' } };
+  }
+  const operand = operandOf(term);
+  if (operand.kind === 'literal') return undefined;
+  const isDate = typeOf(operand).kind === 'date';
+  return (unit === DAY ? isDate : operand.kind === 'now' && !isDate) ? operand : undefined;
+}
+
+/** A timestamp's day is `d` when the timestamp is at least `d` and before the next day. */
+function compareTruncated({ time, unit }: Truncated, op: Comparison, other: Term): Expr {
+  const start = wholeUnits(other, unit);
+  if (!start)
+    throw unsupported(
+      `Comparing the ${unit === DAY ? 'date of a timestamp with anything but a date' : 'result of datetime() with anything but the clock or a whole second'}`,
+    );
+  const end = shift(start, '+', { kind: 'interval', months: 0, milliseconds: unit });
+  if (op === '<' || op === '>=') return compare(time, op, start);
+  if (op === '<=' || op === '>') return compare(time, op === '>' ? '>=' : '<', end);
+  const within = and([compare(time, '>=', start), compare(time, '<', end)]);
+  return op === '=' ? within : not(within);
+}
+
+function compareTuples(left: Tuple, op: '=' | '!=', right: Tuple, dialect: Dialect | undefined): Expr {
+  const pairs = left.items.map((item, at) => {
+    const other = right.items[at];
+    if (!other || left.items.length !== right.items.length) throw mistake('The two rows differ in length');
+    return compareTerms(item, op, other, dialect);
+  });
+  return op === '=' ? and(pairs) : or(pairs);
+}
+
+export function compareTerms(left: Term, op: Comparison, right: Term, dialect: Dialect | undefined): Expr {
+  if (left.kind === 'choice') return spread(left, (branch) => compareTerms(branch, op, right, dialect));
+  if (right.kind === 'choice') return spread(right, (branch) => compareTerms(left, op, branch, dialect));
+  if (left.kind === 'truncated') return compareTruncated(left, op, right);
+  if (right.kind === 'truncated') return compareTruncated(right, MIRRORED[op], left);
+  if (left.kind === 'tuple' && right.kind === 'tuple' && (op === '=' || op === '!='))
+    return compareTuples(left, op, right, dialect);
+  return comparison(operandOf(left), op, operandOf(right), dialect);
+}

@@ -1,0 +1,123 @@
+import type { FuncCall, SQLValueFunction } from 'libpg-query';
+import { not, type Expr } from '../../model/expression';
+import type { Dialect } from '../../model/schema';
+import { arithmetic, clock, coalesce, comparison, concat, isMissing, length, letterCase } from '../typing';
+import { literal, mistake, negative, shift, type Operand } from '../typing';
+import { unsupported } from '../typing/errors';
+import { choice, conditionOf } from './choice';
+import { multiplied, parseInterval, sqliteTime, timeOf } from './intervals';
+import { lastName, operandOf, textOf, type Reader, type Term } from './term';
+
+interface Call {
+  readonly name: string;
+  readonly dialect: Dialect | undefined;
+  readonly terms: readonly Term[];
+  /** The argument at this position, which must be there. */
+  readonly term: (at: number) => Term;
+  readonly operand: (at: number) => Operand;
+}
+
+/** `arity` is left out where any number of arguments will do. */
+type Definition = readonly [names: string, read: (call: Call) => Term, arity?: number];
+
+const AGGREGATE = /^(count|sum|avg|min|max|total|group_concat|string_agg|array_agg|bool_and|bool_or)$/;
+
+/** PostgreSQL and SQLite skip NULLs here. MySQL gives NULL, as `||` does in the other two. */
+function readConcat({ terms, dialect }: Call): Term {
+  const operands = terms.map(operandOf);
+  if (dialect === 'mysql') return concat(operands);
+  const skipNull = (operand: Operand): Operand =>
+    operand.kind === 'literal' && operand.form !== 'null'
+      ? operand
+      : coalesce([operand, literal('')], dialect);
+  return concat(operands.map(skipNull));
+}
+
+/** MySQL's `INTERVAL amount UNIT`, as `respell` writes it. */
+function readInterval({ term, operand, dialect }: Call): Term {
+  return multiplied(parseInterval(`1 ${textOf(term(1))}`), operand(0), dialect);
+}
+
+function moveBy(op: '+' | '-'): (call: Call) => Term {
+  return ({ name, term, dialect }) => {
+    const by = term(1);
+    const takesDays = name === 'ADDDATE' || name === 'SUBDATE';
+    if (by.kind !== 'interval' && !takesDays) throw mistake(`${name} takes a time and an INTERVAL`);
+    return shift(
+      timeOf(term(0)),
+      op,
+      by.kind === 'interval' ? by : multiplied(parseInterval('1 day'), operandOf(by), dialect),
+    );
+  };
+}
+
+function countOf(test: (operand: Operand) => Expr): (call: Call) => Term {
+  return ({ terms, dialect }) =>
+    terms.reduce<Operand>((sum, term) => arithmetic(sum, '+', test(operandOf(term)), dialect), literal(0));
+}
+
+function readAbs({ operand, dialect }: Call): Term {
+  return choice('ABS', comparison(operand(0), '<', literal(0), dialect), negative(operand(0)), operand(0));
+}
+
+const DEFINITIONS: readonly Definition[] = [
+  ['lower lcase', ({ operand }) => letterCase('lower', operand(0)), 1],
+  ['upper ucase', ({ operand }) => letterCase('upper', operand(0)), 1],
+  ['char_length character_length', ({ operand }) => length(operand(0)), 1],
+  ['octet_length', ({ operand }) => length(operand(0), 'bytes'), 1],
+  ['length', ({ operand, dialect }) => length(operand(0), dialect === 'mysql' ? 'bytes' : 'characters'), 1],
+  ['concat', readConcat],
+  ['ifnull', ({ operand, dialect }) => coalesce([operand(0), operand(1)], dialect), 2],
+  ['if iif', ({ name, term }) => choice(name, conditionOf(term(0)), term(1), term(2)), 3],
+  ['num_nulls', countOf(isMissing)],
+  ['num_nonnulls', countOf((operand) => not(isMissing(operand)))],
+  ['abs', readAbs, 1],
+  ['mod', ({ operand, dialect }) => arithmetic(operand(0), '%', operand(1), dialect), 2],
+  [
+    'now current_timestamp localtimestamp utc_timestamp transaction_timestamp statement_timestamp',
+    () => clock('timestamp'),
+  ],
+  ['curdate current_date utc_date', () => clock('date'), 0],
+  ['date', ({ terms }) => sqliteTime('date', terms)],
+  ['datetime', ({ terms }) => sqliteTime('timestamp', terms)],
+  ['interval', readInterval, 2],
+  ['date_add adddate', moveBy('+'), 2],
+  ['date_sub subdate', moveBy('-'), 2],
+];
+
+const FUNCTIONS = new Map(DEFINITIONS.flatMap((each) => each[0].split(' ').map((name) => [name, each])));
+
+export function readCall({ funcname, args = [], over }: FuncCall, reader: Reader): Term {
+  const key = lastName(funcname);
+  const name = key.toUpperCase();
+  if (over) throw unsupported(`The window function ${name}`);
+  if (AGGREGATE.test(key))
+    throw unsupported(
+      `The aggregate ${name}`,
+      "Select the rows themselves: a search's count says how many there are.",
+    );
+  const definition = FUNCTIONS.get(key);
+  if (!definition)
+    throw unsupported(
+      key === 'timezone' ? 'AT TIME ZONE' : `The function ${key === 'btrim' ? 'TRIM' : name}`,
+    );
+
+  const [, read, arity = args.length] = definition;
+  const terms = args.map(reader.term);
+  const miscount = (): Error =>
+    mistake(`${name} takes ${arity} argument${arity === 1 ? '' : 's'}, not ${args.length}`);
+  if (terms.length !== arity) throw miscount();
+  const term = (at: number): Term => {
+    const found = terms[at];
+    if (!found) throw miscount();
+    return found;
+  };
+  return read({ name, dialect: reader.dialect, terms, term, operand: (at) => operandOf(term(at)) });
+}
+
+/** The functions that are written with no parentheses. */
+export function readKeyword({ op = 'SVFOP_CURRENT_DATE' }: SQLValueFunction): Term {
+  if (op === 'SVFOP_CURRENT_DATE') return clock('date');
+  if (op.includes('TIMESTAMP')) return clock('timestamp');
+  throw unsupported(op.replace(/^SVFOP_|_N$/g, ''));
+}

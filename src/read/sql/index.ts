@@ -1,0 +1,26 @@
+import type { Expr } from '../../model/expression';
+import { located, mistake } from '../typing';
+import { readConditionNode } from './expression';
+import { parse } from './parse';
+import type { SqlScope } from './scope';
+import { checkClauses, readSelection, type Selection, type SelectScope } from './select';
+
+export { Unsupported } from '../typing';
+export { loadSqlParser } from './parse';
+export { findColumn, tableScope, type SqlScope } from './scope';
+export type { Selection, SelectScope } from './select';
+
+/** Reads a guard, a check or a QueryBuilder condition. Throws `Unsupported` or `InputError`. */
+export function readCondition(text: string, scope: SqlScope): Expr {
+  return located(scope.place, () => {
+    const parsed = parse('SELECT WHERE ', text, scope.dialect);
+    checkClauses(parsed.select);
+    if (parsed.select.sortClause) throw mistake('A condition cannot have ORDER BY');
+    return readConditionNode(parsed.select.whereClause, parsed, scope);
+  });
+}
+
+/** Reads a SELECT for the rows that it hits. Throws `Unsupported` or `InputError`. */
+export function readSelect(text: string, scope: SelectScope): Selection {
+  return located(scope.place, () => readSelection(parse('', text, scope.dialect), scope));
+}

@@ -1,0 +1,113 @@
+import type { A_Expr, Node } from 'libpg-query';
+import { and, not, or, type Comparison, type Expr } from '../../model/expression';
+import { arithmetic, concat, isSame, like, literal, negative } from '../typing';
+import { asNumber } from '../typing/arithmetic';
+import { unsupported } from '../typing/errors';
+import { choice, numberOf } from './choice';
+import { compareTerms } from './compare';
+import { intervalArithmetic } from './intervals';
+import { lastName, operandOf, textOf, type Reader, type Term } from './term';
+
+const COMPARISONS: Readonly<Record<string, Comparison>> = {
+  '=': '=',
+  '<>': '!=',
+  '<': '<',
+  '<=': '<=',
+  '>': '>',
+  '>=': '>=',
+};
+const LIKE = /^!?~~\*?$/;
+const REGULAR_EXPRESSION = /^!?~\*?$/;
+const BINDS_TIGHTER = /^AEXPR_(IN|I?LIKE|(NOT_)?BETWEEN)$/;
+
+function matches(operand: Term, op: string, pattern: Term, { dialect }: Reader, escape?: string): Expr {
+  const test = like(operandOf(operand), operandOf(pattern), dialect, {
+    ignoreCase: op.endsWith('*'),
+    escape,
+  });
+  return op.startsWith('!') ? not(test) : test;
+}
+
+/** The parser turns `pattern ESCAPE character` into a call, and PostgreSQL prints it so. */
+function readLike(operand: Term, op: string, right: Node | undefined, reader: Reader): Expr {
+  const call = right && 'FuncCall' in right ? right.FuncCall : undefined;
+  if (lastName(call?.funcname) !== 'like_escape') return matches(operand, op, reader.term(right), reader);
+  const escape = textOf(reader.term(call?.args?.[1]));
+  if (escape === undefined) throw unsupported('An ESCAPE that is not a constant');
+  return matches(operand, op, reader.term(call?.args?.[0]), reader, escape);
+}
+
+function test(left: Term, op: string, right: Term, reader: Reader): Expr {
+  const comparison = COMPARISONS[op];
+  if (comparison) return compareTerms(left, comparison, right, reader.dialect);
+  if (LIKE.test(op)) return matches(left, op, right, reader);
+  if (op === '<=>') return isSame(operandOf(left), operandOf(right), reader.dialect);
+  throw unsupported(REGULAR_EXPRESSION.test(op) ? `A regular expression (${op})` : `The operator ${op}`);
+}
+
+/** `a = b IN (c)` groups to the right in PostgreSQL, and to the left in SQLite. */
+function checkGrouping({ rexpr, location = 0 }: A_Expr, reader: Reader): void {
+  const bare = rexpr && 'A_Expr' in rexpr && BINDS_TIGHTER.test(rexpr.A_Expr.kind ?? '');
+  if (bare && reader.dialect !== 'postgres' && !reader.opensAfter(location))
+    throw unsupported('A comparison with the result of IN, LIKE or BETWEEN', 'Put that side in parentheses.');
+}
+
+function readPrefix(op: string, operand: Term, { dialect }: Reader): Term {
+  if (op === '+') return asNumber(numberOf(operand, dialect));
+  if (op !== '-') throw unsupported(`The operator ${op}`);
+  return intervalArithmetic(literal(-1), '*', operand, dialect) ?? negative(numberOf(operand, dialect));
+}
+
+function readPlain(node: A_Expr, op: string, reader: Reader): Term {
+  const { dialect } = reader;
+  if (!node.lexpr) return readPrefix(op, reader.term(node.rexpr), reader);
+  const left = reader.term(node.lexpr);
+  if (LIKE.test(op)) return readLike(left, op, node.rexpr, reader);
+  const right = reader.term(node.rexpr);
+  if (op === '||') return concat([operandOf(left), operandOf(right)]);
+  if (op === '+' || op === '-' || op === '*' || op === '/' || op === '%')
+    return (
+      intervalArithmetic(left, op, right, dialect) ??
+      arithmetic(numberOf(left, dialect), op, numberOf(right, dialect), dialect)
+    );
+  checkGrouping(node, reader);
+  return test(left, op, right, reader);
+}
+
+function itemsOf(term: Term): readonly Term[] {
+  if (term.kind !== 'list') throw unsupported('ANY or ALL over anything but ARRAY[...] or a list parameter');
+  return term.items;
+}
+
+export function readOperator(node: A_Expr, reader: Reader): Term {
+  const { kind = 'AEXPR_OP' } = node;
+  const op = lastName(node.name);
+  if (kind === 'AEXPR_OP' || kind === 'AEXPR_LIKE' || kind === 'AEXPR_ILIKE')
+    return readPlain(node, op, reader);
+  if (kind === 'AEXPR_SIMILAR') throw unsupported('SIMILAR TO');
+  const [left, right] = [reader.term(node.lexpr), reader.term(node.rexpr)];
+  const each = (operator: string): Expr[] => itemsOf(right).map((item) => test(left, operator, item, reader));
+  switch (kind) {
+    case 'AEXPR_IN':
+      return op === '=' ? or(each('=')) : not(or(each('=')));
+    case 'AEXPR_OP_ANY':
+      return or(each(op));
+    case 'AEXPR_OP_ALL':
+      return and(each(op));
+    case 'AEXPR_BETWEEN':
+    case 'AEXPR_NOT_BETWEEN': {
+      const within = and(
+        itemsOf(right).map((bound, at) => test(left, at === 0 ? '>=' : '<=', bound, reader)),
+      );
+      return kind === 'AEXPR_BETWEEN' ? within : not(within);
+    }
+    case 'AEXPR_NOT_DISTINCT':
+      return test(left, '<=>', right, reader);
+    case 'AEXPR_DISTINCT':
+      return not(test(left, '<=>', right, reader));
+    case 'AEXPR_NULLIF':
+      return choice('NULLIF', test(left, '=', right, reader), literal(null), left);
+    default:
+      throw unsupported(op.toUpperCase());
+  }
+}

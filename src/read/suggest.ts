@@ -1,0 +1,25 @@
+import { distance } from 'fastest-levenshtein';
+
+const simplified = (name: string): string => name.toLowerCase().replace(/[_ -]/g, '');
+
+/** A `Problem.fix` that offers the known name nearest to a mistyped one, if any is near. */
+export function didYouMean(name: string, known: Iterable<string>): string | undefined {
+  const wanted = simplified(name);
+  let nearest: string | undefined;
+  let least = Math.floor(wanted.length * 0.4) + 2;
+  for (const candidate of known) {
+    const other = simplified(candidate);
+    if (Math.abs(other.length - wanted.length) >= least) continue;
+    const edits = distance(wanted, other);
+    if (edits < least && edits < Math.max(wanted.length, other.length)) [nearest, least] = [candidate, edits];
+  }
+  return nearest === undefined ? undefined : `Did you mean "${nearest}"?`;
+}
+
+/** The known name that is spelled exactly so or, failing that, the only one that differs in letter case. */
+export function findName(name: string, known: ReadonlyMap<string, unknown>): string | undefined {
+  if (known.has(name)) return name;
+  const lower = name.toLowerCase();
+  const alike = [...known.keys()].filter((candidate) => candidate.toLowerCase() === lower);
+  return alike.length === 1 ? alike[0] : undefined;
+}

@@ -1,0 +1,64 @@
+import { DAY } from '../../model/domain';
+import { integer, INTEGER, typeOf, type Expr, type Operator } from '../../model/expression';
+import type { Dialect } from '../../model/schema';
+import { unsupported } from './errors';
+import { describe, expression, familyOf, followsSqlite, numberConstant, type Operand } from './operand';
+import { shift } from './time';
+
+/** In SQLite each value has its own type, and a decimal column holds 5.00 as the integer 5. */
+type Wholeness = 'integer' | 'fraction' | 'either';
+
+export function wholeness(expr: Expr, dialect: Dialect | undefined): Wholeness {
+  if (expr.kind === 'arithmetic') {
+    const sides = [wholeness(expr.left, dialect), wholeness(expr.right, dialect)];
+    if (expr.op === '/' || sides.includes('fraction')) return 'fraction';
+    return sides.includes('either') ? 'either' : 'integer';
+  }
+  if (expr.kind === 'coalesce') {
+    const [first = 'integer', ...others] = expr.operands.map((operand) => wholeness(operand, dialect));
+    if (others.every((other) => other === first)) return first;
+    return followsSqlite(dialect) ? 'either' : 'fraction';
+  }
+  const type = typeOf(expr);
+  if (type.kind !== 'number' || (type.scale === 0 && !type.decimal && !type.approximate)) return 'integer';
+  const isReal = expr.kind === 'constant' || (expr.kind === 'column' && type.approximate);
+  return dialect === 'sqlite' && !isReal ? 'either' : 'fraction';
+}
+
+export function asNumber(operand: Operand): Expr {
+  if (operand.kind === 'literal' && operand.form === 'null')
+    return { kind: 'constant', value: null, type: INTEGER };
+  const expr = (operand.kind === 'literal' && numberConstant(operand.text)) || expression(operand);
+  if (familyOf(expr) === 'number') return expr;
+  const fix = familyOf(expr) === 'time' ? 'A time can only be moved by an interval.' : undefined;
+  throw unsupported(`Arithmetic on ${describe(operand)}`, fix);
+}
+
+function operatorFor(op: Operator, left: Expr, right: Expr, dialect: Dialect | undefined): Operator {
+  if (op === '+' || op === '-' || op === '*') return op;
+  const sides = [wholeness(left, dialect), wholeness(right, dialect)];
+  const integers = sides.every((side) => side === 'integer');
+  if (op !== '/' && !integers) throw unsupported(`${op.toUpperCase()} on numbers that are not integers`);
+  if (op !== '/' || dialect === 'mysql' || sides.includes('fraction')) return op;
+  if (integers) return 'div';
+  throw unsupported(
+    'Dividing a decimal that SQLite may hold as an integer',
+    'SQLite then drops the remainder. Write a decimal point on one side, as in total / 2.0 or 1.0 * total / count.',
+  );
+}
+
+/** `/` means what it does in the dialect: on two integers it truncates, except in MySQL. */
+export function arithmetic(left: Operand, op: Operator, right: Operand, dialect: Dialect | undefined): Expr {
+  const second = asNumber(right);
+  const addsDays = dialect === 'postgres' && (op === '+' || op === '-');
+  if (addsDays && left.kind !== 'literal' && typeOf(left).kind === 'date')
+    return shift(left, op, { kind: 'interval', months: 0, milliseconds: DAY, times: second });
+  const first = asNumber(left);
+  return { kind: 'arithmetic', op: operatorFor(op, first, second, dialect), left: first, right: second };
+}
+
+export function negative(operand: Operand): Expr {
+  const expr = asNumber(operand);
+  if (expr.kind === 'constant' && typeof expr.value === 'bigint') return { ...expr, value: -expr.value };
+  return { kind: 'arithmetic', op: '-', left: integer(0), right: expr };
+}

@@ -1,0 +1,99 @@
+import { and, BOOLEAN, compare, integer, isNull, not, or, TRUE, typeOf } from '../../model/expression';
+import type { Comparison, Expr } from '../../model/expression';
+import type { Dialect } from '../../model/schema';
+import { convert, opaque, type Converted } from './convert';
+import { unsupported } from './errors';
+import { describe, expression, familyOf, followsSqlite, isNullLiteral, type Operand } from './operand';
+
+const FALSE = or([]);
+
+/** Whether SQLite's text for this time stops short of a stored timestamp's. */
+function brevity(expr: Expr, dialect: Dialect | undefined): number {
+  if (!followsSqlite(dialect) || familyOf(expr) !== 'time') return 0;
+  if (typeOf(expr).kind === 'date') return 2;
+  return Number(dialect === 'sqlite' && expr.kind === 'now');
+}
+
+/** Both operands with their types settled. The nudge is the right one's, against the left. */
+function meet(left: Operand, right: Operand, dialect: Dialect | undefined): [Expr, Converted] {
+  if (right.kind === 'literal' && !isNullLiteral(left)) {
+    const typed = expression(left);
+    return [typed, convert(right, typed, dialect)];
+  }
+  const typed = expression(right);
+  if (left.kind === 'literal') {
+    const { expr, nudge, fix } = convert(left, typed, dialect);
+    return [expr, { expr: typed, nudge: -nudge, fix }];
+  }
+  const nudge = brevity(left, dialect) - brevity(typed, dialect);
+  return [
+    left,
+    { expr: typed, nudge, fix: 'SQLite compares times as text, and these two are spelled differently.' },
+  ];
+}
+
+function checkComparable(left: Expr, op: Comparison, right: Expr): void {
+  for (const side of [left, right]) {
+    const type = typeOf(side);
+    if (type.kind === 'opaque') throw opaque(side);
+    if (type.kind === 'string' && type.enumerated && op !== '=' && op !== '!=')
+      throw unsupported(`Comparing an enum with ${op}`, `List the values of ${describe(side)} with IN.`);
+  }
+  if (familyOf(left) !== familyOf(right))
+    throw unsupported(`Comparing ${describe(left)} with ${describe(right)}`);
+}
+
+export function comparison(
+  left: Operand,
+  op: Comparison,
+  right: Operand,
+  dialect: Dialect | undefined,
+): Expr {
+  const [first, { expr: second, nudge, fix }] = meet(left, right, dialect);
+  checkComparable(first, op, second);
+  if (nudge === 0) return compare(first, op, second);
+  if (op === '<' || op === '<=') return compare(first, nudge < 0 ? '<' : '<=', second);
+  if (op === '>' || op === '>=') return compare(first, nudge < 0 ? '>=' : '>', second);
+  throw unsupported(`Testing ${describe(left)} and ${describe(right)} for equality`, fix);
+}
+
+export function isIn(operand: Operand, list: readonly Operand[], dialect: Dialect | undefined): Expr {
+  return or(list.map((item) => comparison(operand, '=', item, dialect)));
+}
+
+export function between(operand: Operand, low: Operand, high: Operand, dialect: Dialect | undefined): Expr {
+  return and([comparison(operand, '>=', low, dialect), comparison(operand, '<=', high, dialect)]);
+}
+
+/** IS NULL. */
+export function isMissing(operand: Operand): Expr {
+  if (operand.kind !== 'literal') return isNull(operand);
+  return operand.form === 'null' ? TRUE : FALSE;
+}
+
+/** IS NOT DISTINCT FROM, which is never NULL. */
+export function isSame(left: Operand, right: Operand, dialect: Dialect | undefined): Expr {
+  if (isNullLiteral(left)) return isMissing(right);
+  if (isNullLiteral(right)) return isMissing(left);
+  const present = [left, right].flatMap((side) => (side.kind === 'literal' ? [] : [not(isNull(side))]));
+  const equal = and([comparison(left, '=', right, dialect), ...present]);
+  return present.length < 2 ? equal : or([equal, and([isMissing(left), isMissing(right)])]);
+}
+
+/** The operand where a condition is expected. A number is true unless it is zero. */
+export function condition(operand: Operand): Expr {
+  const expr = expression(operand);
+  if (familyOf(expr) !== 'number')
+    throw unsupported(`Using ${describe(operand)} as a condition`, 'Compare it with something.');
+  if (expr.kind === 'constant' && expr.value !== null) return expr.value === 0n ? FALSE : TRUE;
+  if (typeOf(expr).kind === 'number') return compare(expr, '!=', integer(0));
+  const isValue = ['constant', 'column', 'input', 'coalesce'].includes(expr.kind);
+  return isValue ? compare(expr, '=', { kind: 'constant', value: 1n, type: BOOLEAN }) : expr;
+}
+
+/** IS TRUE, which is never NULL. */
+export function isTrue(operand: Operand): Expr {
+  const test = condition(operand);
+  const certain = (test.kind === 'not' ? test.operand : test).kind === 'isNull';
+  return certain ? test : and([test, not(isMissing(operand))]);
+}

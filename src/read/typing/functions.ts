@@ -1,0 +1,93 @@
+import { TEXT, typeOf, type Expr, type Like } from '../../model/expression';
+import type { Dialect } from '../../model/schema';
+import { characters } from '../../model/text';
+import { convert, opaque } from './convert';
+import { mistake, unsupported } from './errors';
+import { describe, expression, familyOf, followsSqlite, isNullLiteral, type Operand } from './operand';
+
+function asText(operand: Operand, use: string): Expr {
+  if (isNullLiteral(operand)) return { kind: 'constant', value: null, type: TEXT };
+  if (operand.kind === 'literal' && operand.form === 'number' && /^(0|-?[1-9]\d*)$/.test(operand.text))
+    return { kind: 'constant', value: operand.text, type: TEXT };
+  const expr = expression(operand);
+  if (familyOf(expr) !== 'text') throw unsupported(`${use} on ${describe(operand)}`);
+  return expr;
+}
+
+function letterCaseOfLike(sides: readonly Expr[], dialect: Dialect | undefined): Like['letterCase'] {
+  if (dialect === undefined) return 'either';
+  const caseless = sides.map(typeOf).some((type) => type.kind === 'string' && type.collation === 'caseless');
+  return dialect === 'sqlite' || caseless ? 'ignored' : 'exact';
+}
+
+function checkEscape(escape: string, pattern: Expr): void {
+  if (characters(escape).length > 1) throw mistake(`ESCAPE takes one character, not '${escape}'`);
+  if (escape === '%' || escape === '_') throw unsupported(`ESCAPE '${escape}'`);
+  if (pattern.kind !== 'constant' || typeof pattern.value !== 'string') return;
+  if (characters(pattern.value).reduce((open, character) => !open && character === escape, false))
+    throw unsupported(`A pattern that ends in its escape character, '${pattern.value}',`);
+}
+
+/** LIKE, or ILIKE with `ignoreCase`. With no `escape` the dialect's own applies; an empty one means none. */
+export function like(
+  operand: Operand,
+  pattern: Operand,
+  dialect: Dialect | undefined,
+  {
+    ignoreCase = false,
+    escape = followsSqlite(dialect) ? '' : '\\',
+  }: { ignoreCase?: boolean; escape?: string } = {},
+): Expr {
+  const [text, wanted] = [asText(operand, 'LIKE'), asText(pattern, 'LIKE')];
+  checkEscape(escape, wanted);
+  return {
+    kind: 'like',
+    operand: text,
+    pattern: wanted,
+    ...(escape !== '' && { escape }),
+    letterCase: ignoreCase ? 'ignored' : letterCaseOfLike([text, wanted], dialect),
+  };
+}
+
+/** LOWER or UPPER. */
+export function letterCase(kind: 'lower' | 'upper', operand: Operand): Expr {
+  return { kind, operand: asText(operand, kind.toUpperCase()) };
+}
+
+export function length(operand: Operand, unit: 'characters' | 'bytes' = 'characters'): Expr {
+  return { kind: 'length', operand: asText(operand, 'LENGTH'), ...(unit === 'bytes' && { bytes: true }) };
+}
+
+/** NULL if any operand is. */
+export function concat(operands: readonly Operand[]): Expr {
+  const texts = operands.map((operand) => asText(operand, 'Concatenation'));
+  return {
+    kind: 'concat',
+    operands: texts.flatMap((text) => (text.kind === 'concat' ? text.operands : [text])),
+  };
+}
+
+export function coalesce(operands: readonly Operand[], dialect: Dialect | undefined): Operand {
+  const given = operands.filter((operand) => !isNullLiteral(operand));
+  const [first = operands[0]] = given;
+  if (!first) throw mistake('COALESCE needs an argument');
+  if (given.length <= 1) return first;
+
+  const typed = given.filter((operand) => operand.kind !== 'literal');
+  const lead = typed[0] ?? expression(first);
+  const whole: Expr = { kind: 'coalesce', operands: [lead, ...typed] };
+  const parts = given.map((operand) => {
+    if (operand.kind !== 'literal') return operand;
+    if (operand.form === 'number' && typeOf(whole).kind === 'number') return expression(operand);
+    const { expr, nudge, fix } = convert(operand, whole, dialect);
+    if (nudge !== 0) throw unsupported(`COALESCE of ${describe(lead)} and ${describe(operand)}`, fix);
+    return expr;
+  });
+  if (familyOf(lead) === 'opaque') throw opaque(lead);
+  const spelled = followsSqlite(dialect) && familyOf(lead) === 'time';
+  const stranger = parts.find((part) =>
+    spelled ? typeOf(part).kind !== typeOf(lead).kind : familyOf(part) !== familyOf(lead),
+  );
+  if (stranger) throw unsupported(`COALESCE of ${describe(lead)} and ${describe(stranger)}`);
+  return { kind: 'coalesce', operands: parts };
+}

@@ -1,0 +1,10 @@
+/**
+ * Type-checked builders of expressions: the one set of rules behind SQL and find options. They throw
+ * `Unsupported` or `InputError` with no place; `located` adds it.
+ */
+export { arithmetic, negative } from './arithmetic';
+export { between, comparison, condition, isIn, isMissing, isSame, isTrue } from './comparison';
+export { located, mistake, Unsupported } from './errors';
+export { coalesce, concat, length, letterCase, like } from './functions';
+export { columnRef, expression, inputRef, literal, type Literal, type Operand } from './operand';
+export { clock, shift, type Interval } from './time';
