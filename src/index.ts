@@ -1,3 +1,5 @@
 export type { Path } from '../decorators/path';
 export { Case, Flow, Scenario, type Given } from '../decorators/scenario';
 export type { Row, Symbolic } from '../decorators/symbolic';
+export { seed, solve, type Seeded, type SeedOptions, type Solved, type SolveOptions } from './library';
+export type { Config } from './project/config-schema';

@@ -2,6 +2,7 @@
 import { Console } from 'node:console';
 import { Command } from 'commander';
 import { flushAndExit, reportError } from './exit';
+import { registerInit } from './init';
 import { registerList } from './list';
 import { registerSeed } from './seed';
 import { registerSolve } from './solve';
@@ -18,6 +19,7 @@ const program = new Command('typeorm-scenarios')
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
 
+registerInit(program);
 registerSolve(program);
 registerSeed(program);
 registerList(program);

@@ -33,7 +33,7 @@ export function projectCommand(program: Command, name: string, description: stri
     .addOption(
       new Option('--strategy <name>', 'how cases share states (default: shared)').choices(STRATEGIES),
     )
-    .option('--seed <number>', 'chooses the values that no condition decides (default: 1)', wholeNumber(0))
+    .option('--seed <number>', 'chooses the values that no condition decides (default: 0)', wholeNumber(0))
     .option('--locale <name>', 'the Faker locale of those values (default: en)')
     .option('--boundary', 'put counts and values on their edges, and add near misses')
     .option('--no-boundary', 'do not, whatever the config says')

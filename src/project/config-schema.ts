@@ -15,7 +15,7 @@ export interface Config extends EntityOptions {
   readonly plan?: string;
   /** How cases are grouped into states. Default: `shared`. */
   readonly strategy?: Strategy;
-  /** Chooses the values that no condition decides. Default: 1. */
+  /** Chooses the values that no condition decides. Default: 0. */
   readonly seed?: number;
   /** The Faker locale of those values, such as `de` or `pt_BR`. Default: `en`. */
   readonly locale?: string;

@@ -11,38 +11,55 @@ function refusal(file: string, cause: string, fix: string): InputError {
   return new InputError([{ place: { file: shortPath(file) }, cause, fix }]);
 }
 
-/** The module itself and each of its exports, with promises settled. */
-async function exportsOf(file: string): Promise<unknown[]> {
+export interface Export<Value = unknown> {
+  readonly file: string;
+  /** `default` also stands for the whole of `module.exports`. */
+  readonly name: string;
+  /** With a promise settled. */
+  readonly value: Value;
+  readonly promised: boolean;
+}
+
+/** Loads a TypeScript or JavaScript module. Throws `InputError` if that fails. */
+export async function exportsOf(file: string): Promise<Export[]> {
+  const settle = async ([name, exported]: [string, unknown]): Promise<Export> => ({
+    file,
+    name,
+    value: await exported,
+    promised: exported instanceof Promise,
+  });
   try {
     const isModule = formatOf(file) === 'module';
     (isModule ? hookImport : hookRequire)();
-    const loaded: unknown = await (isModule ? import(pathToFileURL(file).href) : require(file));
-    return [loaded, ...(await Promise.all(Object.values(loaded ?? {})))];
+    const loaded: unknown = isModule ? await import(pathToFileURL(file).href) : require(file);
+    return await Promise.all([...Object.entries(loaded ?? {}).map(settle), settle(['default', loaded])]);
   } catch (error) {
     throw loadFailure(file, error);
   }
 }
 
 /** TypeORM's own test, which also holds across copies of TypeORM. */
-function isDataSource(value: unknown): value is DataSource {
-  return Reflect.get(Object(value), '@instanceof') === Symbol.for('DataSource');
+export function isTypeormObject(value: unknown, type: 'DataSource' | 'EntitySchema'): boolean {
+  return Reflect.get(Object(value), '@instanceof') === Symbol.for(type);
 }
 
 /** The one DataSource that a module exports, under any name, perhaps as a promise. */
-export async function loadDataSource(file: string): Promise<DataSource> {
+export async function loadDataSource(file: string): Promise<Export<DataSource>> {
   if (!existsSync(file)) {
     const fix = 'Name yours with -d or with `dataSource` in the config, or run `typeorm-scenarios init`.';
     throw refusal(file, 'There is no such data source file.', fix);
   }
-  const [found, another] = new Set((await exportsOf(file)).filter(isDataSource));
+  const [found, ...others] = (await exportsOf(file)).filter((each): each is Export<DataSource> =>
+    isTypeormObject(each.value, 'DataSource'),
+  );
   if (!found)
     throw refusal(file, 'It exports no DataSource.', 'Add: export default new DataSource(options);');
-  if (another) throw refusal(file, 'It exports several DataSources.', 'Name a file that exports only one.');
-  return found;
+  if (others.every(({ value }) => value === found.value)) return found;
+  throw refusal(file, 'It exports several DataSources.', 'Name a file that exports only one.');
 }
 
 async function loadScenarios(file: string): Promise<ScenarioClass[]> {
-  const found = (await exportsOf(file)).filter(isScenario);
+  const found = (await exportsOf(file)).map(({ value }) => value).filter(isScenario);
   if (found.length > 0) return found;
   throw refusal(file, 'It exports no scenario.', 'Export a class that is marked with @Scenario().');
 }
@@ -57,7 +74,7 @@ export async function loadModules(
     if (!(error instanceof InputError)) throw error;
     failures.push(error);
   };
-  const dataSource = await loadDataSource(dataSourceFile).catch(collect);
+  const dataSource = (await loadDataSource(dataSourceFile).catch(collect))?.value;
   const scenarios: ScenarioClass[] = [];
   for (const file of scenarioFiles) scenarios.push(...((await loadScenarios(file).catch(collect)) ?? []));
   if (dataSource && failures.length === 0) return { dataSource, scenarios: [...new Set(scenarios)] };

@@ -10,7 +10,7 @@ export interface PlanSettings {
   readonly boundary: boolean;
 }
 
-export const DEFAULT_SETTINGS: PlanSettings = { strategy: 'shared', seed: 1, locale: 'en', boundary: false };
+export const DEFAULT_SETTINGS: PlanSettings = { strategy: 'shared', seed: 0, locale: 'en', boundary: false };
 
 /** Each setting from the first source that gives it, or else its default. */
 export function chooseSettings(...sources: readonly (Partial<PlanSettings> | undefined)[]): PlanSettings {

@@ -1,0 +1,53 @@
+import { Option, type Command } from 'commander';
+import { InputError } from '../model/problem';
+import { ensurePlan } from '../project/ensure-plan';
+import { shortPath } from '../project/files';
+import { RUNNERS, type Runner } from '../project/init/runner';
+import { say, sayProblems } from '../report/terminal';
+import { describeUnsolved } from '../report/terminal-summary';
+import { withProject } from './options';
+
+interface InitFlags {
+  readonly dataSource?: string;
+  readonly runner?: Runner;
+}
+
+const SCRIPT = 'seed:scenarios';
+
+/** The files are worth having even if the database is not running yet. */
+async function solveFirstPlan({ dataSource }: InitFlags): Promise<void> {
+  try {
+    await withProject({ files: [], dataSource }, {}, async (project) => {
+      const { unsolved } = await ensurePlan(project, {});
+      for (const each of unsolved) say(describeUnsolved(each, project.model));
+    });
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    sayProblems('warning', error.problems);
+    say('There is no plan yet. Once that is mended, run `npx typeorm-scenarios solve`.');
+  }
+}
+
+async function init(flags: InitFlags): Promise<void> {
+  const { scaffold } = require('../project/init/scaffold') as typeof import('../project/init/scaffold');
+  const { addScript, createFile } =
+    require('../project/init/write') as typeof import('../project/init/write');
+  const { files, testCommand } = await scaffold(flags);
+  for (const [path, text] of files) {
+    say(createFile(path, text) ? `Created ${shortPath(path)}.` : `Kept ${shortPath(path)}, which exists.`);
+  }
+  const added = addScript(SCRIPT, 'typeorm-scenarios seed');
+  say(added ? `Added the script ${SCRIPT} to package.json.` : `Kept the script ${SCRIPT}, which exists.`);
+  if (testCommand === undefined) return say('The project has scenarios already, so none was added.');
+  await solveFirstPlan(flags);
+  say(`\nRun the first test:\n  ${testCommand}\nSeed its state:\n  npm run ${SCRIPT}`);
+}
+
+export function registerInit(program: Command): void {
+  program
+    .command('init')
+    .description('add a config, a first scenario and its test; overwrites nothing')
+    .option('-d, --data-source <file>', 'the module that exports the DataSource (default: searched for)')
+    .addOption(new Option('--runner <name>', "the test runner (default: the project's)").choices(RUNNERS))
+    .action(init);
+}

@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs';
+import { posix } from 'node:path';
+import { readText } from '../files';
+import { dependsOn, type Survey } from './survey';
+
+export const RUNNERS = ['jest', 'vitest', 'mocha', 'node-test'] as const;
+export type Runner = (typeof RUNNERS)[number];
+
+/** The runner that `npm test` starts, or else one that is installed, or else Node's own. */
+export function findRunner(survey: Survey): Runner {
+  const script = survey.manifest.scripts?.test ?? '';
+  if (/\s--test\b/.test(script)) return 'node-test';
+  return (
+    RUNNERS.find((runner) => script.includes(runner)) ??
+    RUNNERS.find((runner) => dependsOn(survey, runner)) ??
+    'node-test'
+  );
+}
+
+function jestSettings({ manifest }: Survey): string {
+  const file = ['js', 'ts', 'cjs', 'mjs', 'json'].map((type) => `jest.config.${type}`).find(existsSync);
+  return file === undefined ? JSON.stringify(manifest.jest ?? {}) : readText(file);
+}
+
+function usualFolder(runner: Runner, settings: string): string {
+  const [, root] = /\b(?:rootDir|roots)['"]?\s*:\s*\[?\s*['"](?:<rootDir>\/)?([\w./-]+)/.exec(settings) ?? [];
+  return runner === 'jest' && root !== undefined && posix.normalize(root) !== '.' ? root : 'test';
+}
+
+/** A path at which the runner finds a test: like the project's own tests, or else as its settings say. */
+export function testPath(survey: Survey, runner: Runner, name: string): string {
+  const sample = survey.tests.find(
+    (file) => /^[^/]+\/.*\.(spec|test)\.\w+$/.test(file) && !file.includes('e2e'),
+  );
+  const settings = runner === 'jest' ? jestSettings(survey) : '';
+  const folder = sample === undefined ? usualFolder(runner, settings) : posix.dirname(sample);
+  const wantsSpec = sample === undefined ? settings.includes('spec') : sample.includes('.spec.');
+  return posix.join(folder, `${name}.${wantsSpec ? 'spec' : 'test'}.ts`);
+}
+
+export function testCommand(runner: Runner, file: string): string {
+  const commands: Record<Runner, string> = {
+    jest: 'npx jest',
+    vitest: 'npx vitest run',
+    mocha: 'npx mocha --require typeorm-scenarios/register',
+    'node-test': 'node --import typeorm-scenarios/register --test',
+  };
+  return `${commands[runner]} ${file}`;
+}

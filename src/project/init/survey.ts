@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { InputError } from '../../model/problem';
+import { readText } from '../files';
+
+export interface Manifest {
+  readonly scripts?: Readonly<Record<string, string>>;
+  readonly dependencies?: Readonly<Record<string, string>>;
+  readonly devDependencies?: Readonly<Record<string, string>>;
+  readonly jest?: unknown;
+}
+
+/** What the project in the working folder holds. */
+export interface Survey {
+  readonly manifest: Manifest;
+  /** Source files other than tests, from the working folder, the shallowest first. */
+  readonly sources: readonly string[];
+  readonly tests: readonly string[];
+}
+
+const NOT_SOURCE = ['**/node_modules/**', '**/*.d.ts', '{dist,build,out,coverage}/**'];
+const TEST = /[.-](spec|test)\.[cm]?[jt]s$/;
+
+function readManifest(): Manifest {
+  if (!existsSync('package.json')) {
+    throw new InputError([
+      { cause: 'There is no package.json here.', fix: "Run init in your project's root." },
+    ]);
+  }
+  try {
+    return JSON.parse(readText('package.json')) as Manifest;
+  } catch (error) {
+    throw new InputError([{ place: { file: 'package.json' }, cause: (error as Error).message }]);
+  }
+}
+
+export function surveyProject(): Survey {
+  const manifest = readManifest();
+  const depth = (file: string): number => file.split('/').length;
+  const files = globSync('**/*.{ts,mts,cts,js,mjs,cjs}', { ignore: NOT_SOURCE })
+    .sort()
+    .sort((left, right) => depth(left) - depth(right));
+  // Where there is TypeScript, JavaScript is likely to be its output.
+  const sources = files.filter((file) => !TEST.test(file));
+  return {
+    manifest,
+    sources: [
+      ...sources.filter((file) => file.endsWith('ts')),
+      ...sources.filter((file) => file.endsWith('js')),
+    ],
+    tests: files.filter((file) => TEST.test(file)),
+  };
+}
+
+export function dependsOn({ manifest }: Survey, name: string): boolean {
+  return name in { ...manifest.dependencies, ...manifest.devDependencies };
+}
+
+/** The absolute paths of the source files whose text matches. */
+export function sourcesWith({ sources }: Survey, pattern: RegExp): string[] {
+  return sources.filter((file) => pattern.test(readText(file))).map((file) => resolve(file));
+}
