@@ -1,0 +1,111 @@
+import { cannotRollBack, type Engine, type Run } from './engines';
+
+/** A savepoint of ours. */
+export interface Mark {
+  readonly owner: object;
+  readonly savepoint: string;
+}
+
+interface Write {
+  readonly owner: object;
+  readonly redo: () => Promise<unknown>;
+}
+
+const GUARD = 'scenarios_statement';
+
+/**
+ * The savepoints and writes of one test, on the one real connection. Savepoints nest and the
+ * application's transactions need not, so undoing one owner's work repeats what others did since.
+ */
+export class Journal {
+  /** Whether there is anything to roll back. */
+  dirty = false;
+  /** Set once the real transaction is beyond repair. */
+  broken: Error | undefined;
+  private entries: (Mark | Write)[] = [];
+  private marks = 0;
+  /** A savepoint with no write after it. */
+  private clean: string | undefined;
+  private guardOnTop = false;
+
+  constructor(
+    private readonly run: Run,
+    private readonly engine: Engine,
+    start: string,
+  ) {
+    this.clean = start;
+  }
+
+  /** Runs a statement so that its failure harms nothing else. */
+  async attempt<Result>(statement: () => Promise<Result>): Promise<Result> {
+    if (this.engine.aborts && this.clean === undefined) {
+      await this.run(`${this.guardOnTop ? `RELEASE SAVEPOINT ${GUARD}; ` : ''}SAVEPOINT ${GUARD}`);
+      this.clean = GUARD;
+      this.guardOnTop = true;
+    }
+    try {
+      return await statement();
+    } catch (error) {
+      await this.recover(error);
+      throw error;
+    }
+  }
+
+  wrote(owner: object, redo: () => Promise<unknown>): void {
+    this.dirty = true;
+    this.clean = undefined;
+    if (this.entries.length > 0 && !this.engine.oneConnection) this.entries.push({ owner, redo });
+  }
+
+  async mark(owner: object): Promise<Mark> {
+    const mark = { owner, savepoint: `scenarios_${++this.marks}` };
+    await this.place(mark);
+    return mark;
+  }
+
+  /** Undoes what the mark's owner did after it. The mark stays. */
+  async undo(mark: Mark): Promise<void> {
+    const since = this.entries.splice(this.entries.indexOf(mark) + 1);
+    await this.run(`ROLLBACK TO SAVEPOINT ${mark.savepoint}`);
+    this.clean = mark.savepoint;
+    this.guardOnTop = false;
+    try {
+      for (const entry of since.filter(({ owner }) => owner !== mark.owner)) {
+        if ('savepoint' in entry) await this.place(entry);
+        else await entry.redo().then(() => this.wrote(entry.owner, entry.redo));
+      }
+    } catch (error) {
+      this.broken = cannotRollBack('Overlapping transactions depend on each other', error);
+      throw this.broken;
+    }
+  }
+
+  /** Call when no transaction is open. */
+  async settle(): Promise<void> {
+    const [first] = this.entries;
+    this.entries = [];
+    this.clean = undefined;
+    this.guardOnTop = false;
+    if (first && 'savepoint' in first) await this.run(`RELEASE SAVEPOINT ${first.savepoint}`);
+  }
+
+  private async place(mark: Mark): Promise<void> {
+    this.dirty = true;
+    await this.run(`SAVEPOINT ${mark.savepoint}`);
+    this.entries.push(mark);
+    this.clean = mark.savepoint;
+    this.guardOnTop = false;
+  }
+
+  private async recover(cause: unknown): Promise<void> {
+    // SQLite's OR FAIL keeps the rows that it wrote before it failed.
+    this.dirty = true;
+    const lost = this.engine.aborts
+      ? await this.run(`ROLLBACK TO SAVEPOINT ${this.clean}`).then(
+          () => false,
+          () => true,
+        )
+      : await this.engine.isLost?.(this.run);
+    if (lost) this.broken = cannotRollBack('A statement ended the transaction that holds the test', cause);
+  }
+}

@@ -1,0 +1,52 @@
+import { clearTimeout, setTimeout } from '../real-time';
+
+/** How long, in milliseconds, a transaction may sit idle before we take it to be waiting for the others. */
+const PATIENCE = 500;
+
+interface Waiter {
+  readonly mayGo: () => boolean;
+  readonly go: () => void;
+}
+
+/** Runs statements one at a time, in order, but holds back those that should wait for a transaction. */
+export class Turns {
+  private readonly waiting: Waiter[] = [];
+  private running = false;
+  private timer: NodeJS.Timeout | undefined;
+
+  get busy(): boolean {
+    return this.running || this.waiting.length > 0;
+  }
+
+  /** Resolves when all that could run before it has run. */
+  pause(): Promise<void> {
+    return this.take(() => Promise.resolve());
+  }
+
+  async take<Result>(work: () => Promise<Result>, mayGo = (): boolean => true): Promise<Result> {
+    await new Promise<void>((go) => {
+      this.waiting.push({ mayGo, go });
+      this.advance();
+    });
+    try {
+      return await work();
+    } finally {
+      this.running = false;
+      this.advance();
+    }
+  }
+
+  private advance(): void {
+    if (this.running || this.waiting.length === 0) return;
+    const next = this.waiting.findIndex((each) => each.mayGo());
+    if (next >= 0) this.start(next);
+    else this.timer ??= setTimeout(() => this.start(0), PATIENCE);
+  }
+
+  private start(index: number): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.running = true;
+    this.waiting.splice(index, 1)[0]?.go();
+  }
+}
