@@ -1,0 +1,85 @@
+import type { Input, Search, Step } from '../../model/case';
+import { integer, type Comparison } from '../../model/expression';
+import type { Problem } from '../../model/problem';
+import type { Dialect } from '../../model/schema';
+import { readCondition, readSelect, Unsupported, type SqlScope } from '../sql';
+import { didYouMean, findName } from '../suggest';
+import { inputRef, mistake } from '../typing';
+import { COUNT, type StepJson } from './shape';
+import type { Spot } from './spot';
+import type { Tables } from './tables';
+
+/** What the SQL of one case or flow can name. */
+export interface Context extends Tables {
+  readonly dialect: Dialect | undefined;
+  readonly inputs: ReadonlyMap<string, Input>;
+}
+
+/** A step, or why it cannot be modelled. */
+export type ReadStep = Step | { readonly kind: 'unsupported'; readonly problem: Problem };
+
+const SPELLINGS: Readonly<Record<string, Comparison>> = { '==': '=', '<>': '!=' };
+
+function readCount(count: string | number): Search['count'] {
+  const [, op = '=', value = '0'] = COUNT.exec(String(count)) ?? [];
+  return { op: SPELLINGS[op] ?? (op as Comparison), value: integer(BigInt(value)) };
+}
+
+function parameterOf({ inputs }: Context): SqlScope['parameter'] {
+  return (name) => {
+    const input = inputs.get(findName(name, inputs) ?? name);
+    if (!input)
+      throw mistake(
+        `There is no input "${name}"`,
+        didYouMean(name, inputs.keys()) ?? 'Declare it under "inputs".',
+      );
+    return inputRef(input);
+  };
+}
+
+function readGuard(text: string, context: Context, { place }: Spot): ReadStep {
+  const column = (path: readonly string[]): never => {
+    const name = path.join('.');
+    const fix = context.inputs.has(name)
+      ? `Write the input as :${name}.`
+      : 'Test columns in a search, and put strings in single quotes.';
+    throw mistake(`A guard can only test inputs, and "${name}" is written as a column`, fix);
+  };
+  const condition = readCondition(text, {
+    dialect: context.dialect,
+    place,
+    column,
+    parameter: parameterOf(context),
+  });
+  return { kind: 'guard', condition, text, place };
+}
+
+function readSearch(text: string, written: string | number, context: Context, { place }: Spot): ReadStep {
+  const { schema, dialect, blocked } = context;
+  const selection = readSelect(text, { schema, dialect, place, parameter: parameterOf(context) });
+  const [problem] = selection.sources.flatMap(({ table }) => blocked.get(table) ?? []);
+  if (problem) return { kind: 'unsupported', problem };
+  return { kind: 'search', ...selection, count: readCount(written), text, place };
+}
+
+function attempt(spot: Spot, read: (spot: Spot) => ReadStep): ReadStep[] {
+  try {
+    return spot.attempt(() => [read(spot)]) ?? [];
+  } catch (error) {
+    if (!(error instanceof Unsupported)) throw error;
+    return [{ kind: 'unsupported', problem: error.problem }];
+  }
+}
+
+/** The guard and the search of a step or an edge, as far as it has them. */
+export function readSteps({ guard, search, count }: StepJson, context: Context, spot: Spot): ReadStep[] {
+  if (search !== undefined && count === undefined)
+    spot.report('A search needs a "count"', 'Add one, such as "count": ">= 1".');
+  if (search === undefined && count !== undefined) spot.report('A count needs a "search"');
+  return [
+    ...(guard === undefined ? [] : attempt(spot.at('guard'), (at) => readGuard(guard, context, at))),
+    ...(search === undefined
+      ? []
+      : attempt(spot.at('search'), (at) => readSearch(search, count ?? 0, context, at))),
+  ];
+}
