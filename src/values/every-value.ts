@@ -40,12 +40,12 @@ function ofStrings({ minLength, maxLength }: StringDomain, rows: number): Listin
 /** Where only a rule or a generator knows the values, enough draws to come upon every one of `rows`. */
 export function everyValue(column: Column, stream: Stream, rows: number): Listing {
   const { domain, oneOf } = column;
-  const drawn = { size: 20 * rows + 500, at: stream.at };
-  if (column.generate) return drawn;
-  if (oneOf) return { size: oneOf.length, at: stream.at };
+  const drawn = { size: 20 * rows + 500, at: stream };
+  if (column.generate || column.transformed) return drawn;
+  if (oneOf) return { size: oneOf.length, at: stream };
   switch (domain.kind) {
     case 'boolean':
-      return { size: 2, at: stream.at };
+      return { size: 2, at: stream };
     case 'opaque':
       return drawn;
     case 'string':

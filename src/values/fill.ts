@@ -8,15 +8,15 @@ import type { Inputs, Row } from '../model/state';
 import { put, type Cells, type Draft } from './draft';
 import { isCounted, Keys } from './keys';
 import { hash } from './random';
+import type { Readers } from './readers';
 import { REMEMBERED, type Streams } from './suggest';
-import { unfillableColumn, unfillableInput } from './unfillable';
+import { mapAll, unfillableColumn, unfillableInput } from './unfillable';
 
-export interface Filling {
+interface Filling {
   readonly streams: Streams;
   readonly setting: Setting;
   readonly settled: Draft['settled'];
-  /** Whether a case, a check or a partial unique reads the column. */
-  readonly isRead: (table: Table, column: Column) => boolean;
+  readonly readers: Readers;
 }
 
 /** The column's literal default, unless its own rules forbid that. */
@@ -31,65 +31,64 @@ function fillerOf(
   table: Table,
   column: Column,
   keys: Keys,
-  { streams, isRead }: Filling,
+  { streams, readers }: Filling,
 ): ((index: number) => Value) | undefined {
   if (column.derived) return undefined;
   const isPartOf = ({ columns }: { columns: readonly string[] }): boolean => columns.includes(column.name);
   // The solver took such a cell for NULL.
-  if (column.nullable && (table.foreignKeys.some(isPartOf) || isRead(table, column))) return () => null;
+  if (column.nullable && (table.foreignKeys.some(isPartOf) || readers.isRead(column))) return () => null;
   if (isCounted(table, column)) return keys.listingOf(column).at;
   const inKey = keysOf(table).some(isPartOf);
   if (!column.generate) {
     const literal = defaultOf(column);
     if (literal !== undefined) return () => literal;
-    if (column.default === 'computed' && !inKey && !isRead(table, column)) return undefined;
+    if (column.default === 'computed' && !inKey && !readers.isRead(column)) return undefined;
     if (column.nullable && column.default !== 'computed') return () => null;
   }
   const stream = streams(table.name, column);
   return (index) => {
-    const value = stream.at(inKey || column.generate ? index : index % REMEMBERED);
-    if (value !== null) return value;
-    const fault = stream.fault?.(index);
-    if (column.nullable && fault === undefined) return null;
-    throw unfillableColumn(table, column, fault);
+    const value = stream(inKey || column.generate ? index : index % REMEMBERED);
+    if (value !== null || (column.nullable && column.generate)) return value;
+    throw unfillableColumn(table, column);
   };
 }
 
 /** The rows with every absent column filled. All but the settled ones are new `Cells`. */
 export function fillTable(table: Table, rows: readonly Row[], filling: Filling): Row[] {
   const keys = new Keys(table, rows, filling.streams, filling.setting);
-  const columns = [...table.columns.values()].map((column) => ({
-    column,
-    filler: fillerOf(table, column, keys, filling),
-  }));
-  return rows.map((solved, index) => {
-    if (filling.settled.has(solved)) return solved;
-    const row: Cells = new Map();
-    const filled: Column[] = [];
-    for (const { column, filler } of columns) {
+  const columns = [...table.columns.values()];
+  const open = rows.flatMap((solved, index) =>
+    filling.settled.has(solved) ? [] : { solved, index, row: new Map<string, Value>() },
+  );
+  mapAll(columns, (column) => {
+    const filler = fillerOf(table, column, keys, filling);
+    for (const { solved, index, row } of open) {
       const value = solved.get(column.name);
       if (value !== undefined) row.set(column.name, value);
-      else if (filler) {
-        const made = filler(index);
-        put(row, column, made);
-        if (made !== null) filled.push(column);
-      }
+      else if (filler) put(row, column, filler(index));
     }
-    keys.separate(row, index, filled);
-    return row;
   });
+  const keyColumns = columns.filter(({ name }) => keysOf(table).some((key) => key.columns.includes(name)));
+  const filled = [...rows];
+  for (const { solved, index, row } of open) {
+    const ours = keyColumns.filter(({ name }) => !solved.has(name) && (row.get(name) ?? null) !== null);
+    keys.separate(row, index, ours);
+    filled[index] = row;
+  }
+  return filled;
 }
 
-/** Goes by names, so that adding a case changes no other case's inputs. */
+/** Goes by names, so that adding a case changes no other case's inputs. A list's items follow each other. */
 export function inputIndex(each: Case, input: string): number {
-  return hash(`${each.name}\n${input}`) % 100;
+  const [, list = input, item = 0] = /^(.*)\[(\d+)\]$/s.exec(input) ?? [];
+  return (hash(`${each.name}\n${list}`) % 100) + Number(item);
 }
 
 export function fillInputs(each: Case, solved: Inputs, streams: Streams): Cells {
   const inputs: Cells = new Map();
   for (const input of each.inputs) {
     const known = solved.get(input.name);
-    const value = known === undefined ? streams('', input).at(inputIndex(each, input.name)) : known;
+    const value = known === undefined ? streams('', input)(inputIndex(each, input.name)) : known;
     if (value === null && known === undefined && !input.nullable) throw unfillableInput(each, input);
     inputs.set(input.name, value);
   }

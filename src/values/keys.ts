@@ -13,11 +13,13 @@ import { unfillableColumn } from './unfillable';
 interface Key extends Unique {
   readonly taken: Set<Value>;
   /** How far the listing has been used up, for each value of the key's other columns. */
-  readonly cursors: Map<Value, number>;
+  readonly cursors: Map<string, number>;
 }
 
 /** After a clash, the suggestions this many table lengths further on are tried. */
 const LEAPS = [1, 4, 16, 1000];
+
+const USED_UP = -1;
 
 /** Keeps a table's primary key and uniques distinct while its rows are filled one by one. */
 export class Keys {
@@ -43,7 +45,11 @@ export class Keys {
       if (this.isFree(key, row)) return;
       const open = filled.filter(({ name }) => key.columns.includes(name));
       const isDistinct = (): boolean => ours.slice(0, at + 1).every((each) => this.isFree(each, row));
-      if (this.resuggest(row, index, open, isDistinct) || this.goThrough(key, row, open, isDistinct)) return;
+      const change = (columns: readonly Column[]): boolean =>
+        this.resuggest(row, index, columns, isDistinct) || this.goThrough(key, row, columns, isDistinct);
+      // A default gives way only if changing the columns that have none is not enough.
+      const free = open.filter((column) => typeof column.default !== 'object');
+      if ((free.length > 0 && free.length < open.length && change(free)) || change(open)) return;
       const why = `too few distinct values were found for ${this.rows.length} rows, and (${key.columns.join(', ')}) is unique`;
       throw unfillableColumn(this.table, open[0] as Column, why);
     });
@@ -65,14 +71,11 @@ export class Keys {
     }
   }
 
-  /** A default gives way only if changing the columns that have none is not enough. */
   private resuggest(row: Cells, index: number, open: readonly Column[], isDistinct: () => boolean): boolean {
-    const changeable = open
-      .filter((column) => !isCounted(this.table, column))
-      .sort((a, b) => Number(a.default !== undefined) - Number(b.default !== undefined));
+    const changeable = open.filter((column) => !isCounted(this.table, column));
     return changeable.some((column) =>
       [0, ...LEAPS].some((leap) => {
-        const value = this.streams(this.table.name, column).at(index + leap * this.rows.length);
+        const value = this.streams(this.table.name, column)(index + leap * this.rows.length);
         if (value !== null) put(row, column, value);
         return value !== null && isDistinct();
       }),
@@ -84,20 +87,23 @@ export class Keys {
     const listings = open.map((column) => ({ column, ...this.listingOf(column) }));
     const total = listings.reduce((product, { size }) => product * size, 1);
     const others = key.columns.filter((name) => !open.some((column) => column.name === name));
-    const prefix = keyOf(this.table, others, row);
+    const prefix = `${others.join()}=${keyOf(this.table, others, row)}`;
     const start = key.cursors.get(prefix) ?? 0;
+    if (start === USED_UP) return false;
     for (let tried = 0; tried < Math.min(total, 40 * this.rows.length + 100_000); tried++) {
       let rest = (start + tried) % total;
       const valid = listings.every(({ column, size, at }) => {
         const value = at(rest % size);
         rest = Math.floor(rest / size);
-        put(row, column, value);
-        return value !== null && fieldFault(column, value) === undefined;
+        const fits = value !== null && fieldFault(column, value) === undefined;
+        if (fits) put(row, column, value);
+        return fits;
       });
       if (!valid || !isDistinct()) continue;
       key.cursors.set(prefix, start + tried + 1);
       return true;
     }
+    key.cursors.set(prefix, USED_UP);
     return false;
   }
 

@@ -1,8 +1,8 @@
 import type { Field, NumberDomain } from '../model/domain';
-import { ceilTo, floorTo, parseDecimal } from '../model/plain';
+import { ceilTo, floorTo } from '../model/plain';
 import type { Maker } from './dice';
 import { byName, ending, having, type NameTable } from './names';
-import { argumentsOf, firstArgument } from './rules';
+import { argumentOf } from './rules';
 
 /** The multiples of `step` from `min` to `max`. */
 export interface Span {
@@ -65,8 +65,8 @@ export function within(allowed: Span, usual: Omit<Span, 'step'>): Maker<bigint> 
 }
 
 function divisorOf(field: Field, scale: number): bigint | undefined {
-  const divisor = parseDecimal(firstArgument(argumentsOf(field, 'isDivisibleBy') ?? '') ?? '');
-  return divisor?.scale === 0 && divisor.value > 0n ? divisor.value * 10n ** BigInt(scale) : undefined;
+  const divisor = Number(argumentOf(field, 'isdivisibleby'));
+  return Number.isInteger(divisor) && divisor > 0 ? BigInt(divisor) * 10n ** BigInt(scale) : undefined;
 }
 
 /** The coarsest steps that show `decimals` and that the domain has room for. A float's are powers of two. */

@@ -1,16 +1,108 @@
-import type { Field, OpaqueDomain, Plain } from '../model/domain';
-import type { Maker } from './dice';
+import type { Field, OpaqueDomain, Plain, Value } from '../model/domain';
+import { TEXT } from '../model/expression';
+import { fromPlain, toPlain } from '../model/plain';
+import type { Dice, Maker } from './dice';
 import * as formats from './formats';
+import { geoJson, wellKnownText } from './geometry';
 import { word } from './text-by-name';
 
-const BY_TYPE: readonly (readonly [RegExp, readonly Maker<Plain>[]])[] = [
-  [/\[\]$|array|^set$/, [() => [], (dice, index) => [word(dice, index)]]],
-  [/json/, [(dice, index) => ({ note: word(dice, index) })]],
-  [/^time/, [(dice, index) => `${formats.timeOfDay(dice, index)}:00`]],
-];
+type Text = Maker<string>;
+
+/** Makes a value that the field can hold, or null. */
+type ItemMaker = (field: Field) => Maker<Value>;
+
+const small = ({ random }: Dice): number => 1 + random.below(80);
+const pair: Text = (dice) => `(${small(dice)},${small(dice)})`;
+const three: Text = (dice) => `(0,0),(${small(dice)},0),(0,${small(dice)})`;
+const time: Text = (dice, index) => `${formats.timeOfDay(dice, index)}:00`;
+const numbers: Text = (_, index) => `[${index * 10},${index * 10 + 5})`;
+
+/** Ranges of different rows never overlap, as an exclusion constraint may demand. */
+const days: Text = (_, index) => {
+  const day = (offset: number): string => new Date(Date.UTC(2024, 0, 1 + offset)).toISOString().slice(0, 10);
+  return `[${day(index)},${day(index + 1)})`;
+};
+
+const RANGES = { int4: numbers, int8: numbers, num: numbers, date: days, ts: days, tstz: days };
+
+/** Types whose plain form is the database's text. */
+const AS_TEXT = new Map<string, Text>([
+  ...Object.entries({
+    time,
+    timetz: (dice, index) => `${time(dice, index)}+00`,
+    interval: (_, index) => `${index + 1} days`,
+    money: (dice) => `${small(dice)}`,
+    oid: formats.whole,
+    inet: formats.ipv4,
+    inet4: formats.ipv4,
+    inet6: formats.ipv6,
+    cidr: (dice, index) => `${formats.ipv4(dice, index)}/32`,
+    macaddr: formats.mac,
+    macaddr8: (dice, index) => `${formats.mac(dice, index)}:00:01`,
+    xml: (dice, index) => `<note>${formats.slug(dice, index)}</note>`,
+    jsonpath: (_, index) => `$[${index}]`,
+    tsvector: formats.characters(formats.LOWER, 8),
+    tsquery: formats.characters(formats.LOWER, 8),
+    ltree: (dice, index) => formats.slug(dice, index).replaceAll('-', '.'),
+    point: pair,
+    line: (dice) => `{${small(dice)},${small(dice)},0}`,
+    lseg: (dice, index) => `[(0,0),${pair(dice, index)}]`,
+    box: (dice, index) => `${pair(dice, index)},(0,0)`,
+    path: (dice, index) => `[${three(dice, index)}]`,
+    polygon: (dice, index) => `(${three(dice, index)})`,
+    circle: (dice, index) => `<${pair(dice, index)},${small(dice)}>`,
+  } satisfies Record<string, Text>),
+  ...Object.entries(RANGES).flatMap(([name, range]): [string, Text][] => [
+    [`${name}range`, range],
+    [`${name}multirange`, (dice, index) => `{${range(dice, index)}}`],
+  ]),
+]);
+
+function lengthNear(usual: number, { minLength = 0, maxLength = Infinity }: OpaqueDomain): number {
+  return Math.max(minLength, Math.min(usual, maxLength));
+}
+
+function arrayMakers(field: Field, domain: OpaqueDomain, itemsOf: ItemMaker): Maker<Plain>[] {
+  const { element } = domain;
+  const item = element ? itemsOf({ ...element, name: field.name }) : word;
+  return [1, 2, 0, 5].map((usual) => (dice, index) => {
+    const length = lengthNear(usual, domain);
+    const items = Array.from({ length }, (_, at) => item(dice, index * length + at));
+    return items.includes(null) ? null : items.map((each) => toPlain(each, element?.domain ?? TEXT));
+  });
+}
+
+function plainMakers(field: Field, domain: OpaqueDomain, itemsOf: ItemMaker): Maker<Plain>[] {
+  const note: Maker<Plain> = (dice, index) => ({ note: formats.slug(dice, index) });
+  switch (domain.type) {
+    case 'json':
+      // We cannot know what the items of a JSON array look like, so it has none unless a rule wants some.
+      if (domain.shape !== 'array') return [note, () => ({})];
+      return [...(domain.minLength ? [] : [(): Plain => []]), ...arrayMakers(field, domain, itemsOf)];
+    case 'hstore':
+      return [note];
+    case 'array':
+      return arrayMakers(field, domain, itemsOf);
+    case 'binary':
+      return [formats.characters(formats.HEX, 2 * lengthNear(16, domain))];
+    case 'bit':
+    case 'varbit':
+      return [formats.characters('01', lengthNear(8, domain))];
+    case 'vector':
+    case 'cube':
+      return [(dice) => Array.from({ length: lengthNear(3, domain) }, () => small(dice) / 128)];
+    case 'geometry':
+      return [geoJson(domain.shape)];
+    case 'wkt':
+      return [wellKnownText(domain.shape)];
+    default:
+      return [AS_TEXT.get(domain.type) ?? []].flat();
+  }
+}
 
 /** Best first, and none for a type that we know nothing of. */
-export function opaqueMakers(_field: Field, { type }: OpaqueDomain): Maker<string>[] {
-  const makers = BY_TYPE.find(([pattern]) => pattern.test(type))?.[1] ?? [];
-  return makers.map((make) => (dice, index) => JSON.stringify(make(dice, index)));
+export function opaqueMakers(field: Field, domain: OpaqueDomain, itemsOf: ItemMaker): Maker<Value>[] {
+  return plainMakers(field, domain, itemsOf).map(
+    (make) => (dice, index) => fromPlain(make(dice, index), domain) ?? null,
+  );
 }

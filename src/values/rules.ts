@@ -1,24 +1,20 @@
-import type { Field } from '../model/domain';
+import type { Field, Plain } from '../model/domain';
 
-/** A rule's name in lower case, and the text between its parentheses. */
+/** A rule's name in lower case, and its arguments. */
 export interface Call {
   readonly name: string;
-  readonly args: string;
+  readonly args: readonly Plain[];
 }
 
+/** Reads rule names such as `isEmail` and `matches("/^a/i")`, whose arguments are JSON. */
 export function callsOf(field: Field): Call[] {
-  return (field.rules ?? []).map((rule) => {
-    const [, name = '', args = ''] = /^(\w*)(?:\((.*)\))?/s.exec(rule.name) ?? [];
-    return { name: name.toLowerCase(), args };
+  return (field.rules ?? []).flatMap((rule) => {
+    const [, name, args = ''] = /^(\w+)(?:\((.*)\))?$/s.exec(rule.name) ?? [];
+    return name === undefined ? [] : { name: name.toLowerCase(), args: JSON.parse(`[${args}]`) as Plain[] };
   });
 }
 
-export function argumentsOf(field: Field, rule: string): string | undefined {
-  return callsOf(field).find(({ name }) => name === rule.toLowerCase())?.args;
-}
-
-/** The first argument, if it is a number or a string. */
-export function firstArgument(args: string): string | undefined {
-  const quoted = /^"(?:[^"\\]|\\.)*"/.exec(args)?.[0];
-  return quoted === undefined ? /^[\w.-]+/.exec(args)?.[0] : (JSON.parse(quoted) as string);
+/** The first argument of the field's rule of this name, given in lower case. */
+export function argumentOf(field: Field, rule: string): Plain | undefined {
+  return callsOf(field).find(({ name }) => name === rule)?.args[0];
 }

@@ -1,8 +1,7 @@
-import type { Field, Value } from '../model/domain';
+import type { Field, Plain, Value } from '../model/domain';
 import { fieldFault } from '../model/evaluate/fields';
 import { entry, memo } from '../model/memo';
-import { fromPlain } from '../model/plain';
-import { InputError } from '../model/problem';
+import { fromPlain, toPlain } from '../model/plain';
 import type { Column } from '../model/schema';
 import { Dice, type Maker } from './dice';
 import { numberMakers } from './numbers';
@@ -11,25 +10,20 @@ import { hash } from './random';
 import { numbered, takesNumber, textMakers } from './text';
 import { timeMakers } from './times';
 
-/** One column's or input's values, by index. */
-export interface Stream {
-  /** A value that the field can hold, or null if none was found. */
-  readonly at: (index: number) => Value;
-  /** Why the user's generator gives no value that the column can hold, if that is so. */
-  readonly fault?: (index: number) => string | undefined;
-}
+/** One column's or input's values, by index: null where none was found that the field can hold. */
+export type Stream = (index: number) => Value;
 
 export type Streams = (owner: string, field: Field) => Stream;
 
 /** Values up to this index are remembered. Later ones are made from them where possible: faker is slow. */
 export const REMEMBERED = 500;
 
-const TRIES = { inARow: 3, rounds: 40, generator: 5 };
+const TRIES = { inARow: 3, rounds: 40 };
 
 function makersOf(owner: string, field: Field): Maker<Value>[] {
   const { domain, oneOf } = field;
   if (oneOf) {
-    const allowed = oneOf.filter((value) => value !== null && fieldFault(field, value) === undefined);
+    const allowed = oneOf.filter((value) => fits(field, value));
     return [(_, index) => allowed[index % allowed.length] ?? null];
   }
   switch (domain.kind) {
@@ -43,7 +37,7 @@ function makersOf(owner: string, field: Field): Maker<Value>[] {
     case 'string':
       return textMakers(owner, field, domain);
     case 'opaque':
-      return opaqueMakers(field, domain);
+      return opaqueMakers(field, domain, (item) => firstFit(owner, item));
   }
 }
 
@@ -56,55 +50,61 @@ function attempt(make: Maker<Value>, dice: Dice, index: number): Value {
   }
 }
 
-function invented(owner: string, field: Field, dice: Dice, stream: number): Stream {
+function fits(field: Field, value: Value): boolean {
+  return value !== null && fieldFault(field, value) === undefined;
+}
+
+/** The first value that the field can hold, from the best maker that comes up with one. */
+function firstFit(owner: string, field: Field): Maker<Value> {
   const makers = makersOf(owner, field);
-  const fits = (value: Value): boolean => value !== null && fieldFault(field, value) === undefined;
-  const fresh = (index: number): Value => {
-    dice.random.start(stream, index);
+  return (dice, index) => {
     for (let round = 0; round < TRIES.rounds; round++) {
       for (const make of makers) {
         for (let tries = 0; tries < TRIES.inARow; tries++) {
           const value = attempt(make, dice, index);
-          if (fits(value)) return value;
+          if (fits(field, value)) return value;
         }
       }
     }
     return null;
   };
+}
+
+function invented(owner: string, field: Field, dice: Dice, stream: number): Stream {
+  const make = firstFit(owner, field);
+  const fresh = (index: number): Value => {
+    dice.random.start(stream, index);
+    return make(dice, index);
+  };
   const known = new Map<number, Value>();
   const remembered = (index: number): Value => entry(known, index, () => fresh(index));
   const { domain } = field;
   const numbers = domain.kind === 'string' && !field.oneOf && takesNumber(owner, field);
-  return {
-    at(index) {
-      if (index < REMEMBERED) return remembered(index);
-      const earlier = numbers ? remembered(index % REMEMBERED) : null;
-      const value = numbers && typeof earlier === 'string' ? numbered(earlier, index, domain) : null;
-      return fits(value) ? value : fresh(index);
-    },
+  return (index) => {
+    if (index < REMEMBERED) return remembered(index);
+    const earlier = numbers ? remembered(index % REMEMBERED) : null;
+    const value = numbers && typeof earlier === 'string' ? numbered(earlier, index, domain) : null;
+    return fits(field, value) ? value : fresh(index);
   };
 }
 
-function generated(_owner: string, column: Column, dice: Dice, stream: number): Stream {
-  const call = (index: number): { value: Value; fault?: string } => {
-    try {
-      const plain = column.generate?.({ faker: dice.faker, index }) ?? null;
-      const value = fromPlain(plain, column.domain);
-      const fault = value === undefined ? `is no ${column.domain.kind}` : fieldFault(column, value);
-      if (fault === undefined) return { value: value ?? null };
-      return { value: null, fault: `its generator gave ${JSON.stringify(plain)}, which ${fault}` };
-    } catch (error) {
-      if (error instanceof InputError) throw error;
-      return { value: null, fault: `its generator threw ${String(error)}` };
-    }
+function streamOf(owner: string, field: Column, dice: Dice, stream: number): Stream {
+  const { generate, transformed } = field;
+  const held = (plain: Plain): Value => {
+    const value = fromPlain(plain, field.domain) ?? null;
+    return fits(field, value) ? value : null;
   };
-  const outcome = (index: number): ReturnType<typeof call> => {
-    dice.random.start(stream, index);
-    let result = call(index);
-    for (let tries = 1; tries < TRIES.generator && result.fault !== undefined; tries++) result = call(index);
-    return result;
-  };
-  return { at: (index) => outcome(index).value, fault: (index) => outcome(index).fault };
+  if (generate) {
+    return (index) => {
+      dice.random.start(stream, index);
+      return held(generate({ faker: dice.faker, index }));
+    };
+  }
+  const direct = invented(owner, field, dice, stream);
+  if (!transformed) return direct;
+  const property = invented(owner, transformed.field, dice, stream);
+  return (index) =>
+    held(transformed.store(toPlain(property(index), transformed.field.domain))) ?? direct(index);
 }
 
 /** A stream depends on nothing but the seed, the locale and its field, so a new column changes no other. */
@@ -114,6 +114,6 @@ export function createStreams(seed: number, locale: string): Streams {
   return (owner, field: Column) =>
     entry(byOwner(field), owner, () => {
       const stream = hash(JSON.stringify([seed, owner, field.name]));
-      return (field.generate ? generated : invented)(owner, field, dice, stream);
+      return streamOf(owner, field, dice, stream);
     });
 }

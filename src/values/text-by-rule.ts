@@ -2,7 +2,7 @@ import RandExp from 'randexp';
 import type { Maker } from './dice';
 import * as formats from './formats';
 import { DIGITS, HEX, UPPER, characters } from './formats';
-import { firstArgument, type Call } from './rules';
+import type { Call } from './rules';
 
 type Text = Maker<string>;
 
@@ -23,9 +23,11 @@ function matching(source: string, flags = '', repeats = 8): Text {
   };
 }
 
-function fromPattern(args: string): Text[] {
-  const [, source = firstArgument(args) ?? args, flags] = /^\/(.*)\/([a-z]*)(?:,.*)?$/s.exec(args) ?? [];
-  return REPEATS.map((repeats) => matching(source, flags, repeats));
+/** The pattern is a regular expression's literal, or its source and then its flags. */
+function fromPattern([pattern, modifiers]: Call['args']): Text[] {
+  if (typeof pattern !== 'string') return [];
+  const [, source = pattern, flags = modifiers] = /^\/(.*)\/([a-z]*)$/s.exec(pattern) ?? [];
+  return REPEATS.map((repeats) => matching(source, typeof flags === 'string' ? flags : '', repeats));
 }
 
 function shapes(...sources: string[]): Text[] {

@@ -3,7 +3,7 @@ import { characters } from '../model/text';
 import type { Dice, Maker } from './dice';
 import * as formats from './formats';
 import { byName } from './names';
-import { callsOf, firstArgument, type Call } from './rules';
+import { callsOf, type Call } from './rules';
 import { CODES, PHRASES, word, words } from './text-by-name';
 import { formatMakers, patternMakers } from './text-by-rule';
 
@@ -28,7 +28,9 @@ const LAST_RESORTS = [formats.LOWER, formats.UPPER, formats.DIGITS].map((each) =
 );
 
 function editsFor(calls: readonly Call[]): Edit[] {
-  return calls.flatMap(({ name, args }) => EDITS.get(name)?.(firstArgument(args) ?? '') ?? []);
+  return calls.flatMap(
+    ({ name, args: [part] }) => EDITS.get(name)?.(typeof part === 'string' ? part : '') ?? [],
+  );
 }
 
 /** Cuts between words where that leaves enough. */
@@ -56,7 +58,7 @@ function lengthen(text: string, { minLength, maxLength }: StringDomain, { random
 
 /** The text with a number in it, to tell it from others like it. */
 export function numbered(text: string, number: number, { maxLength }: StringDomain): string {
-  return extend(text, `${text.includes(' ') ? ' ' : ''}${number}`, maxLength);
+  return extend(text, `${text.includes(' ') ? ' ' : ''}${number}`, maxLength).trimStart();
 }
 
 /** Whether the field's text may be `numbered`, as a name may and a phone number may not. */

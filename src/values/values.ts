@@ -1,11 +1,14 @@
-import { expressionsOf, searchesOf, type Model } from '../model/case';
+import type { Model } from '../model/case';
 import type { Field, Value } from '../model/domain';
-import { nodes } from '../model/expression';
 import type { Setting } from '../model/reading';
 import { tableOf } from '../model/schema';
+import { rowsOf } from '../model/state';
 import type { Draft } from './draft';
-import { fillInputs, fillTable, type Filling } from './fill';
+import { fillInputs, fillTable } from './fill';
+import { Readers } from './readers';
 import { createStreams } from './suggest';
+import { tidy } from './tidy';
+import { mapAll } from './unfillable';
 
 export type { Draft } from './draft';
 
@@ -27,25 +30,23 @@ export interface Values {
 export function createValues({ seed = 0, locale = 'en' }: { seed?: number; locale?: string } = {}): Values {
   const streams = createStreams(seed, locale);
   return {
-    suggest: (owner, field, index) => streams(owner, field).at(index),
-    complete(draft, { schema }, setting) {
+    suggest: (owner, field, index) => streams(owner, field)(index),
+    complete(draft, { schema }, setting, leave) {
       const { settled } = draft;
-      const read = new Set(
-        draft.cases
-          .flatMap((each) => searchesOf(each.case.steps).flatMap(expressionsOf))
-          .flatMap((expr) => nodes(expr))
-          .flatMap((node) => (node.kind === 'column' ? [node.column] : [])),
-      );
-      const filling: Filling = { streams, setting, settled, isRead: (_, { name }) => read.has(name) };
-      const tables = [...draft.state].map(([name, rows]) => {
-        const table = tableOf(schema, name);
-        return [name, table.kept ? rows : fillTable(table, rows, filling)] as const;
-      });
-      const cases = draft.cases.map((each) => ({
-        ...each,
-        inputs: fillInputs(each.case, each.inputs, streams),
+      const cases = mapAll(draft.cases, ({ case: each, inputs }) => ({
+        case: each,
+        inputs: fillInputs(each, inputs, streams),
+        settled: settled.has(inputs),
       }));
-      return { state: new Map(tables), cases, settled };
+      const tables = [...draft.state.keys()].map((name) => tableOf(schema, name)).filter(({ kept }) => !kept);
+      const readers = new Readers(schema, setting.dialect, tables, cases);
+      const state = new Map(draft.state);
+      const filling = { streams, setting, settled, readers };
+      mapAll(tables, (table) => state.set(table.name, fillTable(table, rowsOf(state, table.name), filling)));
+      tidy({ draft, state, cases, readers }, schema, setting, streams, leave);
+      // The rows were changed in place, and indexes are cached by array.
+      for (const { name } of tables) state.set(name, [...rowsOf(state, name)]);
+      return { state, cases: cases.map((each) => ({ case: each.case, inputs: each.inputs })), settled };
     },
   };
 }

@@ -1,7 +1,8 @@
 import type { Value } from '../domain';
 import type { Expr } from '../expression';
 import type { Setting } from '../reading';
-import { columnOf, keysOf, tableOf, type ForeignKey, type Schema, type Table, type Unique } from '../schema';
+import { columnOf, keysOf, tableOf } from '../schema';
+import type { Check, ForeignKey, Schema, Table, Unique } from '../schema';
 import { rowsOf, type Inputs, type Row, type State } from '../state';
 import { collationKey } from '../text';
 import { evaluatorOf, type Result } from './expression';
@@ -29,15 +30,17 @@ function resultsFor(condition: Expr, table: Table, row: Row, setting: Setting): 
   );
 }
 
+export function brokenCheck(table: Table, row: Row, setting: Setting): Check | undefined {
+  return table.checks.find(({ condition }) => resultsFor(condition, table, row, setting).includes(0n));
+}
+
 /** Why one row breaks its table's column rules or checks. Columns that it leaves out are not judged. */
 export function rowFault(table: Table, row: Row, setting: Setting): string | undefined {
   for (const [name, value] of row) {
     const fault = fieldFault(columnOf(table, name), value);
     if (fault !== undefined) return `${table.name}.${name} ${fault}`;
   }
-  const broken = table.checks.find(({ condition }) =>
-    resultsFor(condition, table, row, setting).includes(0n),
-  );
+  const broken = brokenCheck(table, row, setting);
   return broken && `${table.name} breaks the check ${broken.text}`;
 }
 

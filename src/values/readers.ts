@@ -1,0 +1,108 @@
+import { expressionsOf, type Case, type Search, type Step } from '../model/case';
+import { demandsOf } from '../model/demands';
+import type { Field } from '../model/domain';
+import { commonType, inputsOf, nodes, typeOf, type ColumnRef, type Expr } from '../model/expression';
+import { entry } from '../model/memo';
+import { columnOf, tableOf, type Column, type Dialect, type Schema, type Table } from '../model/schema';
+import type { Cells } from './draft';
+
+/** A case whose inputs are being worked on. */
+export interface OpenCase {
+  readonly case: Case;
+  readonly inputs: Cells;
+  readonly settled: boolean;
+}
+
+export interface Reader<Demand extends Step = Step> {
+  readonly demand: Demand;
+  readonly owner: OpenCase;
+}
+
+/**
+ * Whether a value that satisfies our evaluator here could still upset a database: text in a language's
+ * order, a product that may overflow, or a difference that MySQL may take for unsigned.
+ */
+function isDelicate(node: Expr, dialect: Dialect | undefined): boolean {
+  if (node.kind === 'arithmetic') {
+    const isProduct = node.op === '*' && node.left.kind !== 'constant' && node.right.kind !== 'constant';
+    return isProduct || (node.op === '-' && dialect === 'mysql' && typeOf(node).kind === 'number');
+  }
+  if (node.kind !== 'compare' || node.op === '=' || node.op === '!=') return false;
+  const type = commonType([typeOf(node.left), typeOf(node.right)]);
+  return type.kind === 'string' && type.collation !== 'binary';
+}
+
+/** Which demands, checks and partial uniques read each column and input. */
+export class Readers {
+  /** Fields whose solved values must not be exchanged for others: see `isDelicate`. */
+  readonly delicate = new Set<Field>();
+  private readonly columns = new Map<Column, Reader<Search>[]>();
+  private readonly inputs = new Map<OpenCase, Map<string, Reader[]>>();
+
+  constructor(
+    private readonly schema: Schema,
+    private readonly dialect: Dialect | undefined,
+    tables: readonly Table[],
+    cases: readonly OpenCase[],
+  ) {
+    for (const table of tables) this.addTable(table);
+    for (const owner of cases) {
+      for (const step of owner.case.steps) {
+        for (const demand of demandsOf(step, dialect)) this.addDemand(demand, owner);
+      }
+    }
+  }
+
+  isRead(column: Column): boolean {
+    return this.columns.has(column);
+  }
+
+  ofColumn(column: Column): readonly Reader<Search>[] {
+    return this.columns.get(column) ?? [];
+  }
+
+  ofInput(owner: OpenCase, name: string): readonly Reader[] {
+    return this.inputs.get(owner)?.get(name) ?? [];
+  }
+
+  private addTable(table: Table): void {
+    const conditions = [
+      ...table.checks.map(({ condition }) => condition),
+      ...table.uniques.flatMap(({ where }) => where ?? []),
+    ];
+    const resolve = ({ column }: ColumnRef): Column => columnOf(table, column);
+    for (const column of this.scan(conditions, resolve, [])) entry(this.columns, column, () => []);
+  }
+
+  private addDemand(demand: Step, owner: OpenCase): void {
+    const expressions = expressionsOf(demand);
+    const sources = demand.kind === 'search' ? demand.sources : [];
+    const resolve = ({ alias, column }: ColumnRef): Column =>
+      columnOf(
+        tableOf(this.schema, sources.find((source) => source.alias === alias)?.table ?? alias),
+        column,
+      );
+    for (const column of this.scan(expressions, resolve, owner.case.inputs)) {
+      if (demand.kind === 'search') entry(this.columns, column, () => []).push({ demand, owner });
+    }
+    const byInput = entry(this.inputs, owner, () => new Map<string, Reader[]>());
+    for (const name of new Set(expressions.flatMap((expr) => [...inputsOf(expr)]))) {
+      entry(byInput, name, () => []).push({ demand, owner });
+    }
+  }
+
+  /** Notes the delicate fields of some expressions, and returns all their columns. */
+  private scan(
+    expressions: readonly Expr[],
+    resolve: (reference: ColumnRef) => Column,
+    inputs: readonly Field[],
+  ): Set<Column> {
+    const all = expressions.flatMap((expr) => nodes(expr));
+    for (const node of all.filter((each) => isDelicate(each, this.dialect)).flatMap((each) => nodes(each))) {
+      const input = node.kind === 'input' ? inputs.find(({ name }) => name === node.name) : undefined;
+      const field = node.kind === 'column' ? resolve(node) : input;
+      if (field) this.delicate.add(field);
+    }
+    return new Set(all.flatMap((node) => (node.kind === 'column' ? [resolve(node)] : [])));
+  }
+}

@@ -1,0 +1,129 @@
+import type { Field, Value } from '../model/domain';
+import { fieldFault } from '../model/evaluate/fields';
+import { brokenCheck, isCovered, uniqueFault } from '../model/evaluate/integrity';
+import type { Setting } from '../model/reading';
+import type { Column, Table } from '../model/schema';
+import type { Row } from '../model/state';
+import { put, type Cells } from './draft';
+import { defaultOf } from './fill';
+import type { Budget, Judge } from './judge';
+import type { OpenCase, Readers } from './readers';
+import { REMEMBERED, type Streams } from './suggest';
+import { Watch } from './watch';
+
+export interface Tidying {
+  readonly streams: Streams;
+  readonly setting: Setting;
+  readonly readers: Readers;
+  readonly judge: Judge;
+  /** For looking at single rows; the judge has its own, for whole searches. */
+  readonly glances: Budget;
+  /** Whether the field may get this value in place of the solver's. */
+  readonly mayTake: (field: Field, value: Value) => boolean;
+}
+
+/** An input that is wanted equal to a cell, and is: the two can only change together. */
+interface Tie {
+  readonly owner: OpenCase;
+  readonly name: string;
+}
+
+interface Concern {
+  readonly watch: Watch;
+  readonly outcome: string | undefined;
+}
+
+const SUGGESTIONS = 3;
+const CELL_OVERHEAD = 8;
+
+/** Gives plainer values to the solved cells of one column. */
+export class ColumnTidier {
+  private readonly watches: Watch[];
+  private readonly plainest: Value[];
+
+  constructor(
+    private readonly table: Table,
+    private readonly column: Column,
+    private readonly rows: readonly Row[],
+    private readonly tidying: Tidying,
+  ) {
+    this.watches = tidying.readers
+      .ofColumn(column)
+      .flatMap((reader) =>
+        reader.demand.sources
+          .filter((source) => source.table === table.name)
+          .map((source) => new Watch(reader, source, column.name, tidying.setting)),
+      );
+    const blank = column.nullable && column.default !== 'computed' ? null : undefined;
+    const plainest = column.generate ? [] : [...new Set([defaultOf(column), blank])];
+    this.plainest = plainest.filter((value) => value !== undefined);
+  }
+
+  /** False if the budget has run out. */
+  tidy(row: Cells, index: number): boolean {
+    if (!this.tidying.glances.spend(CELL_OVERHEAD + this.watches.length)) return false;
+    const solved = row.get(this.column.name) ?? null;
+    let concerns: Concern[] | undefined;
+    for (const value of this.candidates(index)) {
+      if (value === solved) break;
+      if (!this.tidying.mayTake(this.column, value)) continue;
+      concerns ??= this.watches
+        .filter((watch) => watch.concerns(row))
+        .map((watch) => ({ watch, outcome: watch.outcome(row) }));
+      const ties = this.tiesOf(concerns, solved, value);
+      if (ties.length > 0 && this.exchange(row, value, concerns, ties)) break;
+      if (this.exchange(row, value, concerns, [])) break;
+    }
+    return true;
+  }
+
+  private *candidates(index: number): Generator<Value> {
+    for (const value of this.plainest) yield value;
+    const stream = this.tidying.streams(this.table.name, this.column);
+    const indexes = Array.from({ length: SUGGESTIONS }, (_, more) => (index + more * 101) % REMEMBERED);
+    for (const each of this.column.generate ? [index] : indexes) {
+      const value = stream(each);
+      if (value !== null) yield value;
+    }
+  }
+
+  private tiesOf(concerns: readonly Concern[], solved: Value, value: Value): Tie[] {
+    const isMovable = ({ owner, name }: Tie): boolean => {
+      if (owner.settled || owner.inputs.get(name) !== solved) return false;
+      const input = owner.case.inputs.find((each) => each.name === name);
+      if (!input || (value === null && !input.captured)) return false;
+      return this.tidying.mayTake(input, value) && fieldFault(input, value) === undefined;
+    };
+    return concerns
+      .flatMap(({ watch }) => watch.ties.map((name) => ({ owner: watch.reader.owner, name })))
+      .filter(isMovable);
+  }
+
+  /** Gives the value to the cell and the tied inputs if everything still holds, and says whether it did. */
+  private exchange(row: Cells, value: Value, concerns: readonly Concern[], ties: readonly Tie[]): boolean {
+    const { table, column, rows } = this;
+    const { judge, readers, setting } = this.tidying;
+    const solved = row.get(column.name) ?? null;
+    const exempt = table.uniques.filter((unique) => !isCovered(table, unique, row, setting));
+    const assign = (each: Value): void => {
+      put(row, column, each);
+      for (const { owner, name } of ties) owner.inputs.set(name, each);
+      judge.changed(table.name);
+    };
+    assign(value);
+    const holds =
+      !brokenCheck(table, row, setting) &&
+      exempt.every(
+        (unique) =>
+          !isCovered(table, unique, row, setting) ||
+          (judge.budget.spend(rows.length) && uniqueFault(table, unique, rows, setting) === undefined),
+      ) &&
+      ties.every(({ owner, name }) => readers.ofInput(owner, name).every((reader) => judge.holds(reader))) &&
+      concerns.every(
+        ({ watch, outcome }) =>
+          (outcome !== undefined && watch.outcome(row) === outcome) || judge.holds(watch.reader),
+      );
+    if (!holds) assign(solved);
+    return holds;
+  }
+}

@@ -1,0 +1,97 @@
+import type { Field, Value } from '../model/domain';
+import type { Setting } from '../model/reading';
+import { keysOf, tableOf, type Column, type Schema, type Table } from '../model/schema';
+import { rowsOf, type State } from '../model/state';
+import type { Cells, Draft } from './draft';
+import { inputIndex } from './fill';
+import { Budget, Judge } from './judge';
+import type { OpenCase, Readers } from './readers';
+import type { Streams } from './suggest';
+import { ColumnTidier, type Tidying } from './tidy-column';
+
+/** Rows that one draft's tidying may look at: singly, in searches for cells, and in searches for inputs. */
+const WORK = { glances: 1_000_000, cells: 600_000, inputs: 400_000 };
+
+const INPUT_SUGGESTIONS = 3;
+
+/** A draft that is filled. All its rows and inputs but the settled ones are ours to change. */
+export interface Filled {
+  readonly draft: Draft;
+  readonly state: State;
+  readonly cases: readonly OpenCase[];
+  readonly readers: Readers;
+}
+
+function keyColumns(schema: Schema): Set<Column | undefined> {
+  const named = (table: Table, names: readonly string[]): (Column | undefined)[] =>
+    names.map((name) => table.columns.get(name));
+  return new Set(
+    [...schema.values()].flatMap((table) => [
+      ...[...keysOf(table), ...table.foreignKeys].flatMap(({ columns }) => named(table, columns)),
+      ...table.foreignKeys.flatMap((key) => named(tableOf(schema, key.table), key.references)),
+    ]),
+  );
+}
+
+function tidyCells({ draft, state }: Filled, schema: Schema, tidying: Tidying): void {
+  const keys = keyColumns(schema);
+  const jobs = [...draft.state].flatMap(([name, solved]) => {
+    const table = tableOf(schema, name);
+    if (table.kept) return [];
+    const isOpen = (column: Column): boolean =>
+      !keys.has(column) && solved.some((row) => row.has(column.name) && !draft.settled.has(row));
+    return [...table.columns.values()].filter(isOpen).map((column) => ({ table, column, solved }));
+  });
+  jobs.forEach(({ table, column, solved }, done) => {
+    tidying.glances.divide(jobs.length - done);
+    tidying.judge.budget.divide(jobs.length - done);
+    const rows = rowsOf(state, table.name);
+    const tidier = new ColumnTidier(table, column, rows, tidying);
+    for (const [index, row] of solved.entries()) {
+      if (draft.settled.has(row) || !row.has(column.name)) continue;
+      if (!tidier.tidy(rows[index] as Cells, index)) break;
+    }
+  });
+}
+
+/** An input never becomes NULL: TypeORM drops or refuses a condition on one. */
+function tidyInputs(owner: OpenCase, { streams, readers, judge, mayTake }: Tidying): void {
+  for (const input of owner.case.inputs.filter(({ captured }) => !captured)) {
+    const solved = owner.inputs.get(input.name) ?? null;
+    const demands = readers.ofInput(owner, input.name);
+    for (let more = 0; more < INPUT_SUGGESTIONS; more++) {
+      const value = streams('', input)(inputIndex(owner.case, input.name) + more * 101);
+      if (value === solved) break;
+      if (value === null || !mayTake(input, value)) continue;
+      owner.inputs.set(input.name, value);
+      if (demands.every((reader) => judge.holds(reader))) break;
+      owner.inputs.set(input.name, solved);
+    }
+  }
+}
+
+/** Exchanges the solver's arbitrary values for plainer or more believable ones, wherever all still holds. */
+export function tidy(
+  filled: Filled,
+  schema: Schema,
+  setting: Setting,
+  streams: Streams,
+  leave: ReadonlySet<Field>,
+): void {
+  const { state, cases, readers } = filled;
+  // Databases differ on the letter case and the length of text that is not ASCII.
+  const mayTake = (field: Field, value: Value): boolean =>
+    value === null ||
+    !(leave.has(field) || readers.delicate.has(field) || (typeof value === 'string' && /[^ -~]/.test(value)));
+  const judge = new Judge(state, setting, new Budget(WORK.cells));
+  const tidying = { streams, setting, readers, judge, glances: new Budget(WORK.glances), mayTake };
+  tidyCells(filled, schema, tidying);
+
+  judge.budget.add(WORK.inputs);
+  const open = cases.filter(({ settled }) => !settled);
+  open.forEach((owner, done) => {
+    // Most cases need little, so one may take the share of ten.
+    judge.budget.divide(Math.ceil((open.length - done) / 10));
+    tidyInputs(owner, tidying);
+  });
+}

@@ -1,0 +1,261 @@
+import { expect } from 'chai';
+import fc from 'fast-check';
+import type { Search } from '../../src/model/case';
+import { countHits } from '../../src/model/evaluate/hits';
+import { INTEGER } from '../../src/model/expression';
+import { loadSqlParser } from '../../src/read/sql';
+import {
+  NOW,
+  bool,
+  complete,
+  draftOf,
+  int,
+  nullable,
+  table,
+  text,
+  timestamp,
+  type CaseSpec,
+  type DraftSpec,
+} from './build';
+
+const LONG_AGO = '1970-01-01T00:00:00.000Z';
+
+describe('tidying', () => {
+  before(loadSqlParser);
+
+  const account = (extras = {}) =>
+    table(
+      'account',
+      {
+        id: int(),
+        balance: int(0),
+        vip: { ...bool, default: { value: false } },
+        closed: nullable(timestamp),
+      },
+      extras,
+    );
+
+  it('prefers the default, then NULL, then a suggestion, and keeps what a case needs', () => {
+    const row = { balance: 0, vip: true, closed: LONG_AGO };
+    const { rows } = complete({
+      tables: [account()],
+      rows: {
+        account: [
+          { id: 1, ...row },
+          { id: 2, ...row },
+        ],
+      },
+      cases: [
+        {
+          steps: [
+            ['SELECT * FROM account WHERE id = 1 AND vip AND closed IS NOT NULL AND balance < 5', '=', 1],
+          ],
+        },
+      ],
+    });
+    expect(rows[0]).to.include({ balance: 0, vip: true });
+    expect(rows[0]!.closed).to.match(/^2024/);
+    expect(rows[1]).to.have.keys('id', 'balance', 'vip').and.include({ vip: false });
+    expect(rows[1]!.balance).to.be.within(100, 5000);
+  });
+
+  it('lets a row become a hit only where the count allows', () => {
+    const rows = { account: [{ closed: null }, { closed: LONG_AGO }, { closed: LONG_AGO }] };
+    const open = (op: '>=' | '<=', count: number) =>
+      complete({
+        tables: [account()],
+        rows,
+        cases: [{ steps: [['SELECT * FROM account WHERE closed IS NULL', op, count]] }],
+      }).rows.filter((row) => !row.closed);
+    expect(open('>=', 1)).to.have.length(3);
+    expect(open('<=', 2)).to.have.length(2);
+  });
+
+  it('keeps checks and partial uniques', () => {
+    const tables = [
+      account({ checks: ['vip OR id < 2'], uniques: [{ columns: ['balance'], where: 'closed IS NULL' }] }),
+    ];
+    const { rows } = complete({
+      tables,
+      rows: { account: [1, 2].map((id) => ({ id, balance: 0, vip: true, closed: LONG_AGO })) },
+    });
+    expect(rows.map(({ vip, closed }) => [vip, closed !== undefined])).to.deep.equal([
+      [false, false],
+      [true, true],
+    ]);
+  });
+
+  const lookup: CaseSpec = {
+    inputs: { seen: int(), amount: int() },
+    solved: { seen: 1, amount: 1 },
+    steps: [['SELECT * FROM account WHERE balance = :seen', '=', 1], ':amount <= :seen'],
+  };
+
+  it('moves a cell together with an input that equals it', () => {
+    const { rows, inputs } = complete({
+      tables: [account()],
+      rows: { account: [{ balance: 1 }] },
+      cases: [lookup],
+    });
+    expect(rows[0]!.balance).to.be.above(99).and.equal(inputs[0]!.seen);
+    expect(inputs[0]!.amount).to.be.above(1);
+  });
+
+  it("moves a found row's field together with the input that captures it", () => {
+    const spec = { tables: [account()], rows: { account: [{ balance: 1 }] } };
+    const found = draftOf({ ...spec, cases: [{ steps: [['SELECT * FROM account', '=', 1]] }] }).model
+      .cases[0]!.steps[0] as Search;
+    const captures = [
+      {
+        input: 'seen',
+        column: { kind: 'column', alias: 'account', column: 'balance', type: INTEGER } as const,
+      },
+    ];
+    const cases = [
+      {
+        inputs: { seen: { ...int(), captured: true } },
+        solved: { seen: 1 },
+        steps: [{ ...found, captures }],
+      },
+    ];
+    expect(complete({ ...spec, cases }).rows[0]!.balance).to.be.above(99);
+  });
+
+  it('changes neither settled inputs nor the cells that they pin', () => {
+    const settle: DraftSpec['settle'] = ({ cases }) => [cases[0]!.inputs];
+    const { rows, inputs } = complete({
+      tables: [account()],
+      rows: { account: [{ balance: 1 }] },
+      cases: [lookup],
+      settle,
+    });
+    expect(inputs).to.deep.equal([{ seen: 1, amount: 1 }]);
+    expect(rows[0]!.balance).to.equal(1);
+  });
+
+  it('never makes an input NULL', () => {
+    const cases: CaseSpec[] = [
+      {
+        inputs: { id: nullable(int()) },
+        solved: { id: -1 },
+        steps: [['SELECT * FROM account WHERE id = :id', '=', 0]],
+      },
+    ];
+    expect(complete({ tables: [account()], cases }).inputs[0]!.id).to.be.above(0);
+  });
+
+  it('gives a field that moves with the clock no value but NULL', () => {
+    const tables = [account()];
+    const { rows } = complete({
+      tables,
+      rows: { account: [{ closed: LONG_AGO }, { closed: LONG_AGO }] },
+      cases: [{ steps: [['SELECT * FROM account WHERE closed < NOW()', '>=', 1]] }],
+      leave: [tables[0]!.columns.get('closed')!],
+    });
+    expect(rows.map(({ closed }) => closed)).to.deep.equal([undefined, LONG_AGO]);
+  });
+
+  it("keeps the solver's values where a database might judge others differently", () => {
+    const { rows } = complete({
+      tables: [table('t', { name: text(50, 0, 'locale'), width: int(), height: int() })],
+      rows: { t: [{ name: 'b', width: 1, height: 1 }] },
+      cases: [{ steps: [["SELECT * FROM t WHERE name > 'a' AND width * height > 0", '=', 1]] }],
+    });
+    expect(rows).to.deep.equal([{ name: 'b', width: 1, height: 1 }]);
+  });
+
+  it('tidies every row of a large table', () => {
+    const { rows } = complete({
+      tables: [account()],
+      rows: { account: Array.from({ length: 20_000 }, () => ({ balance: 1, vip: true })) },
+      cases: [{ steps: [['SELECT * FROM account WHERE balance > 0 AND vip', '=', 20_000]] }],
+    });
+    expect(rows.filter(({ balance }) => balance === 1)).to.have.length(0);
+  });
+
+  it('never changes a count', () => {
+    const small = fc.integer({ min: 0, max: 3 });
+    const cells = fc.record({
+      quantity: fc.option(small),
+      price: small,
+      status: fc.constantFrom('a', 'open'),
+    });
+    const operand = fc.constantFrom(
+      'x.quantity',
+      'x.price',
+      'x.id',
+      'y.quantity',
+      'y.price',
+      'y.parent',
+      ':n',
+      '2',
+      '100',
+    );
+    const atom = fc.oneof(
+      fc.tuple(operand, fc.constantFrom('=', '=', '<', '>=', '<>'), operand).map((parts) => parts.join(' ')),
+      fc.constantFrom(
+        'x.quantity IS NULL',
+        'y.id IS NULL',
+        'y.quantity IS NOT NULL',
+        "x.status = 'open'",
+        "y.status LIKE 'O%'",
+      ),
+    );
+    const condition = fc
+      .tuple(atom, fc.constantFrom('AND', 'AND', 'OR', 'AND NOT'), atom)
+      .map((parts) => parts.join(' '));
+    const select = fc
+      .tuple(
+        fc.constantFrom('JOIN t', 'LEFT JOIN t', 'JOIN u', 'LEFT JOIN u'),
+        fc.oneof(atom, condition),
+        fc.oneof(atom, condition),
+      )
+      .map(([join, on, where]) => `SELECT * FROM t x ${join} y ON ${on} WHERE ${where}`);
+    const columns = {
+      id: int(),
+      parent: int(),
+      quantity: nullable(int()),
+      price: int(),
+      status: { ...text(), default: { value: 'open' } },
+      email: text(),
+    };
+    const tables = ['t', 'u'].map((name) => table(name, columns, { uniques: [['email']] }));
+    const rowsOf = fc
+      .array(cells, { maxLength: 15, size: 'max' })
+      .map((rows) => rows.map((row, at) => ({ id: at + 1, parent: (at % 3) + 1, ...row })));
+    let changed = 0;
+    fc.assert(
+      fc.property(
+        rowsOf,
+        rowsOf,
+        fc.array(fc.tuple(select, small), { minLength: 1, maxLength: 4 }),
+        (t, u, searches) => {
+          const spec = (counts: number[]): DraftSpec => ({
+            tables,
+            rows: { t, u },
+            cases: searches.map(([sql, n], at) => ({
+              inputs: { n: int() },
+              solved: { n },
+              steps: [[sql, '=', counts[at] ?? 0]],
+            })),
+          });
+          const countsIn = ({ state, cases }: ReturnType<typeof draftOf>['draft']) =>
+            cases.map((each) =>
+              countHits(each.case.steps[0] as Search, state, each.inputs, { now: NOW, second: false }),
+            );
+          const before = countsIn(draftOf(spec([])).draft);
+          // Where letter case decides a LIKE, no state is right under both readings.
+          fc.pre(
+            !searches.some(([sql]) => sql.includes('LIKE')) ||
+              ![...t, ...u].some(({ status }) => status === 'open'),
+          );
+          const { done, rows } = complete(spec(before));
+          expect(countsIn(done)).to.deep.equal(before);
+          changed += rows.filter((row, at) => row.price !== t[at]!.price).length;
+        },
+      ),
+      { seed: 1, numRuns: 300 },
+    );
+    expect(changed).to.be.above(300);
+  });
+});
