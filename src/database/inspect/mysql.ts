@@ -99,7 +99,8 @@ function describeUnique(name: string, parts: readonly UniqueRow[]): UniqueDescri
   return {
     name,
     columns: parts.flatMap((part) => part.column ?? []),
-    stricter: partial && `compares ${partial.column ? `only the start of ${partial.column}` : 'an expression'}`,
+    stricter:
+      partial && `compares ${partial.column ? `only the start of ${partial.column}` : 'an expression'}`,
   };
 }
 

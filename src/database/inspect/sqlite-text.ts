@@ -3,7 +3,8 @@ import type { CheckDescription } from './description';
 // SQLite keeps checks, collations and expressions only as the text of its CREATE statements. These functions
 // find those pieces by brackets and keywords; the conditions inside go to the SQL reader.
 
-const TOKEN = /--.*|\/\*[^]*?\*\/|'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`|\[[^\]]*\]|[\p{L}\p{N}_$]+|\S/gu;
+const TOKEN =
+  /--.*|\/\*[^]*?\*\/|'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`|\[[^\]]*\]|[\p{L}\p{N}_$]+|\S/gu;
 const TABLE_CONSTRAINT = /^(CONSTRAINT|PRIMARY|UNIQUE|CHECK|FOREIGN)$/i;
 
 /** The tokens of some SQL, with everything between a pair of brackets as one. */

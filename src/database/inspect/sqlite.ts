@@ -62,7 +62,9 @@ function describeUnique(
   columns: TableDescription['columns'],
 ): Omit<UniqueDescription, 'name'> {
   const { keys, names, where } = readCreateIndex(statement);
-  const keyed = columns.filter(({ name }) => names.includes(name) || parts.some((part) => part.column === name));
+  const keyed = columns.filter(
+    ({ name }) => names.includes(name) || parts.some((part) => part.column === name),
+  );
   const plain = parts.every(({ column, collation }) =>
     keyed.some(({ name, type }) => name === column && type.collation === collationOf(collation)),
   );

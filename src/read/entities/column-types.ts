@@ -60,8 +60,10 @@ function numbers(type: SqlType, dialect: Dialect): NumberDomain | undefined {
   if (INTEGER_BITS.has(name) || BIG_INTEGER.test(name)) return integers(type, dialect);
   if (name === 'year') return { ...INTEGERS, min: 1901n, max: 2155n };
   if (name === 'numeric' || name === 'decimal') {
-    if (precision === undefined) return dialect === 'mysql' ? decimals(10, 0) : DOUBLES;
-    if (dialect !== 'sqlite' || precision <= DOUBLE_DIGITS) return decimals(precision, scale ?? 0);
+    if (precision === undefined && dialect !== 'mysql') return DOUBLES;
+    const digits = precision ?? 10;
+    if (dialect !== 'sqlite') return { ...decimals(digits, scale ?? 0), decimal: true };
+    if (digits <= DOUBLE_DIGITS) return decimals(digits, scale ?? 0);
     return { ...decimals(DOUBLE_DIGITS, Math.min(scale ?? 0, 8)), approximate: true };
   }
   if (!/^(real|float|double|double precision)$/.test(name)) return undefined;
@@ -88,6 +90,7 @@ function strings({ name, length, collation }: SqlType, dialect: Dialect): Domain
     minLength: 0,
     maxLength: length ?? byName ?? (fixed ? 1 : ANY_LENGTH),
     collation: name === 'citext' ? 'caseless' : collation,
+    ...(name === 'enum' && dialect !== 'sqlite' && { enumerated: true }),
   };
 }
 
@@ -120,14 +123,18 @@ function domainOf(type: SqlType, dialect: Dialect): Domain {
 }
 
 export function arrayOf(element: Values): Values {
-  return { domain: { kind: 'opaque', type: 'array', element: { name: 'item', nullable: false, ...element } } };
+  return {
+    domain: { kind: 'opaque', type: 'array', element: { name: 'item', nullable: false, ...element } },
+  };
 }
 
 /** An enum of numbers is a number, though the database holds its members as text. */
 export function valuesOfType(type: SqlType, dialect: Dialect): Values {
   const { name, members } = type;
   if (name === 'set' || name === 'simple-array') {
-    return arrayOf(valuesOfType({ ...type, name: 'enum', array: false, members: members?.map(String) }, dialect));
+    return arrayOf(
+      valuesOfType({ ...type, name: 'longtext', array: false, members: members?.map(String) }, dialect),
+    );
   }
   if (type.array) return arrayOf(valuesOfType({ ...type, array: false }, dialect));
   if (type.uuid || name === 'uuid') {

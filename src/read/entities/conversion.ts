@@ -42,7 +42,9 @@ function opaqueToPlain(stored: unknown, { type, element }: OpaqueDomain): Plain 
     const items = stored.map((item) => storedToPlain(item, element.domain));
     return items.every((item) => item !== undefined) ? items : undefined;
   }
-  const json = JSON.stringify(stored, (_, value: unknown) => (typeof value === 'bigint' ? `${value}` : value));
+  const json = JSON.stringify(stored, (_, value: unknown) =>
+    typeof value === 'bigint' ? `${value}` : value,
+  );
   return json === undefined ? undefined : (JSON.parse(json) as Plain);
 }
 

@@ -1,0 +1,185 @@
+import type { CheckDescription, UniqueDescription } from '../../database/inspect/description';
+import { rowFault } from '../../model/evaluate/integrity';
+import { nodes, type Expr } from '../../model/expression';
+import { groupBy } from '../../model/memo';
+import { InputError, type Place } from '../../model/problem';
+import type { Check, Column, Dialect, ForeignKey, Table, Unique } from '../../model/schema';
+import { compareText } from '../../model/text';
+import { readCondition, tableScope, Unsupported } from '../sql';
+import type { Findings } from './findings';
+import { settle } from './narrow';
+import { patternRule } from './pattern-check';
+import type { TableSource } from './sources';
+
+/** A table whose columns are known, while its constraints are read. */
+export interface Reader {
+  readonly source: TableSource;
+  readonly table: Table;
+  readonly dialect: Dialect;
+  readonly findings: Findings;
+}
+
+function spelled(data: unknown): string {
+  return JSON.stringify(data, (_, value: unknown) => (typeof value === 'bigint' ? `${value}n` : value));
+}
+
+/** The first of each kind, in an order that does not depend on where they were found. */
+function distinct<Item>(items: readonly Item[], meaningOf: (item: Item) => unknown): Item[] {
+  const kinds = [...groupBy(items, (item) => spelled(meaningOf(item)))];
+  return kinds.sort(([a], [b]) => compareText(a, b)).flatMap(([, alike]) => alike.slice(0, 1));
+}
+
+/** The condition, or why we cannot model it. */
+export function conditionIn(
+  sql: string,
+  { table, dialect }: Pick<Reader, 'table' | 'dialect'>,
+): Expr | string {
+  try {
+    return readCondition(sql, tableScope(table, dialect));
+  } catch (error) {
+    if (error instanceof Unsupported) return error.problem.cause;
+    if (error instanceof InputError) return error.problems.map(({ cause }) => cause).join('; ');
+    throw error;
+  }
+}
+
+function leavesOf(condition: Expr): string {
+  const leaves = nodes(condition).flatMap((node) => {
+    if (node.kind === 'column') return node.column;
+    return node.kind === 'constant' && node.type.kind !== 'boolean'
+      ? String(node.value).replace(/(?<=\d)0+$/, '')
+      : [];
+  });
+  return [...new Set(leaves)].sort().join();
+}
+
+/**
+ * Whether the database's condition is an entity's, which has the same name. Databases rewrite conditions, so the
+ * two count as different only if they mention different columns or constants.
+ */
+function restates(realSql: string | undefined, declaredSql: string | undefined, reader: Reader): boolean {
+  if (realSql === undefined || declaredSql === undefined) return realSql === declaredSql;
+  const [real, declared] = [conditionIn(realSql, reader), conditionIn(declaredSql, reader)];
+  return typeof real === 'string' || (typeof declared !== 'string' && leavesOf(real) === leavesOf(declared));
+}
+
+function inDatabase<Item extends { name: string }>(
+  items: readonly Item[],
+  table: string,
+): (Item & { place: Place })[] {
+  return items.map((item) => ({
+    ...item,
+    place: { path: `${item.name || 'a check'} on ${table} in the database` },
+  }));
+}
+
+function uniqueOf({ name, columns, where, stricter, place }: UniqueDescription, reader: Reader): Unique[] {
+  const warn = (cause: string): number =>
+    reader.findings.warnings.push({ place, cause: `The unique index ${name} ${cause}` });
+  if (stricter) warn(`${stricter}, which is not modelled; the database has the last word`);
+  if (columns.length === 0) return [];
+  const condition = where === undefined ? undefined : conditionIn(where, reader);
+  if (typeof condition === 'string')
+    warn(`is applied to every row, since its condition (${where}) is not modelled: ${condition}`);
+  return [{ columns, ...(typeof condition === 'object' && { where: condition }), place }];
+}
+
+export function uniquesOf(reader: Reader): Unique[] {
+  const { declared, real } = reader.source;
+  const keyOf = (columns: readonly string[]): string => spelled(columns.toSorted());
+  const own = declared?.uniques ?? [];
+  const added = (real?.uniques ?? []).filter(
+    (unique) =>
+      unique.stricter ||
+      !own.some(
+        (other) =>
+          other.name === unique.name &&
+          keyOf(other.columns) === keyOf(unique.columns) &&
+          restates(unique.where, other.where, reader),
+      ),
+  );
+  const realKey = real?.primaryKey.length ? [{ name: 'the primary key', columns: real.primaryKey }] : [];
+  const uniques = [
+    ...distinct(own, ({ name }) => name),
+    ...inDatabase([...added, ...realKey], reader.table.name),
+  ]
+    .flatMap((unique) => uniqueOf(unique, reader))
+    .filter(({ columns }) => keyOf(columns) !== keyOf(reader.table.primaryKey));
+  return distinct(uniques, ({ columns, where }) => [keyOf(columns), where]);
+}
+
+export function foreignKeysOf(
+  { declared, real, name }: TableSource,
+  tables: ReadonlySet<string>,
+): ForeignKey[] {
+  const place = { path: `${name} in the database` };
+  const keys = [
+    ...(declared?.foreignKeys ?? []),
+    ...(real?.foreignKeys ?? []).map((key) => ({ ...key, place })),
+  ];
+  return distinct(
+    keys.filter(({ table }) => tables.has(table)),
+    ({ columns, table, references }) => [
+      columns.map((column, at) => `${column} ${references[at]}`).sort(),
+      table,
+    ],
+  );
+}
+
+/** Whether the check is on one column that has a list of values, and all of them pass. SQLite's enums are such. */
+function isImplied(check: Check, { table, dialect }: Reader): boolean {
+  const parts = nodes(check.condition);
+  const [name = '', ...others] = new Set(
+    parts.flatMap((node) => (node.kind === 'column' ? node.column : [])),
+  );
+  const column = table.columns.get(name);
+  if (!column?.oneOf || others.length > 0 || parts.some((node) => node.kind === 'now')) return false;
+  const alone = { ...table, checks: [check] };
+  return [...column.oneOf, ...(column.nullable ? [null] : [])].every(
+    (value) => rowFault(alone, new Map([[name, value]]), { now: 0n, dialect }) === undefined,
+  );
+}
+
+function statedChecks(reader: Reader): CheckDescription[] {
+  const { declared, real, name: table } = reader.source;
+  const own = distinct(declared?.checks ?? [], ({ name, sql }) => [name, sql]);
+  const added = (real?.checks ?? []).filter(
+    (check) => !own.some((other) => other.name === check.name && restates(check.sql, other.sql, reader)),
+  );
+  return [
+    ...own,
+    ...inDatabase(
+      distinct(added, ({ sql }) => sql),
+      table,
+    ),
+  ];
+}
+
+/** The table with its checks. Those that match a column against a pattern become that column's rules. */
+export function withChecks(reader: Reader): Table {
+  const { source, table, dialect, findings } = reader;
+  const columns = new Map<string, Column>(table.columns);
+  const checks: Check[] = [];
+  const warn = (place: Place | undefined, what: string): number =>
+    findings.warnings.push({ place, cause: `${what}; the database has the last word` });
+  for (const { name, sql, place } of statedChecks(reader)) {
+    const condition = conditionIn(sql, reader);
+    if (typeof condition !== 'string') {
+      checks.push({ condition, text: sql, place });
+      continue;
+    }
+    const pattern = patternRule(sql, table, dialect);
+    const column = pattern && columns.get(pattern.column);
+    if (column) {
+      const rules = distinct([...(column.rules ?? []), pattern.rule], (rule) => rule.name);
+      columns.set(column.name, { ...column, ...settle({ ...column, rules }) });
+    } else {
+      warn(place, `The check ${name ? `${name} ` : ''}(${sql}) is not modelled: ${condition}`);
+    }
+  }
+  for (const name of new Set([...(source.declared?.exclusions ?? []), ...(source.real?.exclusions ?? [])])) {
+    warn(table.place, `The exclusion constraint ${name} is not modelled`);
+  }
+  const needed = checks.filter((check) => !isImplied(check, reader));
+  return { ...table, columns, checks: distinct([...table.checks, ...needed], (check) => check.condition) };
+}

@@ -1,0 +1,73 @@
+import type { DataSource, EntityMetadata } from 'typeorm';
+import { dialectOf, inspect } from '../../database/inspect';
+import { InputError, type Problem } from '../../model/problem';
+import { loadSqlParser } from '../sql';
+import { declaredTables, hasTable, tableNameOf } from './declared';
+import type { Entities, MappedTable } from './entities';
+import { noFindings } from './findings';
+import { checkKeptParents, withKeptRows } from './kept';
+import { resolveOverrides, type ColumnOptions } from './overrides';
+import { createLocator } from './places';
+import { tableSources } from './sources';
+import { readTable } from './table';
+
+export type { ColumnMetadata, Entities, MappedColumn, MappedTable } from './entities';
+export { readInputClass, type InputClass, type InputProperty } from './input-class';
+export type { ColumnOptions } from './overrides';
+
+export interface EntityOptions {
+  /** Ranges and generators for entities that you cannot edit, by `Entity.property` or `table.column`. */
+  readonly columns?: Readonly<Record<string, ColumnOptions>>;
+  /** Tables or entities whose rows are given: they are never touched, and other rows may refer to them. */
+  readonly keep?: readonly string[];
+}
+
+/** A database with none of the tables is only waiting for them, and needs no warning. */
+function missingTables(tables: readonly MappedTable[]): Problem[] {
+  if (!tables.some(({ exists }) => exists)) return [];
+  return tables
+    .filter(({ exists }) => !exists)
+    .map(({ table }) => ({
+      place: table.place,
+      cause: `The database has no table ${table.name}, so it can get no rows there`,
+    }));
+}
+
+/**
+ * Reads a connected data source's entities, and adds what only its database knows. Changes nothing. Throws
+ * `InputError` with every mistake in ranges and options.
+ */
+export async function readEntities(dataSource: DataSource, options: EntityOptions = {}): Promise<Entities> {
+  const dialect = dialectOf(dataSource);
+  const [catalog] = await Promise.all([inspect(dataSource), loadSqlParser()]);
+  const findings = noFindings();
+  const locate = createLocator();
+  const sources = tableSources(
+    declaredTables(dataSource, catalog, locate),
+    catalog,
+    options.keep ?? [],
+    findings,
+  );
+  const overrides = resolveOverrides(options.columns ?? {}, sources, findings);
+  const names = new Set(sources.map(({ name }) => name));
+
+  const tables = new Map<string, MappedTable>();
+  for (const source of sources) {
+    const mapped = readTable(source, names, { dialect, overrides, locate, findings });
+    tables.set(source.name, source.kept ? await withKeptRows(mapped, dataSource, findings) : mapped);
+  }
+  const schema = new Map([...tables].map(([name, { table }]) => [name, table]));
+  checkKeptParents(schema, findings);
+  if (findings.mistakes.length > 0) throw new InputError(findings.mistakes);
+
+  const tableOf = (metadata: EntityMetadata): MappedTable | undefined =>
+    hasTable(metadata) ? tables.get(tableNameOf(metadata, catalog, dataSource.driver)) : undefined;
+  return {
+    schema,
+    dialect,
+    warnings: [...missingTables([...tables.values()]), ...findings.warnings],
+    tables,
+    tableOf,
+    columnOf: (column) => tableOf(column.entityMetadata)?.columns.get(column.databaseName),
+  };
+}

@@ -1,0 +1,50 @@
+import type { ColumnDescription, SqlType } from '../../database/inspect/description';
+import type { Value } from '../../model/domain';
+import type { Dialect } from '../../model/schema';
+import { intersect } from './bounds';
+import { valuesOfType, type Values } from './column-types';
+import type { ColumnMetadata } from './entities';
+
+/** A column as the entities and the database know it. At least one of them does. */
+export interface ColumnSource {
+  readonly name: string;
+  readonly declared?: ColumnDescription;
+  readonly real?: ColumnDescription;
+  readonly metadata?: ColumnMetadata;
+}
+
+function within(members: readonly Value[] | undefined, { oneOf }: Values): readonly Value[] | undefined {
+  const labels = oneOf?.map(String);
+  return members && labels ? members.filter((member) => labels.includes(String(member))) : (members ?? oneOf);
+}
+
+function mergeValues(declared: Values, real: Values, dialect: Dialect): Values {
+  const [own, other] = [declared.domain, real.domain];
+  if (own.kind === 'opaque' && other.kind === 'opaque') {
+    if (!own.element || !other.element)
+      return own.type === other.type ? { domain: { ...own, ...other } } : declared;
+    return {
+      domain: { ...own, element: { ...own.element, ...mergeValues(own.element, other.element, dialect) } },
+    };
+  }
+  if (own.kind === other.kind) {
+    const rules = declared.rules ?? real.rules;
+    return { domain: intersect(own, other), oneOf: within(declared.oneOf, real), rules };
+  }
+  // TypeORM keeps some types in columns of another, and SQLite's column types are only hints.
+  const emulated = own.kind === 'opaque' || own.kind === 'boolean' || declared.oneOf !== undefined;
+  if (!emulated && dialect !== 'sqlite') return real;
+  return declared.oneOf ? { ...declared, oneOf: within(declared.oneOf, real) } : declared;
+}
+
+function undeclaredValues(type: SqlType, dialect: Dialect): Values {
+  const isBoolean = dialect === 'mysql' && type.name === 'tinyint' && type.precision === 1;
+  return isBoolean ? { domain: { kind: 'boolean' } } : valuesOfType(type, dialect);
+}
+
+/** What both the declared type and the real one hold. If the database repeats the entity, that is the declared. */
+export function valuesOf({ declared, real }: ColumnSource, dialect: Dialect): Values {
+  if (!declared) return undeclaredValues((real as ColumnDescription).type, dialect);
+  const own = valuesOfType(declared.type, dialect);
+  return real ? mergeValues(own, valuesOfType(real.type, dialect), dialect) : own;
+}

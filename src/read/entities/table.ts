@@ -1,0 +1,103 @@
+import type { Check, Column, Table } from '../../model/schema';
+import { compareText } from '../../model/text';
+import { columnRef } from '../typing';
+import { clockConditions } from './clock-bounds';
+import { readColumn, type Context, type ReadColumn } from './column';
+import { conditionIn, foreignKeysOf, uniquesOf, withChecks } from './constraints';
+import type { MappedColumn, MappedTable } from './entities';
+import { classCheck } from './inheritance';
+import type { ColumnSource } from './merge';
+import type { TableSource } from './sources';
+
+/** The entity's columns in its own order, then those that only the database has, by name. */
+function columnSources({ declared, real }: TableSource, caseless: boolean): ColumnSource[] {
+  const keyOf = (name: string): string => (caseless ? name.toLowerCase() : name);
+  const unmatched = new Map(real?.columns.map((column) => [keyOf(column.name), column]));
+  const own = (declared?.columns ?? []).map((column) => {
+    const { name } = column;
+    const source = {
+      name,
+      declared: column,
+      real: unmatched.get(keyOf(name)),
+      metadata: declared?.metadata.get(name),
+    };
+    unmatched.delete(keyOf(name));
+    return source;
+  });
+  const others = [...unmatched.values()].map((column) => ({ name: column.name, real: column }));
+  return [...own, ...others.sort((a, b) => compareText(a.name, b.name))];
+}
+
+function impliedChecks(table: string, columns: readonly ReadColumn[]): Check[] {
+  const discriminator = columns.find(({ source }) => source.metadata?.isDiscriminator)?.column;
+  return columns.flatMap(({ column, requirements, byClass }) => [
+    ...clockConditions(requirements, columnRef(table, column)).map((bound) => ({
+      ...bound,
+      place: column.place,
+    })),
+    ...byClass.flatMap(({ owner, field }) =>
+      discriminator ? classCheck(table, discriminator, owner, column, field) : [],
+    ),
+  ]);
+}
+
+function withExpression({ source, column }: ReadColumn, table: Table, { dialect }: Context): Column {
+  const sql = source.declared?.generatedAs ?? source.real?.generatedAs;
+  // The SQL reader takes conditions, so the value is read as the operand of one.
+  const test = sql === undefined ? undefined : conditionIn(`(${sql}) IS NULL`, { table, dialect });
+  const current = table.columns.get(column.name) ?? column;
+  return typeof test === 'object' && test.kind === 'isNull'
+    ? { ...current, derivedAs: test.operand }
+    : current;
+}
+
+function mapColumn({ source, conversion }: ReadColumn, column: Column): MappedColumn {
+  const { domain } = column;
+  return {
+    column,
+    metadata: source.metadata,
+    toPlain: (property) => conversion.toPlain(property, domain),
+    toStored: (plain) => conversion.toStored(plain, domain),
+    toProperty: (plain) => conversion.toProperty(plain, domain),
+  };
+}
+
+/** `tables` names every table of the schema. */
+export function readTable(source: TableSource, tables: ReadonlySet<string>, context: Context): MappedTable {
+  const { name, path, declared, real } = source;
+  const { dialect, findings } = context;
+  const read = columnSources(source, dialect !== 'postgres').map((column) =>
+    readColumn(column, source, context),
+  );
+  const bare: Table = {
+    name,
+    columns: new Map(read.map(({ column }) => [column.name, column])),
+    primaryKey: (declared ?? real)?.primaryKey ?? [],
+    uniques: [],
+    foreignKeys: foreignKeysOf(source, tables),
+    checks: source.kept ? [] : impliedChecks(name, read),
+    place: declared
+      ? context.locate(declared.root.target, declared.root.name)
+      : { path: `${name} in the database` },
+  };
+  const reader = { source, table: bare, dialect, findings };
+  const checked = source.kept ? bare : { ...withChecks(reader), uniques: uniquesOf(reader) };
+  const columns = read.map((each) => mapColumn(each, withExpression(each, checked, context)));
+
+  const missing = read.filter((each) => real && !each.source.real).map(({ column }) => column.name);
+  if (missing.length > 0) {
+    const cause = `The table ${name} lacks the entity's column${missing.length > 1 ? 's' : ''} ${missing.join(', ')}`;
+    findings.warnings.push({
+      place: bare.place,
+      cause,
+      fix: 'Run your migrations, or synchronize the database.',
+    });
+  }
+  return {
+    table: { ...checked, columns: new Map(columns.map(({ column }) => [column.name, column])) },
+    path,
+    metadata: declared?.root,
+    exists: real !== undefined,
+    columns: new Map(columns.map((mapped) => [mapped.column.name, mapped])),
+  };
+}

@@ -1,0 +1,68 @@
+import type { ValueTransformer } from 'typeorm';
+import type { Domain, Plain } from '../../model/domain';
+import { DOUBLES } from './column-types';
+import { plainToStored, storedToPlain } from './conversion';
+import type { ColumnMetadata } from './entities';
+import { attempt } from './findings';
+
+/**
+ * What a transformer does to values, judged from samples: `same` changes at most their JavaScript type,
+ * `ordered` scales numbers (cents to dollars), and `other` is anything else.
+ */
+export type Likeness = 'same' | 'ordered' | 'other';
+
+/** How values travel between a property and the column or input behind it. */
+export interface Conversion {
+  readonly likeness: Likeness;
+  readonly toPlain: (property: unknown, domain: Domain) => Plain | undefined;
+  readonly toStored: (plain: Plain, domain: Domain) => unknown;
+  readonly toProperty: (plain: Plain, domain: Domain) => unknown;
+}
+
+export const DIRECT: Conversion = {
+  likeness: 'same',
+  toPlain: storedToPlain,
+  toStored: plainToStored,
+  toProperty: plainToStored,
+};
+
+function likenessOf({ toPlain, toProperty }: Omit<Conversion, 'likeness'>, domain: Domain): Likeness {
+  const seen = (sample: Plain, as: Domain): Plain | undefined =>
+    attempt(() => storedToPlain(toProperty(sample, domain), as));
+  if (domain.kind === 'string') {
+    const sample = ' Some Text ';
+    const kept =
+      seen(sample, domain) === sample &&
+      attempt(() => toPlain(toProperty(sample, domain), domain)) === sample;
+    return kept ? 'same' : 'other';
+  }
+  if (domain.kind !== 'number') return 'same';
+  const samples = [0, 100, 20_000];
+  const [zero = NaN, low = NaN, high = NaN] = samples.map((sample) => Number(seen(sample, DOUBLES) ?? NaN));
+  if ([zero, low, high].every((value, at) => value === samples[at])) return 'same';
+  return zero < low && low < high ? 'ordered' : 'other';
+}
+
+/** `numbersAsText` says that the driver gives this column's numbers as strings. */
+export function conversionOf(
+  metadata: ColumnMetadata | undefined,
+  domain: Domain,
+  numbersAsText: boolean,
+): Conversion {
+  const transformers: ValueTransformer[] = [metadata?.transformer ?? []].flat();
+  const toStored = (plain: Plain, to: Domain): unknown =>
+    metadata?.enum?.find((member) => typeof plain === 'string' && String(member) === plain) ??
+    plainToStored(plain, to, numbersAsText);
+  const ways = {
+    toStored,
+    toPlain: (property: unknown, to: Domain) =>
+      storedToPlain(
+        transformers.reduce<unknown>((value, transformer) => transformer.to(value), property),
+        to,
+        metadata?.utc,
+      ),
+    toProperty: (plain: Plain, to: Domain) =>
+      transformers.reduceRight<unknown>((value, transformer) => transformer.from(value), toStored(plain, to)),
+  };
+  return { ...ways, likeness: transformers.length === 0 ? 'same' : likenessOf(ways, domain) };
+}
