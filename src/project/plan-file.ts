@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { InputError } from '../model/problem';
@@ -58,6 +58,8 @@ function repetition({ plan }: StoredPlan): string | undefined {
 export function readPlanFile(path: string): StoredPlan | undefined {
   if (!existsSync(path)) return undefined;
   const file = shortPath(path);
+  if (statSync(path).isDirectory())
+    throw new InputError([{ cause: `The plan's path, ${file}, is a folder.` }]);
   const text = readText(path);
   refuseOtherFiles(text, file);
   const { data, error } = planDocument.safeParse(parse(text, file));

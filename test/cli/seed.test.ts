@@ -1,0 +1,54 @@
+import { expect } from 'chai';
+import { describeDatabases } from '../support/databases';
+import { libraryApp } from '../support/library-app';
+import { exited, succeeded, useProjects, type UserProject } from '../support/project';
+
+describeDatabases('seed', {}, (database) => {
+  const create = useProjects();
+  let project: UserProject;
+
+  async function query(sql: string) {
+    const dataSource = await database.scratch.open({ synchronize: false });
+    return dataSource.query<Record<string, unknown>[]>(sql).finally(() => dataSource.destroy());
+  }
+  const longBooks = () => query('SELECT id FROM book WHERE pages > 500');
+
+  before(() => {
+    project = create(libraryApp(database.scratch.options)).link();
+  });
+
+  it('solves, proves every group, commits the first and prints its inputs', async () => {
+    const { stdout, stderr } = succeeded(await project.cli('seed'));
+    expect(stderr).to.contain('3 cases in 2 states (the minimum)').and.contain('Proved 2 groups');
+    expect(stdout).to.match(/^(Authors|Books)\.\w+: \{/);
+    expect(await longBooks()).to.have.length(stdout.includes('Books.long') ? 2 : 0);
+  });
+
+  it("reproduces one case's state from the plan as it is", async () => {
+    const plan = project.read('seeds/plan.json');
+    expect(succeeded(await project.cli('seed', '--case', 'Books.long')).stdout).to.equal('Books.long: {}\n');
+    expect(await longBooks()).to.have.length(2);
+    succeeded(await project.cli('seed', '--case', 'Books.noneLong'));
+    expect(await longBooks()).to.have.length(0);
+    const { stdout } = succeeded(await project.cli('seed', '--case', 'Authors.known'));
+    const { id } = JSON.parse(stdout.replace('Authors.known: ', '')) as { id: number };
+    expect(await query(`SELECT id FROM author WHERE id = ${id}`)).to.have.length(1);
+    expect(project.read('seeds/plan.json')).to.equal(plan);
+  });
+
+  it('refuses an unknown case or group', async () => {
+    expect(exited(2, await project.cli('seed', '--case', 'Books.lng')).stderr).to.contain('"Books.long"?');
+    expect(exited(2, await project.cli('seed', '--group', '9')).stderr).to.contain('The groups are: 1, 2.');
+  });
+
+  it('deletes rows of others only with --reset', async () => {
+    const own = () => query("SELECT id FROM author WHERE name = 'Mine'");
+    await query("INSERT INTO author (name) VALUES ('Mine')");
+    expect(exited(2, await project.cli('seed', '--group', '2')).stderr)
+      .to.contain('author')
+      .and.contain('--reset');
+    expect(await own()).to.have.length(1);
+    succeeded(await project.cli('seed', '--group', '2', '--reset'));
+    expect(await own()).to.have.length(0);
+  });
+});

@@ -1,0 +1,110 @@
+import { rmSync } from 'node:fs';
+import { expect } from 'chai';
+import { TSCONFIG } from '../support/library-app';
+import { exited, succeeded, useProjects, type UserProject } from '../support/project';
+
+const withOptions = (options: object) => ({ compilerOptions: { ...TSCONFIG.compilerOptions, ...options } });
+
+/** Prints the design type of a property whose type is imported, which a per-file compiler cannot know. */
+const printsType = (from: string) => `import 'reflect-metadata';
+import { Status } from '${from}';
+const Marked = (_target: object, _key: string) => {};
+class Order {
+  @Marked status!: Status;
+}
+console.log(Reflect.getMetadata('design:type', Order.prototype, 'status').name);
+`;
+
+const TEXT_ENUM = `export enum Status { Open = 'open' }`;
+
+async function output(project: UserProject, flag = '--require') {
+  return succeeded(await project.node(flag, 'typeorm-scenarios/register', 'main.ts')).stdout.trim();
+}
+
+describe('typeorm-scenarios/register', () => {
+  const create = useProjects();
+
+  for (const type of ['commonjs', 'module']) {
+    for (const flag of ['--require', '--import']) {
+      it(`gives decorator metadata for imported types, through tsconfig paths (${type}, ${flag})`, async () => {
+        const project = create({
+          'package.json': { type },
+          'tsconfig.json': '\uFEFF{ // shared\r\n "extends": "./base.json", }',
+          'base.json': withOptions({ paths: { '@app/*': ['./lib/*'] } }),
+          'lib/index.ts': `export * from './status.js';`,
+          'lib/status.ts': TEXT_ENUM,
+          'main.ts': printsType('@app/index'),
+        }).link();
+        expect(await output(project, flag)).to.equal('String');
+      });
+    }
+
+    it(`reports true lines (${type})`, async () => {
+      const main = 'interface A {\n  a: 1;\n}\n\nthrow new Error("here");';
+      const project = create({ 'package.json': { type }, 'main.ts': main }).link();
+      const { stderr } = exited(1, await project.node('--import', 'typeorm-scenarios/register', 'main.ts'));
+      expect(stderr).to.contain('main.ts:5:7');
+    });
+  }
+
+  it('works with no tsconfig.json', async () => {
+    const project = create({ 'package.json': {}, 'status.ts': TEXT_ENUM, 'main.ts': printsType('./status') });
+    expect(await output(project.link())).to.equal('String');
+  });
+
+  it('resolves imports from baseUrl, and leaves the output folder alone', async () => {
+    const project = create({
+      'package.json': {},
+      'tsconfig.json': withOptions({ baseUrl: '.', outDir: 'dist', incremental: true, declaration: true }),
+      'src/status.ts': TEXT_ENUM,
+      'main.ts': printsType('src/status'),
+    }).link();
+    expect(await output(project)).to.equal('String');
+    expect(project.has('dist')).to.equal(false);
+  });
+
+  it('names the line of a syntax error', async () => {
+    const project = create({ 'package.json': {}, 'main.ts': 'const a = 1;\nconst b = ;' }).link();
+    const { stderr } = exited(1, await project.node('--require', 'typeorm-scenarios/register', 'main.ts'));
+    expect(stderr).to.contain('main.ts:2: Expression expected.');
+  });
+
+  describe('its cache', () => {
+    const spy = `console.log(Object.keys(require.cache).some((file) => file.endsWith('typescript.js')));`;
+    const files = {
+      'package.json': {},
+      'tsconfig.json': TSCONFIG,
+      'status.ts': TEXT_ENUM,
+      'main.ts': printsType('./status') + spy,
+    };
+
+    it('spares the compiler until an imported type changes', async () => {
+      const project = create(files).link();
+      expect(await output(project)).to.equal('String\ntrue');
+      expect(await output(project)).to.equal('String\nfalse');
+      project.write({ 'status.ts': 'export enum Status { Open = 123456 }' });
+      expect(await output(project)).to.equal('Number\ntrue');
+    });
+
+    it('notices a changed tsconfig.json', async () => {
+      const project = create({ ...files, 'status.ts': 'export type Status = string | null;' }).link();
+      expect(await output(project)).to.equal('Object\ntrue');
+      project.write({ 'tsconfig.json': withOptions({ strict: false }) });
+      expect(await output(project)).to.equal('String\ntrue');
+    });
+
+    it('notices a file that was missing', async () => {
+      const project = create(files).link();
+      rmSync(project.path('status.ts'));
+      await project.node('--require', 'typeorm-scenarios/register', 'main.ts');
+      expect(await output(project.write({ 'status.ts': TEXT_ENUM }))).to.equal('String\ntrue');
+    });
+
+    it('is not needed', async () => {
+      const project = create(files)
+        .link()
+        .write({ 'node_modules/.cache': 'a file, so no folder can be made' });
+      expect(await output(project)).to.equal('String\ntrue');
+    });
+  });
+});

@@ -1,0 +1,134 @@
+import { spawn } from 'node:child_process';
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+
+export const CHECKOUT = resolve(__dirname, '../..');
+
+export interface Run {
+  readonly code: number | null;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+/** Runs a program as on a developer's machine: with nothing of this test run's own setup. */
+export function runIn(
+  cwd: string,
+  variables: NodeJS.ProcessEnv,
+  program: string,
+  args: string[],
+): Promise<Run> {
+  const env = {
+    ...process.env,
+    CI: undefined,
+    DATABASE_URL: undefined,
+    NODE_OPTIONS: undefined,
+    ...variables,
+  };
+  const child = spawn(program, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (text: string) => (output[name] += text));
+  }
+  return new Promise((done, fail) =>
+    child.on('error', fail).on('close', (code) => done({ code, ...output })),
+  );
+}
+
+type Files = Record<string, string | object>;
+
+/** A user's project in a folder of its own, outside the checkout. */
+export class UserProject {
+  readonly root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'scenarios-project-')));
+  env: NodeJS.ProcessEnv = {};
+
+  /** Stands in for `npm install`: links the built package and these others from the checkout. */
+  link(...packages: string[]) {
+    const usual = ['typeorm', 'reflect-metadata', 'class-validator', 'sql.js', '@types'];
+    const modules = this.path('node_modules');
+    for (const name of [...usual, ...packages]) {
+      fs.mkdirSync(dirname(join(modules, name)), { recursive: true });
+      fs.symlinkSync(join(CHECKOUT, 'node_modules', name), join(modules, name));
+    }
+    fs.symlinkSync(CHECKOUT, join(modules, 'typeorm-scenarios'));
+    return this;
+  }
+
+  path(file: string) {
+    return join(this.root, file);
+  }
+
+  /** Objects are written as JSON. */
+  write(files: Files) {
+    for (const [file, content] of Object.entries(files)) {
+      fs.mkdirSync(dirname(this.path(file)), { recursive: true });
+      fs.writeFileSync(
+        this.path(file),
+        typeof content === 'string' ? content : JSON.stringify(content, null, 2),
+      );
+    }
+    return this;
+  }
+
+  read(file: string) {
+    return fs.readFileSync(this.path(file), 'utf8');
+  }
+
+  has(file: string) {
+    return fs.existsSync(this.path(file));
+  }
+
+  edit(file: string, from: string | RegExp, to: string) {
+    const text = this.read(file);
+    if (text === text.replace(from, to)) throw new Error(`${file} has no ${String(from)}`);
+    return this.write({ [file]: text.replace(from, to) });
+  }
+
+  run(program: string, ...args: string[]) {
+    return runIn(this.root, this.env, program, args);
+  }
+
+  node(...args: string[]) {
+    return this.run(process.execPath, ...args);
+  }
+
+  /** Runs the built command line. */
+  cli(...args: string[]) {
+    return this.node(join(CHECKOUT, 'dist/src/cli/main.js'), ...args);
+  }
+
+  /** The files that a run of the command line requires, one a line. */
+  async modulesLoadedBy(...args: string[]) {
+    const list = "Object.keys(require.cache).join('\\n')";
+    this.write({
+      'spy.cjs': `process.on('exit', () => require('fs').writeFileSync('loaded.txt', ${list}));`,
+    });
+    succeeded(await this.node('--require', './spy.cjs', join(CHECKOUT, 'dist/src/cli/main.js'), ...args));
+    return this.read('loaded.txt');
+  }
+
+  remove() {
+    fs.rmSync(this.root, { recursive: true, force: true });
+  }
+}
+
+/** Fails with the whole output unless the run ended with this code. */
+export function exited(code: number, run: Run): Run {
+  if (run.code !== code) throw new Error(`Exit code ${run.code}, not ${code}:\n${run.stdout}${run.stderr}`);
+  return run;
+}
+
+export function succeeded(run: Run): Run {
+  return exited(0, run);
+}
+
+/** Gives a way to make projects that are removed after the enclosing `describe`. */
+export function useProjects() {
+  const made: UserProject[] = [];
+  after(() => made.forEach((project) => project.remove()));
+  return (files: Files = {}) => {
+    const project = new UserProject().write(files);
+    made.push(project);
+    return project;
+  };
+}
