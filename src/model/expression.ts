@@ -34,6 +34,8 @@ export interface Now {
   readonly type: { readonly kind: 'date' | 'timestamp' };
   readonly offset: bigint;
   readonly slack: bigint;
+  /** The database reads it, in its session's zone, as for NOW(). */
+  readonly inSession?: boolean;
 }
 
 /** Takes numbers, or a date or timestamp on the left plus or minus whole milliseconds. */

@@ -1,0 +1,82 @@
+import { randomUUID } from 'node:crypto';
+import type { Plain } from '../model/domain';
+import type { PlainRows } from '../model/plan';
+import { InputError, type Problem } from '../model/problem';
+import type { PlainRow } from '../model/schema';
+import type { Layout, Target, TargetColumn } from './layout';
+import { growTree } from './trees';
+
+/** A table's rows as they are written: by the database's names, with no entry where its default applies. */
+export interface Content {
+  /** The model's name for the table. A closure table has its own. */
+  readonly table: string;
+  readonly target: Target;
+  readonly rows: readonly PlainRow[];
+}
+
+/** What stands in for a value that the plan leaves out. TypeORM itself gives versions and some UUIDs. */
+function fallbackOf({ stored, column, mapped }: TargetColumn): (() => Plain) | undefined {
+  if (stored.required && mapped?.metadata?.isVersion) return () => 1;
+  if (stored.required && mapped?.metadata?.generationStrategy === 'uuid') return randomUUID;
+  return column?.nullable && !column.derived && column.default !== 'computed' ? () => null : undefined;
+}
+
+function complete(rows: readonly PlainRow[], target: Target): PlainRow[] {
+  const columns = [...target.columns.values()]
+    .filter(({ stored }) => !stored.generated)
+    .map((each) => ({ name: each.stored.name, key: each.column?.name, fallback: fallbackOf(each) }));
+  return rows.map((row) => {
+    const full: Record<string, Plain> = {};
+    for (const { name, key, fallback } of columns) {
+      const value = key !== undefined && Object.hasOwn(row, key) ? row[key] : fallback?.();
+      if (value !== undefined) full[name] = value;
+    }
+    return full;
+  });
+}
+
+function problemsOf({ table, target, rows: [first = {}] }: Content, layout: Layout): Problem[] {
+  if (layout.scope.kept.has(target.stored)) {
+    const fix =
+      'Take it out of `keep`, or leave `tables` out of the model file so that its rows count as given.';
+    return [{ cause: `The state has rows for ${table}, which must be kept as it is.`, fix }];
+  }
+  return [...target.columns.values()]
+    .filter(
+      ({ stored, column }) => stored.required && !stored.generated && !column && !(stored.name in first),
+    )
+    .map(({ stored }) => ({
+      cause: `The database requires ${target.stored.name}.${stored.name}, and the model's table has no such column.`,
+      fix: 'Add the column to the model file, or leave `tables` out so that the data source gives them.',
+    }));
+}
+
+/** A closure table's columns hold their tree's keys, in the same form. */
+function closureOf({ metadata, columns }: Target, rows: readonly PlainRow[], layout: Layout): Content {
+  const path = metadata?.closureJunctionTable.tablePath ?? '';
+  const stored = layout.scope.catalog.find(path);
+  if (!stored)
+    throw new InputError([
+      { cause: `The database lacks the closure table ${path}.`, fix: 'Run the migrations.' },
+    ]);
+  const own = new Map<string, TargetColumn>();
+  for (const [name, column] of stored.columns) {
+    const key = metadata?.closureJunctionTable.findColumnWithDatabaseName(name)?.referencedColumn;
+    own.set(name, { stored: column, column: columns.get(key?.databaseName ?? '')?.column });
+  }
+  return { table: stored.name, target: { stored, columns: own, named: new Map() }, rows };
+}
+
+/** Everything that a state puts in the database. Throws `InputError` if the database cannot take it. */
+export function contentsOf(state: PlainRows, layout: Layout): Content[] {
+  const contents = Object.entries(state).flatMap(([table, planned]): Content[] => {
+    if (planned.length === 0) return [];
+    const target = layout.target(table);
+    const full = complete(planned, target);
+    const { rows, closure } = target.metadata ? growTree(full, target.metadata) : { rows: full, closure: [] };
+    return [{ table, target, rows }, ...(closure.length > 0 ? [closureOf(target, closure, layout)] : [])];
+  });
+  const problems = contents.flatMap((content) => problemsOf(content, layout));
+  if (problems.length > 0) throw new InputError(problems);
+  return contents;
+}

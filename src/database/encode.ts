@@ -1,0 +1,102 @@
+import type { QueryRunner } from 'typeorm';
+import type { Domain, OpaqueDomain, Plain } from '../model/domain';
+import { parseTime } from '../model/plain';
+import type { ColumnMetadata } from '../read/entities/entities';
+import { syntaxOf } from './dialects';
+import type { Parameter } from './dialects/syntax';
+import type { TargetColumn } from './layout';
+import { timestampWriter, type Offset } from './zones';
+
+type Convert = (plain: Plain) => Parameter;
+
+/** How a column's plain values go into an INSERT. */
+export interface Encoder {
+  readonly convert: Convert;
+  /** For a type that is made by a function: the call around the value. */
+  readonly wrap?: (value: string) => string;
+}
+
+function textOf(plain: Plain): string {
+  return typeof plain === 'string' ? plain : JSON.stringify(plain);
+}
+
+/** The driver's own conversion for a type. A plan's values are past their transformers, so none is given. */
+function byDriver(runner: QueryRunner, type: string): Convert {
+  const column = { type } as ColumnMetadata;
+  return (plain) => runner.connection.driver.preparePersistentValue(plain, column) as Parameter;
+}
+
+/** PostgreSQL's text for an array. */
+function arrayOf(item: Convert): Convert {
+  const quoted = (plain: Plain): string => {
+    if (plain === null) return 'NULL';
+    const value = item(plain);
+    const text = Buffer.isBuffer(value) ? `\\x${value.toString('hex')}` : String(value);
+    return `"${text.replaceAll(/["\\]/g, '\\$&')}"`;
+  };
+  return (plain) => (Array.isArray(plain) ? `{${plain.map(quoted).join(',')}}` : textOf(plain));
+}
+
+function opaque(runner: QueryRunner, domain: OpaqueDomain, type: string, offset: Offset): Convert {
+  switch (domain.type) {
+    case 'array':
+      if (!type.endsWith('[]') || !domain.element) return byDriver(runner, 'simple-array');
+      return arrayOf(converter(runner, domain.element.domain, type.slice(0, -2), offset));
+    case 'binary':
+      return (plain) => Buffer.from(textOf(plain), 'hex');
+    case 'json':
+    case 'geometry':
+      return byDriver(runner, 'simple-json');
+    case 'hstore':
+    case 'cube':
+      return byDriver(runner, domain.type);
+    case 'vector':
+      if (syntaxOf(runner).dialect !== 'mysql') return textOf;
+      return (plain) => Buffer.from(Float32Array.from(plain as number[]).buffer);
+    default:
+      return textOf;
+  }
+}
+
+function converter(runner: QueryRunner, domain: Domain | undefined, type: string, offset: Offset): Convert {
+  // As a number, an enum's member would be taken for its position, and SQLite would store 1 as "1.0".
+  if (/enum$|char|text$/.test(type) && domain?.kind === 'number') return textOf;
+  switch (domain?.kind) {
+    case 'boolean':
+      return type === 'boolean' && syntaxOf(runner).dialect === 'postgres' ? Boolean : Number;
+    case 'timestamp': {
+      const write = timestampWriter(runner, type, offset);
+      return (plain) => write(Number(parseTime(textOf(plain))));
+    }
+    case 'opaque':
+      return opaque(runner, domain, type, offset);
+    default:
+      return (plain) => plain as Parameter;
+  }
+}
+
+function wrapper(
+  runner: QueryRunner,
+  { stored, mapped }: TargetColumn,
+  domain: Domain | undefined,
+): Encoder['wrap'] {
+  if (domain?.kind !== 'opaque') return undefined;
+  const srid = Number(mapped?.metadata?.srid ?? 0);
+  if (domain.type === 'wkt') return (value) => `ST_GeomFromText(${value}, ${srid})`;
+  if (domain.type === 'geometry') {
+    const shape = (value: string): string => `ST_GeomFromGeoJSON(${value}::text)`;
+    return srid ? (value) => `ST_SetSRID(${shape(value)}, ${srid})` : shape;
+  }
+  // TypeORM 1 stores SQLite's jsonb in binary form; 0.3 has no such driver method, and stores text.
+  const isBinaryJson = stored.type === 'jsonb' && 'wrapWithJsonFunction' in runner.connection.driver;
+  return isBinaryJson ? (value) => `jsonb(${value})` : undefined;
+}
+
+export function encoderOf(runner: QueryRunner, target: TargetColumn, offset: Offset): Encoder {
+  const domain = (target.column ?? target.mapped?.column)?.domain;
+  const convert = converter(runner, domain, target.stored.type, offset);
+  return {
+    convert: (plain) => (plain === null ? null : convert(plain)),
+    wrap: wrapper(runner, target, domain),
+  };
+}

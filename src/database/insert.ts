@@ -1,0 +1,88 @@
+import type { QueryRunner } from 'typeorm';
+import type { PlainRow } from '../model/schema';
+import type { Content } from './contents';
+import { syntaxOf } from './dialects';
+import type { Parameter } from './dialects/syntax';
+import { encoderOf, type Encoder } from './encode';
+import type { Zones } from './zones';
+
+/** Well below the 32,766 parameters of SQLite and the 4 MB packets of an old MySQL. */
+const BATCH = { values: 2000, characters: 1_000_000 };
+
+/** Rows that give the same columns, few enough for one statement. */
+export interface Batch {
+  readonly content: Content;
+  readonly columns: readonly (Encoder & { readonly name: string })[];
+  readonly rows: Parameter[][];
+}
+
+function hasColumns(row: PlainRow, columns: Batch['columns']): boolean {
+  return Object.keys(row).length === columns.length && columns.every(({ name }) => row[name] !== undefined);
+}
+
+export function* batchesOf(runner: QueryRunner, content: Content, zones: Zones): Generator<Batch> {
+  const encoders = [...content.target.columns].map(([name, column]) => ({
+    name,
+    ...encoderOf(runner, column, zones.offsetOf(content.table, column.column?.name ?? name)),
+  }));
+  let batch: Batch | undefined;
+  let characters = 0;
+  for (const row of content.rows) {
+    const isFull =
+      batch && (characters > BATCH.characters || batch.rows.length * batch.columns.length >= BATCH.values);
+    if (!batch || isFull || batch.columns.length === 0 || !hasColumns(row, batch.columns)) {
+      if (batch) yield batch;
+      batch = { content, columns: encoders.filter(({ name }) => Object.hasOwn(row, name)), rows: [] };
+      characters = 0;
+    }
+    const values = batch.columns.map(({ name, convert }) => convert(row[name] ?? null));
+    for (const value of values)
+      if (typeof value === 'string' || Buffer.isBuffer(value)) characters += value.length;
+    batch.rows.push(values);
+  }
+  if (batch) yield batch;
+}
+
+/**
+ * The batch in TypeORM's insert builder. It is given the table and not the entity, for which it would apply
+ * transformers a second time, overwrite discriminators, and drop the columns that the entity lacks.
+ */
+function builderOf(
+  runner: QueryRunner,
+  { content, columns, rows }: Batch,
+  inline: boolean,
+): [string, Parameter[]] {
+  const { literal, dialect } = syntaxOf(runner);
+  const builder = runner.manager.createQueryBuilder().insert();
+  const { expressionMap } = builder;
+  expressionMap.setMainAlias(
+    expressionMap.createAlias({ type: 'from', tablePath: content.target.stored.path }),
+  );
+  expressionMap.insertColumns = columns.map(({ name }) => name);
+  const cell = (value: Parameter, at: number): unknown => {
+    const wrap = value === null ? undefined : columns[at]?.wrap;
+    if (wrap) return () => wrap(literal(value));
+    return inline ? () => literal(value) : value;
+  };
+  builder.values(rows.map((row) => Object.assign({}, row.map(cell))));
+  const [sql, parameters] = inline ? [builder.getQuery(), []] : builder.getQueryAndParameters();
+  // The builder has no word for this, and an identity column refuses a value without it.
+  return [
+    dialect === 'postgres' ? sql.replace(') VALUES (', ') OVERRIDING SYSTEM VALUE VALUES (') : sql,
+    parameters,
+  ];
+}
+
+/** The statement with its values spelled out. */
+export function insertText(runner: QueryRunner, batch: Batch): string {
+  return builderOf(runner, batch, true)[0];
+}
+
+export async function insert(runner: QueryRunner, batch: Batch): Promise<void> {
+  const [sql, parameters] = builderOf(
+    runner,
+    batch,
+    batch.columns.some(({ wrap }) => wrap),
+  );
+  await runner.query(sql, parameters);
+}

@@ -1,0 +1,115 @@
+import type { DataSource, EntityMetadata, QueryRunner } from 'typeorm';
+import { InputError, type Problem } from '../model/problem';
+import type { Column, Table } from '../model/schema';
+import type { MappedColumn, MappedTable } from '../read/entities/entities';
+import { didYouMean, findName } from '../read/suggest';
+import type { Suite } from '../read/suite';
+import { readCatalog, type Catalog, type Scope, type StoredTable } from './catalog';
+import type { StoredColumn } from './dialects/syntax';
+
+/** A column of the database, with what the model and the entity know of it. */
+export interface TargetColumn {
+  readonly stored: StoredColumn;
+  readonly column?: Column;
+  readonly mapped?: MappedColumn;
+}
+
+/** A table of the database that a state is written to. */
+export interface Target {
+  readonly stored: StoredTable;
+  readonly metadata?: EntityMetadata;
+  /** By the database's name. */
+  readonly columns: ReadonlyMap<string, TargetColumn>;
+  /** Those that the model has, by its name for them. */
+  readonly named: ReadonlyMap<string, TargetColumn & { readonly column: Column }>;
+}
+
+/** Where a suite's tables are in its database. */
+export interface Layout {
+  readonly scope: Scope;
+  /** For a table of the model. Throws `InputError` if the database has nothing to match it. */
+  target(table: string): Target;
+}
+
+const CREATE_IT = 'Run the migrations, or set `synchronize` or `migrationsRun` in the data source.';
+
+/** What TypeORM keeps for itself. */
+export function bookkeeping({ options, metadataTableName }: DataSource, catalog: Catalog): StoredTable[] {
+  const prefix = options.type === 'postgres' && options.schema ? `${options.schema}.` : '';
+  const names = [options.migrationsTableName ?? 'migrations', metadataTableName];
+  return names.flatMap((name) => catalog.find(prefix + name) ?? []);
+}
+
+function matchColumns(
+  table: Table,
+  stored: StoredTable,
+  entity: MappedTable | undefined,
+): Target | Problem[] {
+  const columns = new Map<string, TargetColumn>();
+  const named = new Map<string, TargetColumn & { column: Column }>();
+  const problems: Problem[] = [];
+  for (const [name, each] of stored.columns)
+    columns.set(name, { stored: each, mapped: entity?.columns.get(name) });
+  for (const column of table.columns.values()) {
+    const found = columns.get(findName(column.name, columns) ?? '');
+    if (found) {
+      const matched = { ...found, column };
+      columns.set(found.stored.name, matched);
+      named.set(column.name, matched);
+    } else {
+      problems.push({
+        place: column.place ?? table.place,
+        cause: `The database's table ${stored.name} has no column ${column.name}.`,
+        fix: didYouMean(column.name, columns.keys()) ?? CREATE_IT,
+      });
+    }
+  }
+  return problems.length > 0 ? problems : { stored, metadata: entity?.metadata, columns, named };
+}
+
+async function readLayout(runner: QueryRunner, { model, entities, dataSource }: Suite): Promise<Layout> {
+  const catalog = await readCatalog(runner);
+  const declared = new Map(
+    [...entities.tables.values()].map((entity) => [catalog.find(entity.path), entity]),
+  );
+  const kept = new Set(bookkeeping(dataSource, catalog));
+  for (const [stored, { table }] of declared) if (stored && table.kept) kept.add(stored);
+
+  const targets = new Map<string, Target | Problem[]>();
+  const tables = new Set<StoredTable>();
+  const mismatches: Problem[] = [];
+  for (const table of model.schema.values()) {
+    const own = entities.tables.get(findName(table.name, entities.tables) ?? '');
+    const stored = catalog.find(own?.path ?? findName(table.name, catalog.tables) ?? table.name);
+    const entity = stored && declared.get(stored);
+    const fix = (own ? undefined : didYouMean(table.name, catalog.tables.keys())) ?? CREATE_IT;
+    const target = stored
+      ? matchColumns(table, stored, entity)
+      : [{ place: table.place, cause: `The database has no table ${table.name}.`, fix }];
+    targets.set(table.name, target);
+    // An entity that the database lacks matters only once a case needs it. A model file's table always does.
+    if (Array.isArray(target) && own?.table !== table) mismatches.push(...target);
+    if (!stored || kept.has(stored)) continue;
+    const closure = entity?.metadata?.closureJunctionTable;
+    for (const each of [stored, closure && catalog.find(closure.tablePath)]) if (each) tables.add(each);
+  }
+  if (mismatches.length > 0) throw new InputError(mismatches);
+
+  return {
+    scope: { catalog, tables: [...tables], kept },
+    target(name) {
+      const target = targets.get(name) ?? [{ cause: `The model has no table ${name}.`, fix: 'Solve again.' }];
+      if (Array.isArray(target)) throw new InputError(target);
+      return target;
+    },
+  };
+}
+
+const layouts = new WeakMap<Suite, Layout>();
+
+/** Read once for a suite, which is itself a reading of the database at one moment. */
+export async function layoutOf(runner: QueryRunner, suite: Suite): Promise<Layout> {
+  const layout = layouts.get(suite) ?? (await readLayout(runner, suite));
+  layouts.set(suite, layout);
+  return layout;
+}

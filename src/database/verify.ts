@@ -1,0 +1,142 @@
+import type { QueryRunner } from 'typeorm';
+import type { Case, Guard, Search, Step } from '../model/case';
+import { demandsOf } from '../model/demands';
+import { evaluatorOf } from '../model/evaluate/expression';
+import { casesByName } from '../model/evaluate/group';
+import { countIsRight, demandHolds } from '../model/evaluate/steps';
+import { nodes, typeOf } from '../model/expression';
+import type { Group, PlacedCase } from '../model/plan';
+import { InputError, type Problem } from '../model/problem';
+import type { Reading } from '../model/reading';
+import { columnOf, tableOf } from '../model/schema';
+import { readValues, type Inputs } from '../model/state';
+import type { Suite } from '../read/suite';
+import { select } from './dialects/syntax';
+import { Disagreement, rejection } from './disagreement';
+import { layoutOf } from './layout';
+import { Renderer, type RenderContext } from './render';
+import { readZones } from './zones';
+
+const MOST_SHOWN = 20;
+
+interface Trial extends RenderContext {
+  readonly suite: Suite;
+  readonly placed: PlacedCase;
+  readonly inputs: Inputs;
+  readonly reading: Reading;
+}
+
+interface Fault {
+  readonly what: string;
+  readonly sql?: string;
+}
+
+async function run(
+  runner: QueryRunner,
+  sql: string,
+  parameters: readonly string[],
+): Promise<{ count: number; sql: string }> {
+  const [row] = await select<{ hits: unknown }>(runner, sql, parameters);
+  return {
+    count: Number(row?.hits),
+    sql: parameters.length > 0 ? `${sql} -- ${JSON.stringify(parameters)}` : sql,
+  };
+}
+
+async function searchFault(search: Search, trial: Trial): Promise<Fault | undefined> {
+  const { runner, suite, inputs, reading } = trial;
+  const probe = suite.probes.get(search);
+  const { op, value } = search.count;
+  const wanted = evaluatorOf(value)({ rows: new Map(), inputs, reading });
+  const rendered = (): ReturnType<typeof run> => {
+    const { primaryKey, columns } = tableOf(suite.model.schema, search.sources[0]?.table ?? '');
+    // A join can have far more hits than anyone has time to count.
+    const isOpen =
+      search.sources.length > 1 && op.startsWith('>') && typeof wanted === 'bigint' && wanted >= 0n;
+    const renderer = new Renderer(trial, inputs, search.sources);
+    const sql = renderer.count(
+      search,
+      primaryKey.length > 0 ? primaryKey : [...columns.keys()],
+      isOpen ? wanted + 1n : undefined,
+    );
+    return run(runner, sql, renderer.parameters);
+  };
+  const { count, sql } = await (probe ? probe(runner.manager, trial.placed.inputs) : rendered());
+  if (countIsRight(search, count, inputs, reading)) return undefined;
+  const shown =
+    wanted !== null && typeof wanted === 'object' ? Number(wanted.top) / Number(wanted.bottom) : wanted;
+  return { what: `needs a count ${op} ${shown} for ${search.text}, and the database counts ${count}`, sql };
+}
+
+/** A guard is the application's own test. The database is no judge of its text or of its exact quotients. */
+async function guardFault(guard: Guard, trial: Trial): Promise<Fault | undefined> {
+  const what = `needs ${guard.text}, which does not hold`;
+  const isPortable = nodes(guard.condition).every(
+    (node) =>
+      !['string', 'opaque'].includes(typeOf(node).kind) && !(node.kind === 'arithmetic' && node.op === '/'),
+  );
+  if (!isPortable) return demandHolds(guard, new Map(), trial.inputs, trial.reading) ? undefined : { what };
+  const renderer = new Renderer(trial, trial.inputs);
+  const test = `SELECT CASE WHEN ${renderer.sql(guard.condition)} THEN 1 ELSE 0 END AS hits`;
+  const { count, sql } = await run(trial.runner, test, renderer.parameters);
+  return count === 1 ? undefined : { what, sql };
+}
+
+/** The search for a found row with the fields that later steps were solved for, where SQL can compare them. */
+function foundRowOf(search: Search, { model }: Suite): Step | undefined {
+  const captures = search.captures?.filter(({ column }) => {
+    const table = search.sources.find(({ alias }) => alias === column.alias)?.table ?? '';
+    const { domain } = columnOf(tableOf(model.schema, table), column.column);
+    return domain.kind !== 'opaque' && !(domain.kind === 'number' && domain.approximate);
+  });
+  return demandsOf({ ...search, captures, text: `the row found by ${search.text}` }, undefined)[1];
+}
+
+async function stepFault(step: Step, trial: Trial): Promise<Fault | undefined> {
+  if (step.kind === 'guard') return guardFault(step, trial);
+  const fault = await searchFault(step, trial);
+  const found = foundRowOf(step, trial.suite);
+  return fault ?? (found && stepFault(found, trial));
+}
+
+async function caseProblem({ name, steps, place }: Case, trial: Trial): Promise<Problem | undefined> {
+  const title = `Case ${JSON.stringify(name)}`;
+  for (const step of steps) {
+    const where = step.place ?? place;
+    const fault = await stepFault(step, trial).catch(rejection(`${step.text} in ${title}`, where));
+    if (fault) return { place: where, cause: `${title} ${fault.what}.`, fix: fault.sql };
+  }
+  return undefined;
+}
+
+/**
+ * Runs every step of the group's cases on the database, which must hold its state. `group` has its times
+ * resolved against `now`. Throws `Disagreement` with the case, the SQL and both counts.
+ */
+export async function verifyGroup(
+  runner: QueryRunner,
+  suite: Suite,
+  group: Group,
+  now = BigInt(Date.now()),
+): Promise<void> {
+  const context = {
+    runner,
+    suite,
+    now,
+    layout: await layoutOf(runner, suite),
+    zones: await readZones(runner, suite),
+  };
+  const reading = { now, dialect: suite.model.dialect, second: false };
+  const problems: Problem[] = [];
+  for (const placed of group.cases) {
+    const each = casesByName(suite.model).get(placed.name);
+    if (!each)
+      throw new InputError([
+        { cause: `The plan has a case "${placed.name}" that no longer exists.`, fix: 'Solve again.' },
+      ]);
+    const inputs = readValues(placed.inputs, each.inputs, now);
+    const problem = await caseProblem(each, { ...context, placed, inputs, reading });
+    if (problem && problems.push(problem) === MOST_SHOWN) break;
+  }
+  if (problems.length > 0) throw new Disagreement(problems);
+}

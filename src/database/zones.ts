@@ -1,0 +1,124 @@
+import type { QueryRunner } from 'typeorm';
+import { expressionsOf } from '../model/case';
+import { nodes, type Expr } from '../model/expression';
+import { entry, memo } from '../model/memo';
+import type { Suite } from '../read/suite';
+import { syntaxOf } from './dialects';
+import { select } from './dialects/syntax';
+
+/**
+ * A column without a zone holds what some clock showed, and three clocks may differ: the driver's, by which
+ * the application's Dates travel; the session's, which NOW() reads; and UTC, in which a model file writes its
+ * times. A column is written by the clock that the cases compare it with.
+ */
+type Clock = 'session' | 'utc';
+
+/** Minutes ahead of UTC; undefined stands for the driver's clock. */
+export type Offset = number | undefined;
+
+export interface Zones {
+  readonly session: number;
+  /** A case asks the database what day it is. */
+  readonly usesSessionDay: boolean;
+  offsetOf(table: string, column: string): Offset;
+}
+
+interface Usage {
+  readonly clocks: ReadonlyMap<string, Clock>;
+  readonly usesSessionDay: boolean;
+}
+
+export const MINUTE = 60_000;
+
+function keyOf(table: string | undefined, column: string): string {
+  return JSON.stringify([table, column]);
+}
+
+const usageOf = memo(({ model, probes }: Suite): Usage => {
+  const links = new Map<string, Set<string>>();
+  let usesSessionDay = false;
+  const note = (condition: Expr, tableOf: (alias: string) => string | undefined, literals: boolean): void => {
+    for (const comparison of nodes(condition).filter(({ kind }) => kind === 'compare')) {
+      const parts = nodes(comparison).flatMap((node): string[] => {
+        if (node.kind === 'now' && node.inSession) {
+          usesSessionDay ||= node.type.kind === 'date';
+          return ['session'];
+        }
+        if (!('type' in node) || node.type.kind !== 'timestamp') return [];
+        if (node.kind === 'column') return [keyOf(tableOf(node.alias), node.column)];
+        return node.kind === 'constant' && literals ? ['utc'] : [];
+      });
+      for (const part of parts) {
+        const linked = entry(links, part, () => new Set());
+        for (const other of parts) if (other !== 'session' && other !== 'utc') linked.add(other);
+      }
+    }
+  };
+  for (const { name, checks } of model.schema.values()) {
+    for (const { condition } of checks) note(condition, () => name, false);
+  }
+  for (const step of model.cases.flatMap(({ steps }) => steps)) {
+    const sources = step.kind === 'search' ? step.sources : [];
+    const tableOf = (alias: string): string | undefined =>
+      sources.find((each) => each.alias === alias)?.table;
+    for (const expr of expressionsOf(step)) note(expr, tableOf, step.kind === 'search' && !probes.has(step));
+  }
+
+  // Columns that are compared with each other must share a clock. The session's comes last, and wins.
+  const clocks = new Map<string, Clock>();
+  for (const clock of ['utc', 'session'] as const) {
+    const reached = new Set(links.get(clock));
+    for (const key of reached) for (const next of links.get(key) ?? []) reached.add(next);
+    for (const key of reached) clocks.set(key, clock);
+  }
+  return { clocks, usesSessionDay };
+});
+
+export async function readZones(runner: QueryRunner, suite: Suite): Promise<Zones> {
+  const { clocks, usesSessionDay } = usageOf(suite);
+  const [row] = await select<{ minutes: unknown }>(
+    runner,
+    `SELECT ${syntaxOf(runner).zoneOffset} AS minutes`,
+  );
+  const offsets = { session: Number(row?.minutes), utc: 0 };
+  return {
+    session: offsets.session,
+    usesSessionDay,
+    offsetOf(table, column) {
+      const clock = clocks.get(keyOf(table, column));
+      return clock && offsets[clock];
+    },
+  };
+}
+
+/** What the process's clock shows at a moment. `getTimezoneOffset` drops the odd seconds of old zones. */
+function localClock(time: number): number {
+  const [date, shown] = [new Date(time), new Date(0)];
+  shown.setUTCFullYear(date.getFullYear(), date.getMonth(), date.getDate());
+  return shown.setUTCHours(date.getHours(), date.getMinutes(), date.getSeconds(), date.getMilliseconds());
+}
+
+/** TypeORM keeps SQLite's times in UTC, and mysql2 takes a `timezone`. Otherwise the process's zone applies. */
+function driverOffset(runner: QueryRunner): Offset {
+  const { dialect } = syntaxOf(runner);
+  if (dialect === 'sqlite') return 0;
+  const { options } = runner.connection;
+  const { timezone = 'local' } = { ...options, ...options.extra } as { timezone?: string };
+  if (dialect === 'postgres' || timezone === 'local') return undefined;
+  const [, sign, hours = 0, minutes = 0] = /^([+ -])(\d\d):?(\d\d)?/.exec(timezone) ?? [];
+  return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
+}
+
+export function hasZone(type: string): boolean {
+  return type.startsWith('timestamp with time zone');
+}
+
+/** Writes moments as text for a column of this type. */
+export function timestampWriter(runner: QueryRunner, type: string, offset: Offset): (time: number) => string {
+  if (hasZone(type)) return (time) => new Date(time).toISOString();
+  const minutes = offset ?? driverOffset(runner);
+  return (time) => {
+    const shown = minutes === undefined ? localClock(time) : time + minutes * MINUTE;
+    return new Date(shown).toISOString().slice(0, -1).replace('T', ' ');
+  };
+}
