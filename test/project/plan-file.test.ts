@@ -75,7 +75,7 @@ describe('a plan file', () => {
     ['is cut off', (text) => text.slice(0, 400), 'The plan is damaged'],
     ['is empty', () => '', 'The plan is damaged'],
     ['lacks a part', (text) => text.replace('"groups"', '"grouped"'), '(groups): The plan is damaged'],
-    ['has a row that is none', (text) => text.replace(/\{"id":2.*\}/, '2'), '(groups.0.rows.book)'],
+    ['has a row that is none', (text) => text.replace(/\{"id":2,.*\}/, '2'), '(groups.0.rows.book)'],
     ['holds a case twice', (text) => text.replace('"noneLong"', '"long"'), 'holds the case "long" twice'],
     [
       'has merge conflicts',

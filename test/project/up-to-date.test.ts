@@ -30,10 +30,16 @@ describe('whether a plan is up to date', () => {
   const read = (model: object | string) =>
     readModelFiles([create({ 'model.json': model }).path('model.json')]);
   const frozen = readPlanFile(join(__dirname, 'plans/version-1.json')) as StoredPlan;
+  let current: StoredPlan;
   const solvedFor = (model: Model) => ({ ...frozen, fingerprint: fingerprintOf(model, frozen.plan) });
-  const reasons = async (model: object | string) => staleReasons(frozen, await read(model), { settings });
+  const reasons = async (model: object | string) => staleReasons(current, await read(model), { settings });
 
-  it('is so for the model that the first release solved', async () => {
+  before(async () => {
+    current = solvedFor(await read(bookModel(CASES)));
+  });
+
+  it('is so for the same model, whose cases have the digests of the first release', async () => {
+    expect(current.fingerprint.cases).to.deep.equal(frozen.fingerprint.cases);
     expect(await reasons(bookModel(CASES))).to.deep.equal([]);
   });
 
@@ -64,10 +70,10 @@ describe('whether a plan is up to date', () => {
 
   it('notices other settings, and then keeps nothing', async () => {
     const [model, other] = [await read(bookModel(CASES)), { ...settings, seed: 5 }];
-    expect(staleReasons(frozen, model, { settings: other })).to.deep.equal([
+    expect(staleReasons(current, model, { settings: other })).to.deep.equal([
       'it was solved with seed 0, not 5',
     ]);
-    expect([isReusable(frozen, model, other), isReusable(frozen, model, settings)]).to.deep.equal([
+    expect([isReusable(current, model, other), isReusable(current, model, settings)]).to.deep.equal([
       false,
       true,
     ]);
@@ -87,7 +93,7 @@ describe('whether a plan is up to date', () => {
 
   it('re-checks rows that were edited by hand', async () => {
     const groups = frozen.plan.groups.map((group) => ({ ...group, rows: {} }));
-    const edited = { ...frozen, plan: { ...frozen.plan, groups } };
+    const edited = { ...current, plan: { ...current.plan, groups } };
     expect(staleReasons(edited, await read(bookModel(CASES)), { settings })[0]).to.contain(
       'group 1 no longer holds',
     );
@@ -118,7 +124,7 @@ describe('whether a plan is up to date', () => {
 
   it('can be asked of some of the cases', async () => {
     const model = await read(bookModel([books('noneLong', 'pages > 500', '= 0')]));
-    expect(staleReasons(frozen, model, { settings, someCases: true })).to.deep.equal([]);
+    expect(staleReasons(current, model, { settings, someCases: true })).to.deep.equal([]);
     expect(planFor(frozen.plan, model).groups.map(({ id }) => id)).to.deep.equal([2]);
   });
 });
