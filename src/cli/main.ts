@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { flushAndExit, reportError } from './exit';
 import { registerInit } from './init';
 import { registerList } from './list';
+import { registerReport } from './report';
 import { registerSeed } from './seed';
 import { registerSolve } from './solve';
 
@@ -23,6 +24,7 @@ registerInit(program);
 registerSolve(program);
 registerSeed(program);
 registerList(program);
+registerReport(program);
 
 // Whatever users' modules and TypeORM's logger print must stay out of the results on stdout.
 globalThis.console = new Console(process.stderr);

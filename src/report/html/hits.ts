@@ -1,0 +1,51 @@
+import type { Search } from '../../model/case';
+import { evaluatorOf } from '../../model/evaluate/expression';
+import { visitHits } from '../../model/evaluate/hits';
+import { entry, memo } from '../../model/memo';
+import type { Reading } from '../../model/reading';
+import { rowsOf, type Inputs, type Row, type State } from '../../model/state';
+import type { Hits, Run } from './page/data';
+
+/** A join of large tables may have billions of hits. */
+const MOST_HITS = 200_000;
+
+const positionsOf = memo((rows: readonly Row[]) => new Map(rows.map((row, at) => [row, at])));
+
+function runsOf(found: ReadonlySet<Row>, rows: readonly Row[]): Run[] {
+  const positions = positionsOf(rows);
+  const runs: [number, number][] = [];
+  for (const position of Uint32Array.from(found, (row) => positions.get(row) ?? 0).sort()) {
+    const run = runs.at(-1);
+    if (run?.[1] === position - 1) run[1] = position;
+    else runs.push([position, position]);
+  }
+  return runs;
+}
+
+function wantedCount({ count }: Search, inputs: Inputs, reading: Reading): string {
+  const value = evaluatorOf(count.value)({ rows: new Map(), inputs, reading });
+  const number =
+    typeof value === 'object' && value ? Number(value.top) / Number(value.bottom) : Number(value);
+  return `${count.op} ${number.toLocaleString('en')}`;
+}
+
+/** How many hits a search has, and every row that is part of one. */
+export function hitsOf(search: Search, state: State, inputs: Inputs, reading: Reading): Hits {
+  const found = new Map<string, Set<Row>>();
+  const roots = new Set<Row | undefined>();
+  let joined = 0;
+  visitHits({ ...search, distinct: false }, state, inputs, reading, (rows) => {
+    search.sources.forEach(({ alias, table }, at) => {
+      const row = rows.get(alias);
+      if (row) entry(found, table, () => new Set()).add(row);
+      if (at === 0 && search.distinct) roots.add(row);
+    });
+    return ++joined < MOST_HITS;
+  });
+  return {
+    wanted: wantedCount(search, inputs, reading),
+    count: search.distinct ? roots.size : joined,
+    more: joined >= MOST_HITS,
+    rows: [...found].map(([table, rows]) => ({ table, runs: runsOf(rows, rowsOf(state, table)) })),
+  };
+}
