@@ -1,4 +1,5 @@
 import type { Collation } from './domain';
+import type { Dialect } from './schema';
 
 let collator: Intl.Collator | undefined;
 
@@ -20,6 +21,12 @@ export function compareText(left: string, right: string, collation: Collation = 
   const [a, b] = [collationKey(left, collation), collationKey(right, collation)];
   collator ??= new Intl.Collator('en');
   return a === b ? 0 : collator.compare(a, b) || byCodePoint(a, b);
+}
+
+/** LOWER or UPPER. SQLite changes only ASCII letters, and model files follow it. */
+export function changeCase(text: string, to: 'lower' | 'upper', dialect: Dialect | undefined): string {
+  const change = (part: string): string => (to === 'lower' ? part.toLowerCase() : part.toUpperCase());
+  return dialect === undefined || dialect === 'sqlite' ? text.replace(/[a-z]+/gi, change) : change(text);
 }
 
 export function characters(text: string): string[] {

@@ -6,7 +6,7 @@ const simplified = (name: string): string => name.toLowerCase().replace(/[_ -]/g
 export function didYouMean(name: string, known: Iterable<string>): string | undefined {
   const wanted = simplified(name);
   let nearest: string | undefined;
-  let least = Math.floor(wanted.length * 0.4) + 2;
+  let least = Math.max(2, Math.floor(wanted.length / 3)) + 1;
   for (const candidate of known) {
     const other = simplified(candidate);
     if (Math.abs(other.length - wanted.length) >= least) continue;

@@ -4,7 +4,7 @@ import type { Arithmetic, Compare, Comparison, Expr, Like, Variadic } from '../e
 import { memo } from '../memo';
 import { mayRound, timeOf, usesFloats, type Reading } from '../reading';
 import type { Inputs, Row } from '../state';
-import { characters, collationKey, compareText } from '../text';
+import { changeCase, characters, collationKey, compareText } from '../text';
 import { isLike } from './like';
 import { calculate, compareQuantities, scaled, type Quantity } from './quantity';
 
@@ -55,11 +55,14 @@ function binary<Side extends Result>(
   };
 }
 
-function unary<Operand extends Result>(operand: Expr, apply: (value: Operand) => Result): Evaluator {
+function unary<Operand extends Result>(
+  operand: Expr,
+  apply: (value: Operand, reading: Reading) => Result,
+): Evaluator {
   const inner = evaluatorOf(operand);
   return (scope) => {
     const value = inner(scope);
-    return value === null ? null : apply(value as Operand);
+    return value === null ? null : apply(value as Operand, scope.reading);
   };
 }
 
@@ -82,11 +85,13 @@ function like({ operand, pattern, escape, letterCase }: Like): Evaluator {
   const type = typeOf(operand);
   const caseless = type.kind === 'string' && type.collation === 'caseless';
   // The full stop keeps trailing spaces, which LIKE never ignores.
-  const fold = (text: string): string =>
-    caseless ? collationKey(`${text}.`, 'caseless').slice(0, -1) : text.toLowerCase();
-  return binary<string>(operand, pattern, (text, wanted, { second }) => {
-    const ignored = letterCase === 'ignored' || (letterCase === 'either' && second);
-    return truth(ignored ? isLike(fold(text), fold(wanted), escape) : isLike(text, wanted, escape));
+  const fold = (text: string, { dialect }: Reading): string =>
+    caseless ? collationKey(`${text}.`, 'caseless').slice(0, -1) : changeCase(text, 'lower', dialect);
+  return binary<string>(operand, pattern, (text, wanted, reading) => {
+    const ignored = letterCase === 'ignored' || (letterCase === 'either' && reading.second);
+    return truth(
+      ignored ? isLike(fold(text, reading), fold(wanted, reading), escape) : isLike(text, wanted, escape),
+    );
   });
 }
 
@@ -127,9 +132,10 @@ function compile(expr: Expr): Evaluator {
     case 'not':
       return unary<bigint>(expr.operand, (value) => 1n - value);
     case 'lower':
-      return unary<string>(expr.operand, (text) => text.toLowerCase());
-    case 'upper':
-      return unary<string>(expr.operand, (text) => text.toUpperCase());
+    case 'upper': {
+      const { kind } = expr;
+      return unary<string>(expr.operand, (text, { dialect }) => changeCase(text, kind, dialect));
+    }
     case 'length':
       return unary<string>(expr.operand, (text) =>
         BigInt(expr.bytes ? Buffer.byteLength(text) : characters(text).length),

@@ -7,7 +7,7 @@ import type { Spot } from './spot';
 import { readSteps, type Context, type ReadStep } from './steps';
 import { walks } from './walks';
 
-type Setting = Omit<Context, 'inputs'>;
+export type Setting = Omit<Context, 'inputs'>;
 
 function withInputs(setting: Setting, json: CaseJson | FlowJson, spot: Spot): Context {
   const inputs = entriesOf(json.inputs).map(({ name, key, item }) => {

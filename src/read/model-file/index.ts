@@ -1,13 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Case, Model } from '../../model/case';
 import { describePlace, InputError, type Problem } from '../../model/problem';
-import type { Dialect, Schema } from '../../model/schema';
 import { loadSqlParser } from '../sql';
-import { readCase, readFlow } from './cases';
+import { readCase, readFlow, type Setting } from './cases';
 import { entriesOf, parseJson, readText } from './json';
 import { caseShape, flowShape, outlineShape, tableShape } from './shape';
 import { Spot } from './spot';
-import { readTables, type DeclaredTable } from './tables';
+import { readTables, type DeclaredTable, type Given } from './tables';
 
 interface Outline {
   readonly spot: Spot;
@@ -52,10 +51,7 @@ function declaredTables(outlines: readonly Outline[]): Map<string, DeclaredTable
 }
 
 /** With no `setting`, only the shapes are checked: SQL cannot be read against tables that are missing. */
-function readCases(
-  { cases = [], flows = [], spot }: Outline,
-  setting: Parameters<typeof readCase>[1] | undefined,
-): Case[] {
+function readCases({ cases = [], flows = [], spot }: Outline, setting: Setting | undefined): Case[] {
   const written = cases.flatMap((each, at) => {
     const json = spot.at('cases', at).check(caseShape, each);
     return json && setting ? [readCase(json, setting, spot.at('cases', at))] : [];
@@ -94,10 +90,7 @@ export async function bringsTables(paths: readonly string[]): Promise<boolean> {
 }
 
 /** Reads model files as one model, on a data source's tables or on their own. Throws `InputError` with every mistake. */
-export async function readModelFiles(
-  paths: readonly string[],
-  given?: { readonly schema: Schema; readonly dialect: Dialect },
-): Promise<Model> {
+export async function readModelFiles(paths: readonly string[], given?: Given): Promise<Model> {
   const problems: Problem[] = [];
   const [read] = await Promise.all([
     Promise.all([...new Set(paths)].map((path) => readOutline(path, problems))),
@@ -105,8 +98,8 @@ export async function readModelFiles(
   ]);
   const outlines = read.filter((outline) => outline !== undefined);
   const declared = declaredTables(outlines);
-  const own = declared && outlines.length === read.length ? readTables(declared, given?.dialect) : undefined;
-  const setting = own && { ...own, dialect: undefined, ...given };
+  const own = declared && outlines.length === read.length ? readTables(declared, given) : undefined;
+  const setting = own && { ...own, dialect: given?.dialect };
   const cases = outlines.flatMap((outline) => readCases(outline, setting));
   const all = [...problems, ...duplicateNames(cases)];
   if (!setting || all.length > 0) throw new InputError(inFileOrder(all, paths));

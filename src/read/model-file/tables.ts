@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Problem } from '../../model/problem';
 import {
   keysOf,
@@ -12,8 +13,15 @@ import { readCondition, tableScope, Unsupported } from '../sql';
 import { didYouMean, findName } from '../suggest';
 import { readField } from './fields';
 import { entriesOf } from './json';
+import { overlay } from './overlay';
 import type { TableJson } from './shape';
 import type { Spot } from './spot';
+
+/** A data source's tables. */
+export interface Given {
+  readonly schema: Schema;
+  readonly dialect: Dialect;
+}
 
 export interface DeclaredTable {
   readonly json: TableJson;
@@ -26,11 +34,7 @@ export interface Tables {
   readonly blocked: ReadonlyMap<string, Problem>;
 }
 
-export function columnName(
-  name: string,
-  table: Pick<Table, 'name' | 'columns'>,
-  spot: Spot,
-): string | undefined {
+function columnName(name: string, table: Pick<Table, 'name' | 'columns'>, spot: Spot): string | undefined {
   return (
     findName(name, table.columns) ??
     spot.report(`There is no column "${name}" in ${table.name}`, didYouMean(name, table.columns.keys()))
@@ -101,16 +105,23 @@ function blockChildren(schema: Schema, blocked: Map<string, Problem>): void {
   }
 }
 
-export function readTables(declared: ReadonlyMap<string, DeclaredTable>, dialect?: Dialect): Tables {
-  const read = [...declared].map(([name, each]) => ({ ...each, table: readColumns(name, each) }));
-  const unlinked: Schema = new Map(read.map(({ table }) => [table.name, table]));
+/** With a data source, the declared tables narrow its own. */
+export function readTables(declared: ReadonlyMap<string, DeclaredTable>, given?: Given): Tables {
+  const read = [...declared].map(([name, each]) => {
+    const table = readColumns(name, each);
+    return { ...each, table: given ? overlay(table, given.schema, each.spot) : table };
+  });
+  const schema = new Map([
+    ...(given?.schema ?? []),
+    ...read.map(({ table }) => [table.name, table] as const),
+  ]);
   const blocked = new Map<string, Problem>();
 
   const readCheck = (table: Table, text: string, spot: Spot): Check | undefined => {
     const { place } = spot;
     try {
       return spot.attempt(() => ({
-        condition: readCondition(text, tableScope(table, dialect, place)),
+        condition: readCondition(text, tableScope(table, given?.dialect, place)),
         text,
         place,
       }));
@@ -123,19 +134,23 @@ export function readTables(declared: ReadonlyMap<string, DeclaredTable>, dialect
       return undefined;
     }
   };
-  const schema = new Map(
-    read.map(({ table, json, spot }): [string, Table] => {
-      const foreignKeys = entriesOf(json.columns).flatMap(({ name, key, item: { references } }) =>
-        references === undefined
-          ? []
-          : (readReference(table, name, references, unlinked, spot.at('columns', key, 'references')) ?? []),
-      );
-      const checks = (json.checks ?? []).flatMap(
-        (text, at) => readCheck(table, text, spot.at('checks', at)) ?? [],
-      );
-      return [table.name, { ...table, foreignKeys, checks }];
-    }),
-  );
+  for (const { table, json, spot } of read) {
+    const foreignKeys = entriesOf(json.columns).flatMap(({ name, key, item: { references } }) =>
+      references === undefined
+        ? []
+        : (readReference(table, name, references, schema, spot.at('columns', key, 'references')) ?? []),
+    );
+    const isNew = ({ columns, table: parent }: ForeignKey): boolean =>
+      !table.foreignKeys.some((key) => key.table === parent && isDeepStrictEqual(key.columns, columns));
+    const checks = (json.checks ?? []).flatMap(
+      (text, at) => readCheck(table, text, spot.at('checks', at)) ?? [],
+    );
+    schema.set(table.name, {
+      ...table,
+      foreignKeys: [...table.foreignKeys, ...foreignKeys.filter(isNew)],
+      checks: [...table.checks, ...checks],
+    });
+  }
   blockChildren(schema, blocked);
   return { schema, blocked };
 }

@@ -37,7 +37,8 @@ const toInteger: Cast = (operand, dialect) => {
 const toFraction: Cast = (operand, dialect) => {
   const number = numberIn(operand);
   if (!number || wholeness(number, dialect) === 'fraction') return number;
-  if (dialect === 'postgres' && number.kind === 'column' && number.type.kind === 'number')
+  const isLeaf = number.kind === 'column' || number.kind === 'constant';
+  if (dialect === 'postgres' && isLeaf && number.type.kind === 'number')
     return { ...number, type: { ...number.type, decimal: true } };
   return arithmetic(number, '*', literal('1.0'), dialect);
 };

@@ -3,7 +3,7 @@ import { and, not, or, type Comparison, type Expr } from '../../model/expression
 import { arithmetic, concat, isSame, like, literal, negative } from '../typing';
 import { asNumber } from '../typing/arithmetic';
 import { unsupported } from '../typing/errors';
-import { choice, numberOf } from './choice';
+import { choice, conditionOf, numberOf } from './choice';
 import { compareTerms } from './compare';
 import { intervalArithmetic } from './intervals';
 import { lastName, operandOf, textOf, type Reader, type Term } from './term';
@@ -53,6 +53,8 @@ function checkGrouping({ rexpr, location = 0 }: A_Expr, reader: Reader): void {
 }
 
 function readPrefix(op: string, operand: Term, { dialect }: Reader): Term {
+  // MySQL reads `!a + 1` as `(!a) + 1`, and the parser as `!(a + 1)`.
+  if (op === '!' && dialect === 'mysql' && operand.kind !== 'arithmetic') return not(conditionOf(operand));
   if (op === '+') return asNumber(numberOf(operand, dialect));
   if (op !== '-') throw unsupported(`The operator ${op}`);
   return intervalArithmetic(literal(-1), '*', operand, dialect) ?? negative(numberOf(operand, dialect));

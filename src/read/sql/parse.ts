@@ -29,6 +29,10 @@ export function tooDeep(): Error {
   return mistake(`The condition is nested more than ${LIMITS.expressionDepth} deep, which is the limit`);
 }
 
+function notSelect(): Error {
+  return mistake('A search must be a SELECT', 'Write SELECT * FROM table WHERE condition.');
+}
+
 function checkNesting(tokens: readonly Token[]): void {
   let depth = 0;
   for (const { kind, text } of tokens) {
@@ -53,6 +57,9 @@ function syntaxError(error: unknown, tokens: readonly Token[], text: string): un
 function parseAnew(prefix: string, text: string, dialect: Dialect | undefined): Parsed {
   const tokens = tokenize(text, dialect);
   if (tokens.length === 0) throw mistake('The SQL is empty');
+  if (tokens.slice(0, -1).some((token) => token.kind === 'symbol' && token.text === ';'))
+    throw mistake('The SQL holds more than one statement');
+  if (prefix === '' && !/^(select|with|\()$/i.test(tokens[0]?.text ?? '')) throw notSelect();
   checkNesting(tokens);
   const respelled = respell(tokens, dialect);
   const sql = prefix + respelled.sql;
@@ -63,8 +70,7 @@ function parseAnew(prefix: string, text: string, dialect: Dialect | undefined): 
     throw syntaxError(error, tokens, text);
   }
   const statement = statements[0]?.stmt;
-  if (statements.length > 1) throw mistake('The SQL holds more than one statement');
-  if (!statement || !('SelectStmt' in statement)) throw mistake('A search must be a SELECT');
+  if (!statement || !('SelectStmt' in statement)) throw notSelect();
   return { select: statement.SelectStmt, parameters: respelled.parameters, sql };
 }
 

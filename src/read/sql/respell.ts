@@ -22,6 +22,7 @@ const GRAMMAR = words(
 const AFTER_IS = words('null true false unknown distinct not');
 const UNITS = words('microsecond second minute hour day week month quarter year');
 const MYSQL_SYMBOLS: Readonly<Record<string, string>> = { '||': 'OR', '&&': 'AND' };
+const CHARACTER_SET = /^_(utf8(mb[34])?|latin1|ascii)$/;
 const RESERVED = new Set(['RESERVED_KEYWORD', 'TYPE_FUNC_NAME_KEYWORD']);
 
 const keywordKinds = new Map<string, string>();
@@ -70,7 +71,8 @@ function unitOfInterval(index: number, { at }: Text): number | undefined {
 function respellWord(written: string, index: number, text: Text): string {
   const { at } = text;
   const word = at(index);
-  // SQLite's `a IS b`, and `IN ()`.
+  if (CHARACTER_SET.test(word) && at(index + 1) === '<string>') return '';
+  // SQLite's `a IS b`.
   if (word === 'is' && !AFTER_IS.has(at(index + 1))) return 'IS NOT DISTINCT FROM';
   if (word === 'not' && at(index - 1) === 'is' && !AFTER_IS.has(at(index + 1))) return 'DISTINCT FROM';
   if (word === 'in' && at(index + 1) === '(' && at(index + 2) === ')')
