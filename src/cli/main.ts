@@ -43,4 +43,7 @@ process.on('uncaughtException', (error) => {
   void flushAndExit();
 });
 
+// The command ends the process itself, so Node gets here only if the command is left waiting.
+process.once('beforeExit', () => fail(new Error('The command is waiting for a promise that never settles.')));
+
 void program.parseAsync().catch(fail).then(flushAndExit);

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { countRows } from '../model/plan';
 import { chooseGroup, findCase, type Choice } from '../project/choose';
-import { ensurePlan } from '../project/ensure-plan';
+import { currentPlan } from '../project/ensure-plan';
 import { suiteOf, type Project } from '../project/project';
 import { asShown } from '../project/result';
 import { counted, paint, print, say, withProgress } from '../report/terminal';
@@ -17,14 +17,14 @@ async function seed(project: Project, flags: SeedFlags): Promise<void> {
   const { seedDatabase } = require('../database/seed') as typeof import('../database/seed');
   const { model, config } = project;
   if (flags.case !== undefined) findCase(flags.case, model);
-  const plan = await ensurePlan(project, flags);
+  const { plan, save } = await currentPlan(project, flags);
   const group = chooseGroup(plan, model, flags);
   const only = flags.case !== undefined || flags.group !== undefined;
   const unsolved = plan.unsolved.find(({ name }) => name === flags.case);
   if (!only) say(summarize(plan, model));
   if (unsolved) say(describeUnsolved(unsolved, model));
   if (!group || (!only && hasFailures(plan, model))) process.exitCode = EXIT.failed;
-  if (!group) return;
+  if (!group) return save();
 
   const proved = only ? 1 : plan.groups.length;
   const seeded = await withProgress('Proving groups', proved, (report) =>
@@ -36,6 +36,8 @@ async function seed(project: Project, flags: SeedFlags): Promise<void> {
       onProgress: (progress) => report({ placed: progress.proved, total: progress.total }),
     }),
   );
+  // Only now, so that a run that fails leaves the plan as it was.
+  save();
   const state = `group ${group.id} (${counted(countRows(group), 'row')})`;
   say(paint('green', `Proved ${counted(proved, 'group')} on the database, and seeded ${state}. Inputs:`));
   for (const each of seeded.cases) {

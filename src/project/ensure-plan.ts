@@ -53,21 +53,30 @@ export function sayOutOfDate({ config }: Project, reasons: readonly string[]): v
 }
 
 /**
- * The plan of the project's cases, solved again if it is out of date. It keeps the stored plan's
- * settings unless the flags or the config give others, and never drops the cases of files not named.
+ * The plan of the project's cases, solved again if it is out of date, and a way to store it. It keeps the
+ * stored plan's settings unless the flags or the config give others, and never drops the cases of other files.
  */
-export async function ensurePlan(project: Project, flags: SolverFlags): Promise<Plan> {
+export async function currentPlan(
+  project: Project,
+  flags: SolverFlags,
+): Promise<{ plan: Plan; save: () => void }> {
   const { model, config, coverage } = project;
   const stored = readPlanFile(config.plan);
   const settings = chooseSettings(flags, config, stored?.settings);
   const someCases = stored !== undefined && coverage !== 'all' && absentCases(stored, model).length > 0;
   if (stored) {
     const reasons = staleReasons(stored, model, { settings, someCases });
-    if (reasons.length === 0) return planFor(stored.plan, model);
+    if (reasons.length === 0) return { plan: planFor(stored.plan, model), save: () => undefined };
     sayOutOfDate(project, reasons);
   }
   const plan = await solveProject(project, flags, settings, stored);
-  if (someCases) say(`${shortPath(config.plan)} holds other cases too, so it is left as it is.`);
-  else savePlan(project, plan, settings, stored);
+  const leave = (): void => say(`${shortPath(config.plan)} holds other cases too, so it is left as it is.`);
+  return { plan, save: someCases ? leave : () => savePlan(project, plan, settings, stored) };
+}
+
+/** The `currentPlan`, stored. */
+export async function ensurePlan(project: Project, flags: SolverFlags): Promise<Plan> {
+  const { plan, save } = await currentPlan(project, flags);
+  save();
   return plan;
 }

@@ -21,6 +21,8 @@ export function loadFailure(file: string, error: unknown): InputError {
   const { message = String(error), stack = '', problems } = Object(error) as Partial<InputError>;
   // An error from the thread of the import hooks keeps its fields and loses its class.
   if (problems) return new InputError(problems);
-  const cause = `Cannot load ${shortPath(file)}: ${message.replace(/\nRequire stack:[^]*/, '')}`;
-  return Object.assign(new InputError([{ place: placeIn(stack), cause }]), { cause: error });
+  const cause = `Cannot load this module: ${message.replace(/\nRequire stack:[^]*/, '')}`;
+  return Object.assign(new InputError([{ place: placeIn(stack) ?? { file: shortPath(file) }, cause }]), {
+    cause: error,
+  });
 }

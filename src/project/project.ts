@@ -58,11 +58,11 @@ async function openSuite(
   purpose: Purpose,
 ): Promise<Pick<Project, 'model' | 'suite' | 'close'>> {
   const { loadModules } = require('./modules') as typeof import('./modules');
-  const { connect } = require('../database/connect') as typeof import('../database/connect');
+  const { connectOnce } = require('./connections') as typeof import('./connections');
   const { readSuite } = require('../read/suite') as typeof import('../read/suite');
   const modules = files.filter((file) => !isModelFile(file));
-  const { dataSource, scenarios } = await loadModules(config.dataSource, modules);
-  const connection = await connect(dataSource, purpose);
+  const { dataSource, scenarios } = await loadModules(config.dataSource, modules, purpose);
+  const connection = await connectOnce(dataSource, purpose);
   try {
     const modelFiles = files.filter(isModelFile).map(shortPath);
     const suite = await readSuite({

@@ -43,11 +43,13 @@ describeDatabases('seed', {}, (database) => {
 
   it('deletes rows of others only with --reset', async () => {
     const own = () => query("SELECT id FROM author WHERE name = 'Mine'");
+    const plan = project.read('seeds/plan.json');
     await query("INSERT INTO author (name) VALUES ('Mine')");
-    expect(exited(2, await project.cli('seed', '--group', '2')).stderr)
+    expect(exited(2, await project.cli('seed', '--seed', '5')).stderr)
       .to.contain('author')
       .and.contain('--reset');
     expect(await own()).to.have.length(1);
+    expect(project.read('seeds/plan.json')).to.equal(plan);
     succeeded(await project.cli('seed', '--group', '2', '--reset'));
     expect(await own()).to.have.length(0);
   });

@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { bookModel } from '../support/book-model';
-import { dataSourceFile, libraryApp, SCENARIOS, TSCONFIG } from '../support/library-app';
+import { dataSourceFile, libraryApp, SCENARIOS, SQLITE, TSCONFIG } from '../support/library-app';
 import { exited, succeeded, useProjects } from '../support/project';
 
 const PLAN = 'seeds/plan.json';
@@ -79,8 +80,25 @@ describe('a project', () => {
     });
     expect(exited(2, await project.cli('solve')).stderr)
       .to.contain('ormconfig.ts: It exports no DataSource.')
-      .and.contain('seeds/a.scenario.ts:3: Cannot load seeds/a.scenario.ts: Broken')
+      .and.contain('seeds/a.scenario.ts:3: Cannot load this module: Broken')
       .and.contain('seeds/b.scenario.ts: It exports no scenario.');
+  });
+
+  it('does not let a module that connects by itself drop the schema', async () => {
+    const project = solved();
+    succeeded(await project.cli('seed', '--case', 'Books.long'));
+    const before = readFileSync(project.path('library.sqlite'));
+    const dropping = dataSourceFile({ ...SQLITE, dropSchema: true, autoSave: true });
+    for (const form of ['export default $1.initialize();', 'export const db = $1;\nvoid db.initialize();']) {
+      project.write({ 'ormconfig.ts': dropping.replace(/export default (.*);/, form) });
+      succeeded(await project.cli('solve', '--check'));
+      expect(readFileSync(project.path('library.sqlite')).equals(before)).to.equal(true);
+    }
+  });
+
+  it('fails if an exported promise never settles', async () => {
+    const project = solved({ 'ormconfig.ts': 'export default new Promise(() => {});' });
+    expect(exited(1, await project.cli('solve')).stderr).to.contain('never settles');
   });
 
   describe('given only some of its files', () => {

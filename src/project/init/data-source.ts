@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type TS from 'typescript';
 import { InputError } from '../../model/problem';
-import { readText } from '../files';
+import { readText, shortPath } from '../files';
 import { dependsOn, sourcesWith, type Survey } from './survey';
 
 /** The file that TypeORM's CLI is given in a script, or else one that exports a new DataSource. */
@@ -14,7 +14,7 @@ export function findDataSource(survey: Survey): string | undefined {
     survey,
     /^(export\b|module\.exports\b|(const|let|var) ).*\bnew (\w+\.)?DataSource\(/m,
   );
-  return files.find((file) => /test/i.test(file.slice(process.cwd().length))) ?? files[0];
+  return files.find((file) => /\btests?\b/i.test(shortPath(file))) ?? files[0];
 }
 
 /** Options that only Nest knows, or that do not say which database and tables are meant. */

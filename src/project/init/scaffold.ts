@@ -43,7 +43,7 @@ export async function scaffold(given: {
   const folder = seedsFolder(config, survey);
   const named =
     given.dataSource ?? (existsSync(config.dataSource) ? config.dataSource : findDataSource(survey));
-  const existing = named === undefined ? undefined : await loadDataSource(resolve(named));
+  const existing = named === undefined ? undefined : await loadDataSource(resolve(named), 'read');
   const dataSource = existing ?? { file: join(folder, 'data-source.ts'), name: 'default', promised: false };
   const files = new Map<string, string>();
   const hasScenarios = configuredFiles(config).length > 0;
