@@ -85,7 +85,9 @@ export class Renderer {
       case 'upper':
         return `${expr.kind.toUpperCase()}(${this.sql(expr.operand)})`;
       case 'length':
-        return this.syntax.length(this.sql(expr.operand));
+        return expr.bytes
+          ? `OCTET_LENGTH(${this.sql(expr.operand)})`
+          : this.syntax.length(this.sql(expr.operand));
       case 'and':
       case 'or':
         return this.connect(expr.kind, expr.operands);

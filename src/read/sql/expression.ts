@@ -74,7 +74,7 @@ function readNode(node: Node, reader: Reader, { parameters }: Parsed, scope: Sql
   if ('A_ArrayExpr' in node) return readList(node.A_ArrayExpr.elements, reader);
   if ('RowExpr' in node) return { kind: 'tuple', items: (node.RowExpr.args ?? []).map(term) };
   if ('FuncCall' in node) return readCall(node.FuncCall, reader);
-  if ('SQLValueFunction' in node) return readKeyword(node.SQLValueFunction);
+  if ('SQLValueFunction' in node) return readKeyword(node.SQLValueFunction, reader);
   if ('TypeCast' in node) return readCast(node.TypeCast, reader);
   if ('CoalesceExpr' in node)
     return coalesce((node.CoalesceExpr.args ?? []).map(term).map(operandOf), dialect);

@@ -4,6 +4,7 @@ import type { Dialect } from '../../model/schema';
 import { arithmetic, clock, coalesce, comparison, concat, isMissing, length, letterCase } from '../typing';
 import { literal, mistake, negative, shift, type Operand } from '../typing';
 import { unsupported } from '../typing/errors';
+import { followsSqlite } from '../typing/operand';
 import { choice, conditionOf } from './choice';
 import { multiplied, parseInterval, sqliteTime, timeOf } from './intervals';
 import { lastName, operandOf, textOf, type Reader, type Term } from './term';
@@ -21,6 +22,11 @@ interface Call {
 type Definition = readonly [names: string, read: (call: Call) => Term, arity?: number];
 
 const AGGREGATE = /^(count|sum|avg|min|max|total|group_concat|string_agg|array_agg|bool_and|bool_or)$/;
+
+/** SQLite has no sessions, and its clock is in UTC. */
+function sessionClock(kind: 'date' | 'timestamp', dialect: Dialect | undefined): Expr {
+  return followsSqlite(dialect) ? clock(kind) : { ...clock(kind), inSession: true };
+}
 
 /** PostgreSQL and SQLite skip NULLs here. MySQL gives NULL, as `||` does in the other two. */
 function readConcat({ terms, dialect }: Call): Term {
@@ -73,11 +79,10 @@ const DEFINITIONS: readonly Definition[] = [
   ['num_nonnulls', countOf((operand) => not(isMissing(operand)))],
   ['abs', readAbs, 1],
   ['mod', ({ operand, dialect }) => arithmetic(operand(0), '%', operand(1), dialect), 2],
-  [
-    'now current_timestamp localtimestamp utc_timestamp transaction_timestamp statement_timestamp',
-    () => clock('timestamp'),
-  ],
-  ['curdate current_date utc_date', () => clock('date'), 0],
+  ['now transaction_timestamp statement_timestamp', ({ dialect }) => sessionClock('timestamp', dialect)],
+  ['curdate', ({ dialect }) => sessionClock('date', dialect), 0],
+  ['utc_timestamp', () => clock('timestamp')],
+  ['utc_date', () => clock('date'), 0],
   ['date', ({ terms }) => sqliteTime('date', terms)],
   ['datetime', ({ terms }) => sqliteTime('timestamp', terms)],
   ['interval', readInterval, 2],
@@ -116,8 +121,8 @@ export function readCall({ funcname, args = [], over }: FuncCall, reader: Reader
 }
 
 /** The functions that are written with no parentheses. */
-export function readKeyword({ op = 'SVFOP_CURRENT_DATE' }: SQLValueFunction): Term {
-  if (op === 'SVFOP_CURRENT_DATE') return clock('date');
-  if (op.includes('TIMESTAMP')) return clock('timestamp');
+export function readKeyword({ op = 'SVFOP_CURRENT_DATE' }: SQLValueFunction, { dialect }: Reader): Term {
+  if (op === 'SVFOP_CURRENT_DATE') return sessionClock('date', dialect);
+  if (op.includes('TIMESTAMP')) return sessionClock('timestamp', dialect);
   throw unsupported(op.replace(/^SVFOP_|_N$/g, ''));
 }

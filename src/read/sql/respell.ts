@@ -71,6 +71,8 @@ function unitOfInterval(index: number, { at }: Text): number | undefined {
 function respellWord(written: string, index: number, text: Text): string {
   const { at } = text;
   const word = at(index);
+  if (/^current_(date|timestamp)$/.test(word) && at(index + 2) === ')' && at(index + 1) === '(')
+    return word === 'current_date' ? 'curdate' : 'now';
   if (CHARACTER_SET.test(word) && at(index + 1) === '<string>') return '';
   // SQLite's `a IS b`.
   if (word === 'is' && !AFTER_IS.has(at(index + 1))) return 'IS NOT DISTINCT FROM';

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { nodes } from '../../../src/model/expression';
 import { InputError } from '../../../src/model/problem';
 import type { Dialect } from '../../../src/model/schema';
 import { loadSqlParser, Unsupported } from '../../../src/read/sql';
@@ -133,6 +134,14 @@ describe('readCondition', () => {
     expect(show(read(sql, 'postgres', parameters))).to.equal(
       "and(or((a = 1), (a = 2)), or((b = 1), (b = 2)), not(or()), (seen > 1970-01-01T00:00:00.000Z), (name = 'a'))",
     );
+  });
+
+  it("knows which clocks follow the session's time zone", () => {
+    const clocks = ['NOW()', 'current_timestamp()', 'CURRENT_DATE', 'UTC_TIMESTAMP()'];
+    const inSession = (sql: string, dialect: Dialect) =>
+      nodes(read(`seen > ${sql}`, dialect)).some((node) => node.kind === 'now' && node.inSession);
+    expect(clocks.map((sql) => inSession(sql, 'mysql'))).to.deep.equal([true, true, true, false]);
+    expect(inSession('CURRENT_TIMESTAMP', 'sqlite')).to.equal(false);
   });
 
   it('keeps NULL apart from false', () => {
