@@ -6,11 +6,19 @@ export interface Call {
   readonly args: readonly Plain[];
 }
 
-/** Reads rule names such as `isEmail` and `matches("/^a/i")`, whose arguments are JSON. */
+function readArguments(text: string): Plain[] {
+  try {
+    return JSON.parse(`[${text}]`) as Plain[];
+  } catch {
+    return [text];
+  }
+}
+
+/** Reads rule names such as `isEmail`, `isUuid("4")` and `matches(/^a/i)`. */
 export function callsOf(field: Field): Call[] {
   return (field.rules ?? []).flatMap((rule) => {
     const [, name, args = ''] = /^(\w+)(?:\((.*)\))?$/s.exec(rule.name) ?? [];
-    return name === undefined ? [] : { name: name.toLowerCase(), args: JSON.parse(`[${args}]`) as Plain[] };
+    return name === undefined ? [] : { name: name.toLowerCase(), args: readArguments(args) };
   });
 }
 

@@ -1,34 +1,10 @@
-import RandExp from 'randexp';
 import type { Maker } from './dice';
 import * as formats from './formats';
 import { DIGITS, HEX, UPPER, characters } from './formats';
+import { matching } from './patterns';
 import type { Call } from './rules';
 
 type Text = Maker<string>;
-
-/** How many more times than its least an open-ended repeat such as `+` goes round. */
-const REPEATS = [8, 2, 40];
-
-/** Strings that match. Lookaheads are ignored, so some may not. */
-function matching(source: string, flags = '', repeats = 8): Text {
-  let pattern: RandExp | undefined;
-  return ({ random }) => {
-    pattern ??= new RandExp(
-      source.replace(/\\p\{L[lu]?\}/g, (name) => (name.includes('u') ? 'A' : 'a')),
-      flags,
-    );
-    pattern.max = repeats;
-    pattern.randInt = (min, max) => min + random.below(max - min + 1);
-    return pattern.gen();
-  };
-}
-
-/** The pattern is a regular expression's literal, or its source and then its flags. */
-function fromPattern([pattern, modifiers]: Call['args']): Text[] {
-  if (typeof pattern !== 'string') return [];
-  const [, source = pattern, flags = modifiers] = /^\/(.*)\/([a-z]*)$/s.exec(pattern) ?? [];
-  return REPEATS.map((repeats) => matching(source, typeof flags === 'string' ? flags : '', repeats));
-}
 
 function shapes(...sources: string[]): Text[] {
   return sources.map((source) => matching(source));
@@ -142,10 +118,21 @@ function toFullWidth(letter: string): string {
   return String.fromCharCode(letter.charCodeAt(0) + 0xfee0);
 }
 
-export function formatMakers(calls: readonly Call[]): Text[] {
-  return calls.flatMap(({ name }) => (Object.hasOwn(BY_RULE, name) ? (BY_RULE[name] ?? []) : []));
+/** For `isEmail` and `isUrl` with a list of the only hosts allowed. */
+function atListedHosts({ name, args: [options] }: Call): Text[] {
+  const { host_whitelist: hosts } = Object(options) as { host_whitelist?: unknown };
+  return (Array.isArray(hosts) ? hosts : []).map(
+    (host): Text =>
+      (dice, index) =>
+        name === 'isemail'
+          ? `${formats.username(dice, index)}@${host}`
+          : `https://${host}/${formats.slug(dice, index)}`,
+  );
 }
 
-export function patternMakers(calls: readonly Call[]): Text[] {
-  return calls.flatMap(({ name, args }) => (name === 'matches' ? fromPattern(args) : []));
+export function formatMakers(calls: readonly Call[]): Text[] {
+  return calls.flatMap((call) => [
+    ...atListedHosts(call),
+    ...((Object.hasOwn(BY_RULE, call.name) && BY_RULE[call.name]) || []),
+  ]);
 }

@@ -3,9 +3,10 @@ import { characters } from '../model/text';
 import type { Dice, Maker } from './dice';
 import * as formats from './formats';
 import { byName } from './names';
+import { matching, patternMakers } from './patterns';
 import { callsOf, type Call } from './rules';
 import { CODES, PHRASES, word, words } from './text-by-name';
-import { formatMakers, patternMakers } from './text-by-rule';
+import { formatMakers } from './text-by-rule';
 
 type Text = Maker<string>;
 type Edit = (text: string) => string;
@@ -25,6 +26,11 @@ const EDITS = new Map<string, (argument: string) => Edit>([
 
 const LAST_RESORTS = [formats.LOWER, formats.UPPER, formats.DIGITS].map((each) =>
   formats.characters(each, 8),
+);
+
+/** For `isAlpha` in a language that has no Latin letters. */
+const OTHER_SCRIPTS = ['а-п', 'α-ρ', 'ب-غ', 'א-ת', 'あ-ん', '가-갛', 'क-ह', 'ก-ฮ'].map((letters) =>
+  matching(`[${letters}]{3,12}`, '', { repeats: 0, wide: true }),
 );
 
 function editsFor(calls: readonly Call[]): Edit[] {
@@ -90,7 +96,8 @@ export function textMakers(owner: string, field: Field, domain: StringDomain): T
     ...formatted,
     ...shorter,
     fitted(named),
-    ...patternMakers(calls).map(edited),
+    ...patternMakers(calls, formatted[0] ?? named).map(edited),
     ...[word, formats.code, formats.password, ...LAST_RESORTS].map(fitted),
+    ...OTHER_SCRIPTS,
   ];
 }

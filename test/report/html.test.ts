@@ -52,7 +52,7 @@ describeInBrowser('the HTML report', () => {
     await open();
     expect(await texts('.brand p')).to.deep.equal(['4 cases in 2 states (the minimum)']);
     expect(await texts('.bar b')).to.deep.equal(['2', '4', '62', '≥ 70']);
-    expect(await texts('.tile b')).to.deep.equal(['State 1', 'State 3']);
+    expect(await texts('.tile b')).to.deep.equal(['Group 1', 'Group 3']);
     expect(await texts('li.line > *')).to.deep.equal([
       'infeasible',
       'impossible',
@@ -109,7 +109,7 @@ describeInBrowser('the HTML report', () => {
     await page.keyboard.press('Enter');
     await shows('pay/known/usual');
     await page.keyboard.press('ArrowDown');
-    await shows('State 3');
+    await shows('Group 3');
     await page.keyboard.press('Tab');
     expect(await page.locator('nav :focus').count()).to.equal(0);
   });

@@ -56,10 +56,12 @@ const BY_DESIGN_TYPE = new Map<unknown, Kind>([
 
 const BY_VALIDATOR: readonly (readonly [RegExp, Kind])[] = [
   [/^(isDate|isDateString|isIso8601|minDate|maxDate)$/, 'time'],
+  // Digits of a given length, such as a postcode, are text.
+  [/^(isLength|m..Length)$/, 'string'],
   [/^(isInt|isNumber|isNumberString|isDecimal|min|max|isPositive|isNegative|isDivisibleBy)$/, 'number'],
   [/^isBoolean$/, 'boolean'],
   [/^(isObject|isNotEmptyObject)$/, 'opaque'],
-  [/^(isString|isLength|m..Length|matches|isEmail|isUrl|isUuid)$/, 'string'],
+  [/^(isString|matches|isEmail|isUrl|isUuid)$/, 'string'],
 ];
 
 const WIDEST: Readonly<Record<Kind, Domain>> = {

@@ -9,7 +9,7 @@ function ending(each: CaseView, current: CaseView | undefined): HTMLElement {
     'case',
     each.name,
     `chip ${toneOf(each)}`,
-    each.unsolved?.reason ?? `State ${each.state}`,
+    each.unsolved?.reason ?? `Group ${each.state}`,
   );
   anchor.title = each.name;
   anchor.ariaLabel = `${each.name}: ${anchor.textContent}`;

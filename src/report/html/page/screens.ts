@@ -29,7 +29,7 @@ function stateCard({ id, rows, tables }: StateView): HTMLElement {
     'state',
     id,
     'card tile',
-    element('b', '', `State ${id}`),
+    element('b', '', `Group ${id}`),
     element('span', 'large', counted(casesOf(id).length, 'case')),
     element('span', 'muted', sizes),
   );
@@ -56,7 +56,7 @@ export function overviewScreen(): Child {
         'notice dead',
         'A time limit cut the search short, so another run may give a smaller plan.',
       ),
-    report.states.length > 0 && section('States', element('div', 'tiles', report.states.map(stateCard))),
+    report.states.length > 0 && section('Groups', element('div', 'tiles', report.states.map(stateCard))),
     unsolved.length > 0 && section('Cases with no state', element('ul', 'card', unsolved.map(unsolvedLine))),
     flows.size > 0 &&
       section(
@@ -68,7 +68,7 @@ export function overviewScreen(): Child {
 
 export function stateScreen(state: StateView): Child {
   const sizes = [chip(counted(casesOf(state.id).length, 'case')), chip(counted(state.rows, 'row'))];
-  return [title(`State ${state.id}`, sizes), section('Tables', tablesOf(state))];
+  return [title(`Group ${state.id}`, sizes), section('Tables', tablesOf(state))];
 }
 
 export function flowScreen(name: string, paths: readonly CaseView[]): Child {
@@ -100,7 +100,7 @@ export function caseScreen(each: CaseView): Child {
   const { name, place, path, steps, inputs, unsolved } = each;
   const state = report.states.find(({ id }) => id === each.state);
   const verdict = state
-    ? link('state', state.id, 'chip solved', `State ${state.id}`)
+    ? link('state', state.id, 'chip solved', `Group ${state.id}`)
     : chip(unsolved?.reason ?? '', toneOf(each));
   return [
     title(name, verdict, element('span', 'muted', place)),

@@ -37,7 +37,7 @@ export class Sidebar {
           'state',
           id,
           'heading',
-          `State ${id}`,
+          `Group ${id}`,
           element('span', 'muted', `${counted(casesOf(id).length, 'case')}, ${counted(rows, 'row')}`),
         ),
         casesOf(id),
