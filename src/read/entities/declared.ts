@@ -8,6 +8,7 @@ import {
   type TableDescription,
 } from '../../database/inspect/description';
 import { groupBy } from '../../model/memo';
+import { compareText } from '../../model/text';
 import type { ColumnMetadata } from './entities';
 import type { Locator } from './places';
 
@@ -22,13 +23,16 @@ export interface DeclaredTable extends TableDescription {
 
 type Driver = DataSource['driver'];
 
-/** The database stores these as text, which hides what they hold. */
-const EMULATED: Readonly<Record<string, string>> = {
-  json: 'json',
-  'simple-json': 'json',
-  'simple-array': 'simple-array',
-  'simple-enum': 'enum',
-};
+/** The database may store these as text or numbers, which hides what they hold. */
+const EMULATED = new Map<unknown, string>([
+  [Boolean, 'boolean'],
+  ['bool', 'boolean'],
+  ['boolean', 'boolean'],
+  ['json', 'json'],
+  ['simple-json', 'json'],
+  ['simple-array', 'simple-array'],
+  ['simple-enum', 'enum'],
+]);
 
 export function tableNameOf(
   { schema, database, tableName }: EntityMetadata,
@@ -48,9 +52,8 @@ export function hasTable(metadata: EntityMetadata): boolean {
 
 function sqlTypeOf(column: ColumnMetadata, catalog: Catalog, driver: Driver): SqlType {
   const normal: unknown = driver.normalizeType(column);
-  const emulated = typeof column.type === 'string' ? EMULATED[column.type] : undefined;
   return {
-    name: emulated ?? (typeof normal === 'string' ? normal.toLowerCase() : 'blob'),
+    name: EMULATED.get(column.type) ?? (typeof normal === 'string' ? normal.toLowerCase() : 'blob'),
     length: Number(driver.getColumnLength(column)) || undefined,
     precision: column.precision ?? undefined,
     scale: column.scale,
@@ -109,14 +112,16 @@ function foreignKeysOf(
     }));
 }
 
+/** A root comes before its children, and an entity before the junction that has the same table. */
+function rankOf({ tableType }: EntityMetadata): number {
+  return tableType === 'junction' ? 2 : Number(tableType === 'entity-child');
+}
+
 export function declaredTables(dataSource: DataSource, catalog: Catalog, locate: Locator): DeclaredTable[] {
   const { driver } = dataSource;
   const nameOf = (metadata: EntityMetadata): string => tableNameOf(metadata, catalog, driver);
   return [...groupBy(dataSource.entityMetadatas.filter(hasTable), nameOf)].flatMap(([name, entities]) => {
-    // An entity may also be declared for a junction's table, and then knows more of it.
-    const family = entities.toSorted(
-      (a, b) => Number(a.tableType !== 'regular') - Number(b.tableType !== 'regular'),
-    );
+    const family = entities.toSorted((a, b) => rankOf(a) - rankOf(b) || compareText(a.name, b.name));
     const [root] = family;
     if (!root) return [];
     const metadata = new Map<string, ColumnMetadata>();

@@ -1,18 +1,34 @@
 import { getMetadataArgsStorage, type EntityMetadata } from 'typeorm';
 import type { Field, Value } from '../../model/domain';
-import { and, compare, isNull, not, or, type ColumnRef, type Expr } from '../../model/expression';
+import { and, compare, integer, isNull, not, or, type Expr } from '../../model/expression';
+import { parseDecimal } from '../../model/plain';
 import type { Check, Column } from '../../model/schema';
 import { columnRef } from '../typing';
-import { declarationOf, type Declaration } from './declaration';
+import { declarationOf, UNDECLARED, type Declaration } from './declaration';
 import type { DeclaredTable } from './declared';
 import type { ColumnMetadata } from './entities';
+import { fieldOf, type Subject } from './field';
+import type { Findings } from './findings';
+import type { Requirement } from './requirement';
 
-/** An entity that has a column, and what it says of it. */
-export interface Owner extends Declaration {
+/** A class in a shared table, and what it alone says of a column. */
+interface Owner extends Pick<Declaration, 'requirements' | 'rejectsNull'> {
   readonly entity: EntityMetadata;
-  /** It declares the column NOT NULL, which TypeORM overrules in a table that other classes share. */
-  readonly required: boolean;
 }
+
+export interface Ownership {
+  /** What holds for the column in every row. */
+  readonly common: Declaration;
+  /** Empty without single-table inheritance. */
+  readonly owners: readonly Owner[];
+}
+
+export interface ClassField {
+  readonly entity: EntityMetadata;
+  readonly field: Field;
+}
+
+export const UNOWNED: Ownership = { common: UNDECLARED, owners: [] };
 
 function inherits({ target }: EntityMetadata, base: unknown): boolean {
   return (
@@ -21,88 +37,116 @@ function inherits({ target }: EntityMetadata, base: unknown): boolean {
   );
 }
 
-/** The entities of a table that have this column. There are several only with single-table inheritance. */
-export function ownersOf(column: ColumnMetadata, { family }: DeclaredTable): Owner[] {
-  const { embeddedMetadata: embedded, propertyName } = column;
-  const classes = family.filter((entity) => entity.inheritancePattern === 'STI' || entity === family[0]);
-  const { columns, relations, embeddeds } = getMetadataArgsStorage();
-  const named = (name: string | undefined) => (args: { propertyName: string }) => args.propertyName === name;
-  const shared = classes.length > 1;
-  const declaring = shared
-    ? [...columns, ...relations, ...embeddeds].filter(named(embedded?.parentPropertyNames[0] ?? propertyName))
-    : [];
-  const owners = classes.filter((entity) => declaring.some((args) => inherits(entity, args.target)));
-  return (owners.length > 0 ? owners : classes).map((entity) => {
-    const args = shared
-      ? columns
-          .filter(named(propertyName))
-          .findLast(({ target }) => (embedded ? target === column.target : inherits(entity, target)))
-      : undefined;
-    const declaration = declarationOf(embedded?.type ?? entity.target, propertyName);
-    return {
-      ...declaration,
-      // A relation's validators speak of the related entity, not of its key.
-      ...(column.isVirtual && { requirements: [], unjudged: [], generate: undefined }),
-      entity,
-      required: args?.mode === 'regular' && !args.options.nullable && args.options.default === undefined,
-    };
-  });
+function declarationIn(entity: EntityMetadata, column: ColumnMetadata): Declaration {
+  const declaration = declarationOf(column.embeddedMetadata?.type ?? entity.target, column.propertyName);
+  // A relation's validators speak of the related entity, not of its key.
+  return column.isVirtual ? { ...UNDECLARED, rejectsNull: declaration.rejectsNull } : declaration;
 }
 
-/** The values that tell a table's classes apart, children first. */
-export function discriminatorValues({ family }: DeclaredTable): string[] {
+/** TypeORM gives the root every child's columns, so only the decorators tell whose a column is. */
+function classesWith(column: ColumnMetadata, classes: readonly EntityMetadata[]): readonly EntityMetadata[] {
+  const { columns, relations, embeddeds } = getMetadataArgsStorage();
+  const property = column.embeddedMetadata?.parentPropertyNames[0] ?? column.propertyName;
+  const declaring = [columns, relations, embeddeds].flatMap((all) =>
+    all.filter((args) => args.propertyName === property).map((args) => args.target),
+  );
+  const found = classes.filter((entity) => declaring.some((target) => inherits(entity, target)));
+  return found.length > 0 ? found : classes;
+}
+
+/** TypeORM makes a child's columns nullable, whatever they declare. */
+function isDeclaredRequired(entity: EntityMetadata, column: ColumnMetadata): boolean {
+  const args = getMetadataArgsStorage().columns.findLast(
+    ({ target, propertyName }) =>
+      propertyName === column.propertyName &&
+      (column.embeddedMetadata ? target === column.target : inherits(entity, target)),
+  );
+  return args?.mode === 'regular' && !args.options.nullable && args.options.default === undefined;
+}
+
+/** Children come first, since a root is often abstract. */
+function namesOfClasses([root, ...children]: readonly EntityMetadata[]): Requirement {
+  const names = [...children, root].map((entity) => entity?.discriminatorValue);
+  return { name: 'isIn', args: [names], text: 'the names of its classes' };
+}
+
+/** What the classes of a table say of one of its columns. */
+export function ownershipOf(column: ColumnMetadata, { root, family }: DeclaredTable): Ownership {
+  if (!root.discriminatorColumn) return { common: declarationIn(root, column), owners: [] };
   const classes = family.filter((entity) => entity.inheritancePattern === 'STI');
-  const values = [
-    ...classes
-      .slice(1)
-      .map((entity) => String(entity.discriminatorValue))
-      .sort(),
-    String(classes[0]?.discriminatorValue),
-  ];
-  return [...new Set(values)];
+  const all = classesWith(column, classes).map((entity) => ({ entity, ...declarationIn(entity, column) }));
+  const isCommon = ({ text }: Requirement): boolean =>
+    all.every(({ requirements }) => requirements.some((other) => other.text === text));
+  const [first = UNDECLARED] = all;
+  return {
+    common: {
+      ...first,
+      requirements: [
+        ...(column.isDiscriminator ? [namesOfClasses(classes)] : []),
+        ...first.requirements.filter(isCommon),
+      ],
+      rejectsNull: all.length === classes.length && all.every((each) => each.rejectsNull),
+      unjudged: [...new Set(all.flatMap((each) => each.unjudged))],
+      generate: all.find((each) => each.generate)?.generate,
+    },
+    owners: all.map(({ entity, requirements, rejectsNull }) => ({
+      entity,
+      requirements: requirements.filter((each) => !isCommon(each)),
+      rejectsNull: rejectsNull || isDeclaredRequired(entity, column),
+    })),
+  };
+}
+
+/** What a column may hold in the rows of each class. `mayOmit` lets them all leave it NULL. */
+export function classFields(
+  owners: readonly Owner[],
+  column: Subject,
+  mayOmit: boolean,
+  findings: Findings,
+): ClassField[] {
+  return owners.map(({ entity, requirements, rejectsNull }) => {
+    const nullable = column.nullable && (mayOmit || !rejectsNull);
+    const field = fieldOf({ ...column, nullable }, requirements, findings);
+    for (const { name } of field.rules?.filter((rule) => !column.values.rules?.includes(rule)) ?? []) {
+      const cause = `${name} holds only for ${entity.name} among the classes that share the column, so values may not pass it`;
+      findings.warnings.push({ place: column.place, cause });
+    }
+    return { entity, field };
+  });
 }
 
 /** What makes a value of `column` also one of the narrower `field`, rules apart. */
-function narrowing(subject: ColumnRef, column: Field, field: Field): Expr[] {
-  const constant = (value: Value): Expr => ({ kind: 'constant', value, type: columnRef('', field).type });
-  const length: Expr = { kind: 'length', operand: subject };
-  const size = (value: number): Expr => ({
-    kind: 'constant',
-    value: BigInt(value),
-    type: { kind: 'number', scale: 0 },
-  });
+function narrowing(table: string, column: Column, field: Field): Expr[] {
+  const subject = columnRef(table, column);
+  const constant = (value: Value): Expr => ({ kind: 'constant', value, type: columnRef(table, field).type });
   const [wide, own] = [column.domain, field.domain];
-  return [
-    column.nullable && !field.nullable && not(isNull(subject)),
-    field.oneOf &&
-      field.oneOf.length !== column.oneOf?.length &&
-      or(field.oneOf.map((value) => compare(subject, '=', constant(value)))),
-    'min' in wide && 'min' in own && own.min !== wide.min && compare(subject, '>=', constant(own.min)),
-    'max' in wide && 'max' in own && own.max !== wide.max && compare(subject, '<=', constant(own.max)),
-    wide.kind === 'string' &&
-      own.kind === 'string' &&
-      own.minLength > wide.minLength &&
-      compare(length, '>=', size(own.minLength)),
-    wide.kind === 'string' &&
-      own.kind === 'string' &&
-      own.maxLength < wide.maxLength &&
-      compare(length, '<=', size(own.maxLength)),
-  ].filter((condition) => typeof condition === 'object');
+  const conditions: Expr[] = column.nullable && !field.nullable ? [not(isNull(subject))] : [];
+  if (field.oneOf && field.oneOf.length !== column.oneOf?.length) {
+    conditions.push(or(field.oneOf.map((value) => compare(subject, '=', constant(value)))));
+  } else if ('min' in wide && 'min' in own) {
+    if (own.min !== wide.min) conditions.push(compare(subject, '>=', constant(own.min)));
+    if (own.max !== wide.max) conditions.push(compare(subject, '<=', constant(own.max)));
+  } else if (wide.kind === 'string' && own.kind === 'string') {
+    const length: Expr = { kind: 'length', operand: subject };
+    if (own.minLength > wide.minLength) conditions.push(compare(length, '>=', integer(own.minLength)));
+    if (own.maxLength < wide.maxLength) conditions.push(compare(length, '<=', integer(own.maxLength)));
+  }
+  return conditions;
 }
 
-/** Holds one class's rows to `field`, in a column that the table's other classes fill differently. */
+/** Holds one class's rows to its own field, in a column that the table's other classes fill differently. */
 export function classCheck(
   table: string,
   discriminator: Column,
-  { entity }: Owner,
   column: Column,
-  field: Field,
+  { entity, field }: ClassField,
 ): Check[] {
-  const conditions = narrowing(columnRef(table, column), column, field);
+  const conditions = narrowing(table, column, field);
   if (conditions.length === 0) return [];
   const kind = columnRef(table, discriminator);
   const written = String(entity.discriminatorValue);
-  const value = kind.type.kind === 'number' ? BigInt(written) : written;
+  const value = kind.type.kind === 'number' ? parseDecimal(written)?.value : written;
+  if (value === undefined) return [];
   const condition = or([compare(kind, '!=', { kind: 'constant', value, type: kind.type }), and(conditions)]);
   return [{ condition, text: `what ${entity.name} requires of ${column.name}`, place: column.place }];
 }

@@ -1,6 +1,6 @@
 import { notesOf } from '../../../decorators/properties';
 import type { Input } from '../../model/case';
-import type { Domain, Field, Plain } from '../../model/domain';
+import type { Domain, Field, NumberDomain, Plain } from '../../model/domain';
 import type { Expr } from '../../model/expression';
 import { entry } from '../../model/memo';
 import { InputError } from '../../model/problem';
@@ -90,6 +90,17 @@ function kindOf(requirements: readonly Requirement[], designType: unknown): Kind
   );
 }
 
+/** PostgreSQL gives a parameter its column's type, and refuses a value that the type cannot hold. */
+function integerTypeAround(domain: NumberDomain): NumberDomain {
+  const exact = [15n, 31n, 63n].find((bits) => domain.max === (1n << bits) - 1n);
+  const half = 1n << (exact ?? 31n);
+  return {
+    ...domain,
+    min: domain.min < -half ? domain.min : -half,
+    max: domain.max > half ? domain.max : half - 1n,
+  };
+}
+
 /**
  * An input takes a column's type, but not the column's range: a case may well need an amount above any balance.
  * Only what the database could not even compare, such as a uuid that is none, is left out.
@@ -125,6 +136,7 @@ function valuesFor(
   if (domain.kind === 'string') return { domain: { ...domain, minLength: 0, maxLength: ANY_LENGTH } };
   if ('step' in domain) return { domain: { ...TIMESTAMPS, kind: domain.kind, step: domain.step } };
   if (domain.kind !== 'number') return { domain };
+  if (domain.scale === 0) return { domain: integerTypeAround(domain) };
   const reach = [INTEGERS.max, domain.max, -domain.min].reduce((a, b) => (a > b ? a : b));
   return { domain: { ...domain, min: -reach, max: reach } };
 }

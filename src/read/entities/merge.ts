@@ -1,7 +1,7 @@
 import type { ColumnDescription, SqlType } from '../../database/inspect/description';
 import type { Value } from '../../model/domain';
 import type { Dialect } from '../../model/schema';
-import { intersect } from './bounds';
+import { intersect, withBound } from './bounds';
 import { valuesOfType, type Values } from './column-types';
 import type { ColumnMetadata } from './entities';
 
@@ -43,8 +43,22 @@ function undeclaredValues(type: SqlType, dialect: Dialect): Values {
 }
 
 /** What both the declared type and the real one hold. If the database repeats the entity, that is the declared. */
-export function valuesOf({ declared, real }: ColumnSource, dialect: Dialect): Values {
+function valuesOfTypes({ declared, real }: ColumnSource, dialect: Dialect): Values {
   if (!declared) return undeclaredValues((real as ColumnDescription).type, dialect);
   const own = valuesOfType(declared.type, dialect);
   return real ? mergeValues(own, valuesOfType(real.type, dialect), dialect) : own;
+}
+
+/** What the column may hold, by its types and by what TypeORM and the property use it for. */
+export function valuesOf(source: ColumnSource, designType: unknown, dialect: Dialect): Values {
+  const { declared, real, metadata } = source;
+  const values = valuesOfTypes(source, dialect);
+  const { domain } = values;
+  const counts = (declared ?? real)?.increment || metadata?.isVersion;
+  if (counts) return { ...values, domain: withBound(domain, 'min', 1) ?? domain };
+  if (metadata?.transformer) return values;
+  const isFlag = designType === Boolean && domain.kind === 'number' && domain.scale === 0;
+  if (isFlag) return { domain, oneOf: [0n, 1n] };
+  const isList = designType === Array && domain.kind === 'opaque' && domain.type === 'json';
+  return isList ? { domain: { ...domain, shape: 'array' } } : values;
 }

@@ -35,9 +35,7 @@ function impliedChecks(table: string, columns: readonly ReadColumn[]): Check[] {
       ...bound,
       place: column.place,
     })),
-    ...byClass.flatMap(({ owner, field }) =>
-      discriminator ? classCheck(table, discriminator, owner, column, field) : [],
-    ),
+    ...byClass.flatMap((own) => (discriminator ? classCheck(table, discriminator, column, own) : [])),
   ]);
 }
 

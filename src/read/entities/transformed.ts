@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Domain, Plain, Rule } from '../../model/domain';
+import type { Field, Plain, Rule } from '../../model/domain';
+import { fieldFault } from '../../model/evaluate/fields';
+import { fromPlain, toPlain } from '../../model/plain';
 import type { Column } from '../../model/schema';
 import { arrayOf, INTEGERS, TIMESTAMPS, type Values } from './column-types';
 import { plainToStored, storedToPlain } from './conversion';
 import type { Declaration } from './declaration';
 import { fieldOf, type Subject } from './field';
-import { attempt, noFindings } from './findings';
-import { DIRECT, type Conversion } from './transformer';
+import { attempt, type Findings } from './findings';
+import { DIRECT } from './transformer';
 
 const TEXT: Values = { domain: { kind: 'string', minLength: 0, maxLength: 255, collation: 'binary' } };
 
@@ -20,49 +22,72 @@ const CANDIDATES: readonly { type: unknown; values: Values; sample: Plain }[] = 
   { type: Array, values: arrayOf(TEXT), sample: ['one', 'two'] },
 ];
 
-function survives(plain: Plain, domain: Domain, { toPlain, toProperty }: Conversion): boolean {
-  return isDeepStrictEqual(
-    attempt(() => toPlain(toProperty(plain, domain), domain)),
-    plain,
+interface Trial {
+  readonly type: unknown;
+  readonly values: Values;
+  readonly store: (property: Plain) => Plain;
+  readonly load: (stored: Plain) => Plain | undefined;
+  /** The sample comes back as it went in. A hash does not. */
+  readonly reversible: boolean;
+  /** The sample is stored the same each time. A salted hash or a cipher text is not. */
+  readonly steady: boolean;
+}
+
+/** Finds out, by storing samples, what type the transformer takes. */
+function tryOut({ conversion, values: { domain } }: Subject, designType: unknown): Trial | undefined {
+  const trials = CANDIDATES.flatMap(({ type, values, sample }): Trial[] => {
+    const store: Trial['store'] = (property) =>
+      attempt(() => conversion.toPlain(plainToStored(property, values.domain), domain)) ?? null;
+    const load: Trial['load'] = (stored) =>
+      attempt(() => storedToPlain(conversion.toProperty(stored, domain), values.domain));
+    const stored = store(sample);
+    if (stored === null) return [];
+    const reversible = isDeepStrictEqual(load(stored), sample);
+    return [{ type, values, store, load, reversible, steady: isDeepStrictEqual(store(sample), stored) }];
+  });
+  return (
+    trials.find(({ type }) => type === designType && type !== Object) ??
+    trials.find(({ reversible }) => reversible) ??
+    trials.find(({ type }) => type === String && domain.kind === 'string')
   );
 }
 
-/**
- * For a transformer that we cannot see through: how to choose values that it can read, and the rule that it
- * reads them. If it gives back what it read, as lower-casing does and hashing does not, that is required too.
- */
-export function behindTransformer(
-  subject: Subject,
-  { designType, requirements }: Pick<Declaration, 'designType' | 'requirements'>,
-): { transformed?: Column['transformed']; rule: Rule } {
-  const {
-    conversion,
-    values: { domain },
-  } = subject;
-  const trials = CANDIDATES.flatMap((candidate) => {
-    const own = candidate.values.domain;
-    const store = (plain: Plain): Plain =>
-      attempt(() => conversion.toPlain(plainToStored(plain, own), domain)) ?? null;
-    const stored = store(candidate.sample);
-    const back = attempt(() => storedToPlain(conversion.toProperty(stored, domain), own));
-    return stored === null
-      ? []
-      : { ...candidate, store, stored, exact: isDeepStrictEqual(back, candidate.sample) };
-  });
-  const chosen =
-    trials.find(({ type }) => type === designType && type !== Object) ??
-    trials.find(({ exact }) => exact) ??
-    trials.find(({ type }) => type === String);
+function isStorable(stored: Plain, { load, store, steady }: Trial, property: Field): boolean {
+  const plain = load(stored);
+  const value = plain === undefined ? undefined : fromPlain(plain, property.domain);
+  if (value === undefined || fieldFault(property, value) !== undefined) return false;
+  return !steady || isDeepStrictEqual(store(plain ?? null), stored);
+}
 
-  const strict = chosen !== undefined && survives(chosen.stored, domain, conversion);
-  const rule: Rule = {
-    name: 'its transformer',
-    accepts: (plain) =>
-      strict
-        ? survives(plain, domain, conversion)
-        : attempt(() => [conversion.toProperty(plain, domain)]) !== undefined,
-  };
-  if (!chosen) return { rule };
-  const property = { ...subject, values: chosen.values, conversion: DIRECT };
-  return { rule, transformed: { field: fieldOf(property, requirements, noFindings()), store: chosen.store } };
+/**
+ * A column whose transformer we cannot see through. Its requirements hold on the property, where its values are
+ * chosen; the column itself only has the rule that the transformer could have stored its value.
+ */
+export function fieldBehindTransformer(
+  subject: Subject,
+  { designType, requirements }: Declaration,
+  findings: Findings,
+): Pick<Column, keyof Field | 'transformed'> {
+  const { conversion, values } = subject;
+  const isReadable = (stored: Plain): boolean =>
+    attempt(() => [conversion.toProperty(stored, values.domain)]) !== undefined;
+  const guarded = (accepts: Rule['accepts']): Subject => ({
+    ...subject,
+    values: { ...values, rules: [...(values.rules ?? []), { name: 'its transformer', accepts }] },
+  });
+  const trial = tryOut(subject, designType);
+  if (!trial) return fieldOf(guarded(isReadable), requirements, findings);
+
+  const property = fieldOf({ ...subject, values: trial.values, conversion: DIRECT }, requirements, findings);
+  const members = trial.steady
+    ? property.oneOf?.map((value) => trial.store(toPlain(value, property.domain)))
+    : undefined;
+  if (members) {
+    const oneOf = members.flatMap((member) => fromPlain(member, values.domain) ?? []);
+    return fieldOf({ ...subject, values: { ...values, oneOf } }, [], findings);
+  }
+  const accepts: Rule['accepts'] = trial.reversible
+    ? (stored) => isStorable(stored, trial, property)
+    : isReadable;
+  return { ...fieldOf(guarded(accepts), [], findings), transformed: { field: property, store: trial.store } };
 }

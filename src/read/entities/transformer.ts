@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ValueTransformer } from 'typeorm';
 import type { Domain, Plain } from '../../model/domain';
 import { DOUBLES } from './column-types';
@@ -26,21 +27,32 @@ export const DIRECT: Conversion = {
   toProperty: plainToStored,
 };
 
+function sampleOf(domain: Domain): Plain | undefined {
+  if (domain.kind === 'string') return ' Some Text ';
+  if (domain.kind !== 'opaque') return undefined;
+  return domain.type === 'json'
+    ? { key: 'value' }
+    : domain.type === 'binary'
+      ? '0123456789ab4cde8f0123456789abcd'
+      : undefined;
+}
+
 function likenessOf({ toPlain, toProperty }: Omit<Conversion, 'likeness'>, domain: Domain): Likeness {
-  const seen = (sample: Plain, as: Domain): Plain | undefined =>
-    attempt(() => storedToPlain(toProperty(sample, domain), as));
-  if (domain.kind === 'string') {
-    const sample = ' Some Text ';
-    const kept =
-      seen(sample, domain) === sample &&
-      attempt(() => toPlain(toProperty(sample, domain), domain)) === sample;
-    return kept ? 'same' : 'other';
+  const seen = (stored: Plain, as: Domain): Plain | undefined =>
+    attempt(() => storedToPlain(toProperty(stored, domain), as));
+  if (domain.kind === 'number') {
+    const samples = [0, 100, 20_000];
+    const [zero = NaN, low = NaN, high = NaN] = samples.map((sample) => Number(seen(sample, DOUBLES) ?? NaN));
+    if (isDeepStrictEqual([zero, low, high], samples)) return 'same';
+    return zero < low && low < high ? 'ordered' : 'other';
   }
-  if (domain.kind !== 'number') return 'same';
-  const samples = [0, 100, 20_000];
-  const [zero = NaN, low = NaN, high = NaN] = samples.map((sample) => Number(seen(sample, DOUBLES) ?? NaN));
-  if ([zero, low, high].every((value, at) => value === samples[at])) return 'same';
-  return zero < low && low < high ? 'ordered' : 'other';
+  const sample = sampleOf(domain);
+  if (sample === undefined) return 'same';
+  const survives = isDeepStrictEqual(
+    attempt(() => toPlain(toProperty(sample, domain), domain)),
+    sample,
+  );
+  return survives && (domain.kind === 'opaque' || seen(sample, domain) === sample) ? 'same' : 'other';
 }
 
 /** `numbersAsText` says that the driver gives this column's numbers as strings. */

@@ -145,7 +145,7 @@ describeDatabases('what only migrations say', setup, (database) => {
   if (dialect !== 'sqlite') {
     it('takes enums, domains and regular expressions', () => {
       expect(field('mood').oneOf).to.deep.equal(['calm', 'busy']);
-      expect([100, 101, null].map((share) => takes(entities, 'shop', { share }))).to.deep.equal([
+      expect([100, 101, null].map((share) => takes(entities, 'shop', { share, note: 'x' }))).to.deep.equal([
         true,
         false,
         false,

@@ -173,7 +173,11 @@ describeDatabases('ranges', { entities: [Member] }, (database) => {
   });
 
   it("reports all of the config's mistakes, with suggestions", async () => {
-    const columns = { 'Member.agee': {}, 'Member.name': { maxLenght: 3, min: [] }, 'Member.age': { max: 3 } };
+    const columns: unknown = {
+      'Member.agee': {},
+      'Member.name': { maxLenght: 3, min: [] },
+      'Member.age': { max: 3 },
+    };
     const problems = await problemsOf(configured(columns as EntityOptions['columns']));
     expect(problems).to.have.length(4);
     expect(problems.join('\n'))

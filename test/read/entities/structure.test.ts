@@ -11,7 +11,7 @@ import {
   PrimaryGeneratedColumn,
 } from 'typeorm';
 import { evaluatorOf } from '../../../src/model/evaluate/expression';
-import { tableOf } from '../../../src/model/schema';
+import { tableOf, type PlainRow } from '../../../src/model/schema';
 import { readEntities, type Entities } from '../../../src/read/entities';
 import { describeDatabases } from '../../support/databases';
 import { column, dataOf, range, takes, warningsOf } from './support';
@@ -29,8 +29,8 @@ class Tag {
 
 @Entity()
 @orm.Unique(['firstName', 'lastName'])
-@orm.Index(['lastName', 'firstName'], { unique: true })
-@orm.Index(['lastName', 'home.city'], { unique: true })
+@orm.Index('by_name', ['lastName', 'firstName'], { unique: true })
+@orm.Index('by_city', ['lastName', 'home.city'], { unique: true })
 @orm.Check('score_range', 'score BETWEEN 0 AND 10')
 @orm.Check("first_name NOT IN ('a', 'b')")
 class Author {
@@ -96,7 +96,7 @@ class Video extends Content {
 }
 
 class SnakeCase extends orm.DefaultNamingStrategy {
-  override columnName(property: string, custom: string | undefined, prefixes: string[]) {
+  override columnName(property: string, custom: string, prefixes: string[]) {
     return super
       .columnName(property, custom, prefixes)
       .replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -121,23 +121,25 @@ const setup = {
   options: { entityPrefix: 'app_', namingStrategy: new SnakeCase() },
 };
 
-describeDatabases('tables and keys', setup, (database) => {
+describeDatabases('tables and keys', {}, (database) => {
+  // Only this driver creates generated columns in a way that both MySQL and MariaDB take.
+  const options = { ...setup.options, ...(database.dialect === 'mysql' && { type: 'mariadb' }) };
+  let dataSource: orm.DataSource;
   let entities: Entities;
   const table = (name: string) => tableOf(entities.schema, `app_${name}`);
   const keys = (name: string) =>
     table(name).foreignKeys.map((key) => `${key.columns.join()} > ${key.table}.${key.references.join()}`);
   before(async () => {
-    entities = await readEntities(database.dataSource);
+    dataSource = await database.scratch.open({ ...options, entities: setup.entities });
+    entities = await readEntities(dataSource);
   });
 
   it('has a table for each entity and junction, and none for a view or a closure', () => {
     const names = 'author author_tags_tag book closure_table content cover materialized_path nested_set tag';
     expect([...entities.schema.keys()]).to.deep.equal(names.split(' ').map((name) => `app_${name}`));
-    expect(entities.tableOf(database.dataSource.getMetadata(TagView))).to.equal(undefined);
-    expect(entities.tableOf(database.dataSource.getMetadata(Closure).closureJunctionTable)).to.equal(
-      undefined,
-    );
-    expect(entities.tableOf(database.dataSource.getMetadata(Photo))?.metadata?.target).to.equal(Content);
+    expect(entities.tableOf(dataSource.getMetadata(TagView))).to.equal(undefined);
+    expect(entities.tableOf(dataSource.getMetadata(Closure).closureJunctionTable)).to.equal(undefined);
+    expect(entities.tableOf(dataSource.getMetadata(Photo))?.metadata?.target).to.equal(Content);
   });
 
   it('names columns as the database does, embedded ones too, and leaves out virtual ones', () => {
@@ -149,7 +151,7 @@ describeDatabases('tables and keys', setup, (database) => {
 
   it('reads every kind of relation', () => {
     expect(keys('author')).to.deep.equal(['mentor_id > app_author.id']);
-    expect(keys('author_tags_tag')).to.deep.equal(['authorId > app_author.id', 'tagId > app_tag.id']);
+    expect(keys('author_tags_tag')).to.deep.equal(['author_id > app_author.id', 'tag_id > app_tag.id']);
     expect(keys('book')).to.deep.equal(['author_id > app_author.id', 'shelf_id > app_tag.id']);
     expect(table('book').primaryKey).to.deep.equal(['author_id', 'number']);
     expect(keys('cover')).to.deep.equal(['book_author_id,book_number > app_book.author_id,number']);
@@ -165,7 +167,7 @@ describeDatabases('tables and keys', setup, (database) => {
 
   it('reads checks once, however the database respells them', () => {
     expect(table('author').checks).to.have.length(2);
-    const rows = [{ score: 10 }, { score: 11 }, { first_name: 'b' }];
+    const rows: PlainRow[] = [{ score: 10 }, { score: 11 }, { first_name: 'b' }];
     expect(rows.map((row) => takes(entities, 'app_author', row))).to.deep.equal([true, false, false]);
   });
 
@@ -207,8 +209,8 @@ describeDatabases('tables and keys', setup, (database) => {
   });
 
   it('gives the same schema whatever the order of entities, and before the tables exist', async () => {
-    await database.dataSource.dropDatabase();
-    const reversed = { ...setup.options, entities: setup.entities.toReversed(), synchronize: false };
+    await dataSource.dropDatabase();
+    const reversed = { ...options, entities: setup.entities.toReversed(), synchronize: false };
     const before = await readEntities(await database.scratch.open(reversed));
     expect(dataOf(before)).to.deep.equal(dataOf(entities));
     expect(warningsOf(before) + warningsOf(entities)).to.equal('');

@@ -1,5 +1,6 @@
+import { createHash } from 'node:crypto';
 import { expect } from 'chai';
-import { IsEmail, IsPositive, Max, MaxLength, Min } from 'class-validator';
+import { IsEmail, IsIn, IsPositive, Max, MaxLength, Min } from 'class-validator';
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
 import { Range } from '../../../decorators/properties';
 import { readEntities, type Entities } from '../../../src/read/entities';
@@ -25,6 +26,11 @@ const sealed = {
   },
 };
 
+const hashed = {
+  to: (text: string) => createHash('sha256').update(text).digest('hex'),
+  from: (hash: string) => hash,
+};
+
 @Entity('wallet')
 class Wallet {
   @PrimaryGeneratedColumn() id!: number;
@@ -33,6 +39,8 @@ class Wallet {
   @Column('varchar', { transformer: lower }) @MaxLength(5) login!: string;
   @Column('varchar', { transformer: [lower, sealed] }) @IsEmail() email!: string;
   @Column('text', { transformer: json }) options!: object;
+  @Column('varchar', { transformer: hashed }) @MaxLength(20) password!: string;
+  @Column('varchar', { transformer: sealed }) @IsIn(['a', 'b']) grade!: string;
   @Column('int', { transformer: epoch }) @Range('2020-01-01', '2020-12-31') since!: Date;
 }
 
@@ -70,6 +78,15 @@ describeDatabases('transformers', { entities: [Wallet] }, (database) => {
       false,
     ]);
     expect(['{"a":1}', 'words'].map((text) => holds(field('options'), text))).to.deep.equal([true, false]);
+  });
+
+  it('holds a hashed property to its validators, and not the hash', () => {
+    expect(range(field('password').transformed!.field)).to.deep.equal([0, 20]);
+    expect(holds(field('password'), hashed.to('secret'))).to.equal(true);
+  });
+
+  it('stores a list of values', () => {
+    expect(field('grade').oneOf).to.deep.equal(['v1:61', 'v1:62']);
   });
 
   it('says what the property may hold, and how to store it', () => {
