@@ -2,6 +2,7 @@
 import { Console } from 'node:console';
 import { Command } from 'commander';
 import { flushAndExit, reportError } from './exit';
+import { registerExport } from './export';
 import { registerInit } from './init';
 import { registerList } from './list';
 import { registerReport } from './report';
@@ -25,6 +26,7 @@ registerSolve(program);
 registerSeed(program);
 registerList(program);
 registerReport(program);
+registerExport(program);
 
 // Whatever users' modules and TypeORM's logger print must stay out of the results on stdout.
 globalThis.console = new Console(process.stderr);

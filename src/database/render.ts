@@ -152,10 +152,11 @@ export class Renderer {
     return value < 0n ? `(${digits})` : digits;
   }
 
-  private clock({ type, offset, inSession }: Now): string {
+  private clock({ type, offset, zone }: Now): string {
     const { now, zones } = this.context;
-    if (inSession && type.kind === 'date') return this.syntax.addTime('CURRENT_DATE', `(${offset})`, 'date');
-    return this.value(clockOf(type, now) + offset, type, inSession ? zones.session : this.frame.offset);
+    if (zone === 'session' && type.kind === 'date')
+      return this.syntax.addTime('CURRENT_DATE', `(${offset})`, 'date');
+    return this.value(clockOf(type, now) + offset, type, zone && { session: zones.session, utc: 0 }[zone]);
   }
 
   private number(expr: Expr): string {

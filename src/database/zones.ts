@@ -40,9 +40,9 @@ const usageOf = memo(({ model, probes }: Suite): Usage => {
   const note = (condition: Expr, tableOf: (alias: string) => string | undefined, literals: boolean): void => {
     for (const comparison of nodes(condition).filter(({ kind }) => kind === 'compare')) {
       const parts = nodes(comparison).flatMap((node): string[] => {
-        if (node.kind === 'now' && node.inSession) {
-          usesSessionDay ||= node.type.kind === 'date';
-          return ['session'];
+        if (node.kind === 'now' && node.zone) {
+          usesSessionDay ||= node.zone === 'session' && node.type.kind === 'date';
+          return [node.zone];
         }
         if (!('type' in node) || node.type.kind !== 'timestamp') return [];
         if (node.kind === 'column') return [keyOf(tableOf(node.alias), node.column)];

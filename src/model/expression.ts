@@ -34,8 +34,8 @@ export interface Now {
   readonly type: { readonly kind: 'date' | 'timestamp' };
   readonly offset: bigint;
   readonly slack: bigint;
-  /** The database reads it, in its session's zone, as for NOW(). */
-  readonly inSession?: boolean;
+  /** Where the database reads the clock, and not the application: as NOW() does, or as UTC_TIMESTAMP(). */
+  readonly zone?: 'session' | 'utc';
 }
 
 /** Takes numbers, or a date or timestamp on the left plus or minus whole milliseconds. */

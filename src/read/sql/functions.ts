@@ -25,7 +25,7 @@ const AGGREGATE = /^(count|sum|avg|min|max|total|group_concat|string_agg|array_a
 
 /** SQLite has no sessions, and its clock is in UTC. */
 function sessionClock(kind: 'date' | 'timestamp', dialect: Dialect | undefined): Expr {
-  return followsSqlite(dialect) ? clock(kind) : { ...clock(kind), inSession: true };
+  return followsSqlite(dialect) ? clock(kind) : clock(kind, 'session');
 }
 
 /** PostgreSQL and SQLite skip NULLs here. MySQL gives NULL, as `||` does in the other two. */
@@ -81,8 +81,8 @@ const DEFINITIONS: readonly Definition[] = [
   ['mod', ({ operand, dialect }) => arithmetic(operand(0), '%', operand(1), dialect), 2],
   ['now transaction_timestamp statement_timestamp', ({ dialect }) => sessionClock('timestamp', dialect)],
   ['curdate', ({ dialect }) => sessionClock('date', dialect), 0],
-  ['utc_timestamp', () => clock('timestamp')],
-  ['utc_date', () => clock('date'), 0],
+  ['utc_timestamp', () => clock('timestamp', 'utc')],
+  ['utc_date', () => clock('date', 'utc'), 0],
   ['date', ({ terms }) => sqliteTime('date', terms)],
   ['datetime', ({ terms }) => sqliteTime('timestamp', terms)],
   ['interval', readInterval, 2],

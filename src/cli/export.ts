@@ -1,0 +1,71 @@
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { Option, type Command } from 'commander';
+import writeFileAtomic from 'write-file-atomic';
+import type { Group, Plan } from '../model/plan';
+import { chooseGroup, findCase, type Choice } from '../project/choose';
+import { ensurePlan } from '../project/ensure-plan';
+import { suiteOf, type Project } from '../project/project';
+import { asShown, resultOf } from '../project/result';
+import { print, say } from '../report/terminal';
+import { describeUnsolved, summarize } from '../report/terminal-summary';
+import { EXIT } from './exit';
+import { filesArgument, projectCommand, wholeNumber, withProject, type Flags } from './options';
+
+interface ExportFlags extends Flags, Choice {
+  readonly format?: 'sql' | 'json';
+  readonly output?: string;
+}
+
+async function asSql(project: Project, chosen: Group): Promise<string> {
+  const { exportSql } = require('../database/export') as typeof import('../database/export');
+  const { sql, group } = await exportSql(suiteOf(project), chosen);
+  // As JSON, no name or input can hold the line break that would end its comment.
+  const cases = group.cases.map(
+    (each) => `-- ${JSON.stringify(each.name)}: ${JSON.stringify(asShown(each, project.model).inputs)}`,
+  );
+  return [`-- Group ${group.id}. Its cases and their inputs:`, ...cases, sql].join('\n');
+}
+
+function asJson({ model }: Project, plan: Plan, group: Group): string {
+  return JSON.stringify(resultOf({ ...plan, groups: [group] }, model).states[0], undefined, 2);
+}
+
+async function exportState(project: Project, flags: ExportFlags): Promise<void> {
+  const { model } = project;
+  if (flags.case !== undefined) findCase(flags.case, model);
+  const plan = await ensurePlan(project, flags);
+  const group = chooseGroup(plan, model, flags);
+  if (!group) {
+    const unsolved = plan.unsolved.find(({ name }) => name === flags.case);
+    say(unsolved ? describeUnsolved(unsolved, model) : summarize(plan, model));
+    process.exitCode = EXIT.failed;
+    return;
+  }
+  const text = flags.format === 'json' ? asJson(project, plan, group) : await asSql(project, group);
+  if (flags.output === undefined) return print(text);
+  await mkdir(dirname(flags.output), { recursive: true });
+  await writeFileAtomic(flags.output, `${text}\n`);
+  say(`Wrote group ${group.id} to ${flags.output}.`);
+}
+
+export function registerExport(program: Command): void {
+  filesArgument(projectCommand(program, 'export', "write a group's state as SQL or JSON"))
+    .option('--case <name>', "this case's group (default: the first group)")
+    .addOption(new Option('--group <id>', 'this group').argParser(wholeNumber(1)).conflicts('case'))
+    .addOption(
+      new Option('--format <name>', 'default: json for a .json output, otherwise sql').choices([
+        'sql',
+        'json',
+      ]),
+    )
+    .addOption(
+      new Option('--json', 'short for --format json').conflicts('format').implies({ format: 'json' }),
+    )
+    .option('-o, --output <file>', 'write to this file instead of stdout')
+    .action((files: string[], flags: ExportFlags) => {
+      const format = flags.format ?? (/\.json$/i.test(flags.output ?? '') ? 'json' : 'sql');
+      const needs = format === 'sql' ? ({ database: 'read' } as const) : {};
+      return withProject({ ...flags, files }, needs, (project) => exportState(project, { ...flags, format }));
+    });
+}
