@@ -1,7 +1,9 @@
+import type { Search, Step } from '../model/case';
 import { demandHolds } from '../model/evaluate/steps';
 import type { Setting } from '../model/reading';
 import { rowsOf, type Row, type State } from '../model/state';
 import type { Reader } from './readers';
+import { enoughHits, witnessesOf } from './witness';
 
 /** Work is counted in rows looked at, never in time, so that the result is the same on every machine. */
 export class Budget {
@@ -33,6 +35,7 @@ const SEARCH_OVERHEAD = 10;
 export class Judge {
   private readonly state: Map<string, readonly Row[]>;
   private readonly stale = new Set<string>();
+  private readonly witnesses = new Map<Reader, ReadonlySet<Row> | undefined>();
 
   constructor(
     state: State,
@@ -47,8 +50,30 @@ export class Judge {
     this.stale.add(table);
   }
 
+  /** Whether the search is known to hold whatever becomes of this row. Ask only while every demand holds. */
+  spares(reader: Reader<Search>, row: Row): boolean {
+    const { demand, owner } = reader;
+    if (!this.witnesses.has(reader)) {
+      const enough = enoughHits(demand);
+      const known = enough !== undefined && this.prepare(demand);
+      this.witnesses.set(
+        reader,
+        known ? witnessesOf(demand, enough, this.state, owner.inputs, this.setting) : undefined,
+      );
+    }
+    return this.witnesses.get(reader)?.has(row) === false;
+  }
+
   /** False also when the budget does not reach to find out. */
-  holds({ demand, owner }: Reader): boolean {
+  holds(reader: Reader): boolean {
+    this.witnesses.delete(reader);
+    return (
+      this.prepare(reader.demand) && demandHolds(reader.demand, this.state, reader.owner.inputs, this.setting)
+    );
+  }
+
+  /** Pays for running the demand, if the budget allows. */
+  private prepare(demand: Step): boolean {
     const tables = demand.kind === 'search' ? demand.sources.map(({ table }) => table) : [];
     const cost = tables.reduce((sum, table) => sum + SEARCH_OVERHEAD + rowsOf(this.state, table).length, 0);
     if (!this.budget.spend(cost)) return false;
@@ -56,6 +81,6 @@ export class Judge {
       // Indexes are cached by array.
       if (this.stale.delete(table)) this.state.set(table, [...rowsOf(this.state, table)]);
     }
-    return demandHolds(demand, this.state, owner.inputs, this.setting);
+    return true;
   }
 }

@@ -76,6 +76,7 @@ export class Readers {
 
   private addDemand(demand: Step, owner: OpenCase): void {
     const expressions = expressionsOf(demand);
+    const reader = { demand, owner };
     const sources = demand.kind === 'search' ? demand.sources : [];
     const resolve = ({ alias, column }: ColumnRef): Column =>
       columnOf(
@@ -83,11 +84,11 @@ export class Readers {
         column,
       );
     for (const column of this.scan(expressions, resolve, owner.case.inputs)) {
-      if (demand.kind === 'search') entry(this.columns, column, () => []).push({ demand, owner });
+      entry(this.columns, column, () => []).push(reader as Reader<Search>);
     }
     const byInput = entry(this.inputs, owner, () => new Map<string, Reader[]>());
     for (const name of new Set(expressions.flatMap((expr) => [...inputsOf(expr)]))) {
-      entry(byInput, name, () => []).push({ demand, owner });
+      entry(byInput, name, () => []).push(reader);
     }
   }
 

@@ -68,7 +68,7 @@ export class ColumnTidier {
       if (value === solved) break;
       if (!this.tidying.mayTake(this.column, value)) continue;
       concerns ??= this.watches
-        .filter((watch) => watch.concerns(row))
+        .filter((watch) => watch.concerns(row) && !this.tidying.judge.spares(watch.reader, row))
         .map((watch) => ({ watch, outcome: watch.outcome(row) }));
       const ties = this.tiesOf(concerns, solved, value);
       if (ties.length > 0 && this.exchange(row, value, concerns, ties)) break;

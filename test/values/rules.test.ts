@@ -17,7 +17,7 @@ const WITHOUT_ARGUMENTS = `IsAlpha IsAlphanumeric IsAscii IsBIC IsBase32 IsBase5
   IsVariableWidth`.split(/\s+/) as 'IsAlpha'[];
 
 const TEXT_RULES: Record<string, Decorators> = {
-  ...Object.fromEntries(WITHOUT_ARGUMENTS.map((name) => [name, v[name]()])),
+  ...Object.fromEntries(WITHOUT_ARGUMENTS.map((name) => [name, Reflect.get(v, name)()])),
   'a UUID of version 5': v.IsUUID('5'),
   'an IPv6 address': v.IsIP('6'),
   'an ISBN-10': v.IsISBN('10'),

@@ -173,7 +173,7 @@ describe('tidying', () => {
     expect(rows.filter(({ balance }) => balance === 1)).to.have.length(0);
   });
 
-  it('never changes a count', () => {
+  it('never changes a count that a case fixes, and never lowers one below its bound', () => {
     const small = fc.integer({ min: 0, max: 3 });
     const cells = fc.record({
       quantity: fc.option(small),
@@ -228,15 +228,15 @@ describe('tidying', () => {
       fc.property(
         rowsOf,
         rowsOf,
-        fc.array(fc.tuple(select, small), { minLength: 1, maxLength: 4 }),
+        fc.array(fc.tuple(select, small, fc.boolean()), { minLength: 1, maxLength: 4 }),
         (t, u, searches) => {
           const spec = (counts: number[]): DraftSpec => ({
             tables,
             rows: { t, u },
-            cases: searches.map(([sql, n], at) => ({
+            cases: searches.map(([sql, n, exact], at) => ({
               inputs: { n: int() },
               solved: { n },
-              steps: [[sql, '=', counts[at] ?? 0]],
+              steps: [[sql, exact ? '=' : '>=', counts[at] ?? 0]],
             })),
           });
           const countsIn = ({ state, cases }: ReturnType<typeof draftOf>['draft']) =>
@@ -250,11 +250,13 @@ describe('tidying', () => {
               ![...t, ...u].some(({ status }) => status === 'open'),
           );
           const { done, rows } = complete(spec(before));
-          expect(countsIn(done)).to.deep.equal(before);
+          countsIn(done).forEach((count, at) => {
+            expect(count).to.be.within(before[at]!, searches[at]![2] ? before[at]! : Infinity);
+          });
           changed += rows.filter((row, at) => row.price !== t[at]!.price).length;
         },
       ),
-      { seed: 1, numRuns: 300 },
+      { seed: 1, numRuns: 400 },
     );
     expect(changed).to.be.above(300);
   });
