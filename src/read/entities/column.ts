@@ -7,7 +7,7 @@ import { generatorOf } from './generator';
 import { classFields, ownershipOf, UNOWNED, type ClassField } from './inheritance';
 import { valuesOf, type ColumnSource } from './merge';
 import { requirementsIn, type ColumnOptions } from './overrides';
-import type { Locator } from './places';
+import { locate } from './places';
 import type { Requirement } from './requirement';
 import type { TableSource } from './sources';
 import { fieldBehindTransformer } from './transformed';
@@ -16,7 +16,6 @@ import { conversionOf, type Conversion } from './transformer';
 export interface Context {
   readonly dialect: Dialect;
   readonly overrides: ReadonlyMap<string, readonly ColumnOptions[]>;
-  readonly locate: Locator;
   readonly findings: Findings;
 }
 
@@ -48,7 +47,7 @@ function storesNull({ declared, real, metadata }: ColumnSource): boolean {
   return declared?.nullable !== false && real?.nullable !== false && !metadata?.isDiscriminator;
 }
 
-function placeOf({ name, metadata }: ColumnSource, table: TableSource, locate: Locator): Place {
+function placeOf({ name, metadata }: ColumnSource, table: TableSource): Place {
   if (!metadata || !table.declared) return { path: `${table.name}.${name} in the database` };
   const { target, propertyPath, propertyName } =
     (metadata.isVirtual && metadata.relationMetadata) || metadata;
@@ -59,7 +58,7 @@ function placeOf({ name, metadata }: ColumnSource, table: TableSource, locate: L
 export function readColumn(source: ColumnSource, table: TableSource, context: Context): ReadColumn {
   const { name, metadata } = source;
   const { dialect, findings } = context;
-  const place = placeOf(source, table, context.locate);
+  const place = placeOf(source, table);
   const overrides = context.overrides.get(`${table.name}.${name}`) ?? [];
   const { common, owners } =
     metadata && table.declared && !table.kept ? ownershipOf(metadata, table.declared) : UNOWNED;

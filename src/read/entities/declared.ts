@@ -10,7 +10,7 @@ import {
 import { groupBy } from '../../model/memo';
 import { compareText } from '../../model/text';
 import type { ColumnMetadata } from './entities';
-import type { Locator } from './places';
+import { locate } from './places';
 
 /** A table, as the entities that share it describe it. */
 export interface DeclaredTable extends TableDescription {
@@ -117,7 +117,7 @@ function rankOf({ tableType }: EntityMetadata): number {
   return tableType === 'junction' ? 2 : Number(tableType === 'entity-child');
 }
 
-export function declaredTables(dataSource: DataSource, catalog: Catalog, locate: Locator): DeclaredTable[] {
+export function declaredTables(dataSource: DataSource, catalog: Catalog): DeclaredTable[] {
   const { driver } = dataSource;
   const nameOf = (metadata: EntityMetadata): string => tableNameOf(metadata, catalog, driver);
   return [...groupBy(dataSource.entityMetadatas.filter(hasTable), nameOf)].flatMap(([name, entities]) => {

@@ -7,7 +7,6 @@ import type { Entities, MappedTable } from './entities';
 import { noFindings } from './findings';
 import { checkKeptParents, withKeptRows } from './kept';
 import { resolveOverrides, type ColumnOptions } from './overrides';
-import { createLocator } from './places';
 import { tableSources } from './sources';
 import { readTable } from './table';
 
@@ -41,19 +40,13 @@ export async function readEntities(dataSource: DataSource, options: EntityOption
   const dialect = dialectOf(dataSource);
   const [catalog] = await Promise.all([inspect(dataSource), loadSqlParser()]);
   const findings = noFindings();
-  const locate = createLocator();
-  const sources = tableSources(
-    declaredTables(dataSource, catalog, locate),
-    catalog,
-    options.keep ?? [],
-    findings,
-  );
+  const sources = tableSources(declaredTables(dataSource, catalog), catalog, options.keep ?? [], findings);
   const overrides = resolveOverrides(options.columns ?? {}, sources, findings);
   const names = new Set(sources.map(({ name }) => name));
 
   const tables = new Map<string, MappedTable>();
   for (const source of sources) {
-    const mapped = readTable(source, names, { dialect, overrides, locate, findings });
+    const mapped = readTable(source, names, { dialect, overrides, findings });
     tables.set(source.name, source.kept ? await withKeptRows(mapped, dataSource, findings) : mapped);
   }
   const schema = new Map([...tables].map(([name, { table }]) => [name, table]));

@@ -12,7 +12,7 @@ import { declarationOf, type Declaration } from './declaration';
 import { fieldOf } from './field';
 import { noFindings } from './findings';
 import { enumMembers } from './narrow';
-import { createLocator } from './places';
+import { locate } from './places';
 import type { Requirement } from './requirement';
 import { DIRECT } from './transformer';
 import { validatedProperties } from './validators';
@@ -196,7 +196,6 @@ function readProperty(target: Function, property: string, place: Input['place'])
 
 /** Reads a DTO: its properties' TypeScript types, class-validator's decorators and ours. */
 export function readInputClass(target: Function): InputClass {
-  const locate = createLocator();
   const known = new Map<string, InputProperty>();
   const property = (name: string): InputProperty =>
     entry(known, name, () =>

@@ -1,56 +1,76 @@
 import { readFileSync } from 'node:fs';
 import { relative, sep } from 'node:path';
-import { entry } from '../../model/memo';
+import { entry, memo } from '../../model/memo';
 import type { Place } from '../../model/problem';
 import { attempt } from './findings';
 
-/** Where a class, or a property or some text inside it, was written. `path` is all that is certain. */
-export type Locator = (target: unknown, path: string, what?: { property?: string; text?: string }) => Place;
-
 interface Source {
   readonly file: string;
+  /** From the end of the class before it to the start of the class after it. */
   readonly lines: readonly string[];
+  /** How many lines of the file come before `lines`. */
+  readonly skipped: number;
+  /** Where in `lines` the class starts. */
   readonly start: number;
 }
 
-function exportersByName(): Map<string, string[]> {
-  const exporters = new Map<string, string[]>();
-  for (const [file, module] of Object.entries(require.cache)) {
-    if (file.includes('node_modules') || !/\.[cm]?[jt]s$/.test(file)) continue;
-    const exported = Object(module?.exports) as { default?: { name?: string } };
-    for (const key of Object.keys(exported)) {
-      const name = key === 'default' ? attempt(() => exported.default?.name) : key;
-      if (name !== undefined) entry(exporters, name, () => []).push(file);
+const PROPERTY = /(?:^|\) )[\w ]*?([\w$]+)[!?]?\s*[:=;]/;
+
+/** The classes written in a module's file, by name. */
+const classesIn = memo((module: NodeJS.Module): ReadonlyMap<string, Source> => {
+  const file = relative(process.cwd(), module.filename).replaceAll(sep, '/');
+  const lines = attempt(() => readFileSync(module.filename, 'utf8'))?.split('\n') ?? [];
+  const starts = lines.flatMap((line, at) => {
+    const name = /^(?![\s/]*[*/]).*?\bclass\s+([\w$]+)/.exec(line)?.[1];
+    return name === undefined ? [] : { name, at };
+  });
+  return new Map(
+    starts.map(({ name, at }, index) => {
+      const skipped = starts[index - 1]?.at ?? 0;
+      return [
+        name,
+        { file, lines: lines.slice(skipped, starts[index + 1]?.at), skipped, start: at - skipped },
+      ];
+    }),
+  );
+});
+
+const exporters = new Map<unknown, NodeJS.Module[]>();
+const indexed = new WeakSet<NodeJS.Module>();
+
+function indexNewModules(): void {
+  for (const module of Object.values(require.cache)) {
+    if (!module?.loaded || indexed.has(module)) continue;
+    indexed.add(module);
+    if (module.filename.includes('node_modules')) continue;
+    for (const exported of attempt(() => Object.values(module.exports as object)) ?? []) {
+      if (typeof exported === 'function') entry(exporters, exported, () => []).push(module);
     }
   }
-  return exporters;
 }
 
-function findSource(target: Function, files: readonly string[]): Source | null {
-  for (const file of files) {
-    const exported = require.cache[file]?.exports as Record<string, unknown>;
-    if (exported[target.name] !== target && exported.default !== target) continue;
-    const lines = attempt(() => readFileSync(file, 'utf8'))?.split('\n') ?? [];
-    const start = lines.findIndex((line) => /\bclass\s+([\w$]+)/.exec(line)?.[1] === target.name);
-    if (start >= 0) return { file: relative(process.cwd(), file).replaceAll(sep, '/'), lines, start };
-  }
-  return null;
-}
+const sourceOf = memo((target: Function): Source | null => {
+  if (!exporters.has(target)) indexNewModules();
+  const sources = exporters.get(target)?.map((module) => classesIn(module).get(target.name));
+  return sources?.find((source) => source !== undefined) ?? null;
+});
 
-/** TypeORM's decorators record no places, so this looks for exported classes in the loaded CommonJS modules. */
-export function createLocator(): Locator {
-  const exporters = exportersByName();
-  const sources = new Map<Function, Source | null>();
-  return (target, path, { property, text } = {}) => {
-    if (typeof target !== 'function') return { path };
-    const source = entry(sources, target, () => findSource(target, exporters.get(target.name) ?? []));
-    if (!source) return { path };
-    const { file, lines, start } = source;
-    const declares = (line: string): boolean =>
-      /(?:^|\) )[\w ]*?([\w$]+)[!?]?\s*[:=;]/.exec(line.trim())?.[1] === property;
-    const at = lines.findIndex((line, index) =>
-      text ? line.includes(text) : property !== undefined && index > start && declares(line),
-    );
-    return { file, line: (at < 0 ? start : at) + 1, path };
-  };
+/**
+ * Where a class, one of its properties or some text in its decorators was written. TypeORM records no places, so
+ * this looks among the exports of the loaded CommonJS modules. Failing that, the place is `path` alone.
+ */
+export function locate(
+  target: unknown,
+  path: string,
+  { property, text }: { property?: string; text?: string } = {},
+): Place {
+  const source = typeof target === 'function' ? sourceOf(target) : null;
+  if (!source) return { path };
+  const { file, lines, skipped, start } = source;
+  const at = lines.findIndex((line, index) =>
+    text === undefined
+      ? property !== undefined && index > start && PROPERTY.exec(line.trim())?.[1] === property
+      : line.includes(text),
+  );
+  return { file, line: skipped + (at < 0 ? start : at) + 1, path };
 }

@@ -7,6 +7,7 @@ import { conditionIn, foreignKeysOf, uniquesOf, withChecks } from './constraints
 import type { MappedColumn, MappedTable } from './entities';
 import { classCheck } from './inheritance';
 import type { ColumnSource } from './merge';
+import { locate } from './places';
 import type { TableSource } from './sources';
 
 /** The entity's columns in its own order, then those that only the database has, by name. */
@@ -74,9 +75,7 @@ export function readTable(source: TableSource, tables: ReadonlySet<string>, cont
     uniques: [],
     foreignKeys: foreignKeysOf(source, tables),
     checks: source.kept ? [] : impliedChecks(name, read),
-    place: declared
-      ? context.locate(declared.root.target, declared.root.name)
-      : { path: `${name} in the database` },
+    place: declared ? locate(declared.root.target, declared.root.name) : { path: `${name} in the database` },
   };
   const reader = { source, table: bare, dialect, findings };
   const checked = source.kept ? bare : { ...withChecks(reader), uniques: uniquesOf(reader) };

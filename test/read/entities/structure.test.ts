@@ -38,7 +38,7 @@ class Author {
   @Column() firstName!: string;
   @Column() lastName!: string;
   @Column('int') score!: number;
-  @Column('int', { asExpression: 'score * 2', generatedType: 'STORED', nullable: true }) twice!: number;
+  @Column({ type: 'int', asExpression: 'score * 2', generatedType: 'STORED', nullable: true }) twice!: number;
   @Column(() => Address) home!: Address;
   @ManyToOne(() => Author) mentor!: orm.Relation<Author>;
   @orm.ManyToMany(() => Tag) @orm.JoinTable() tags!: Tag[];
