@@ -1,6 +1,6 @@
 import type { DataSource, Driver, QueryRunner } from 'typeorm';
 import { now } from '../real-time';
-import { enterTransaction, origin, refuseStrayWork, withOrigin } from './origin';
+import { enterTransaction, refuseStrayWork, withOrigin } from './origin';
 
 export type Query = (sql: string, parameters?: unknown[], structured?: boolean) => Promise<unknown>;
 
@@ -37,7 +37,7 @@ function driverOf(runner: QueryRunner): Driver {
 }
 
 function interceptorOf(runner: QueryRunner): Interceptor | undefined {
-  return DIRECT in runner || origin().direct ? undefined : interceptors.get(driverOf(runner));
+  return DIRECT in runner ? undefined : interceptors.get(driverOf(runner));
 }
 
 // On the class, so that runners which the application already holds are covered too.

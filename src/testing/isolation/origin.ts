@@ -17,8 +17,6 @@ export interface Origin {
   readonly attempt?: Attempt;
   /** The transactions that this code runs inside of, and that may therefore be waiting for it. */
   readonly inside?: readonly Opening[];
-  /** The fixture's own look at the real database, past any interceptor. */
-  readonly direct?: boolean;
 }
 
 const storage = new AsyncLocalStorage<Origin>();

@@ -28,6 +28,7 @@ export class Sandbox {
   private readonly run = (sql: string): Promise<unknown> => this.runner.query(sql);
   private round: Round | undefined;
   private inTransaction = false;
+  private filled = false;
   private hasDeferred = false;
   private connectionId: number | undefined;
 
@@ -53,15 +54,19 @@ export class Sandbox {
     const ask = async (sql?: string): Promise<{ id?: number }[]> => (sql ? runner.query(sql) : []);
     sandbox.hasDeferred = (await ask(engine.findDeferred)).length > 0;
     sandbox.connectionId = (await ask(engine.cancel?.identify))[0]?.id;
+    await sandbox.load(() => Promise.resolve());
+    sandbox.filled = false;
     return sandbox;
   }
 
   /** Starts again from the real database. What `fill` writes stays until the next load; if it fails, nothing does. */
-  load(fill: (runner: QueryRunner) => Promise<void>): Promise<void> {
+  load<Result>(fill: (runner: QueryRunner) => Promise<Result>): Promise<Result> {
     return this.between(async () => {
       await this.begin();
       try {
-        await fill(this.runner);
+        const result = await fill(this.runner);
+        this.filled = true;
+        return result;
       } catch (error) {
         await this.begin();
         throw error;
@@ -75,7 +80,7 @@ export class Sandbox {
   /** Undoes all since the load. Returns false if that cannot be done, and another load is needed. */
   reset(): Promise<boolean> {
     return this.between(async () => {
-      if (!this.round || this.round.journal.broken) return false;
+      if (!this.filled || !this.round || this.round.journal.broken) return false;
       try {
         if (this.round.journal.dirty) await this.run(`ROLLBACK TO SAVEPOINT ${START}`);
       } catch {
@@ -158,6 +163,7 @@ export class Sandbox {
 
   private async rollback(): Promise<void> {
     this.round = undefined;
+    this.filled = false;
     if (!this.inTransaction) return;
     this.inTransaction = false;
     // These fail only if the database has rolled the transaction back by itself.

@@ -1,0 +1,64 @@
+import { declaredMethods, declaredScenario, type ScenarioClass } from '../../decorators/scenario';
+import type { Plan } from '../model/plan';
+import type { ProjectConfig } from '../project/config';
+import type { Solved } from './fixture';
+import { isOnThisShard } from './plan/shard';
+import { solveIfEdited } from './plan/solve-by-cli';
+import { placementsOf, storedPlan, type Placement } from './plan/stored';
+import type { Case } from '../model/case';
+
+/** A test as it is registered, from the stored plan, before the scenarios have been read. */
+export interface Entry {
+  readonly scenario: ScenarioClass;
+  readonly method: string;
+  /** The name of its case; for a flow whose paths are not known yet, of the flow. */
+  readonly name: string;
+  readonly group: number | undefined;
+  readonly skipped: 'dead path' | 'another shard' | undefined;
+  /** For a flow's first test: the paths that have a test. It runs any others that turn up. */
+  readonly registered?: ReadonlySet<string>;
+}
+
+function isDead(placement: Placement | undefined): boolean {
+  return placement !== undefined && 'unsolved' in placement && placement.unsolved.reason === 'infeasible';
+}
+
+function pathsIn(plan: Plan | undefined, flow: string): string[] {
+  const names = plan ? [...placementsOf(plan).keys()] : [];
+  return names.filter((name) => name === flow || name.startsWith(`${flow}/`)).sort();
+}
+
+export function entriesOf(config: ProjectConfig, scenario: ScenarioClass, method: string): Entry[] {
+  const isFlow = declaredMethods(scenario).some(({ name, kind }) => name === method && kind === 'flow');
+  if (isFlow) solveIfEdited(config, scenario);
+  const plan = storedPlan(config)?.plan;
+  const placementOf = (name: string): Placement | undefined => plan && placementsOf(plan).get(name);
+  const entryOf = (name: string): Entry => {
+    const placement = placementOf(name);
+    const group = placement && 'group' in placement ? placement.group : undefined;
+    const elsewhere = isOnThisShard(plan, group) ? undefined : 'another shard';
+    return {
+      scenario,
+      method,
+      name,
+      group: group?.id,
+      skipped: isFlow && isDead(placement) ? 'dead path' : elsewhere,
+    };
+  };
+  const whole = `${declaredScenario(scenario)?.name ?? scenario.name}.${method}`;
+  if (!isFlow) return [entryOf(whole)];
+  const paths = pathsIn(plan, whole);
+  const live = paths.filter((name) => !isDead(placementOf(name)));
+  const dead = paths.filter((name) => isDead(placementOf(name)));
+  const [first = whole, ...others] = live;
+  return [{ ...entryOf(first), registered: new Set(live) }, ...[...others, ...dead].map(entryOf)];
+}
+
+/** The cases that the test runs: its own, unless the plan has changed under it. */
+export function casesOf({ scenario, method, name, registered }: Entry, { suite, plan }: Solved): Case[] {
+  return suite.casesOf(scenario, method).filter((each) => {
+    if (!each.path) return true;
+    if (isDead(placementsOf(plan).get(each.name))) return false;
+    return each.name === name || (registered !== undefined && !registered.has(each.name));
+  });
+}

@@ -1,0 +1,37 @@
+import { AsyncResource } from 'node:async_hooks';
+import { after, afterEach, before, beforeEach, describe, it } from 'node:test';
+import { Block } from './block';
+import { finishRun } from './run';
+import type { DescribeScenarios } from './types';
+
+export type { DescribeOptions, ScenarioTest } from './types';
+
+/** A `describe` block whose tests each get their case's state, and leave no trace in it. */
+export const describeScenarios: DescribeScenarios = (dataSource, define, options = {}) => {
+  // Tests run in the order in which they are added, so ours are held back until all are known.
+  let held: { readonly title: string; readonly add: () => void }[] | undefined = [];
+  const block = new Block(dataSource, options, {
+    notePlace: 'message',
+    claim: 'either',
+    add({ title, variant, timeout, run }) {
+      const add = AsyncResource.bind(() => {
+        void it(title, { only: variant === 'only', skip: variant === 'skip', timeout }, async (context) => {
+          if (!(await run())) context.skip();
+        });
+      });
+      if (held) held.push({ title, add });
+      else add();
+    },
+  });
+  void describe(block.title, { concurrency: 1 }, () => {
+    beforeEach((context) => block.beforeEach(context.name));
+    after(() => block.afterAll());
+    define(block.test);
+    for (const { add } of held?.sort((left, right) => block.compare(left.title, right.title)) ?? []) add();
+    held = undefined;
+    before(() => block.beforeAll());
+    afterEach(() => block.afterEach());
+    // Node 20 runs a file's own `after` hooks only once nothing keeps the process alive.
+    after(finishRun);
+  });
+};

@@ -1,0 +1,51 @@
+import type { Model } from '../../model/case';
+import type { Plan } from '../../model/plan';
+import { InputError } from '../../model/problem';
+import type { ProjectConfig } from '../../project/config';
+import { shortPath } from '../../project/files';
+import { chooseSettings } from '../../project/settings';
+import { staleReasons } from '../../project/up-to-date';
+import { abridged, say } from '../../report/terminal';
+import { withLock } from '../lock';
+import { hasDataSourceFile, solveByCli } from './solve-by-cli';
+import { solveHere } from './solve-here';
+import { isCI, storedPlan } from './stored';
+
+function reasonsOf(config: ProjectConfig, model: Model): string[] {
+  const stored = storedPlan(config);
+  if (!stored) return ['there is no such file'];
+  const settings = chooseSettings(config, stored.settings);
+  return staleReasons(stored, model, { settings, someCases: true, foreignCompiler: true });
+}
+
+/** Returns what to do if the plan is out of date even now. */
+async function solveLocally(config: ProjectConfig, model: Model): Promise<string> {
+  const needed = (): boolean => reasonsOf(config, model).length > 0;
+  if (hasDataSourceFile(config)) {
+    const output = solveByCli(config, needed);
+    return (
+      `The tests must use the entities and the schema of ${shortPath(config.dataSource)}, and scenarios from ` +
+      `${config.scenarios.join(', ')}. \`typeorm-scenarios solve\` said:\n${output}`
+    );
+  }
+  await withLock(config.plan, async () => {
+    if (!needed()) return;
+    say(`Bringing ${shortPath(config.plan)} up to date.`);
+    await solveHere(config, model);
+  });
+  return 'Delete it, and run the tests again.';
+}
+
+/** The stored plan, once it holds for the model's cases. Under CI it is never solved again. */
+export async function currentPlan(config: ProjectConfig, model: Model): Promise<Plan> {
+  let reasons = reasonsOf(config, model);
+  let fix = 'Run `typeorm-scenarios solve`, or the tests outside CI, and commit the plan.';
+  if (reasons.length > 0 && !isCI()) {
+    fix = await solveLocally(config, model);
+    reasons = reasonsOf(config, model);
+  }
+  const stored = storedPlan(config);
+  if (stored && reasons.length === 0) return stored.plan;
+  const cause = `The plan is out of date: ${abridged(reasons, '; ')}.`;
+  throw new InputError([{ place: { file: shortPath(config.plan) }, cause, fix }]);
+}

@@ -1,0 +1,70 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, statSync, utimesSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { declaredMethods, declaredScenario, type ScenarioClass } from '../../../decorators/scenario';
+import type { ProjectConfig } from '../../project/config';
+import { shortPath } from '../../project/files';
+import { chooseSettings } from '../../project/settings';
+import { say } from '../../report/terminal';
+import { withLockSync } from '../lock';
+import { now } from '../real-time';
+import { isCI, storedPlan } from './stored';
+
+/** What the command said, for each plan that this process has run it on. */
+const outputs = new WeakMap<ProjectConfig, string>();
+
+export function hasDataSourceFile(config: ProjectConfig): boolean {
+  return existsSync(config.dataSource);
+}
+
+function solveArguments(config: ProjectConfig): string[] {
+  const { strategy, seed, locale, boundary } = chooseSettings(config, storedPlan(config)?.settings);
+  return [
+    join(dirname(require.resolve('typeorm-scenarios')), 'cli', 'main.js'),
+    'solve',
+    ...(config.file === undefined ? [] : ['--config', config.file]),
+    `--strategy=${strategy}`,
+    `--seed=${seed}`,
+    `--locale=${locale}`,
+    boundary ? '--boundary' : '--no-boundary',
+  ];
+}
+
+/**
+ * Runs `solve` once, in a process of its own, which keeps the solver and the compiler out of this one.
+ * Of several workers that wait their turn, only the first finds it `needed`. Returns what the command said.
+ */
+export function solveByCli(config: ProjectConfig, needed: () => boolean): string {
+  withLockSync(config.plan, () => {
+    if (outputs.has(config) || !needed()) return;
+    say(`Bringing ${shortPath(config.plan)} up to date.`);
+    const started = now() / 1000;
+    const { status, stderr, error } = spawnSync(process.execPath, solveArguments(config), {
+      encoding: 'utf8',
+      maxBuffer: Infinity,
+      stdio: ['ignore', 'ignore', 'pipe'],
+      // Jest's own variable would keep the command from compiling a config written in TypeScript.
+      env: { ...process.env, JEST_WORKER_ID: undefined },
+    });
+    outputs.set(config, error?.message ?? stderr.trim());
+    const answered = status === 0 || status === 1;
+    if (answered && existsSync(config.plan)) utimesSync(config.plan, started, started);
+  });
+  return outputs.get(config) ?? '';
+}
+
+function changedAt(file: string | undefined): number {
+  return (file === undefined ? undefined : statSync(file, { throwIfNoEntry: false })?.mtimeMs) ?? 0;
+}
+
+/**
+ * Runners want a flow's paths before any hook has opened the database, so they come from the plan.
+ * If the flow may have changed since, the plan is solved first.
+ */
+export function solveIfEdited(config: ProjectConfig, scenario: ScenarioClass): void {
+  if (isCI() || !hasDataSourceFile(config)) return;
+  const places = [declaredScenario(scenario), ...declaredMethods(scenario)].map((each) => each?.place.file);
+  const edited = Math.max(...[...new Set(places)].map(changedAt));
+  const needed = (): boolean => changedAt(config.plan) <= Math.min(edited, now());
+  if (!outputs.has(config) && needed()) solveByCli(config, needed);
+}

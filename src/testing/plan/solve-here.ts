@@ -1,0 +1,53 @@
+import type { Model } from '../../model/case';
+import { casesByName } from '../../model/evaluate/group';
+import type { Plan } from '../../model/plan';
+import type { ProjectConfig } from '../../project/config';
+import { fingerprintOf } from '../../project/fingerprint';
+import { writePlanFile, type StoredPlan } from '../../project/plan-file';
+import { chooseSettings } from '../../project/settings';
+import { isReusable, planFor, staleReasons } from '../../project/up-to-date';
+import { storedPlan } from './stored';
+
+/** Adds the cases of other test files, in the groups that they had. */
+function withOthers(solved: StoredPlan, old: StoredPlan, model: Model): StoredPlan {
+  const isOther = ({ name }: { name: string }): boolean => !casesByName(model).has(name);
+  const groups = new Map(solved.plan.groups.map((group) => [group.id, group]));
+  let lastId = Math.max(0, ...groups.keys(), ...old.plan.groups.map(({ id }) => id));
+  for (const { id, rows, cases } of old.plan.groups) {
+    const others = cases.filter(isOther);
+    if (others.length === 0) continue;
+    const ours = groups.get(id);
+    const shared = !ours || JSON.stringify(ours.rows) === JSON.stringify(rows);
+    const group = {
+      id: shared ? id : ++lastId,
+      rows,
+      cases: [...others, ...(shared ? (ours?.cases ?? []) : [])],
+    };
+    groups.set(group.id, group);
+  }
+  const unsolved = [...solved.plan.unsolved, ...old.plan.unsolved.filter(isOther)];
+  const { fingerprint } = solved;
+  return {
+    settings: solved.settings,
+    plan: { ...solved.plan, groups: [...groups.values()], unsolved },
+    fingerprint: {
+      ...fingerprint,
+      cases: new Map([...old.fingerprint.cases, ...fingerprint.cases]),
+      unsolved: new Map([...old.fingerprint.unsolved, ...fingerprint.unsolved]),
+    },
+  };
+}
+
+/** For a project that has a DataSource object and no file for the command to load it from. */
+export async function solveHere(config: ProjectConfig, model: Model): Promise<void> {
+  const { solve } = require('../../plan/solve') as typeof import('../../plan/solve');
+  const old = storedPlan(config);
+  const settings = chooseSettings(config, old?.settings);
+  const previous = old && isReusable(old, model, settings) ? planFor(old.plan, model) : undefined;
+  const timeLimit = config.timeLimit === undefined ? undefined : config.timeLimit * 1000;
+  const plan: Plan = await solve(model, { ...settings, previous, jobs: config.jobs, timeLimit });
+  const solved = { plan, settings, fingerprint: fingerprintOf(model, plan) };
+  const comparison = { settings, someCases: true, foreignCompiler: true };
+  const othersHold = old && staleReasons(old, { ...model, cases: [] }, comparison).length === 0;
+  writePlanFile(config.plan, othersHold ? withOthers(solved, old, model) : solved);
+}

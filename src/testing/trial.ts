@@ -1,0 +1,84 @@
+import type { Case } from '../model/case';
+import type { PlacedCase } from '../model/plan';
+import { describeProblem } from '../model/problem';
+import type { Loaded } from '../read/suite';
+import { say } from '../report/terminal';
+import { casesOf, type Entry } from './entries';
+import { describeCase, shellWord, withNote, type NotePlace } from './failure';
+import { withOrigin, type Attempt } from './isolation/origin';
+import { placementsOf } from './plan/stored';
+import type { Ready } from './run';
+
+export interface Reporting {
+  readonly notePlace: NotePlace;
+  /** The config file, if the user named one. */
+  readonly config: string | undefined;
+}
+
+/** One attempt at one test, from before the user's `beforeEach` hooks until after their `afterEach` hooks. */
+export class Trial implements Attempt {
+  ended = false;
+  private cases: readonly Case[] = [];
+  private first: Promise<PlacedCase | undefined> = Promise.resolve(undefined);
+  /** Describes the case whose test is running. */
+  private running: string | undefined;
+
+  constructor(
+    readonly title: string,
+    readonly ready: Ready,
+    private readonly reporting: Reporting,
+  ) {}
+
+  /** A case's failure waits for `run`, since a hook that fails takes the other tests with it. */
+  async start(entry: Entry | undefined): Promise<void> {
+    const { fixture, suite } = this.ready;
+    this.first = (async () => {
+      this.cases = entry ? casesOf(entry, this.ready) : [];
+      return this.cases[0] && this.startCase(this.cases[0]);
+    })();
+    if (!(await this.first.catch(() => undefined))) await fixture.startPlain(suite);
+  }
+
+  /** Whatever `work` starts belongs to this test. */
+  own<Result>(work: () => Result): Result {
+    return withOrigin({ attempt: this }, work);
+  }
+
+  /** Returns false if there was nothing to run: the path has died or gone since it was registered. */
+  async run(body: (given: Loaded) => unknown): Promise<boolean> {
+    const { suite } = this.ready;
+    const first = await this.first;
+    for (const [at, each] of this.cases.entries()) {
+      if (this.ended) break;
+      const placed = (at === 0 && first) || (await this.startCase(each));
+      const note = describeCase(each.name, suite.inputOf(placed), this.reporting.config);
+      this.running = note;
+      try {
+        await this.own(async () => body(await suite.load(suite.dataSource.manager, placed)));
+      } catch (error) {
+        throw withNote(error, note, this.reporting.notePlace);
+      } finally {
+        this.running = undefined;
+      }
+    }
+    return this.cases.length > 0;
+  }
+
+  async end(): Promise<void> {
+    if (this.running !== undefined) say(`"${this.title}" did not finish.\n${this.running}`);
+    await this.ready.fixture.store.endTest(() => (this.ended = true));
+  }
+
+  private startCase(each: Case): Promise<PlacedCase> {
+    const { fixture, suite, plan } = this.ready;
+    const placement = placementsOf(plan).get(each.name);
+    if (placement && 'group' in placement)
+      return fixture.startCase(suite, each, placement.group, placement.placed);
+    const { reason = 'not in the plan', detail = '' } = placement?.unsolved ?? {};
+    const cause = `${JSON.stringify(each.name)} has no state (${reason}): ${detail}`;
+    const explain = `Run npx typeorm-scenarios explain ${shellWord(each.name)}`;
+    const fix =
+      reason === 'timeout' ? 'Solve again with a longer --time-limit.' : (each.unsupported?.fix ?? explain);
+    throw new Error(describeProblem({ place: each.unsupported?.place ?? each.place, cause, fix }));
+  }
+}
