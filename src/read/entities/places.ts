@@ -39,10 +39,11 @@ const exporters = new Map<unknown, NodeJS.Module[]>();
 const indexed = new WeakSet<NodeJS.Module>();
 
 function indexNewModules(): void {
-  for (const module of Object.values(require.cache)) {
+  for (const [file, module] of Object.entries(require.cache)) {
     if (!module?.loaded || indexed.has(module)) continue;
     indexed.add(module);
-    if (module.filename.includes('node_modules')) continue;
+    // A module that a loader made up may have no filename.
+    if (module.filename !== file || file.includes('node_modules')) continue;
     for (const exported of attempt(() => Object.values(module.exports as object)) ?? []) {
       if (typeof exported === 'function') entry(exporters, exported, () => []).push(module);
     }
