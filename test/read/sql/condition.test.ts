@@ -139,7 +139,7 @@ describe('readCondition', () => {
   it("knows which clocks follow the session's time zone", () => {
     const clocks = ['NOW()', 'current_timestamp()', 'CURRENT_DATE', 'UTC_TIMESTAMP()'];
     const inSession = (sql: string, dialect: Dialect) =>
-      nodes(read(`seen > ${sql}`, dialect)).some((node) => node.kind === 'now' && node.inSession);
+      nodes(read(`seen > ${sql}`, dialect)).some((node) => node.kind === 'now' && node.zone === 'session');
     expect(clocks.map((sql) => inSession(sql, 'mysql'))).to.deep.equal([true, true, true, false]);
     expect(inSession('CURRENT_TIMESTAMP', 'sqlite')).to.equal(false);
   });
