@@ -1,0 +1,181 @@
+import { expressionsOf, type Step } from '../../model/case';
+import type { Field, Value } from '../../model/domain';
+import { children, inputsOf, nodes, typeOf } from '../../model/expression';
+import type { ColumnRef, Compare, Expr, InputRef, Like } from '../../model/expression';
+import { entry, groupBy, memo } from '../../model/memo';
+import { columnOf, keysOf, tableOf, type ForeignKey, type Table } from '../../model/schema';
+import { rowsOf } from '../../model/state';
+import { Partition } from '../../model/partition';
+import type { Context, Part, World } from '../world';
+
+export type Reference = ColumnRef | InputRef;
+
+/** A column, or an input of one part. */
+export interface Member {
+  /** Its table's name, or empty for an input. */
+  readonly owner: string;
+  readonly field: Field;
+  /** How many variables it has in this world. */
+  readonly cells: number;
+  readonly isKey: boolean;
+  /** Its values in the rows that stay as they are. */
+  readonly given: readonly Value[];
+  /** The comparisons and LIKEs that it occurs in. */
+  readonly atoms: Set<Compare | Like>;
+  /** Whether any condition or foreign key depends on it. */
+  used: boolean;
+  /** Whether it is part of a search's wanted count. */
+  counts: boolean;
+}
+
+/** Members that conditions and foreign keys compare with each other, and so need the same values. */
+export interface ValueClass {
+  readonly members: readonly Member[];
+  readonly atoms: readonly (Compare | Like)[];
+}
+
+export const referencesIn: (expr: Expr) => readonly Reference[] = memo((expr) =>
+  nodes(expr).filter((node) => node.kind === 'column' || node.kind === 'input'),
+);
+
+const atomsIn = memo((expr: Expr) =>
+  nodes(expr).filter((node) => node.kind === 'compare' || node.kind === 'like'),
+);
+
+/** The references whose values flow into an expression's, as opposed to those in a condition inside it. */
+export function operandsIn(expr: Expr): Reference[] {
+  if (typeOf(expr).kind === 'boolean' && expr.kind !== 'coalesce') return [];
+  return expr.kind === 'column' || expr.kind === 'input' ? [expr] : children(expr).flatMap(operandsIn);
+}
+
+/** Finds the members of one world and which of them belong together. */
+export class Members {
+  private readonly columns = new Map<string, Map<string, Member>>();
+  private readonly inputs = new Map<Part, Map<string, Member>>();
+  private readonly partition = new Partition<Member>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly world: World,
+    parts: readonly Part[],
+  ) {
+    for (const part of parts) for (const step of part.steps) this.addStep(part, step);
+    const open = [...world.open.keys()].map((name) => tableOf(context.schema, name));
+    for (const table of open) this.addTable(table);
+    // A nullable foreign key matters once anything uses one of its columns, as another foreign key may.
+    const pending = new Set(open.flatMap((table) => table.foreignKeys.map((key) => ({ table, key }))));
+    for (let before = Infinity; pending.size < before;) {
+      before = pending.size;
+      for (const each of pending)
+        if (this.isEnforced(each.table, each.key) && pending.delete(each)) this.link(each.table, each.key);
+    }
+    for (const { table, key } of this.referencesFromBase()) this.link(table, key);
+  }
+
+  column(table: string, name: string): Member {
+    return entry(
+      entry(this.columns, table, () => new Map()),
+      name,
+      () => {
+        const owner = tableOf(this.context.schema, table);
+        const given = new Set(rowsOf(this.world.base, table).map((row) => row.get(name) ?? null));
+        given.delete(null);
+        const isKey = keysOf(owner).some(({ columns }) => columns.includes(name));
+        return this.add({
+          owner: table,
+          field: columnOf(owner, name),
+          cells: this.world.open.get(table)?.slots ?? 0,
+          isKey,
+          given: [...given],
+        });
+      },
+    );
+  }
+
+  input(part: Part, name: string): Member {
+    return entry(
+      entry(this.inputs, part, () => new Map()),
+      name,
+      () => {
+        const field = part.inputs.find((input) => input.name === name);
+        if (!field) throw new Error(`A part has no input ${name}`);
+        return this.add({ owner: '', field, cells: 1, isKey: false, given: [] });
+      },
+    );
+  }
+
+  /** False if the key can be left NULL in every new row. */
+  isEnforced(table: Table, key: ForeignKey): boolean {
+    const solved = this.context.solvedColumns(table.name);
+    const isSet = (name: string): boolean =>
+      solved.has(name) && (!columnOf(table, name).nullable || this.column(table.name, name).used);
+    return key.columns.every(isSet);
+  }
+
+  /** The foreign keys by which rows that stay as they are may refer to new ones. */
+  referencesFromBase(): { table: Table; key: ForeignKey }[] {
+    return [...this.world.base].flatMap(([name, rows]) => {
+      const table = tableOf(this.context.schema, name);
+      const keys = table.foreignKeys.filter(
+        (key) =>
+          this.world.open.has(key.table) &&
+          !table.kept &&
+          rows.some((row) => key.columns.every((column) => (row.get(column) ?? null) !== null)),
+      );
+      return keys.map((key) => ({ table, key }));
+    });
+  }
+
+  classes(): ValueClass[] {
+    return this.partition
+      .groups()
+      .map((members) => ({ members, atoms: [...new Set(members.flatMap(({ atoms }) => [...atoms]))] }));
+  }
+
+  private add(member: Omit<Member, 'atoms' | 'used' | 'counts'>): Member {
+    const added = { ...member, atoms: new Set<Compare | Like>(), used: false, counts: false };
+    this.partition.join([added]);
+    return added;
+  }
+
+  private addStep(part: Part, step: Step): void {
+    const tables = new Map(
+      step.kind === 'search' ? step.sources.map(({ alias, table }) => [alias, table]) : [],
+    );
+    const memberOf = (reference: Reference): Member =>
+      reference.kind === 'input'
+        ? this.input(part, reference.name)
+        : this.column(tables.get(reference.alias) ?? '', reference.column);
+    for (const expr of expressionsOf(step)) this.addCondition(expr, memberOf);
+    if (step.kind === 'search')
+      for (const name of inputsOf(step.count.value)) this.input(part, name).counts = true;
+  }
+
+  private addTable(table: Table): void {
+    for (const name of this.context.solvedColumns(table.name)) this.column(table.name, name);
+    const conditions = [
+      ...table.checks.map(({ condition }) => condition),
+      ...table.uniques.flatMap(({ where }) => where ?? []),
+    ];
+    for (const condition of conditions)
+      this.addCondition(condition, (reference) => this.column(table.name, (reference as ColumnRef).column));
+  }
+
+  private addCondition(condition: Expr, memberOf: (reference: Reference) => Member): void {
+    for (const reference of referencesIn(condition)) memberOf(reference).used = true;
+    for (const atom of atomsIn(condition)) {
+      const members = children(atom).flatMap(operandsIn).map(memberOf);
+      for (const member of members) member.atoms.add(atom);
+      for (const alike of groupBy(members, ({ field }) => field.domain.kind === 'string').values())
+        this.partition.join(alike);
+    }
+  }
+
+  private link(table: Table, key: ForeignKey): void {
+    key.columns.forEach((name, at) => {
+      const pair = [this.column(table.name, name), this.column(key.table, key.references[at] ?? name)];
+      for (const member of pair) member.used = true;
+      this.partition.join(pair);
+    });
+  }
+}

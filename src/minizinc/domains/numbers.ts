@@ -1,0 +1,215 @@
+import { DAY, HOUR, SECOND, type Domain, type ValueType } from '../../model/domain';
+import {
+  children,
+  commonType,
+  compare,
+  nodes,
+  scaleOf,
+  type Compare,
+  type Expr,
+  type Like,
+} from '../../model/expression';
+import { ceilTo, floorTo } from '../../model/plain';
+import type { Reading } from '../../model/reading';
+import { FOLDER } from '../encode/conditions';
+import { fixed, literalOf } from '../encode/operand';
+import { referencesIn, type Member } from './classes';
+import {
+  allows,
+  closedValue,
+  isClosed,
+  isEquality,
+  isLinked,
+  isReference,
+  pairsOf,
+  valuesPerKind,
+} from './palette';
+import type { Listed, Palette, PaletteRequest, Spare } from './palette';
+import { ascending, bandValues, boundsOf, greatest, least, type Band } from './bands';
+import { rangedPalette } from './ranges';
+
+/** Where the conditions on a class change their outcome. */
+interface Landmarks {
+  /** Each is the first value of a band. */
+  readonly cuts: Set<bigint>;
+  /** Values that an equality names. */
+  readonly points: Set<bigint>;
+  /** Whether variables are ordered among themselves. */
+  ordered: boolean;
+}
+
+/** Whether an expression only grows, or only shrinks, with the one reference in it. */
+function isMonotone(expr: Expr): boolean {
+  if (isReference(expr)) return true;
+  if (expr.kind !== 'arithmetic' || expr.op === '%') return false;
+  return (
+    children(expr).some(isClosed) &&
+    (isClosed(expr.right) ? isMonotone(expr.left) : '+-*'.includes(expr.op) && isMonotone(expr.right))
+  );
+}
+
+/** The first value at which a monotone condition differs from what it is at the band's start. */
+function turningPoint(condition: Expr, { min, max }: Band, type: ValueType, reading: Reading): bigint {
+  const at = (value: bigint): unknown =>
+    FOLDER.is(true, condition, { read: () => fixed(literalOf(value, type)), reading });
+  const start = at(min);
+  let [same, different] = [min, max + 1n];
+  while (different - same > 1n) {
+    const middle = (same + different) >> 1n;
+    if (at(middle) === start) same = middle;
+    else different = middle;
+  }
+  return different;
+}
+
+/** False if the atom needs real arithmetic. */
+function mark(
+  atom: Compare | Like,
+  span: Band,
+  type: ValueType,
+  reading: Reading,
+  marks: Landmarks,
+): boolean {
+  return pairsOf(atom).every((pair) => {
+    const [closed, open] = [pair.find(isClosed), pair.find((side) => !isClosed(side))];
+    if (!open) return true;
+    if (!closed) {
+      marks.ordered ||= !isEquality(atom);
+      return pair.every((side) => isReference(side) && referencesIn(side)[0]?.type.kind !== 'boolean');
+    }
+    if (!isReference(open)) {
+      if (!isMonotone(open)) return false;
+      for (const op of ['<', '<='] as const)
+        marks.cuts.add(turningPoint(compare(open, op, closed), span, type, reading));
+      return true;
+    }
+    const value = closedValue(closed, reading);
+    if (value === null || typeof value === 'string') return true;
+    const top = value.top * 10n ** BigInt(scaleOf(type));
+    const [below, above] = [
+      floorTo(top, value.bottom) / value.bottom,
+      ceilTo(top, value.bottom) / value.bottom,
+    ];
+    if (isEquality(atom)) marks.points.add(below);
+    else if (atom.kind === 'compare')
+      marks.cuts.add((atom.op === '<' || atom.op === '>=') === (open === pair[0]) ? above : below + 1n);
+    return true;
+  });
+}
+
+/** Converts between two scales. Undefined if digits would be lost. */
+export function rescale(value: bigint, from: ValueType, to: ValueType): bigint | undefined {
+  const shift = scaleOf(to) - scaleOf(from);
+  if (shift >= 0) return shift === 0 ? value : value * 10n ** BigInt(shift);
+  const unit = 10n ** BigInt(-shift);
+  return value % unit === 0n ? value / unit : undefined;
+}
+
+/** Units to space values by, the roundest first. */
+function unitsFor(type: ValueType, step: bigint): bigint[] {
+  const round =
+    type.kind === 'number'
+      ? [10n ** BigInt(type.scale), 10n ** BigInt(Math.max(0, type.scale - 2))]
+      : [DAY, HOUR, 60n * SECOND, SECOND];
+  return [...round.filter((unit) => unit > step && unit % step === 0n), step];
+}
+
+function isApproximate(domain: Domain): boolean {
+  return domain.kind === 'number' && domain.approximate === true;
+}
+
+function listedPalette(request: PaletteRequest, type: ValueType, marks: Landmarks): Listed {
+  const { members, world } = request;
+  const solved = members.filter(({ cells }) => cells > 0);
+  const inClass = (member: Member, values: readonly unknown[]): bigint[] =>
+    values.flatMap((value) =>
+      typeof value === 'bigint' ? (rescale(value, member.field.domain, type) ?? []) : [],
+    );
+  const named = new Set([
+    ...marks.points,
+    ...members.flatMap((member) =>
+      inClass(member, [...(member.field.oneOf ?? []), ...(isLinked(request) ? member.given : [])]),
+    ),
+  ]);
+  const bounds = solved.map(({ field }) => boundsOf(field.domain, type));
+  const cuts = new Set([...marks.cuts, ...bounds.flatMap(({ min, max }) => [min, max + 1n])]);
+  if (marks.ordered) for (const point of named) cuts.add(point).add(point + 1n);
+  const edges = [...cuts].sort(ascending);
+  const each = valuesPerKind(request);
+  const isTime = type.kind !== 'number';
+
+  const accepts = (member: Member, value: bigint): boolean => {
+    const own = rescale(value, type, member.field.domain);
+    return own !== undefined && allows(member.field, own, world.relaxation !== undefined);
+  };
+  const values = new Set<bigint>();
+  const bands = edges.slice(1).map((end, at): Band => ({ min: edges[at] ?? end, max: end - 1n }));
+  // SQLite compares times as text, so the very instant that a condition names may fall on either side.
+  const usable = bands.filter(
+    ({ min, max }) => world.reach === 'full' || type.kind !== 'timestamp' || max - min >= SECOND,
+  );
+  for (const step of new Set(bounds.map((bound) => bound.step))) {
+    const takers = solved.filter(({ field }, at) => bounds[at]?.step === step && !field.oneOf);
+    for (const band of usable) {
+      const inside = takers.filter(
+        ({ field }) =>
+          boundsOf(field.domain, type).min <= band.min && band.max <= boundsOf(field.domain, type).max,
+      );
+      if (inside.length === 0) continue;
+      const usableValue = (value: bigint): boolean =>
+        !named.has(value) && inside.every((member) => accepts(member, value));
+      const edged = { low: marks.cuts.has(band.min), high: marks.cuts.has(band.max + 1n) };
+      for (const value of bandValues(band, {
+        each,
+        units: unitsFor(type, step),
+        isTime,
+        edged,
+        usable: usableValue,
+      }))
+        values.add(value);
+    }
+  }
+  const standIns = world.relaxation && new Set(values);
+  for (const point of named) values.add(point);
+
+  const spares = (member: Member): Spare[] => {
+    const { min, max, step } = boundsOf(member.field.domain, type);
+    return bands.flatMap((band) => {
+      const taken = [...values].filter((value) => value >= band.min && value <= band.max);
+      const first = ceilTo(greatest([band.min, min, ...taken.map((value) => value + 1n)]), step);
+      const last = least([band.max, max]);
+      function* more(): Generator<bigint, void> {
+        for (let value = first; value <= last; value += step) if (accepts(member, value)) yield value;
+      }
+      return last - first >= (BigInt(world.open.get(member.owner)?.copies ?? 0) * step) / 2n &&
+        !member.field.oneOf
+        ? [{ value: first, more }]
+        : [];
+    });
+  };
+  const crowded = edges.some((edge, at) => at > 0 && edge - (edges[at - 1] ?? edge) <= BigInt(each + 1));
+  const fine = request.atoms.some((atom) =>
+    nodes(atom).some((node) => node.kind === 'constant' && scaleOf(node.type) >= scaleOf(type)),
+  );
+  const complete =
+    !members.some(({ field }) => isApproximate(field.domain)) || !(fine || (crowded && marks.ordered));
+  return { kind: 'listed', type, values: [...values], standIns, spares, complete };
+}
+
+/** The values for a class of numbers or times. */
+export function numberPalette(request: PaletteRequest): Palette {
+  const { members, atoms, context, world } = request;
+  const type = commonType(members.map(({ field }) => field.domain));
+  const bounds = members.map(({ field }) => boundsOf(field.domain, type));
+  const span = { min: least(bounds.map(({ min }) => min)), max: greatest(bounds.map(({ max }) => max)) };
+  const marks: Landmarks = { cuts: new Set(), points: new Set(), ordered: false };
+  const listable =
+    !members.some(({ counts }) => counts) &&
+    atoms.every((atom) => {
+      const readings = nodes(atom).some(({ kind }) => kind === 'now') ? [false, true] : [false];
+      return readings.every((second) => mark(atom, span, type, { ...context.setting, second }, marks));
+    });
+  const mixedSteps = new Set(bounds.map(({ step }) => step)).size > 1;
+  if (listable && !(world.reach === 'full' && mixedSteps)) return listedPalette(request, type, marks);
+  return rangedPalette(request, !members.some(({ field }) => isApproximate(field.domain)));
+}

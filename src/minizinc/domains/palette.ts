@@ -1,0 +1,91 @@
+import type { Field, Value, ValueType } from '../../model/domain';
+import { fieldFault } from '../../model/evaluate/fields';
+import { nodes, type Compare, type Expr, type Like } from '../../model/expression';
+import type { Reading } from '../../model/reading';
+import { FOLDER } from '../encode/conditions';
+import { knownValue, NULL, type Literal } from '../encode/operand';
+import type { Context, World } from '../world';
+import type { Member, ValueClass } from './classes';
+
+export type Present = Exclude<Value, null>;
+
+/** A value that is in no list, and more that meet the same conditions, for the keys of a slot's copies. */
+export interface Spare {
+  readonly value: Present;
+  readonly more: () => Iterator<Present, void>;
+}
+
+/** The values that a class's variables choose among. */
+export interface Listed {
+  readonly kind: 'listed';
+  readonly type: ValueType;
+  /** The most natural first. */
+  readonly values: readonly Present[];
+  /** In a proof, values that stand for any like them, and so need not pass rules that can only be tested. */
+  readonly standIns?: ReadonlySet<Present>;
+  readonly spares: (member: Member) => readonly Spare[];
+  /** Whether every solution in the true domains has a counterpart in these values. */
+  readonly complete: boolean;
+}
+
+/** For a class in arithmetic, whose variables are the numbers themselves. */
+export interface Ranged {
+  readonly kind: 'ranged';
+  /** A member takes the multiples of `step` from `min` to `max`. */
+  readonly rangeOf: (member: Member) => { min: bigint; max: bigint; step: bigint };
+  readonly complete: boolean;
+}
+
+export type Palette = Listed | Ranged;
+
+export interface PaletteRequest extends ValueClass {
+  readonly context: Context;
+  readonly world: World;
+}
+
+/** The alternatives of a COALESCE, or else the expression itself. */
+export function strandsOf(expr: Expr): Expr[] {
+  return expr.kind === 'coalesce' ? expr.operands.flatMap(strandsOf) : [expr];
+}
+
+/** Every two strands that an atom may compare. */
+export function pairsOf(atom: Compare | Like): [Expr, Expr][] {
+  const [left, right] = atom.kind === 'like' ? [atom.operand, atom.pattern] : [atom.left, atom.right];
+  return strandsOf(left).flatMap((a) => strandsOf(right).map((b): [Expr, Expr] => [a, b]));
+}
+
+export function isReference(expr: Expr): boolean {
+  return expr.kind === 'column' || expr.kind === 'input';
+}
+
+export function isClosed(expr: Expr): boolean {
+  return !nodes(expr).some(isReference);
+}
+
+export function isEquality(atom: Compare | Like): boolean {
+  return atom.kind === 'compare' && (atom.op === '=' || atom.op === '!=');
+}
+
+/** Whether the class's variables are compared with each other, as well as with constants. */
+export function isLinked({ members, atoms }: ValueClass): boolean {
+  const linking = (atom: Compare | Like): boolean => pairsOf(atom).some((pair) => !pair.some(isClosed));
+  return members.length > 1 || members.some(({ isKey }) => isKey) || atoms.some(linking);
+}
+
+/** How many values that meet the same conditions on constants the variables may need to tell apart. */
+export function valuesPerKind(request: PaletteRequest): number {
+  if (!isLinked(request)) return 1;
+  const cells = request.members.map((member) => member.cells);
+  if (request.world.reach === 'full') return cells.reduce((sum, each) => sum + each);
+  return Math.max(...cells) + Math.min(2, cells.length - 1) + (cells.length === 1 ? 1 : 0);
+}
+
+export function allows(field: Field, value: Present, ignoreRules: boolean): boolean {
+  return fieldFault(ignoreRules && field.rules ? { ...field, rules: undefined } : field, value) === undefined;
+}
+
+/** The value of an expression that has no references. */
+export function closedValue(expr: Expr, reading: Reading): Literal {
+  const [branch] = FOLDER.value(expr, { read: () => NULL, reading });
+  return (branch && knownValue(branch.value)) ?? null;
+}

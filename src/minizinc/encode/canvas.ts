@@ -1,0 +1,94 @@
+import { children, nodes, type Compare, type Expr, type Like } from '../../model/expression';
+import { entry, memo } from '../../model/memo';
+import { isAmbiguous, usesFloats } from '../../model/reading';
+import { Members, referencesIn, type Member } from '../domains/classes';
+import { isEquality, isReference, pairsOf } from '../domains/palette';
+import { keyOf, type Bool, type Terms } from '../terms/terms';
+import type { Context, Part, World } from '../world';
+import { ClassCells } from './cells';
+import type { Conditions, Scope } from './conditions';
+import { knownValue, literalKey } from './operand';
+
+const hasTwoReadings = memo(isAmbiguous);
+
+/** What the encoding of one world is drawn on: its value classes, and the model's terms. */
+export class Canvas {
+  readonly terms: Terms;
+  readonly members: Members;
+  /** False if the values on offer leave out some solution, in a way that a proof cannot make up for. */
+  readonly complete: boolean;
+  private readonly cells = new Map<Member, ClassCells>();
+  private readonly described = new Set<ClassCells>();
+  private readonly doubtful = new Set<Compare | Like>();
+  private readonly guesses = new Map<string, Bool>();
+
+  constructor(
+    readonly context: Context,
+    readonly world: World,
+    parts: readonly Part[],
+    readonly conditions: Conditions,
+    /** Starts the names of this world's variables. */
+    readonly prefix: string,
+    /** If false, the world's answer is thrown away, so nothing has to hold in it. */
+    readonly inUse: Bool,
+  ) {
+    this.terms = conditions.terms;
+    this.members = new Members(context, world, parts);
+    let complete = true;
+    for (const each of this.members
+      .classes()
+      .filter(({ members }) => members.some(({ cells }) => cells > 0))) {
+      const cells = new ClassCells({ ...each, context, world }, conditions.operations);
+      for (const member of each.members) this.cells.set(member, cells);
+      if (cells.palette.complete) continue;
+      if (each.members[0]?.field.domain.kind !== 'string') complete = false;
+      for (const atom of each.atoms) {
+        const plain = (side: Expr): boolean => isReference(side) || side.kind === 'constant';
+        if (!isEquality(atom) || !pairsOf(atom).flat().every(plain)) this.doubtful.add(atom);
+      }
+    }
+    this.complete = complete;
+  }
+
+  cellsOf(member: Member): ClassCells {
+    const cells = this.cells.get(member);
+    if (!cells) throw new Error(`${member.owner}.${member.field.name} has no variables`);
+    if (member.used && !this.described.has(cells)) {
+      this.described.add(cells);
+      const legend = cells.legend();
+      if (legend !== undefined) this.terms.comment(legend);
+    }
+    return cells;
+  }
+
+  /** One scope for each reading under which the expressions must come out right. */
+  scopesFor(expressions: readonly Expr[], read: Scope['read']): Scope[] {
+    const { setting } = this.context;
+    const { relaxation, reach } = this.world;
+    // A case that only the running clock spoils is not infeasible.
+    const twice =
+      expressions.some(hasTwoReadings) &&
+      !(relaxation && expressions.some((expr) => nodes(expr).some(({ kind }) => kind === 'now')));
+    return (twice ? [false, true] : [false]).map((second) => ({
+      read,
+      reading: { ...setting, second },
+      avoidTies: reach === 'near' && usesFloats(setting),
+      guess: relaxation && ((atom) => (this.doubtful.has(atom) ? this.guess(atom, read) : undefined)),
+    }));
+  }
+
+  /** An unknown outcome, which is at least the same for the same condition on the same variables. */
+  private guess(atom: Compare | Like, read: Scope['read']): Bool {
+    const variables = children(atom)
+      .flatMap((side) => referencesIn(side).flatMap(read))
+      .map(({ value }) => {
+        const known = knownValue(value);
+        if (known !== undefined) return literalKey(known);
+        return value.kind === 'pick' ? keyOf(value.index) : value.top.limbs.map(keyOf).join();
+      });
+    const key = JSON.stringify([atom, variables], (_name, each: unknown) =>
+      typeof each === 'bigint' ? String(each) : each,
+    );
+    return entry(this.guesses, key, () => this.terms.flag(`${this.prefix} unknown`));
+  }
+}

@@ -1,0 +1,204 @@
+import type { Value, ValueType } from '../../model/domain';
+import { scaleOf } from '../../model/expression';
+import { ceilTo, floorTo, toPlain } from '../../model/plain';
+import { compareText } from '../../model/text';
+import { ascending } from '../domains/bands';
+import type { Member, ValueClass } from '../domains/classes';
+import { numberPalette, rescale } from '../domains/numbers';
+import { allows, isEquality, isReference, pairsOf } from '../domains/palette';
+import type { Listed, Palette, PaletteRequest, Present, Ranged } from '../domains/palette';
+import { stringPalette } from '../domains/strings';
+import type { Int } from '../terms/terms';
+import { constant, readWide } from '../terms/wide';
+import { always, fixed, literalOf, NULL, type Operand, type Options } from './operand';
+import type { Operations } from './operations';
+
+/** Reads a variable's value in the solver's answer. */
+export type Answer = (variable: Int) => number;
+
+/** One column of one row, or one input. */
+export interface Cell {
+  readonly operand: Operand;
+  readonly read: (answer: Answer) => Value;
+}
+
+/** The key of a slot's copies. Each call of `next` gives one copy's value. */
+export interface CopiedCell {
+  readonly operand: Operand;
+  readonly next: (answer: Answer) => Value | undefined;
+}
+
+export function fixedCell(value: Value, type: ValueType): Cell {
+  return { operand: fixed(literalOf(value, type)), read: () => value };
+}
+
+function paletteFor(request: PaletteRequest): Palette {
+  const [{ owner, field }] = request.members as [Member];
+  const { domain } = field;
+  if (domain.kind === 'string') return stringPalette(request);
+  if (domain.kind !== 'boolean' && domain.kind !== 'opaque') return numberPalette(request);
+  const examples = (): Value[] =>
+    Array.from({ length: request.members[0]?.cells ?? 0 }, (_, index) =>
+      request.context.suggest(owner, field, index),
+    );
+  const values =
+    domain.kind === 'boolean' ? [0n, 1n] : [...new Set(examples())].filter((value) => value !== null);
+  return {
+    kind: 'listed',
+    type: domain,
+    values,
+    spares: () => [],
+    complete: domain.kind === 'boolean' || values.length >= (request.members[0]?.cells ?? 0),
+  };
+}
+
+function order(a: Present, b: Present, type: ValueType): number {
+  if (typeof a === 'bigint' && typeof b === 'bigint') return ascending(a, b);
+  return compareText(String(a), String(b), type.kind === 'string' ? type.collation : 'binary');
+}
+
+/** Makes the variables of one class. */
+export class ClassCells {
+  readonly palette: Palette;
+  private readonly sorted: readonly Present[] = [];
+  private readonly options: Options = { values: [], ranked: false };
+  private readonly allowed = new Map<Member, number[]>();
+  private keysFixed = false;
+
+  constructor(
+    private readonly request: PaletteRequest,
+    private readonly operations: Operations,
+  ) {
+    const palette = (this.palette = paletteFor(request));
+    if (palette.kind === 'ranged') return;
+    const sorted = (this.sorted = palette.values.toSorted((a, b) => order(a, b, palette.type)));
+    const ranked = sorted.every(
+      (value, at) => at === 0 || order(sorted[at - 1] ?? value, value, palette.type) < 0,
+    );
+    this.options = { values: [null, ...sorted.map((value) => literalOf(value, palette.type))], ranked };
+  }
+
+  get class(): ValueClass {
+    return this.request;
+  }
+
+  /** What the numbers that a list's variables take stand for. */
+  legend(): string | undefined {
+    const { palette } = this;
+    if (palette.kind === 'ranged') return undefined;
+    const names = new Set(
+      this.request.members.map(({ owner, field }) => `${owner}${owner ? '.' : ':'}${field.name}`),
+    );
+    const values = this.sorted
+      .slice(0, 40)
+      .map((value, at) => `${at + 1} = ${JSON.stringify(toPlain(value, palette.type))}`);
+    return `${[...names].slice(0, 4).join(', ')}: ${['0 = NULL', ...values].join(', ')}`;
+  }
+
+  /** Undefined if the member can hold no value at all. */
+  variable(member: Member, name: string): Cell | undefined {
+    const { palette } = this;
+    if (palette.kind === 'ranged') return this.number(member, name, palette);
+    const [first, ...rest] = [...(member.field.nullable ? [0] : []), ...this.indexesFor(member, palette)];
+    return first === undefined
+      ? undefined
+      : this.pick(member, this.operations.terms.among(name, [first, ...rest]), palette);
+  }
+
+  /** A value for a column that nothing here depends on. */
+  resting(member: Member): Cell | undefined {
+    const { palette } = this;
+    if (member.field.nullable) return fixedCell(null, member.field.domain);
+    const [first] = palette.kind === 'listed' ? this.indexesFor(member, palette) : [];
+    return first === undefined || palette.kind === 'ranged' ? undefined : this.pick(member, first, palette);
+  }
+
+  /**
+   * Distinct values for a key that is only ever tested for equality with other variables, so that the
+   * solver need not try their permutations. That loses no solution for the first such key of a class
+   * whose members all take the same values. Near, it is done for the others too.
+   */
+  fixedKeys(member: Member, wanted: readonly Value[]): Cell[] | undefined {
+    const { palette, request } = this;
+    const isPlain = request.atoms.every(
+      (atom) => isEquality(atom) && pairsOf(atom).flat().every(isReference),
+    );
+    if (palette.kind === 'ranged' || !isPlain || member.field.nullable || !this.options.ranked)
+      return undefined;
+    const lists = request.members
+      .filter(({ cells }) => cells > 0)
+      .map((each) => new Set(this.indexesFor(each, palette)));
+    const indexes = new Map(this.sorted.map((value, at) => [this.valueFor(member, value, palette), at + 1]));
+    const given = request.members.flatMap((each) => each.given);
+    const own = new Set(member.given);
+    const natural = palette.values.map((value) => this.valueFor(member, value, palette));
+    const usable = [...new Set([...wanted, ...given, ...natural])]
+      .flatMap((value) => (own.has(value ?? null) ? [] : (indexes.get(value) ?? [])))
+      .filter((index) => lists.every((list) => list.has(index)));
+    const losesNothing = !this.keysFixed && given.length === 0 && usable.length === this.sorted.length;
+    if (usable.length < member.cells || (request.world.reach === 'full' && !losesNothing)) return undefined;
+    this.keysFixed = true;
+    return usable.slice(0, member.cells).map((index) => this.pick(member, index, palette));
+  }
+
+  /** Makes keys for the copies of slots. Undefined if the class has no values to spare. */
+  copiedKeys(member: Member): ((name: string) => CopiedCell) | undefined {
+    const { palette } = this;
+    const spares = palette.kind === 'listed' ? palette.spares(member) : [];
+    if (palette.kind === 'ranged' || spares.length === 0) return undefined;
+    const options = { values: spares.map(({ value }) => literalOf(value, palette.type)), ranked: false };
+    const sources = spares.map(({ more }) => more());
+    return (name) => {
+      const index = this.operations.terms.range(name, 0, spares.length - 1);
+      const next = (answer: Answer): Value | undefined => {
+        const value = sources[answer(index)]?.next().value;
+        return value === undefined ? undefined : this.valueFor(member, value, palette);
+      };
+      return { operand: always({ kind: 'pick', index, options, copiesOf: Symbol(name) }), next };
+    };
+  }
+
+  private valueFor({ field }: Member, value: Present, { type }: Listed): Value | undefined {
+    return typeof value === 'bigint' ? rescale(value, type, field.domain) : value;
+  }
+
+  private indexesFor(member: Member, palette: Listed): number[] {
+    const known = this.allowed.get(member);
+    if (known) return known;
+    const indexes = this.sorted.flatMap((value, at) => {
+      const own = this.valueFor(member, value, palette) ?? null;
+      return own !== null && allows(member.field, own, palette.standIns?.has(value) ?? false) ? [at + 1] : [];
+    });
+    this.allowed.set(member, indexes);
+    return indexes;
+  }
+
+  private pick(member: Member, index: Int, palette: Listed): Cell {
+    const read = (answer: Answer): Value => {
+      const value = this.sorted[answer(index) - 1];
+      return value === undefined ? null : (this.valueFor(member, value, palette) ?? null);
+    };
+    return { operand: index === 0 ? NULL : always({ kind: 'pick', index, options: this.options }), read };
+  }
+
+  private number(member: Member, name: string, palette: Ranged): Cell | undefined {
+    const { terms, math } = this.operations;
+    const { field } = member;
+    const { min, max, step } = palette.rangeOf(member);
+    const [first, last] = [ceilTo(min, step) / step, floorTo(max, step) / step];
+    const listed = field.oneOf?.filter(
+      (value): value is bigint => typeof value === 'bigint' && value >= min && value <= max,
+    );
+    if (first > last || listed?.length === 0)
+      return field.nullable ? fixedCell(null, field.domain) : undefined;
+    const steps = math.variable(name, first, last);
+    const top = math.multiply(steps, constant(step));
+    if (listed) terms.require(terms.or(listed.map((value) => math.equal(top, constant(value)))));
+    const present = field.nullable ? terms.range(`${name} present`, 0, 1) : 1;
+    const value = { kind: 'exact', top, bottom: constant(10n ** BigInt(scaleOf(field.domain))) } as const;
+    return {
+      operand: [{ when: terms.equal(present, 1), value }],
+      read: (answer) => (answer(present) === 1 ? readWide(steps, answer) * step : null),
+    };
+  }
+}

@@ -1,0 +1,91 @@
+import type { Search, Source } from '../../model/case';
+import { aliasesOf, and, TRUE, type Expr } from '../../model/expression';
+import { determinedBy, filtersOf, isToOne } from '../../model/joins';
+import { connected } from '../../model/partition';
+import type { Schema } from '../../model/schema';
+
+/**
+ * A search's sources, arranged so that branches which share no condition are counted apart and
+ * multiplied. A star of ten joins then costs the sum of its pairs, not the product of its tables.
+ */
+export interface JoinTree {
+  readonly source: Source;
+  /** Decides whether a left join has a match. */
+  readonly on: Expr;
+  readonly filter: Expr;
+  readonly branches: readonly JoinTree[];
+  /** The aliases outside the tree on whose rows its count depends. */
+  readonly context: readonly string[];
+  readonly toOne: boolean;
+  /** Whether the whole tree has at most one hit. */
+  readonly single: boolean;
+}
+
+function treeOf(
+  sources: readonly Source[],
+  filters: readonly Expr[],
+  bound: ReadonlySet<string>,
+  schema: Schema,
+  root?: Source,
+): JoinTree {
+  const ready = sources.filter(
+    ({ alias, join, on }) =>
+      join === 'inner' || [...aliasesOf(on)].every((each) => each === alias || bound.has(each)),
+  );
+  const touchesBound = ({ alias }: Source): boolean =>
+    filters
+      .map(aliasesOf)
+      .some((aliases) => aliases.has(alias) && [...aliases].some((each) => bound.has(each)));
+  const merit = (each: Source): number =>
+    Number(bound.size > 0 && isToOne(each, filters, bound, schema)) * 1e6 +
+    Number(touchesBound(each)) * 1e3 +
+    determinedBy(each.alias, sources, filters, schema).size;
+  const source =
+    root ??
+    (ready.length === 1 && ready[0]
+      ? ready[0]
+      : ready.reduce((best, each) => (merit(each) > merit(best) ? each : best)));
+  const inside = new Set([...bound, source.alias]);
+  const unbound = (expr: Expr): string[] => [...aliasesOf(expr)].filter((alias) => !inside.has(alias));
+  const later = filters.filter((filter) => unbound(filter).length > 0);
+  const rest = sources.filter((each) => each !== source);
+  const items = [...rest, ...later];
+  const keys = (item: Source | Expr): string[] =>
+    'join' in item ? [item.alias, ...(item.join === 'left' ? unbound(item.on) : [])] : unbound(item);
+  const branches = connected(items, keys).map((group) =>
+    treeOf(
+      rest.filter((each) => group.includes(each)),
+      later.filter((each) => group.includes(each)),
+      inside,
+      schema,
+    ),
+  );
+  const on = source.join === 'left' ? source.on : TRUE;
+  const filter = and(filters.filter((each) => !later.includes(each)));
+  const mentioned = new Set([
+    ...aliasesOf(on),
+    ...aliasesOf(filter),
+    ...branches.flatMap(({ context }) => context),
+  ]);
+  const toOne = isToOne(source, filters, bound, schema);
+  const context = [...mentioned].filter((alias) => bound.has(alias));
+  return {
+    source,
+    on,
+    filter,
+    branches,
+    context,
+    toOne,
+    single: toOne && branches.every(({ single }) => single),
+  };
+}
+
+export function joinTree(search: Search, schema: Schema): JoinTree {
+  return treeOf(
+    search.sources,
+    filtersOf(search),
+    new Set(),
+    schema,
+    search.distinct ? search.sources[0] : undefined,
+  );
+}

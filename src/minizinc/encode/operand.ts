@@ -1,0 +1,74 @@
+import type { Value, ValueType } from '../../model/domain';
+import { scaleOf } from '../../model/expression';
+import type { Bool, Int } from '../terms/terms';
+import type { Wide } from '../terms/wide';
+
+/** A number, a boolean or a time. `bottom` is positive. */
+export interface Ratio {
+  readonly top: bigint;
+  readonly bottom: bigint;
+}
+
+export type Literal = Ratio | string | null;
+
+export interface Options {
+  readonly values: readonly Literal[];
+  /** NULL comes first and the rest strictly ascend, so that comparing indexes compares values. */
+  readonly ranked: boolean;
+}
+
+/** One of a list of known values. */
+export interface Pick {
+  readonly kind: 'pick';
+  readonly index: Int;
+  readonly options: Options;
+  /** Set for the key of a slot's copies, which equals only itself. */
+  readonly copiesOf?: symbol;
+}
+
+/** A fraction that the solver computes. `bottom` is positive. */
+export interface Exact {
+  readonly kind: 'exact';
+  readonly top: Wide;
+  readonly bottom: Wide;
+}
+
+export interface Branch {
+  readonly when: Bool;
+  readonly value: Pick | Exact;
+}
+
+/** The value of the one branch whose condition holds, and NULL if none does. */
+export type Operand = readonly Branch[];
+
+export const NULL: Operand = [];
+
+export function literalOf(value: Value, type: ValueType): Literal {
+  return typeof value === 'bigint' ? { top: value, bottom: 10n ** BigInt(scaleOf(type)) } : value;
+}
+
+export function always(value: Pick | Exact): Operand {
+  return [{ when: true, value }];
+}
+
+export function fixed(literal: Literal): Operand {
+  return literal === null
+    ? NULL
+    : always({ kind: 'pick', index: 0, options: { values: [literal], ranked: false } });
+}
+
+export function whole(top: bigint): Operand {
+  return fixed({ top, bottom: 1n });
+}
+
+/** Undefined if the solver decides it. */
+export function knownValue(value: Pick | Exact): Literal | undefined {
+  if (value.kind === 'pick')
+    return typeof value.index === 'number' ? value.options.values[value.index] : undefined;
+  const { top, bottom } = value;
+  return top.min === top.max && bottom.min === bottom.max ? { top: top.min, bottom: bottom.min } : undefined;
+}
+
+export function literalKey(literal: Literal): string {
+  return typeof literal === 'string' ? `'${literal}` : `${literal?.top}/${literal?.bottom}`;
+}

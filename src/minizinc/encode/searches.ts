@@ -1,0 +1,191 @@
+import { expressionsOf, type Search, type Step } from '../../model/case';
+import { and, type Comparison } from '../../model/expression';
+import { filtersOf } from '../../model/joins';
+import { entry } from '../../model/memo';
+import type { Bool } from '../terms/terms';
+import { constant, narrow, type Wide } from '../terms/wide';
+import type { Canvas } from './canvas';
+import type { Scope } from './conditions';
+import { joinTree, type JoinTree } from './join-tree';
+import { always, knownValue, NULL, type Operand } from './operand';
+import type { Candidate } from './rows';
+
+export interface Tables {
+  readonly candidates: (table: string) => readonly Candidate[];
+  /** How many rows a table has, if some of its candidates stand for many. */
+  readonly bulkSize: (table: string) => Wide | undefined;
+}
+
+const ONE = constant(1n);
+
+/** Whether a count has the same outcome for any number of hits from 1 up. */
+function treatsAllHitsAlike(op: Comparison, wanted: Operand): boolean {
+  return wanted.every(({ value }) => {
+    const known = knownValue(value);
+    if (!known || typeof known === 'string') return false;
+    return op === '>=' || op === '<' ? known.top <= known.bottom : known.top < known.bottom;
+  });
+}
+
+/** Counts one search's hits, under one reading. */
+class Counter {
+  private readonly existences = new Map<JoinTree, Map<string, Bool>>();
+
+  constructor(
+    private readonly canvas: Canvas,
+    private readonly tables: Tables,
+    private readonly scope: Scope,
+    /** The position of each bound alias's row among its table's candidates; -1 on the NULL side. */
+    private readonly positions: Map<string, number>,
+  ) {}
+
+  exists(tree: JoinTree): Bool {
+    const { terms } = this.canvas;
+    const key = tree.context.map((alias) => this.positions.get(alias)).join();
+    return entry(
+      entry(this.existences, tree, () => new Map()),
+      key,
+      () =>
+        terms.or(
+          this.forEachRow(tree, (passes) =>
+            terms.and([passes, ...tree.branches.map((branch) => this.exists(branch))]),
+          ),
+        ),
+    );
+  }
+
+  count(tree: JoinTree, distinct = false): Wide {
+    const { terms, conditions } = this.canvas;
+    const { math } = conditions.operations;
+    if (tree.single) return narrow(terms.count(this.exists(tree)));
+    const many = distinct ? [] : tree.branches.filter(({ single }) => !single);
+    const counts = this.forEachRow(tree, (passes, row) => {
+      const once = tree.branches
+        .filter((branch) => !many.includes(branch))
+        .map((branch) => this.exists(branch));
+      const factors = [(!tree.toOne && row?.weight) || ONE, ...many.map((branch) => this.count(branch))];
+      return factors.reduce(
+        (product, factor) => math.multiply(product, factor),
+        narrow(terms.count(terms.and([passes, ...once]))),
+      );
+    });
+    return math.sum(counts);
+  }
+
+  /** Visits each row that may pass the tree's own conditions, and a left join's row of NULLs. */
+  private forEachRow<Result>(tree: JoinTree, visit: (passes: Bool, row?: Candidate) => Result): Result[] {
+    const { terms, conditions } = this.canvas;
+    const { source, on, filter } = tree;
+    const results: Result[] = [];
+    const consider = (present: Bool, row?: Candidate): void => {
+      const passes = present !== false && terms.and([present, conditions.is(true, filter, this.scope)]);
+      if (passes !== false) results.push(visit(passes, row));
+    };
+    const matches = this.tables.candidates(source.table).map((row, at) => {
+      this.positions.set(source.alias, at);
+      const matched = terms.and([row.exists, conditions.is(true, on, this.scope)]);
+      consider(matched, row);
+      return matched;
+    });
+    this.positions.set(source.alias, -1);
+    if (source.join === 'left') consider(terms.not(terms.or(matches)));
+    return results;
+  }
+}
+
+/** The condition under which a step holds in one world. */
+export class Steps {
+  constructor(
+    private readonly canvas: Canvas,
+    private readonly tables: Tables,
+  ) {}
+
+  holds(step: Step, input: (name: string) => Operand): Bool {
+    const { terms, conditions } = this.canvas;
+    const positions = new Map<string, number>();
+    const rows = new Map(
+      step.kind === 'search'
+        ? step.sources.map(({ alias, table }) => [alias, this.tables.candidates(table)])
+        : [],
+    );
+    const scopes = this.canvas.scopesFor(expressionsOf(step), (reference) =>
+      reference.kind === 'input'
+        ? input(reference.name)
+        : (rows.get(reference.alias)?.[positions.get(reference.alias) ?? -1]?.value(reference.column) ??
+          NULL),
+    );
+    return terms.and(
+      scopes.map((scope) =>
+        step.kind === 'guard'
+          ? conditions.is(true, step.condition, scope)
+          : this.searchHolds(step, scope, positions),
+      ),
+    );
+  }
+
+  private searchHolds(search: Search, scope: Scope, positions: Map<string, number>): Bool {
+    const { terms, conditions, world } = this.canvas;
+    const taken = world.arrangement?.get(search);
+    if (taken) return this.arranged(search, taken, scope, positions);
+    const counter = new Counter(this.canvas, this.tables, scope, positions);
+    const wanted = conditions.value(search.count.value, scope);
+    const { op } = search.count;
+    if (!world.relaxation) return this.hasCount(counter, search, op, wanted);
+
+    const { enough, matchedOnly } = world.relaxation;
+    const plenty = this.hasCount(
+      counter,
+      search,
+      '>=',
+      always({ kind: 'exact', top: constant(BigInt(enough.get(search) ?? 0)), bottom: ONE }),
+    );
+    const matched = matchedOnly.has(search)
+      ? { ...search, sources: search.sources.map((source) => ({ ...source, join: 'inner' as const })) }
+      : search;
+    const side = (each: Comparison): Bool =>
+      each.startsWith('<')
+        ? this.hasCount(counter, matched, each, wanted)
+        : terms.or([plenty, this.hasCount(counter, search, each, wanted)]);
+    if (op === '=') return terms.and([side('>='), side('<=')]);
+    return op === '!=' ? terms.or([side('>'), side('<')]) : side(op);
+  }
+
+  private hasCount(counter: Counter, search: Search, op: Comparison, wanted: Operand): Bool {
+    const { terms, conditions, context } = this.canvas;
+    const { operations } = conditions;
+    const tree = joinTree(search, context.schema);
+    const allows = (count: Wide): Bool =>
+      operations.compare(always({ kind: 'exact', top: count, bottom: ONE }), op, wanted);
+    // Most counts ask only whether there is a hit, which is far cheaper to state than a sum.
+    if (tree.single || treatsAllHitsAlike(op, wanted)) {
+      const exists = counter.exists(tree);
+      return terms.or([
+        terms.and([exists, allows(ONE)]),
+        terms.and([terms.not(exists), allows(constant(0n))]),
+      ]);
+    }
+    const count = counter.count(tree, search.distinct);
+    const size = this.tables.bulkSize(tree.source.table);
+    // It follows from the sum, but the solver could find it out only by trying every split of the copies.
+    if (size && (search.distinct || tree.branches.every(({ single }) => single)))
+      terms.require(operations.math.atMost(count, size));
+    return allows(count);
+  }
+
+  private arranged(
+    search: Search,
+    [from, to]: readonly [number, number],
+    scope: Scope,
+    positions: Map<string, number>,
+  ): Bool {
+    const { terms, conditions } = this.canvas;
+    const [{ alias, table }] = search.sources as [Search['sources'][number]];
+    const filter = and(filtersOf(search));
+    const rows = this.tables.candidates(table).map((row, at) => {
+      positions.set(alias, at);
+      const hit = terms.and([row.exists, conditions.is(true, filter, scope)]);
+      return at >= from && at < to ? hit : terms.not(hit);
+    });
+    return terms.and(rows);
+  }
+}

@@ -1,0 +1,91 @@
+import { entry } from '../../model/memo';
+import { rowsOf, type Inputs, type Row, type State } from '../../model/state';
+import type { Bool, Int } from '../terms/terms';
+import { narrow } from '../terms/wide';
+import type { Part } from '../world';
+import type { Canvas } from './canvas';
+import type { Answer, Cell } from './cells';
+import { Copies } from './copies';
+import { NULL } from './operand';
+import { readSlot, Rows, type Candidate } from './rows';
+import { Steps } from './searches';
+
+/** One world's variables and constraints, and the way back from their values to rows and inputs. */
+export class WorldModel {
+  /** For each open table, the number of its new rows. */
+  readonly sizes: Int[];
+  /** For each slot that may stand for many rows, how many more. */
+  readonly copyCounts: Int[];
+  private readonly rows: Rows;
+  private readonly copies: Copies;
+  private readonly steps: Steps;
+  private readonly parts = new Map<Part, { holds: Bool; inputs: Map<string, Cell> }>();
+
+  constructor(readonly canvas: Canvas) {
+    const { terms, world, prefix } = canvas;
+    const rows = (this.rows = new Rows(canvas));
+    const copies = (this.copies = new Copies(canvas, rows));
+    const totals = new Map<string, Int>();
+    for (const [name, { size }] of rows.opened) {
+      const counts = copies.of(name).map(({ count }) => count);
+      const total = terms.sum([size, ...counts]);
+      if (counts.length === 0 || typeof total === 'number') continue;
+      const named = terms.range(
+        `${prefix} ${name} rows with copies`,
+        0,
+        (world.open.get(name)?.copies ?? 0) + rows.rowsOf(name).length,
+      );
+      terms.require(terms.equal(named, total));
+      totals.set(name, named);
+    }
+    this.sizes = [...rows.opened].map(([name, { size }]) => totals.get(name) ?? size);
+    this.copyCounts = [...totals.keys()].flatMap((name) => copies.of(name).map(({ count }) => count));
+    const candidates = new Map<string, readonly Candidate[]>();
+    this.steps = new Steps(canvas, {
+      candidates: (table) => entry(candidates, table, () => [...rows.rowsOf(table), ...copies.of(table)]),
+      bulkSize: (table) => {
+        const total = totals.get(table);
+        return total === undefined ? undefined : narrow(terms.sum([total, rowsOf(world.base, table).length]));
+      },
+    });
+  }
+
+  holds(part: Part): Bool {
+    const { canvas } = this;
+    return entry(this.parts, part, () => {
+      const inputs = new Map<string, Cell>();
+      for (const { name } of part.inputs) {
+        const member = canvas.members.input(part, name);
+        const cell = canvas.cellsOf(member).variable(member, `${canvas.prefix} input ${name}`);
+        if (!cell) return { holds: false, inputs };
+        inputs.set(name, cell);
+      }
+      const steps = part.steps.map((step) =>
+        this.steps.holds(step, (name) => inputs.get(name)?.operand ?? NULL),
+      );
+      return { holds: canvas.terms.and(steps), inputs };
+    }).holds;
+  }
+
+  /** Undefined if copies of a row cannot all be given keys. */
+  readState(answer: Answer): State | undefined {
+    const state = new Map<string, readonly Row[]>(this.canvas.world.base);
+    for (const [name, { size, slots }] of this.rows.opened) {
+      const copies = this.copies.read(name, answer);
+      if (!copies) return undefined;
+      state.set(name, [
+        ...rowsOf(state, name),
+        ...slots.slice(0, answer(size)).map((slot) => readSlot(slot, answer)),
+        ...copies,
+      ]);
+    }
+    return state;
+  }
+
+  /** The solver's inputs for each part, whether or not it holds. */
+  readInputs(answer: Answer): Map<Part, Inputs> {
+    const read = (cells: Map<string, Cell>): Inputs =>
+      new Map([...cells].map(([name, cell]) => [name, cell.read(answer)]));
+    return new Map([...this.parts].map(([part, { inputs }]) => [part, read(inputs)]));
+  }
+}

@@ -1,0 +1,161 @@
+import type { Inputs, State } from '../model/state';
+import { Canvas } from './encode/canvas';
+import type { Answer } from './encode/cells';
+import { Conditions } from './encode/conditions';
+import { WorldModel } from './encode/world';
+import { render, type Decision } from './terms/render';
+import { maxOf, Terms, type Bool, type Int, type Term } from './terms/terms';
+import type { Context, Part, World } from './world';
+
+/** Something to make true in at least one of several worlds. */
+export interface Wish {
+  readonly label: string;
+  /** For each world that will do, the parts that must hold in it. */
+  readonly choices: readonly { readonly world: World; readonly parts: readonly Part[] }[];
+  /** A task's answer is of use only if all its required wishes come true. */
+  readonly required: boolean;
+}
+
+/** Grant as many wishes as possible, and then add as few rows as possible. */
+export interface Task {
+  readonly worlds: readonly World[];
+  readonly wishes: readonly Wish[];
+}
+
+export interface Solution {
+  readonly worlds: ReadonlyMap<World, { readonly state: State; readonly inputs: ReadonlyMap<Part, Inputs> }>;
+  readonly granted: ReadonlyMap<Wish, World>;
+}
+
+export interface EncodedTask {
+  /** Whether the values on offer were enough for the lack of a solution to be a proof. */
+  readonly complete: boolean;
+  /** `none` if the required wishes did not all come true; `unusable` if the answer cannot be spelled out. */
+  readonly read: (values: readonly number[]) => Solution | 'none' | 'unusable';
+}
+
+interface Encoded extends Pick<EncodedTask, 'complete'> {
+  readonly score: Int;
+  readonly decisions: readonly Decision[];
+  readonly read: (answer: Answer, holds: (flag: Bool) => boolean) => ReturnType<EncodedTask['read']>;
+}
+
+/** The objective must fit the solver's integers. */
+const SCORE_LIMIT = 2 ** 28;
+
+function variables(values: readonly (Int | Bool)[]): Term[] {
+  return values.filter((value): value is Term => typeof value === 'object' && value.op === 'variable');
+}
+
+function encodeTask(
+  { worlds, wishes }: Task,
+  context: Context,
+  conditions: Conditions,
+  name: string,
+  room: number,
+): Encoded {
+  const { terms } = conditions;
+  const inUse = terms.flag(`${name} solved`);
+  const choices = wishes.flatMap((wish) => wish.choices);
+  const models = new Map(
+    worlds.map((world, at) => {
+      terms.comment('');
+      terms.comment(`===== ${name}, state ${at + 1} =====`);
+      const parts = new Set(choices.flatMap((choice) => (choice.world === world ? choice.parts : [])));
+      return [
+        world,
+        new WorldModel(new Canvas(context, world, [...parts], conditions, `${name} state${at + 1}`, inUse)),
+      ];
+    }),
+  );
+  const encoded = wishes.map((wish, number) => {
+    terms.comment('');
+    terms.comment(`${wish.required ? 'Required' : 'Wanted'}: ${wish.label}`);
+    const places = wish.choices.map(({ world, parts }) => {
+      for (const { text } of parts.flatMap(({ steps }) => steps)) terms.comment(`  ${text}`);
+      const holds = terms.and([inUse, ...parts.map((part) => models.get(world)?.holds(part) ?? false)]);
+      if (holds === false) return { world, flag: false };
+      const flag =
+        wish.required && wish.choices.length === 1
+          ? inUse
+          : terms.flag(`${name} case${number + 1} in state${worlds.indexOf(world) + 1}`);
+      for (const each of holds !== true && holds.op === 'and' ? holds.operands : [holds])
+        terms.require(terms.implies(flag, each));
+      return { world, flag };
+    });
+    const anywhere = terms.or(places.map(({ flag }) => flag));
+    const granted = wish.required
+      ? inUse
+      : places.length === 1 || anywhere === false
+        ? anywhere
+        : terms.flag(`${name} case${number + 1}`);
+    terms.require(terms.implies(granted, anywhere));
+    return { wish, places, granted };
+  });
+
+  const sizes = [...models.values()].flatMap((model) => model.sizes);
+  const flags = [inUse, ...encoded.filter(({ wish }) => !wish.required).map(({ granted }) => granted)];
+  // With counts in the millions, the order of decisions alone keeps the rows few.
+  const cost = maxOf(terms.sum(sizes)) * (flags.length + 1) < room ? terms.sum(sizes) : 0;
+  const score = terms.sum([
+    ...flags.map((flag) => terms.times(maxOf(cost) + 1, terms.count(flag))),
+    terms.times(-1, cost),
+  ]);
+  const decisions: Decision[] = [
+    { variables: variables(flags), prefer: 'indomain_max' },
+    { variables: variables(sizes.toReversed()), prefer: 'indomain_split' },
+    {
+      variables: variables([...models.values()].flatMap((model) => model.copyCounts)),
+      prefer: 'indomain_split',
+    },
+  ];
+
+  const read: Encoded['read'] = (answer, holds) => {
+    if (!holds(inUse)) return 'none';
+    const solved = new Map<World, { state: State; inputs: ReadonlyMap<Part, Inputs> }>();
+    for (const [world, model] of models) {
+      const state = model.readState(answer);
+      if (!state) return 'unusable';
+      solved.set(world, { state, inputs: model.readInputs(answer) });
+    }
+    const granted = encoded.flatMap(({ wish, places }) =>
+      places
+        .filter(({ flag }) => holds(flag))
+        .slice(0, 1)
+        .map(({ world }) => [wish, world] as const),
+    );
+    return { worlds: solved, granted: new Map(granted) };
+  };
+  return { score, decisions, read, complete: [...models.values()].every(({ canvas }) => canvas.complete) };
+}
+
+/** Independent tasks as one MiniZinc model, since each call of the solver has a fixed cost. */
+export function encode(tasks: readonly Task[], context: Context): { text: string; tasks: EncodedTask[] } {
+  const terms = new Terms();
+  const conditions = new Conditions(terms);
+  terms.comment(
+    'Rows and inputs for test cases. A column or an input picks its value by number from the list above it.',
+  );
+  const encoded = tasks.map((task, at) =>
+    encodeTask(task, context, conditions, `task${at + 1}`, SCORE_LIMIT / tasks.length),
+  );
+  const declared = terms.lines.flatMap((line) =>
+    typeof line === 'object' && 'declare' in line ? [line.declare] : [],
+  );
+  const positions = new Map(declared.map((variable, at) => [variable, at]));
+  const text = render({
+    lines: terms.lines,
+    decisions: encoded.flatMap(({ decisions }) => decisions),
+    maximize: terms.sum(encoded.map(({ score }) => score)),
+    answer: declared,
+  });
+  const reader = ({ read, complete }: Encoded): EncodedTask => ({
+    complete,
+    read: (values) => {
+      const answer: Answer = (value) =>
+        typeof value === 'number' ? value : (values[positions.get(value) ?? -1] ?? 0);
+      return read(answer, (flag) => (typeof flag === 'boolean' ? flag : answer(flag) === 1));
+    },
+  });
+  return { text, tasks: encoded.map(reader) };
+}

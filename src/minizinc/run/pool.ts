@@ -1,0 +1,119 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import type { Engine, Outcome } from './engine';
+import { nativeEngines } from './native';
+import { WasmEngine } from './wasm';
+
+export interface PoolOptions {
+  /** How many models are solved at once. Default: one for each core. */
+  readonly jobs?: number;
+  /** Milliseconds, for all runs together. Default: none. */
+  readonly timeLimit?: number;
+  /** A folder to save each model in. */
+  readonly emitMzn?: string;
+  /** The path of an installed MiniZinc. Default: the built-in one, unless `solver` is given. */
+  readonly minizinc?: string;
+  /** A solver of the installed MiniZinc. */
+  readonly solver?: string;
+}
+
+/** Ends a run whose search makes no headway without meeting dead ends. */
+const RUN_MILLISECONDS = 120_000;
+
+/** Runs models on engines that start when first needed, within the time limit. */
+export class Pool {
+  /** Whether real time has ended a run, or kept one from starting. */
+  cutShort = false;
+  private readonly deadline: number;
+  private readonly idle: Engine[] = [];
+  private readonly waiting: ((engine: Engine) => void)[] = [];
+  private started = 0;
+  private runs = 0;
+
+  constructor(
+    private readonly newEngine: () => Engine,
+    private readonly options: PoolOptions,
+  ) {
+    this.deadline = performance.now() + (options.timeLimit ?? Infinity);
+  }
+
+  static async open(options: PoolOptions): Promise<Pool> {
+    const { minizinc, solver } = options;
+    if (minizinc === undefined && solver === undefined) return new Pool(() => new WasmEngine(), options);
+    return new Pool(await nativeEngines(minizinc ?? 'minizinc', solver), options);
+  }
+
+  /** Whether the time is up. Asking counts as being cut short if it is. */
+  isOutOfTime(): boolean {
+    const out = performance.now() >= this.deadline;
+    this.cutShort ||= out;
+    return out;
+  }
+
+  /** `write` is called once an engine is free, so that few models are in memory at a time. */
+  async run(label: string, effort: number, write: () => string): Promise<Outcome> {
+    const name = `${String(++this.runs).padStart(4, '0')}-${label}.mzn`;
+    if (this.isOutOfTime()) return { status: 'stopped' };
+    const engine = await this.take();
+    try {
+      if (this.isOutOfTime()) return { status: 'stopped' };
+      const t0 = performance.now();
+      const model = write();
+      const t1 = performance.now();
+      await this.emit(name, model);
+      const left = Math.min(RUN_MILLISECONDS, this.deadline - performance.now());
+      const outcome = await engine.run({
+        model,
+        effort,
+        signal: AbortSignal.timeout(Math.max(0, Math.ceil(left))),
+      });
+      if (process.env.XT)
+        console.error(
+          name,
+          'at',
+          t0 | 0,
+          'enc',
+          (t1 - t0) | 0,
+          'run',
+          (performance.now() - t1) | 0,
+          'kB',
+          model.length >> 10,
+          'effort',
+          effort,
+          JSON.stringify({ ...outcome, answer: 'answer' in outcome && !!outcome.answer }),
+        );
+      this.cutShort ||= outcome.status === 'stopped';
+      return outcome;
+    } finally {
+      this.release(engine);
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.idle.splice(0).map((engine) => engine.close()));
+  }
+
+  private async take(): Promise<Engine> {
+    const idle = this.idle.pop();
+    if (idle) return idle;
+    if (this.started >= (this.options.jobs ?? availableParallelism())) {
+      return new Promise((resolve) => this.waiting.push(resolve));
+    }
+    this.started++;
+    return this.newEngine();
+  }
+
+  private release(engine: Engine): void {
+    const next = this.waiting.shift();
+    if (next) next(engine);
+    else this.idle.push(engine);
+  }
+
+  private async emit(name: string, model: string): Promise<void> {
+    const folder = this.options.emitMzn;
+    if (folder === undefined) return;
+    await mkdir(folder, { recursive: true });
+    await writeFile(join(folder, name), model);
+  }
+}

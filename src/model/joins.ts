@@ -1,0 +1,49 @@
+import type { Search, Source } from './case';
+import { aliasesOf, conjuncts, type Expr } from './expression';
+import { keysOf, tableOf, type Schema } from './schema';
+
+/** WHERE and every inner join's ON, which mean the same wherever they are tested. */
+export function filtersOf({ sources, where }: Search): Expr[] {
+  return [
+    ...sources.filter(({ join }) => join === 'inner').flatMap(({ on }) => conjuncts(on)),
+    ...conjuncts(where),
+  ];
+}
+
+/** Whether the conditions leave at most one row for the source, once the aliases in `bound` have theirs. */
+export function isToOne(
+  source: Source,
+  filters: readonly Expr[],
+  bound: ReadonlySet<string>,
+  schema: Schema,
+): boolean {
+  const pinned = (source.join === 'left' ? conjuncts(source.on) : filters).flatMap((condition) => {
+    if (condition.kind !== 'compare' || condition.op !== '=') return [];
+    const pins = (own: Expr, other: Expr): string[] =>
+      own.kind === 'column' &&
+      own.alias === source.alias &&
+      [...aliasesOf(other)].every((alias) => bound.has(alias))
+        ? [own.column]
+        : [];
+    return [...pins(condition.left, condition.right), ...pins(condition.right, condition.left)];
+  });
+  return keysOf(tableOf(schema, source.table)).some(
+    ({ columns, where }) => !where && columns.every((name) => pinned.includes(name)),
+  );
+}
+
+/** The aliases whose row follows from the row of `alias`, itself included. */
+export function determinedBy(
+  alias: string,
+  sources: readonly Source[],
+  filters: readonly Expr[],
+  schema: Schema,
+): Set<string> {
+  const bound = new Set([alias]);
+  for (let before = 0; bound.size > before;) {
+    before = bound.size;
+    for (const source of sources)
+      if (!bound.has(source.alias) && isToOne(source, filters, bound, schema)) bound.add(source.alias);
+  }
+  return bound;
+}

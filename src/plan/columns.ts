@@ -1,0 +1,110 @@
+import type { Part } from '../minizinc/world';
+import { expressionsOf, searchesOf } from '../model/case';
+import { nodes, type Expr } from '../model/expression';
+import { entry, memo } from '../model/memo';
+import {
+  columnOf,
+  keysOf,
+  tableOf,
+  type Column,
+  type ForeignKey,
+  type Schema,
+  type Table,
+} from '../model/schema';
+
+function columnsIn(expr: Expr): { alias: string; column: string }[] {
+  return nodes(expr).filter((node) => node.kind === 'column');
+}
+
+const searchedColumns = memo((part: Part) =>
+  searchesOf(part.steps).flatMap((search) => {
+    const tables = new Map(search.sources.map(({ alias, table }) => [alias, table]));
+    return expressionsOf(search)
+      .flatMap(columnsIn)
+      .map(({ alias, column }) => ({ table: tables.get(alias) ?? '', column }));
+  }),
+);
+
+const checkedColumns = memo((table: Table) =>
+  [...table.checks.map(({ condition }) => condition), ...table.uniques.flatMap(({ where }) => where ?? [])]
+    .flatMap(columnsIn)
+    .map(({ column }) => column),
+);
+
+/** Which columns and foreign keys some parts depend on. */
+export class Usage {
+  private readonly columns = new Map<string, Set<string>>();
+
+  constructor(
+    private readonly schema: Schema,
+    parts: Iterable<Part>,
+  ) {
+    for (const part of parts)
+      for (const { table, column } of searchedColumns(part)) this.of(table).add(column);
+  }
+
+  /** The columns that the parts or the table's checks mention. */
+  of(table: string): Set<string> {
+    return entry(this.columns, table, () => new Set(checkedColumns(tableOf(this.schema, table))));
+  }
+
+  /** The table's foreign keys that cannot just be left NULL. */
+  keysOf(name: string): ForeignKey[] {
+    const table = tableOf(this.schema, name);
+    return table.foreignKeys.filter(({ columns }) =>
+      columns.every((column) => !columnOf(table, column).nullable || this.of(name).has(column)),
+    );
+  }
+
+  /** The tables, and those that their rows may have to refer to. Kept tables take no new rows, and are left out. */
+  withParents(names: Iterable<string>): Set<string> {
+    const isOpen = (name: string): boolean => !tableOf(this.schema, name).kept;
+    const tables = new Set([...names].filter(isOpen));
+    for (const name of tables)
+      for (const { table } of this.keysOf(name)) if (isOpen(table)) tables.add(table);
+    return tables;
+  }
+}
+
+export function isRequired(table: Table, key: ForeignKey): boolean {
+  return key.columns.every((name) => !columnOf(table, name).nullable);
+}
+
+/** Whether the filler can be trusted to keep a key distinct by way of this column. */
+function isRoomy({ domain, oneOf, derived, nullable, default: preset }: Column): boolean {
+  if (derived || (nullable && !preset) || domain.kind === 'opaque') return true;
+  if (oneOf) return false;
+  return domain.kind === 'string'
+    ? domain.maxLength >= 6
+    : domain.kind === 'number' && domain.max - domain.min >= 30_000n;
+}
+
+/**
+ * For each table, the columns that the solver decides: those that a step, a check or a foreign key
+ * in use depends on, and those of keys that the filler could run out of values for.
+ */
+export function solvedColumns(schema: Schema, parts: Iterable<Part>): (table: string) => ReadonlySet<string> {
+  const usage = new Usage(schema, parts);
+  const size = (): number => [...schema.keys()].reduce((sum, name) => sum + usage.of(name).size, 0);
+  for (let before = -1; size() > before;) {
+    before = size();
+    for (const table of schema.values()) {
+      const own = usage.of(table.name);
+      for (const name of table.foreignKeys.flatMap(({ columns }) => columns))
+        if (!columnOf(table, name).nullable) own.add(name);
+      for (const key of usage.keysOf(table.name))
+        for (const name of key.references) usage.of(key.table).add(name);
+      for (const { columns } of keysOf(table)) {
+        const open = columns.filter((name) => !own.has(name));
+        if (!open.some((name) => isRoomy(columnOf(table, name)))) for (const name of open) own.add(name);
+      }
+    }
+  }
+  const ordered = new Map<string, ReadonlySet<string>>();
+  return (name) =>
+    entry(
+      ordered,
+      name,
+      () => new Set([...tableOf(schema, name).columns.keys()].filter((column) => usage.of(name).has(column))),
+    );
+}

@@ -1,0 +1,159 @@
+import type { Search, Source } from '../../model/case';
+import {
+  aliasesOf,
+  compare,
+  conjuncts,
+  inputsOf,
+  isNull,
+  not,
+  rewrite,
+  type ColumnRef,
+  type Expr,
+} from '../../model/expression';
+import { determinedBy, filtersOf } from '../../model/joins';
+import { columnOf, tableOf, type Schema } from '../../model/schema';
+import { countRange } from '../counts';
+import { expressionKey, inputNames } from '../goals';
+
+/** Some rows of one table, described by conditions that need no inputs and use the table's name as alias. */
+export interface RowSet {
+  readonly table: string;
+  readonly conditions: readonly Expr[];
+}
+
+/** At least `least` rows are in the set. */
+export interface Need extends RowSet {
+  readonly least: number;
+  /** Joins that find a match for these rows, and joins that find none. */
+  readonly has: readonly string[];
+  readonly lacks: readonly string[];
+}
+
+/** At most `most` rows are in the set. */
+export interface Limit extends RowSet {
+  readonly most: number;
+}
+
+function renamed(expr: Expr, names: ReadonlyMap<string, string>): Expr {
+  return rewrite(expr, (node) =>
+    node.kind === 'column' ? { ...node, alias: names.get(node.alias) ?? node.alias } : node,
+  );
+}
+
+function isOwn(condition: Expr, alias: string): boolean {
+  const aliases = aliasesOf(condition);
+  return aliases.size === 1 && aliases.has(alias) && inputsOf(condition).size === 0;
+}
+
+/** What follows from the filters: a compared column is not NULL, and a constant carries across equalities. */
+function consequences(filters: readonly Expr[]): Expr[] {
+  const comparisons = filters.filter((filter) => filter.kind === 'compare');
+  const equalities = comparisons
+    .filter(({ op }) => op === '=')
+    .flatMap(({ left, right }): [Expr, Expr][] => [
+      [left, right],
+      [right, left],
+    ]);
+  const isExact = (side: Expr): side is ColumnRef =>
+    side.kind === 'column' && (side.type.kind !== 'string' || side.type.collation !== 'caseless');
+  const constants = new Map(
+    equalities.flatMap(([a, b]) =>
+      a.kind === 'column' && b.kind === 'constant' ? [[expressionKey(a), compare(a, '=', b)] as const] : [],
+    ),
+  );
+  for (const [key, known] of constants) {
+    for (const [from, to] of equalities) {
+      if (
+        expressionKey(from) !== key ||
+        !isExact(from) ||
+        !isExact(to) ||
+        constants.has(expressionKey(to)) ||
+        known.kind !== 'compare'
+      )
+        continue;
+      constants.set(expressionKey(to), compare(to, '=', known.right));
+    }
+  }
+  const compared = comparisons
+    .filter(({ right }) => right.kind !== 'constant')
+    .flatMap(({ left, right }) => [left, right]);
+  return [
+    ...constants.values(),
+    ...compared.filter(({ kind }) => kind === 'column').map((column) => not(isNull(column))),
+  ];
+}
+
+/** Names a join from `alias` to `other` by its table and condition, if it involves nothing else. */
+function joinKey(alias: string, other: Source): string[] {
+  const aliases = aliasesOf(other.on);
+  if (
+    other.alias === alias ||
+    aliases.size !== 2 ||
+    !aliases.has(alias) ||
+    !aliases.has(other.alias) ||
+    inputsOf(other.on).size > 0
+  )
+    return [];
+  const names = new Map([
+    [alias, 'from'],
+    [other.alias, 'to'],
+  ]);
+  return [
+    JSON.stringify([
+      other.table,
+      conjuncts(other.on)
+        .map((each) => expressionKey(renamed(each, names)))
+        .sort(),
+    ]),
+  ];
+}
+
+/** Whether the filters hold only where a left join finds no match. */
+function isUnmatched(source: Source, filters: readonly Expr[], schema: Schema): boolean {
+  const compared = conjuncts(source.on).flatMap((each) =>
+    each.kind === 'compare' ? [each.left, each.right].map(expressionKey) : [],
+  );
+  return filters.some((filter) => {
+    if (filter.kind !== 'isNull' || filter.operand.kind !== 'column' || filter.operand.alias !== source.alias)
+      return false;
+    return (
+      compared.includes(expressionKey(filter.operand)) ||
+      !columnOf(tableOf(schema, source.table), filter.operand.column).nullable
+    );
+  });
+}
+
+/** The rows that must exist for a search to have `hits` hits. */
+export function needsOf(search: Search, hits: number, schema: Schema): Need[] {
+  if (hits === 0) return [];
+  const { sources } = search;
+  const filters = filtersOf(search);
+  const known = [
+    ...new Map([...filters, ...consequences(filters)].map((each) => [expressionKey(each), each])).values(),
+  ];
+  const inner = sources.filter(({ join }) => join === 'inner');
+  const unmatched = sources.filter(
+    (source) => source.join === 'left' && isUnmatched(source, filters, schema),
+  );
+  return inner.map(({ alias, table }, at) => {
+    const isCounted = (): boolean =>
+      (search.distinct && at === 0) || determinedBy(alias, sources, filters, schema).size === sources.length;
+    return {
+      table,
+      conditions: known
+        .filter((each) => isOwn(each, alias))
+        .map((each) => renamed(each, new Map([[alias, table]]))),
+      least: hits > 1 && isCounted() ? hits : 1,
+      has: inner.flatMap((other) => joinKey(alias, other)),
+      lacks: unmatched.flatMap((other) => joinKey(alias, other)),
+    };
+  });
+}
+
+export function limitsOf(search: Search): Limit[] {
+  const [source, joined] = search.sources;
+  const { most } = countRange(search);
+  if (!source || joined || most === Infinity || inputNames(search).size > 0) return [];
+  const conditions = filtersOf(search).map((each) => renamed(each, new Map([[source.alias, source.table]])));
+  return [{ table: source.table, conditions, most }];
+}

@@ -1,0 +1,72 @@
+import type { Context } from '../minizinc/world';
+import type { Model } from '../model/case';
+import type { Field, Plain, Value } from '../model/domain';
+import { caseFault } from '../model/evaluate/steps';
+import type { Group } from '../model/plan';
+import { tableOf, type Column } from '../model/schema';
+import type { Row } from '../model/state';
+import type { Values } from '../values/values';
+import { ClockBound } from './clock-bound';
+import type { Sketch } from './layout';
+
+export function byName(a: { name: string }, b: { name: string }): number {
+  return a.name < b.name ? -1 : Number(a.name > b.name);
+}
+
+/** Fills in a sketch, and writes it as a plan holds it. */
+export function finish(
+  sketch: Sketch & { id: number },
+  settled: ReadonlySet<Row>,
+  model: Model,
+  values: Values,
+  context: Context,
+): Group {
+  const { schema, setting } = context;
+  const placed = sketch.cases.toSorted((a, b) => byName(a.case, b.case));
+  const clock = new ClockBound(
+    placed.map((each) => each.case),
+    sketch.state,
+    context,
+  );
+  const fixedInputs = placed.flatMap((each) => (each.settled ? each.case.inputs : []));
+  const { state, cases } = values.complete(
+    { state: sketch.state, cases: placed, settled },
+    model,
+    setting,
+    new Set([...clock.fields.keys(), ...fixedInputs]),
+  );
+
+  const spell = (
+    fields: Iterable<Field>,
+    row: ReadonlyMap<string, Value>,
+    keepsNull: (field: Column) => boolean,
+  ): Record<string, Plain> =>
+    Object.fromEntries(
+      [...fields].flatMap((field) => {
+        const value = row.get(field.name);
+        return value === undefined || (value === null && !keepsNull(field))
+          ? []
+          : [[field.name, clock.plain(field, value)]];
+      }),
+    );
+  const tables = [...state]
+    .map(([name, rows]) => ({ name, rows, table: tableOf(schema, name) }))
+    .filter(({ rows, table }) => rows.length > 0 && !table.kept)
+    .sort(byName)
+    .map(({ name, rows, table }) => [
+      name,
+      rows.map((row) => spell(table.columns.values(), row, (column) => column.default !== undefined)),
+    ]);
+  return {
+    id: sketch.id,
+    rows: Object.fromEntries(tables) as Group['rows'],
+    cases: cases.map((each, at) => {
+      const before = placed[at];
+      const keeps = before?.settled && caseFault(each.case, state, before.inputs, setting) === undefined;
+      return {
+        name: each.case.name,
+        inputs: spell(each.case.inputs, keeps ? before.inputs : each.inputs, () => true),
+      };
+    }),
+  };
+}

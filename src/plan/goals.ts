@@ -1,0 +1,116 @@
+import type { Part } from '../minizinc/world';
+import { expressionsOf, searchesOf, type Case, type Input, type Step } from '../model/case';
+import { demandsOf } from '../model/demands';
+import { children, inputsOf, scaleOf, type Expr } from '../model/expression';
+import { entry, memo } from '../model/memo';
+import { connected } from '../model/partition';
+import type { Dialect } from '../model/schema';
+
+/** A part that is shared by all goals that have the same steps. */
+export interface GoalPart extends Part {
+  readonly key: string;
+  readonly tables: readonly string[];
+}
+
+/** What one or more cases ask for, whatever their names. It holds on a state if each part does. */
+export interface Goal {
+  readonly key: string;
+  readonly cases: readonly Case[];
+  readonly parts: readonly GoalPart[];
+  readonly tables: readonly string[];
+}
+
+function ownKey(expr: Expr): unknown[] {
+  switch (expr.kind) {
+    case 'constant':
+      return [expr.type.kind, scaleOf(expr.type), expr.value === null ? null : String(expr.value)];
+    case 'column':
+      return [expr.alias, expr.column];
+    case 'input':
+      return [expr.name];
+    case 'now':
+      return [expr.type.kind, String(expr.offset), String(expr.slack)];
+    case 'like':
+      return [expr.escape, expr.letterCase];
+    default:
+      return 'op' in expr ? [expr.op] : [];
+  }
+}
+
+/** The same for expressions that are written alike. */
+export const expressionKey: (expr: Expr) => string = memo(
+  (expr) => `${expr.kind}${JSON.stringify(ownKey(expr))}(${children(expr).map(expressionKey).join()})`,
+);
+
+/** The same for searches that hit the same rows, whatever counts they want. */
+export function hitsKey(step: Step): string {
+  if (step.kind === 'guard') return expressionKey(step.condition);
+  const sources = step.sources.map(
+    ({ table, alias, join, on }) => `${JSON.stringify([table, alias, join])}${expressionKey(on)}`,
+  );
+  return `${sources.join()}${expressionKey(step.where)}${step.distinct}`;
+}
+
+const stepKey = memo((step: Step) =>
+  step.kind === 'guard'
+    ? hitsKey(step)
+    : `${hitsKey(step)}${step.count.op}${expressionKey(step.count.value)}`,
+);
+
+const inputKey = memo(({ name, domain, nullable, oneOf, rules }: Input) =>
+  JSON.stringify([name, domain, nullable, oneOf, rules?.map((rule) => rule.name)], (_key, value: unknown) =>
+    typeof value === 'bigint' ? String(value) : value,
+  ),
+);
+
+export const inputNames: (step: Step) => ReadonlySet<string> = memo(
+  (step) => new Set(expressionsOf(step).flatMap((expr) => [...inputsOf(expr)])),
+);
+
+export function byKey(a: { key: string }, b: { key: string }): number {
+  return a.key < b.key ? -1 : Number(a.key > b.key);
+}
+
+export function tablesOf(steps: readonly Step[]): string[] {
+  return [...new Set(searchesOf(steps).flatMap(({ sources }) => sources.map(({ table }) => table)))].sort();
+}
+
+export function labelOf(goal: Goal): string {
+  return goal.cases[0]?.name ?? 'rows that other cases build on';
+}
+
+/** Makes goals, so that equal parts are one object. */
+export class Goals {
+  private readonly parts = new Map<string, GoalPart>();
+
+  constructor(private readonly dialect: Dialect | undefined) {}
+
+  /** One goal for each distinct case, in an order that depends on neither their names nor their order. */
+  distinct(cases: readonly Case[]): Goal[] {
+    const goals = new Map<string, Goal & { cases: Case[] }>();
+    for (const each of cases.toSorted((a, b) => byKey({ key: a.name }, { key: b.name }))) {
+      const goal = this.of(
+        each.steps.flatMap((step) => demandsOf(step, this.dialect)),
+        each.inputs,
+      );
+      entry(goals, goal.key, () => ({ ...goal, cases: [] })).cases.push(each);
+    }
+    return [...goals.values()].sort(byKey);
+  }
+
+  /** A goal that belongs to no case. */
+  of(steps: readonly Step[], inputs: readonly Input[]): Goal {
+    const distinct = [...new Map(steps.map((step) => [stepKey(step), step])).values()];
+    const parts = [...new Set(connected(distinct, inputNames).map((group) => this.part(group, inputs)))].sort(
+      byKey,
+    );
+    return { key: parts.map(({ key }) => key).join('\n'), cases: [], parts, tables: tablesOf(steps) };
+  }
+
+  private part(steps: readonly Step[], declared: readonly Input[]): GoalPart {
+    const names = new Set(steps.flatMap((step) => [...inputNames(step)]));
+    const inputs = [...names].flatMap((name) => declared.filter((input) => input.name === name));
+    const key = [...steps.map(stepKey), ...inputs.map(inputKey)].join(';');
+    return entry(this.parts, key, () => ({ key, steps, inputs, tables: tablesOf(steps) }));
+  }
+}

@@ -1,0 +1,98 @@
+import type { Context, Relaxation, World } from '../minizinc/world';
+import { searchesOf, type Search } from '../model/case';
+import { aliasesOf } from '../model/expression';
+import { tableOf } from '../model/schema';
+import { emptyState } from '../model/state';
+import { Usage } from './columns';
+import { countRange, onlyGains, wantedCount } from './counts';
+import { capacityOf } from './facts/conflicts';
+import type { GoalPart } from './goals';
+
+const HITS = 6;
+const WHOLE_TABLE = 5;
+const SLOTS = 36;
+const DEPTH = 4;
+
+/** The hits to keep of a search. Keeping them meets its lower bound, as the relaxation reads it. */
+function witnessesOf(search: Search): number {
+  const wanted = wantedCount(search);
+  if (search.count.op.startsWith('<')) return 0;
+  if (!wanted) return HITS / 2;
+  return Math.min(HITS, search.count.op === '!=' ? Math.max(0, wanted.floor + 1) : countRange(search).least);
+}
+
+/**
+ * A world that has a solution if any state at all satisfies the parts.
+ *
+ * Take such a state, and keep only: each search's witnesses, then a parent for each foreign key of a
+ * kept row, and a match for each left join from it, for a few generations. Deleting rows breaks no
+ * check, no unique and no upper bound on inner joins, so the rest is a solution here, as long as the
+ * last generation is excused from its foreign keys and left joins. A table with very few possible
+ * rows is kept whole.
+ */
+export function proofWorld(parts: readonly GoalPart[], { schema }: Context): World {
+  const usage = new Usage(schema, parts);
+  const searches = searchesOf(parts.flatMap(({ steps }) => steps));
+  const tables = [...usage.withParents(parts.flatMap((part) => part.tables))].sort();
+  const capacity = (name: string): number => capacityOf(tableOf(schema, name));
+  const isWhole = (name: string): boolean => !tables.includes(name) || capacity(name) <= WHOLE_TABLE;
+  const enough = new Map(searches.map((search) => [search, witnessesOf(search)]));
+
+  const bounded = searches.filter((search) => !onlyGains(search) && !search.count.op.startsWith('>'));
+  const leftJoins = bounded.flatMap((search) =>
+    search.sources
+      .filter(({ join, table }) => join === 'left' && !isWhole(table))
+      .map(({ table, alias, on }) => {
+        const [from, another] = search.sources.filter(
+          (other) => other.alias !== alias && aliasesOf(on).has(other.alias),
+        );
+        return {
+          search,
+          to: table,
+          from:
+            another || !from || from.join === 'left' || !tables.includes(from.table) ? undefined : from.table,
+        };
+      }),
+  );
+  const links = [
+    ...tables.flatMap((from) => usage.keysOf(from).map(({ table }) => ({ from, to: table }))),
+    ...leftJoins,
+  ];
+  const slotsFor = (supported: ReadonlyMap<string, number>): Map<string, number> =>
+    new Map(
+      tables.map((name) => {
+        const witnesses = searches.reduce(
+          (sum, search) =>
+            sum + (enough.get(search) ?? 0) * search.sources.filter(({ table }) => table === name).length,
+          0,
+        );
+        const partners = links.reduce(
+          (sum, { from, to }) => sum + (to === name ? (supported.get(from ?? '') ?? 0) : 0),
+          0,
+        );
+        return [name, isWhole(name) ? capacity(name) : Math.min(capacity(name), witnesses + partners)];
+      }),
+    );
+
+  let supported = new Map(tables.map((name) => [name, 0]));
+  for (let depth = 0; depth < DEPTH; depth++) {
+    const deeper = slotsFor(supported);
+    if (depth > 0 && [...slotsFor(deeper).values()].reduce((sum, slots) => sum + slots, 0) > SLOTS) break;
+    supported = deeper;
+  }
+  const slots = slotsFor(supported);
+  const loose = leftJoins.filter(
+    ({ from }) => from === undefined || (supported.get(from) ?? 0) < (slots.get(from) ?? 0),
+  );
+  const relaxation: Relaxation = {
+    supported,
+    enough,
+    matchedOnly: new Set(loose.map(({ search }) => search)),
+  };
+  return {
+    base: emptyState(schema),
+    open: new Map([...slots].map(([name, count]) => [name, { slots: count }])),
+    reach: 'full',
+    relaxation,
+  };
+}

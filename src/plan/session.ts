@@ -1,0 +1,57 @@
+import { Pool, type PoolOptions } from '../minizinc/run/pool';
+import { Solver } from '../minizinc/solver';
+import type { Case, Model } from '../model/case';
+import { DAY, HOUR } from '../model/domain';
+import { floorTo } from '../model/plain';
+import { createValues, type Values } from '../values/values';
+import { solvedColumns } from './columns';
+import { Goals, type Goal } from './goals';
+import { Workshop } from './workshop';
+
+export interface SessionOptions extends PoolOptions {
+  /** For filled-in values. Default: 0. */
+  readonly seed?: number;
+  /** For filled-in values. Default: `en`. */
+  readonly locale?: string;
+  /** In milliseconds. Default: the real clock. */
+  readonly now?: bigint;
+  readonly onProgress?: (progress: { placed: number; total: number }) => void;
+}
+
+export interface Session {
+  readonly workshop: Workshop;
+  /** For the cases that are not marked as unsupported. */
+  readonly goals: readonly Goal[];
+  readonly values: Values;
+}
+
+/** Sets up the solver for some cases, and shuts it down when `work` ends. */
+export async function withSession<Result>(
+  { schema, cases, dialect }: Model,
+  options: SessionOptions,
+  work: (session: Session) => Promise<Result>,
+): Promise<Result> {
+  const pool = await Pool.open(options);
+  try {
+    const values = createValues(options);
+    const maker = new Goals(dialect);
+    const goals = maker.distinct(cases.filter((each: Case) => !each.unsupported));
+    // Solving at noon, whatever the hour, gives the same relative times on any day.
+    const now = floorTo(options.now ?? BigInt(Date.now()), DAY) + 12n * HOUR;
+    const solver = new Solver(
+      {
+        schema,
+        setting: { now, dialect },
+        solvedColumns: solvedColumns(schema, new Set(goals.flatMap(({ parts }) => parts))),
+        suggest: (owner, field, index) => values.suggest(owner, field, index),
+      },
+      pool,
+    );
+    const workshop = new Workshop(solver, maker, goals, (placed) =>
+      options.onProgress?.({ placed, total: cases.length }),
+    );
+    return await work({ workshop, goals, values });
+  } finally {
+    await pool.close();
+  }
+}

@@ -1,0 +1,106 @@
+import { searchesOf, type Search } from '../../model/case';
+import { and, integer, TRUE } from '../../model/expression';
+import { entry } from '../../model/memo';
+import { connected } from '../../model/partition';
+import { Usage } from '../columns';
+import { countRange } from '../counts';
+import type { Need } from '../facts/extract';
+import { tablesOf, type Goal } from '../goals';
+import type { Workshop } from '../workshop';
+
+/** Tables that are solved together, and the goals that they decide. */
+export interface Cluster {
+  readonly tables: ReadonlySet<string>;
+  readonly goals: readonly Goal[];
+}
+
+/** A cluster with more goals than this is worth splitting. */
+const CLUSTER_GOALS = Number(process.env.XC ?? 150);
+/** Parents to provide for rows that conditions tell apart by their parent. */
+const DISTINCT_PARENTS = 3;
+
+/** Groups the goals by the tables that they tie together, leaving out the tables in `solved`. */
+export function clustersOf(goals: readonly Goal[], usage: Usage, solved: ReadonlySet<string>): Cluster[] {
+  const reach = (goal: Goal): string[] =>
+    [...usage.withParents(goal.tables)].filter((table) => !solved.has(table));
+  const items = goals.map((goal) => ({ goal, tables: reach(goal) }));
+  // Goals that no table can help still need the solver for their inputs, and may as well ask together.
+  return connected(items, ({ tables }) => (tables.length > 0 ? tables : [''])).map((group) => ({
+    tables: new Set(group.flatMap(({ tables }) => tables).sort()),
+    goals: group.map(({ goal }) => goal),
+  }));
+}
+
+/**
+ * The few tables that tie a large suite together, such as its users. Once their rows are settled,
+ * the other tables fall into small clusters. Empty if the suite is small, or has no such tables.
+ */
+export function hubsOf(goals: readonly Goal[], usage: Usage): Set<string> {
+  const hubs = new Set<string>();
+  for (const whole of clustersOf(goals, usage, hubs)) {
+    let own = new Set<string>();
+    for (
+      let large = [whole];
+      (large = large.filter((cluster) => cluster.goals.length > CLUSTER_GOALS && cluster.tables.size > 1))
+        .length > 0;
+    ) {
+      const neighbours = new Map<string, Set<string>>();
+      for (const goal of large.flatMap((cluster) => cluster.goals)) {
+        const tables = [...usage.withParents(goal.tables)].filter((table) => !own.has(table));
+        for (const table of tables)
+          for (const other of tables) entry(neighbours, table, () => new Set()).add(other);
+      }
+      const [busiest = ''] = [...neighbours.keys()]
+        .sort()
+        .sort((a, b) => (neighbours.get(b)?.size ?? 0) - (neighbours.get(a)?.size ?? 0));
+      own = usage.withParents([...own, busiest]);
+      large = clustersOf(
+        large.flatMap((cluster) => cluster.goals),
+        usage,
+        own,
+      );
+    }
+    if (own.size * 3 <= whole.tables.size) for (const table of own) hubs.add(table);
+  }
+  return hubs;
+}
+
+function searchFor({ table, conditions, least }: Pick<Need, 'table' | 'conditions' | 'least'>): Search {
+  const sources = [{ table, alias: table, join: 'inner', on: TRUE }] as const;
+  return {
+    kind: 'search',
+    text: `rows in ${table}`,
+    sources,
+    where: and(conditions),
+    distinct: false,
+    count: { op: '>=', value: integer(least) },
+  };
+}
+
+/** What a goal that reaches beyond the hubs asks of them: one goal that it cannot do without, then some that may help. */
+export function askedOfHubs(
+  goal: Goal,
+  hubs: ReadonlySet<string>,
+  { maker, facts, context }: Workshop,
+): Goal[] {
+  const steps = goal.parts.flatMap((part) => part.steps);
+  const within = steps.filter((step) => tablesOf([step]).every((table) => hubs.has(table)));
+  const beyond = searchesOf(steps).filter((step) => !within.includes(step));
+  const needs = beyond.flatMap((search) => facts.needs(search, countRange(search).least));
+  const essential = maker.of(
+    [...within, ...needs.filter(({ table }) => hubs.has(table)).map(searchFor)],
+    goal.parts.flatMap(({ inputs }) => inputs),
+  );
+  const parts = essential.parts.filter(({ tables }) => tables.length > 0);
+  const usage = new Usage(context.schema, goal.parts);
+  const parents = needs
+    .flatMap(({ table }) =>
+      hubs.has(table)
+        ? []
+        : usage
+            .keysOf(table)
+            .filter((key) => hubs.has(key.table) && key.columns.some((name) => usage.of(table).has(name))),
+    )
+    .map(({ table }) => maker.of([searchFor({ table, conditions: [], least: DISTINCT_PARENTS })], []));
+  return [{ ...essential, parts, key: parts.map(({ key }) => key).join('\n') }, ...parents];
+}

@@ -1,0 +1,50 @@
+import { disprove } from '../alone';
+import { largestClique } from '../facts/clique';
+import type { Goal } from '../goals';
+import { Usage } from '../columns';
+import type { Board } from './board';
+
+const PAIRS = 60;
+const ROUNDS = 3;
+const EFFORT = 3000;
+
+/**
+ * The size of a set of goals that conflict pairwise. While it is below the number of states, the solver
+ * is asked about pairs that never hold together, starting with those nearest to a larger set.
+ */
+export async function lowerBound(board: Board): Promise<number> {
+  const { workshop, conflicts, goals, seats } = board;
+  let clique = largestClique(goals, conflicts);
+  if (clique.length >= seats.length) return clique.length;
+  const homes = new Map(goals.map((goal) => [goal, board.homesOf(goal)]));
+  const tables = new Map(
+    goals.map((goal) => [goal, new Usage(workshop.context.schema, goal.parts).withParents(goal.tables)]),
+  );
+  const mayConflict = (a: Goal, b: Goal): boolean =>
+    !homes.get(a)?.some((seat) => homes.get(b)?.includes(seat)) &&
+    [...(tables.get(a) ?? [])].some((table) => tables.get(b)?.has(table));
+  // The goals that later states were made for are the likeliest to conflict.
+  const lateness = (goal: Goal): number =>
+    seats.findIndex((seat) => homes.get(goal)?.includes(seat)) - (homes.get(goal)?.length ?? 0);
+  const suspects = goals.toSorted((a, b) => lateness(b) - lateness(a)).slice(0, PAIRS);
+  const asked = new Set<string>();
+
+  for (let round = 0; round < ROUNDS && clique.length < seats.length; round++) {
+    const pairs: [Goal, Goal][] = [];
+    for (const a of suspects) {
+      for (const b of new Set([...(round > 0 ? clique : []), ...goals])) {
+        const key =
+          pairs.length < PAIRS &&
+          mayConflict(a, b) &&
+          !conflicts.between(a, b) &&
+          [a.key, b.key].sort().join('\n\n');
+        if (key && !asked.has(key) && asked.add(key)) pairs.push([a, b]);
+      }
+    }
+    const proofs = await disprove(pairs, workshop, EFFORT);
+    if (!proofs.includes(true)) break;
+    for (const [at, [a, b]] of pairs.entries()) if (proofs[at]) conflicts.add(a, b);
+    clique = largestClique(goals, conflicts);
+  }
+  return clique.length;
+}

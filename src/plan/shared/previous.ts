@@ -1,0 +1,119 @@
+import type { Context } from '../../minizinc/world';
+import type { Case } from '../../model/case';
+import { stateFault, tableFault } from '../../model/evaluate/integrity';
+import { caseFault } from '../../model/evaluate/steps';
+import { fromPlain } from '../../model/plain';
+import type { Group, Plan } from '../../model/plan';
+import { tableOf, type PlainRow, type Table } from '../../model/schema';
+import { emptyState, MistypedValue, readValues, type Inputs, type Row, type State } from '../../model/state';
+import type { Board, Seat } from './board';
+
+/** A stored row under today's schema: without the columns that are gone, and with the solved ones that are new. */
+function carryRow(plain: PlainRow, index: number, table: Table, context: Context): Row {
+  const row = readValues(plain, table.columns.values(), context.setting.now);
+  for (const column of table.columns.values()) {
+    if (row.has(column.name) || !context.solvedColumns(table.name).has(column.name)) continue;
+    const preset =
+      typeof column.default === 'object' ? fromPlain(column.default.value, column.domain) : undefined;
+    if (column.default || !column.nullable)
+      row.set(column.name, preset === undefined ? context.suggest(table.name, column, index) : preset);
+  }
+  return row;
+}
+
+function unlessMistyped<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof MistypedValue) return undefined;
+    throw error;
+  }
+}
+
+/** The group's state without the tables whose rows are no longer valid. */
+function carryState({ rows }: Group, context: Context): State {
+  const { schema, setting } = context;
+  const state = emptyState(schema);
+  for (const [name, plain] of Object.entries(rows)) {
+    const table = schema.get(name);
+    if (table && !table.kept)
+      state.set(
+        name,
+        unlessMistyped(() => plain.map((row, index) => carryRow(row, index, table, context))) ?? [],
+      );
+  }
+  for (let before = Infinity; state.size < before;) {
+    before = state.size;
+    for (const name of state.keys())
+      if (!tableOf(schema, name).kept && tableFault(tableOf(schema, name), schema, state, setting))
+        state.delete(name);
+  }
+  return state;
+}
+
+/** What is still true of the previous plan. */
+export class Previous {
+  /** Rows that need no filling. */
+  readonly settled = new Set<Row>();
+  private readonly places = new Map<Case, { seat: Seat; inputs: Inputs }>();
+
+  /** Puts the plan's states on the board, and pins each goal that still holds where it was. */
+  constructor(
+    plan: Plan,
+    private readonly board: Board,
+  ) {
+    const { context, judge } = board.workshop;
+    const goals = new Map(
+      board.goals.flatMap((goal) => goal.cases.map((each) => [each.name, { goal, each }] as const)),
+    );
+    for (const group of plan.groups) {
+      const seat = { id: group.id, state: carryState(group, context) };
+      board.seats.push(seat);
+      if (stateFault(context.schema, seat.state, context.setting) === undefined)
+        for (const rows of seat.state.values()) for (const row of rows) this.settled.add(row);
+      for (const placed of group.cases) {
+        const { goal, each } = goals.get(placed.name) ?? {};
+        const inputs =
+          each && unlessMistyped(() => readValues(placed.inputs, each.inputs, context.setting.now));
+        if (!goal || !each || !inputs) continue;
+        for (const part of goal.parts)
+          judge.propose(
+            part,
+            seat.state,
+            new Map(part.inputs.map(({ name }) => [name, inputs.get(name) ?? null])),
+          );
+        if (board.holds(goal, seat)) board.pinned.set(goal, seat);
+        if (caseFault(each, seat.state, inputs, context.setting) === undefined)
+          this.places.set(each, { seat, inputs });
+      }
+    }
+  }
+
+  /** Where the case was and with which inputs, if it still holds there with them. */
+  placeOf(each: Case): { seat: Seat; inputs: Inputs } | undefined {
+    const place = this.places.get(each);
+    return place && this.board.seats.includes(place.seat) && this.holds(each, place.seat.state)
+      ? place
+      : undefined;
+  }
+
+  /** Whether a change to a table would cost some case its place or its inputs. */
+  wouldDisturb(seat: Seat, table: string, changed: State): boolean {
+    const cases = this.board.touching([table]).flatMap((goal) => goal.cases);
+    return cases.some(
+      (each) =>
+        this.places.get(each)?.seat === seat && !this.holds(each, changed) && this.holds(each, seat.state),
+    );
+  }
+
+  private holds(each: Case, state: State): boolean {
+    return (
+      caseFault(
+        each,
+        state,
+        this.places.get(each)?.inputs ?? new Map(),
+        this.board.workshop.context.setting,
+      ) === undefined
+    );
+  }
+}
