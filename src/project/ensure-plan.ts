@@ -1,11 +1,10 @@
 import type { Plan } from '../model/plan';
 import { abridged, counted, say, withProgress } from '../report/terminal';
 import { shortPath } from './files';
-import { fingerprintOf } from './fingerprint';
 import { readPlanFile, writePlanFile, type StoredPlan } from './plan-file';
 import type { Project } from './project';
 import { chooseSettings, type PlanSettings } from './settings';
-import { absentCases, isReusable, planFor, staleReasons } from './up-to-date';
+import { absentCases, isReusable, planFor, staleReasons, toStore } from './up-to-date';
 
 /** What a command line says about solving. */
 export interface SolverFlags extends Partial<PlanSettings> {
@@ -41,7 +40,7 @@ export function savePlan(
   settings: PlanSettings,
   old?: StoredPlan,
 ): void {
-  writePlanFile(config.plan, { plan, settings, fingerprint: fingerprintOf(model, plan) });
+  writePlanFile(config.plan, toStore(plan, model, settings));
   const removed = old ? absentCases(old, model) : [];
   if (removed.length > 0)
     say(`Removed ${counted(removed.length, 'case')} from the plan: ${abridged(removed)}.`);

@@ -1,7 +1,7 @@
 import type { Model } from '../model/case';
 import { casesByName, groupFault } from '../model/evaluate/group';
 import type { Plan } from '../model/plan';
-import { caseAsWritten, caseInFull, schemaFingerprint, type Fingerprint } from './fingerprint';
+import { caseAsWritten, caseInFull, fingerprintOf, schemaFingerprint, type Fingerprint } from './fingerprint';
 import type { StoredPlan } from './plan-format';
 import type { PlanSettings } from './settings';
 
@@ -22,6 +22,15 @@ export function planFor(plan: Plan, model: Model): Plan {
     groups: groups.filter((group) => group.cases.length > 0),
     unsolved: plan.unsolved.filter(known),
   };
+}
+
+/** A plan as it is stored: with what it was solved for, and without places, which move with every edit. */
+export function toStore(plan: Plan, model: Model, settings: PlanSettings): StoredPlan {
+  const unsolved = plan.unsolved.map((each) => ({
+    ...each,
+    detail: casesByName(model).get(each.name)?.unsupported?.cause ?? each.detail,
+  }));
+  return { plan: { ...plan, unsolved }, settings, fingerprint: fingerprintOf(model, plan) };
 }
 
 /** The cases that the plan holds and the model lacks. */

@@ -33,7 +33,7 @@ export function describeUnsolved(unsolved: Unsolved, model: Model): string {
     timeout: 'Solve again with a longer --time-limit.',
     unsupported: each?.unsupported?.fix,
   };
-  const cause = `${JSON.stringify(name)} ${dead ? 'can never be taken' : VERDICTS[reason]}: ${detail}`;
+  const cause = `${JSON.stringify(name)} ${dead ? 'can never be taken' : VERDICTS[reason]}: ${each?.unsupported?.cause ?? detail}`;
   const label = dead ? paint('yellow', 'dead path:') : paint('red', 'unsolved:');
   return `${label} ${describeProblem({ place, cause, fix: fixes[reason] })}`;
 }

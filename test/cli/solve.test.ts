@@ -34,6 +34,14 @@ describe('solve', () => {
     expect(project.read(PLAN)).to.equal(plan);
   });
 
+  it('keeps line numbers out of the plan, and shows them for a case that it cannot model', async () => {
+    const model = bookModel([books('grouped', 'pages > 1 GROUP BY pages', '= 1'), IMPOSSIBLE]);
+    const project = create({ 'model.json': model });
+    const { stderr } = exited(1, await project.cli('solve', 'model.json'));
+    expect(stderr).to.match(/model\.json:\d+ .*"grouped" is not supported: .*GROUP BY/);
+    expect(project.read(PLAN)).to.contain('GROUP BY').and.not.contain('model.json');
+  });
+
   it('never loads the solver for a plan that is up to date', async () => {
     const project = solved();
     const loaded = await project.modulesLoadedBy('solve', 'model.json');

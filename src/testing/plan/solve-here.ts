@@ -2,10 +2,9 @@ import type { Model } from '../../model/case';
 import { casesByName } from '../../model/evaluate/group';
 import type { Plan } from '../../model/plan';
 import type { ProjectConfig } from '../../project/config';
-import { fingerprintOf } from '../../project/fingerprint';
 import { writePlanFile, type StoredPlan } from '../../project/plan-file';
 import { chooseSettings } from '../../project/settings';
-import { isReusable, planFor, staleReasons } from '../../project/up-to-date';
+import { isReusable, planFor, staleReasons, toStore } from '../../project/up-to-date';
 import { storedPlan } from './stored';
 
 /** Adds the cases of other test files, in the groups that they had. */
@@ -46,7 +45,7 @@ export async function solveHere(config: ProjectConfig, model: Model): Promise<vo
   const previous = old && isReusable(old, model, settings) ? planFor(old.plan, model) : undefined;
   const timeLimit = config.timeLimit === undefined ? undefined : config.timeLimit * 1000;
   const plan: Plan = await solve(model, { ...settings, previous, jobs: config.jobs, timeLimit });
-  const solved = { plan, settings, fingerprint: fingerprintOf(model, plan) };
+  const solved = toStore(plan, model, settings);
   const comparison = { settings, someCases: true, foreignCompiler: true };
   const othersHold = old && staleReasons(old, { ...model, cases: [] }, comparison).length === 0;
   writePlanFile(config.plan, othersHold ? withOthers(solved, old, model) : solved);
