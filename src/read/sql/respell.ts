@@ -23,6 +23,7 @@ const AFTER_IS = words('null true false unknown distinct not');
 const UNITS = words('microsecond second minute hour day week month quarter year');
 const MYSQL_SYMBOLS: Readonly<Record<string, string>> = { '||': 'OR', '&&': 'AND' };
 const CHARACTER_SET = /^_(utf8(mb[34])?|latin1|ascii)$/;
+const BESIDE_A_NAME = /^([.(,]|[<>!=]+|is|in|between|from|and|or|where|)$/;
 const RESERVED = new Set(['RESERVED_KEYWORD', 'TYPE_FUNC_NAME_KEYWORD']);
 
 const keywordKinds = new Map<string, string>();
@@ -79,10 +80,7 @@ function respellWord(written: string, index: number, text: Text): string {
   if (word === 'not' && at(index - 1) === 'is' && !AFTER_IS.has(at(index + 1))) return 'DISTINCT FROM';
   if (word === 'in' && at(index + 1) === '(' && at(index + 2) === ')')
     throw unsupported('IN with an empty list');
-  const isOperator = ![at(index - 1), at(index + 1)].some((beside) =>
-    /^(\.|\(|,|[<>!=]+|is|in|between|)$/.test(beside),
-  );
-  if (word === 'mod' && isOperator) return '%';
+  if (word === 'mod' && !BESIDE_A_NAME.test(at(index - 1)) && !BESIDE_A_NAME.test(at(index + 1))) return '%';
   // Quoting a name keeps its letter case.
   return isGrammar(index, text) ? written : quote(written, '"');
 }

@@ -8,18 +8,18 @@ export interface Token {
 }
 
 const COMMENT = String.raw`--[^\n]*|/\*[^]*?\*/`;
-const PARAMETER = String.raw`:(?:\.\.\.)?(?<parameter>[\p{L}\p{N}_]+(?:\.[\p{L}\p{N}_]+)*)`;
-const NUMBER = String.raw`(?<number>0x[\da-f]+|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)`;
-const WORD = String.raw`(?<word>[\p{L}_][\p{L}\p{M}\p{N}_$]*)`;
-const SYMBOL = String.raw`(?<symbol>::|<=>|<>|<<|>>|[<>!=]=|\|\||&&|!?~~?\*?|[-#]>>?|@>|<@|@@|\?[|&]|[^])`;
+const PARAMETER = String.raw`:(?:\.\.\.)?([\p{L}\p{N}_]+(?:\.[\p{L}\p{N}_]+)*)`;
+const NUMBER = String.raw`(0x[\da-f]+|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)`;
+const WORD = String.raw`([\p{L}_][\p{L}\p{M}\p{N}_$]*)`;
+const SYMBOL = String.raw`(::|<=>|<>|<<|>>|[<>!=]=|\|\||&&|!?~~?\*?|[-#]>>?|@>|<@|@@|\?[|&]|\S)`;
 
 const quotedBy = (mark: string): string => `(?:${mark}[^${mark}]*${mark})+`;
 const escapedIn = (mark: string): string =>
   String.raw`(?:${mark}[^${mark}\\]*(?:\\[^][^${mark}\\]*)*${mark})+`;
 
 function lexer(comment: string, quoted: readonly string[]): RegExp {
-  const text = `(?<quoted>${[...quoted, quotedBy('`')].join('|')})`;
-  return new RegExp([String.raw`\s+`, comment, text, PARAMETER, NUMBER, WORD, SYMBOL].join('|'), 'giu');
+  const text = `(${[...quoted, quotedBy('`')].join('|')})`;
+  return new RegExp([comment, text, PARAMETER, NUMBER, WORD, SYMBOL].join('|'), 'giu');
 }
 
 const STANDARD = lexer(COMMENT, [quotedBy("'"), quotedBy('"')]);
@@ -61,7 +61,7 @@ function isName(
 export function tokenize(sql: string, dialect: Dialect | undefined): Token[] {
   const tokens: Token[] = [];
   for (const match of sql.matchAll(dialect === 'mysql' ? MYSQL : STANDARD)) {
-    const { quoted, parameter, number, word, symbol } = match.groups ?? {};
+    const [, quoted, parameter, number, word, symbol] = match;
     if (word !== undefined) tokens.push({ kind: 'word', text: word });
     else if (number !== undefined) tokens.push({ kind: 'number', text: number });
     else if (parameter !== undefined) tokens.push({ kind: 'parameter', text: parameter });

@@ -1,6 +1,6 @@
 import { DAY, type Value, type ValueType } from '../../model/domain';
 import { BOOLEAN, commonType, scaleOf, typeOf, type Constant, type Expr } from '../../model/expression';
-import { floorTo, parseDecimal, parseTime } from '../../model/plain';
+import { floorTo, parseDecimal, parseTime, toPlain } from '../../model/plain';
 import type { Dialect } from '../../model/schema';
 import { mismatch, unsupported } from './errors';
 import { describe, familyOf, followsSqlite, type Literal } from './operand';
@@ -80,6 +80,13 @@ function asSqliteTime(
   return { expr: constant(value, type), nudge: given.text < stored ? -1 : Number(given.text > stored), fix };
 }
 
+/** To MySQL, the COALESCE of a time and a string is a string. */
+function isTextToMysql(expr: Expr): boolean {
+  return (
+    expr.kind === 'coalesce' && expr.operands.some((each) => each.kind === 'constant' || isTextToMysql(each))
+  );
+}
+
 function asTime(given: Literal, other: Expr, dialect: Dialect | undefined): Converted {
   const type = commonType([typeOf(other)]);
   const time = given.form === 'text' || given.form === 'time' ? parseTime(given.text) : undefined;
@@ -91,6 +98,11 @@ function asTime(given: Literal, other: Expr, dialect: Dialect | undefined): Conv
     );
   }
   if (given.written && followsSqlite(dialect)) return asSqliteTime(given, time, type, dialect);
+  const isPlainDate = type.kind === 'date' && toPlain(time, type) === given.text;
+  if (dialect === 'mysql' && given.form === 'text' && isTextToMysql(other) && !isPlainDate) {
+    const fix = `MySQL would compare the two as text. Write TIMESTAMP ${describe(given)}.`;
+    throw unsupported(`Comparing ${describe(given)} with a COALESCE that holds a string`, fix);
+  }
   if (type.kind === 'date' && dialect === 'postgres')
     return { expr: constant(parseTime(given.text.trim().slice(0, 10)) ?? time, type), nudge: 0 };
   const expr = constant(time, time % DAY === 0n ? type : { kind: 'timestamp' });

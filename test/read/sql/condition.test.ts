@@ -183,6 +183,7 @@ describe('readCondition', () => {
     ["seen > datetime('now', 'localtime')", "modifier 'localtime'", 'sqlite'],
     ["name::varchar(2) = 'a'", 'with a length', 'postgres'],
     ['price::int = 1', 'Casting', 'postgres'],
+    ["COALESCE(seen, '2024-02-29') = '2024-02-29'", 'Write TIMESTAMP', 'mysql'],
     ['a = b IN (1)', 'parentheses'],
     ['a = 1 LIMIT 1', 'LIMIT'],
   ]);
