@@ -1,9 +1,15 @@
 import type { DataSource, EntityManager } from 'typeorm';
 import type { ScenarioClass } from '../../decorators/scenario';
 import type { Case, Model, Search } from '../model/case';
-import type { PlacedCase, PlainInputs } from '../model/plan';
-import type { Problem } from '../model/problem';
-import type { Entities, EntityOptions } from './entities';
+import { groupBy } from '../model/memo';
+import type { PlacedCase } from '../model/plan';
+import { describePlace, describeProblem, InputError, type Problem } from '../model/problem';
+import { readEntities, type Entities, type EntityOptions } from './entities';
+import { readModelFiles } from './model-file';
+import { readScenario, type Probe, type ScenarioCase } from './scenarios';
+import { didYouMean } from './suggest';
+
+export type { Probe };
 
 export interface SuiteSource extends EntityOptions {
   /** Connected. */
@@ -11,12 +17,6 @@ export interface SuiteSource extends EntityOptions {
   readonly scenarios: readonly ScenarioClass[];
   readonly modelFiles: readonly string[];
 }
-
-/**
- * Runs a search as the application would: the user's own find options or QueryBuilder, through
- * TypeORM. `inputs` are the case's, captured ones included; relative times are read against the clock.
- */
-export type Probe = (manager: EntityManager, inputs: PlainInputs) => Promise<{ count: number; sql: string }>;
 
 /** What a test is given. The public `Given` is this, typed for one case. */
 export interface Loaded {
@@ -39,4 +39,85 @@ export interface Suite {
   inputOf(placed: PlacedCase): object;
   /** Also loads the rows that the case returned. Its state must be in place. */
   load(manager: EntityManager, placed: PlacedCase): Promise<Loaded>;
+}
+
+/** The paths of a flow share their first steps, and so their problems. */
+function distinct(problems: readonly Problem[]): Problem[] {
+  return [...new Map(problems.map((problem) => [describeProblem(problem), problem])).values()];
+}
+
+function duplicateNames(cases: readonly Case[]): Problem[] {
+  return [...groupBy(cases, ({ name }) => name).values()].flatMap(([first, ...others]) =>
+    others.map(({ name, path, place }) => ({
+      place,
+      cause: `There is already a case "${path?.flow ?? name}", at ${describePlace(first?.place ?? {})}`,
+      fix: 'Rename one, or give its class another name with @Scenario({ name }).',
+    })),
+  );
+}
+
+async function modelFileCases(
+  paths: readonly string[],
+  entities: Entities,
+  mistakes: Problem[],
+): Promise<readonly Case[]> {
+  try {
+    return paths.length > 0 ? (await readModelFiles(paths, entities)).cases : [];
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    for (const problem of error.problems) mistakes.push(problem);
+    return [];
+  }
+}
+
+function methodCases(
+  scenario: ScenarioClass,
+  method: string,
+  known: ReadonlyMap<string, readonly ScenarioCase[]> | undefined,
+): Case[] {
+  const found = known?.get(method);
+  if (found) return found.map((each) => each.case);
+  const problem = known
+    ? { cause: `${scenario.name} has no @Case or @Flow "${method}"`, fix: didYouMean(method, known.keys()) }
+    : {
+        cause: `${scenario.name} is not among the scenarios that were read`,
+        fix: 'Export it from a scenario file.',
+      };
+  throw new InputError([problem]);
+}
+
+/** Reads entities, scenario classes and model files as one model. Throws `InputError` with every mistake. */
+export async function readSuite(source: SuiteSource): Promise<Suite> {
+  const { dataSource, scenarios, modelFiles } = source;
+  const entities = await readEntities(dataSource, source);
+  const readings = new Map(
+    [...new Set(scenarios)].map((each) => [each, readScenario(each, dataSource, entities)]),
+  );
+  const written = [...readings.values()].flatMap(({ cases }) => cases);
+  const mistakes = [...readings.values()].flatMap((reading) => reading.mistakes);
+  const cases = [
+    ...written.map((each) => each.case),
+    ...(await modelFileCases(modelFiles, entities, mistakes)),
+  ];
+  const problems = distinct([...mistakes, ...duplicateNames(cases)]);
+  if (problems.length > 0) throw new InputError(problems);
+
+  const byName = new Map(written.map((each) => [each.case.name, each]));
+  const byMethod = new Map(
+    [...readings].map(([each, reading]) => [each, groupBy(reading.cases, ({ method }) => method)]),
+  );
+  const inputOf = ({ name, inputs }: PlacedCase): object => byName.get(name)?.input(inputs) ?? { ...inputs };
+  return {
+    model: { schema: entities.schema, cases, dialect: entities.dialect },
+    entities,
+    dataSource,
+    warnings: [...entities.warnings, ...distinct([...readings.values()].flatMap(({ warnings }) => warnings))],
+    probes: new Map(written.flatMap(({ probes }) => [...probes])),
+    casesOf: (scenario, method) => methodCases(scenario, method, byMethod.get(scenario)),
+    inputOf,
+    async load(manager, placed) {
+      const outcome = await byName.get(placed.name)?.outcome(manager, placed.inputs);
+      return { input: inputOf(placed), rows: typeof outcome === 'object' && outcome ? outcome : {}, outcome };
+    },
+  };
 }

@@ -10,7 +10,7 @@ import { readCall, readKeyword } from './functions';
 import { readOperator } from './operators';
 import { tooDeep, type Parsed } from './parse';
 import type { SqlScope } from './scope';
-import { namesOf, operandOf, type Reader, type Term } from './term';
+import { isOperand, namesOf, operandOf, type Reader, type Term } from './term';
 
 const CONSTRUCTS: Readonly<Record<string, string>> = {
   SubLink: 'A subquery',
@@ -88,6 +88,7 @@ export function readTerm(root: Node | undefined, parsed: Parsed, scope: SqlScope
   let depth = 0;
   const reader: Reader = {
     dialect: scope.dialect,
+    beside: (term, other) => (isOperand(term) && isOperand(other) && scope.beside?.(term, other)) || term,
     opensAfter: (location) =>
       /^\S+ \(/.test(Buffer.from(parsed.sql).toString('utf8', location, location + 6)),
     term: (node) => {

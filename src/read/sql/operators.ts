@@ -20,8 +20,8 @@ const LIKE = /^!?~~\*?$/;
 const REGULAR_EXPRESSION = /^!?~\*?$/;
 const BINDS_TIGHTER = /^AEXPR_(IN|I?LIKE|(NOT_)?BETWEEN)$/;
 
-function matches(operand: Term, op: string, pattern: Term, { dialect }: Reader, escape?: string): Expr {
-  const test = like(operandOf(operand), operandOf(pattern), dialect, {
+function matches(operand: Term, op: string, pattern: Term, reader: Reader, escape?: string): Expr {
+  const test = like(operandOf(operand), operandOf(reader.beside(pattern, operand)), reader.dialect, {
     ignoreCase: op.endsWith('*'),
     escape,
   });
@@ -37,7 +37,8 @@ function readLike(operand: Term, op: string, right: Node | undefined, reader: Re
   return matches(operand, op, reader.term(call?.args?.[0]), reader, escape);
 }
 
-function test(left: Term, op: string, right: Term, reader: Reader): Expr {
+function test(first: Term, op: string, second: Term, reader: Reader): Expr {
+  const [left, right] = [reader.beside(first, second), reader.beside(second, first)];
   const comparison = COMPARISONS[op];
   if (comparison) return compareTerms(left, comparison, right, reader.dialect);
   if (LIKE.test(op)) return matches(left, op, right, reader);

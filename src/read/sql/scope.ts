@@ -13,6 +13,8 @@ export interface SqlScope {
   readonly column: (path: readonly string[]) => Operand;
   /** The value of `:name` or `:...name`. Without this function no parameter is allowed. */
   readonly parameter?: (name: string) => Operand | readonly Operand[];
+  /** Lets an operand take its type from the one that it is about to be compared with. */
+  readonly beside?: (operand: Operand, other: Operand) => Operand;
 }
 
 function columnIn(alias: string, table: Table, name: string): ColumnRef | undefined {

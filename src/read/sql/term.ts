@@ -41,6 +41,12 @@ export interface Reader {
   readonly term: (node: Node | undefined) => Term;
   /** Whether the operator at this location has a parenthesis right after it. */
   readonly opensAfter: (location: number) => boolean;
+  /** The term as it is when compared with `other`. */
+  readonly beside: (term: Term, other: Term) => Term;
+}
+
+export function isOperand(term: Term): term is Operand {
+  return !['interval', 'list', 'tuple', 'truncated', 'choice'].includes(term.kind);
 }
 
 export function operandOf(term: Term): Operand {

@@ -1,0 +1,109 @@
+import type { FindOperator } from 'typeorm';
+import type { Comparison } from '../../model/expression';
+import { isDate } from '../entities/conversion';
+import { Bracketed, isOperator, isPlainObject, Unknown } from './written';
+import type { BuiltQuery, Clause, Condition, Lookup, Term } from './written';
+
+export const COMPARISONS: Readonly<Record<string, Comparison>> = {
+  equal: '=',
+  lessThan: '<',
+  lessThanOrEqual: '<=',
+  moreThan: '>',
+  moreThanOrEqual: '>=',
+};
+
+export const OPPOSITES = { '=': '!=', '!=': '=', '<': '>=', '<=': '>', '>': '<=', '>=': '<' } as const;
+
+const ARITHMETIC = { '+': 'plus', '-': 'minus', '*': 'times', '/': 'dividedBy', div: 'div', '%': 'modulo' };
+
+const list = (values: readonly unknown[]): string => values.map(describe).join(', ');
+
+export function describeTerm(term: Term): string {
+  switch (term.kind) {
+    case 'input':
+      return `input.${term.name}`;
+    case 'row':
+      return term.row.name;
+    case 'field':
+      return `${term.row.name}.${term.column.propertyPath}`;
+    case 'count':
+      return `count(${term.lookup.entity.name})`;
+    case 'constant':
+      return describe(term.value);
+    case 'now':
+    case 'today':
+      return term.kind;
+    case 'text':
+      return `text\`${term.operands.map((part) => (typeof part === 'string' ? part : `\${${describe(part)}}`)).join('')}\``;
+    default: {
+      const [self, ...rest] = term.operands;
+      return `${describe(self)}.${term.kind === 'arithmetic' ? ARITHMETIC[term.op] : term.kind}(${list(rest)})`;
+    }
+  }
+}
+
+export function operatorName({ type }: FindOperator<unknown>): string {
+  return type === 'ilike' ? 'ILike' : type.charAt(0).toUpperCase() + type.slice(1);
+}
+
+function argumentsOf(operator: FindOperator<unknown>): readonly unknown[] {
+  const { type, child, value, getSql, objectLiteralParameters } = operator;
+  if (child) return [child];
+  if (getSql) return [getSql('column'), ...(objectLiteralParameters ? [objectLiteralParameters] : [])];
+  if (type === 'isNull') return [];
+  return Array.isArray(value) && ['between', 'and', 'or'].includes(type) ? value : [value];
+}
+
+/** A value as it would be typed. */
+export function describe(value: unknown): string {
+  if (value instanceof Unknown) return describeTerm(value.term);
+  if (value instanceof Bracketed) return `${value.negated ? 'NOT ' : ''}(${describeClauses(value.clauses)})`;
+  if (isOperator(value)) return `${operatorName(value)}(${list(argumentsOf(value))})`;
+  if (Array.isArray(value)) return `[${list(value)}]`;
+  if (isDate(value)) return value.toJSON();
+  if (!isPlainObject(value)) return typeof value === 'string' ? `'${value}'` : String(value);
+  const properties = Object.entries(value).map(([key, part]) => `${key}: ${describe(part)}`);
+  return properties.length === 0 ? '{}' : `{ ${properties.join(', ')} }`;
+}
+
+function describeClauses(clauses: readonly Clause[]): string {
+  const parts = clauses.map(({ method, condition }, at) => {
+    const text = typeof condition === 'string' ? condition : describe(condition);
+    return at === 0 ? text : `${method === 'orWhere' ? 'OR' : 'AND'} ${text}`;
+  });
+  return parts.join(' ');
+}
+
+function describeQuery({ entity, alias, joins, clauses, parameters }: BuiltQuery): string {
+  const joined = joins.map(({ method, target, alias: name, condition }) => {
+    const source = typeof target === 'string' ? target : target.name;
+    return ` ${method === 'leftJoin' ? 'LEFT ' : ''}JOIN ${source} ${name}${condition ? ` ON ${condition}` : ''}`;
+  });
+  const where = clauses.length > 0 ? ` WHERE ${describeClauses(clauses)}` : '';
+  const values = Object.keys(parameters).length > 0 ? `, ${describe(parameters)}` : '';
+  return `${entity.name} ${alias}${joined.join('')}${where}${values}`;
+}
+
+/** `db.one(Account, { id: input.id })`. */
+export function describeSearch(lookup: Lookup, verb: string): string {
+  const { entity, withDeleted } = lookup;
+  const what = lookup.form === 'find' ? `${entity.name}, ${describe(lookup.where)}` : describeQuery(lookup);
+  return `db.${verb}(${what}${withDeleted ? ', with deleted' : ''})`;
+}
+
+function describeTest(test: unknown, holds: boolean): string {
+  const signed = (op: Comparison, value: unknown): string =>
+    `${holds ? op : OPPOSITES[op]} ${describe(value)}`;
+  if (!isOperator(test)) return signed('=', test);
+  if (test.type === 'not') return describeTest(test.child ?? test.value, !holds);
+  const op = COMPARISONS[test.type];
+  return op
+    ? signed(op, test.value)
+    : `is ${holds ? '' : 'not '}${test.type === 'isNull' ? 'null' : describe(test)}`;
+}
+
+/** `account.balance < input.amount`, or its opposite. `subject` replaces the words for what is tested. */
+export function describeCondition(condition: Condition, holds: boolean, subject?: string): string {
+  if ('sql' in condition) return holds ? condition.sql : `not (${condition.sql})`;
+  return `${subject ?? describe(condition.subject)} ${describeTest(condition.test, holds)}`;
+}

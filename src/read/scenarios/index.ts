@@ -1,0 +1,164 @@
+import type { DataSource, EntityManager } from 'typeorm';
+import { declaredMethods, declaredScenario, type ScenarioClass } from '../../../decorators/scenario';
+import type { Case, Search } from '../../model/case';
+import type { PlainInputs } from '../../model/plan';
+import { toPlain } from '../../model/plain';
+import { InputError, type Problem } from '../../model/problem';
+import { readValues } from '../../model/state';
+import type { Entities } from '../entities';
+import { ScenarioInputs } from './inputs';
+import { loadOutcome } from './outcome';
+import { recordPaths, type Runnable } from './paths';
+import { countWithTypeOrm } from './probe';
+import { translate, type Translation } from './translate';
+import type { Solution } from './translate/context';
+import { encodingOf, type Variable } from './translate/narrow';
+import { concrete } from './translate/values';
+import type { Recording } from './written';
+
+/**
+ * Runs a search as the application would: the user's own find options or QueryBuilder, through
+ * TypeORM. `inputs` are the case's, captured ones included; relative times are read against the clock.
+ */
+export type Probe = (manager: EntityManager, inputs: PlainInputs) => Promise<{ count: number; sql: string }>;
+
+/** A case of a scenario class, and the ways back from its solution to the application's values. */
+export interface ScenarioCase {
+  readonly method: string;
+  readonly case: Case;
+  readonly probes: ReadonlyMap<Search, Probe>;
+  input(inputs: PlainInputs): object;
+  outcome(manager: EntityManager, inputs: PlainInputs): Promise<unknown>;
+}
+
+export interface ScenarioReading {
+  readonly cases: readonly ScenarioCase[];
+  readonly mistakes: readonly Problem[];
+  readonly warnings: readonly Problem[];
+}
+
+interface Path {
+  readonly method: Runnable;
+  readonly recording: Recording;
+  readonly translation: Translation;
+}
+
+function caseOf({ method, recording, translation }: Path, scenarioInputs: ScenarioInputs): ScenarioCase {
+  const { title, kind, place } = method;
+  const { branches, returned } = recording;
+  const { context, inputs, steps, lookups, unsupported } = translation;
+  const solution = (solved: PlainInputs): Solution => {
+    const now = BigInt(Date.now());
+    return { values: readValues(solved, inputs, now), now };
+  };
+  const probes = [...lookups].map(([search, lookup]): [Search, Probe] => [
+    search,
+    async (manager, solved) => {
+      const values = solution(solved);
+      return countWithTypeOrm(manager, lookup, (written) => concrete(context, written, values));
+    },
+  ]);
+  return {
+    method: method.name,
+    case: {
+      name: [title, ...branches].join('/'),
+      inputs,
+      steps,
+      ...(kind === 'flow' && { path: { flow: title, branches } }),
+      ...(unsupported && { unsupported }),
+      place,
+    },
+    probes: new Map(probes),
+    input: (solved) => {
+      const { values } = solution(solved);
+      return scenarioInputs.instance(context.variables, ({ field }) =>
+        toPlain(values.get(field.name) ?? null, field.domain),
+      );
+    },
+    outcome: async (manager, solved) => loadOutcome(manager, context, returned, solution(solved)),
+  };
+}
+
+/**
+ * An input that meets no column on one path takes the type that it has on another, since the application may
+ * query with it where the scenario says nothing.
+ */
+function withSharedTypes(paths: readonly Path[]): Path[] {
+  const shared = new Map<string, Variable>();
+  for (const [name, variable] of paths.flatMap(({ translation }) => [...translation.context.variables])) {
+    if (variable.origin?.column && !encodingOf(variable.origin) && !shared.has(name))
+      shared.set(name, variable);
+  }
+  return paths.map((path) => {
+    const { context } = path.translation;
+    const taken = [...shared].filter(([name]) => !context.variables.get(name)?.origin);
+    if (taken.length === 0) return path;
+    const variables = new Map([...context.variables, ...taken]);
+    const { dataSource, entities } = context;
+    return {
+      ...path,
+      translation: translate(path.recording, { dataSource, entities, variables }, path.method.place),
+    };
+  });
+}
+
+function classMistake(scenario: ScenarioClass): Problem | undefined {
+  const [declared, [method]] = [declaredScenario(scenario), declaredMethods(scenario)];
+  if (!declared)
+    return {
+      place: method?.place,
+      cause: `${scenario.name} is not a scenario`,
+      fix: 'Mark the class with @Scenario().',
+    };
+  if (!method)
+    return {
+      place: declared.place,
+      cause: `${scenario.name} has no cases`,
+      fix: 'Mark a method with @Case() or @Flow().',
+    };
+  if (!('input' in declared) || typeof declared.input === 'function') return undefined;
+  const fix = 'Declare the input class first, and import it with no cycle and not as a type.';
+  return { place: declared.place, cause: `The input of ${scenario.name} is not a class`, fix };
+}
+
+/** Runs a scenario's methods, and reads each path as a case. The SQL parser must be loaded. */
+export function readScenario(
+  scenario: ScenarioClass,
+  dataSource: DataSource,
+  entities: Entities,
+): ScenarioReading {
+  const wrong = classMistake(scenario);
+  if (wrong) return { cases: [], mistakes: [wrong], warnings: [] };
+  const { input, name = scenario.name } = declaredScenario(scenario) ?? {};
+  const inputs = new ScenarioInputs(input);
+  const mistakes: Problem[] = [];
+  const collecting = <Item>(read: () => Item[]): Item[] => {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      for (const problem of error.problems) mistakes.push(problem);
+      return [];
+    }
+  };
+
+  const recorded = declaredMethods(scenario).flatMap((declared) => {
+    const call = (path: object): unknown => {
+      const instance = new scenario();
+      return Reflect.apply(Reflect.get(instance, declared.name) as Function, instance, [path]);
+    };
+    const method: Runnable = { ...declared, title: `${name}.${declared.name}`, dataSource, inputs, call };
+    return collecting(() => recordPaths(method).map((recording) => ({ method, recording })));
+  });
+  const paths = collecting(() => {
+    const given = { dataSource, entities, variables: inputs.variables() };
+    return withSharedTypes(
+      recorded.map((each) => ({ ...each, translation: translate(each.recording, given, each.method.place) })),
+    );
+  });
+  return {
+    cases: paths.map((path) => caseOf(path, inputs)),
+    mistakes: [...mistakes, ...paths.flatMap(({ translation }) => translation.mistakes)],
+    warnings: paths.flatMap(({ translation }) => translation.warnings),
+  };
+}

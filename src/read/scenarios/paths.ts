@@ -1,0 +1,103 @@
+import type { DeclaredMethod } from '../../../decorators/scenario';
+import { LIMITS } from '../../model/limits';
+import { entry } from '../../model/memo';
+import { InputError, type Place, type Problem } from '../../model/problem';
+import { describeTerm } from './describe';
+import { pathFor, type Recorder } from './record';
+import { mistakeAt, snapshot, type Read } from './symbols';
+import type { Recording, Statement } from './written';
+
+export interface Runnable extends DeclaredMethod, Pick<Recorder, 'dataSource' | 'inputs'> {
+  /** `Scenario.method`. */
+  readonly title: string;
+  readonly call: (path: object) => unknown;
+}
+
+/** The reads that follow one series of decisions. Every path that starts so makes the same ones. */
+interface Fork {
+  readonly reads: Read[];
+  readonly next: Map<boolean, Fork>;
+}
+
+function tooManyPaths({ title, place }: Runnable): InputError {
+  const cause = `${title} has more than ${LIMITS.flowPaths.toLocaleString('en')} paths, which is the limit`;
+  return mistakeAt(place, cause, 'Split it into several flows, or fix some branches with guard.');
+}
+
+function call(method: Runnable, path: object): unknown {
+  let returned: unknown;
+  try {
+    returned = method.call(path);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    const fix = 'A scenario describes paths. To end one, return a value.';
+    throw mistakeAt(method.place, `${method.title} threw ${String(error)}`, fix);
+  }
+  const promise = returned as Partial<Promise<unknown>> | undefined;
+  if (typeof promise?.then !== 'function') return returned;
+  // It goes on running, and nothing that it does from here on matters.
+  promise.then(undefined, () => undefined);
+  const fix = 'Remove async and await. It describes rows, and never waits for the database.';
+  throw mistakeAt(method.place, `${method.title} is async`, fix);
+}
+
+/** Runs the method once, following `decisions` and then adding a `true` to them at each new branch. */
+function run(method: Runnable, decisions: boolean[], root: Fork, firstReads: Read[]): Recording {
+  const statements: Statement[] = [];
+  const branches: string[] = [];
+  let [fork, readCount] = [root, 0];
+
+  const reader: Recorder['reader'] = (term, place) => {
+    const known = fork.reads[readCount++];
+    if (known) return { term, place, usage: known.usage };
+    const read = { term, place, usage: { used: false } };
+    fork.reads.push(read);
+    firstReads.push(read);
+    return read;
+  };
+  const branch = (yes: string, no: string, place: Place): boolean => {
+    if (method.kind === 'case') {
+      const fix = 'Mark it @Flow(), or choose the branch with guard, db.one, db.some or db.none.';
+      throw mistakeAt(place, `${method.title} is a @Case, so it cannot branch`, fix);
+    }
+    if (branches.length >= LIMITS.flowPaths) throw tooManyPaths(method);
+    const taken = (decisions[branches.length] ??= true);
+    branches.push(taken ? yes : no);
+    [fork, readCount] = [entry(fork.next, taken, () => ({ reads: [], next: new Map() })), 0];
+    return taken;
+  };
+
+  const { dataSource, inputs } = method;
+  const state = (statement: Statement): void => void statements.push(statement);
+  const returned = snapshot(call(method, pathFor({ dataSource, inputs, reader, branch, state })));
+  if (branches.length === decisions.length) return { statements, branches, returned };
+  const fix = 'It runs once for each path, so it must not depend on anything that changes between runs.';
+  throw mistakeAt(method.place, `${method.title} did not branch the same way twice`, fix);
+}
+
+/** `if`, `!`, `&&` and `===` cannot be trapped, but a symbol that meets only those is never used. */
+function neverUsed({ term, place }: Read): Problem {
+  const name = describeTerm(term);
+  return {
+    place,
+    cause: `${name} is read but never used. It has no value yet, so if, !, &&, ?? and === cannot test it`,
+    fix: `Write when(${name}, …) to branch or guard(${name}, …) to require, with a value or an operator such as IsNull().`,
+  };
+}
+
+/** Every path through a method, those that take a branch before those that pass it by. Throws `InputError`. */
+export function recordPaths(method: Runnable): Recording[] {
+  const recordings: Recording[] = [];
+  const root: Fork = { reads: [], next: new Map() };
+  const reads: Read[] = [];
+  let decisions: boolean[] = [];
+  for (;;) {
+    if (recordings.push(run(method, decisions, root, reads)) > LIMITS.flowPaths) throw tooManyPaths(method);
+    const last = decisions.lastIndexOf(true);
+    if (last < 0) break;
+    decisions = [...decisions.slice(0, last), false];
+  }
+  const unused = reads.filter(({ usage }) => !usage.used);
+  if (unused.length > 0) throw new InputError(unused.map(neverUsed));
+  return recordings;
+}

@@ -1,0 +1,145 @@
+import type { DataSource, EntityMetadata, EntityTarget, ObjectLiteral } from 'typeorm';
+import { callerPlace } from '../../../decorators/place';
+import type { Place } from '../../model/problem';
+import { didYouMean } from '../suggest';
+import { describe, describeCondition } from './describe';
+import { queryFor, type Endings } from './query';
+import { rowFor } from './rows';
+import { mistakeAt, snapshot, symbolFor, symbolsFor, type InputNames, type Reader } from './symbols';
+import { isPlainObject, Unknown } from './written';
+import type { Condition, Find, Lookup, Parameters, Statement, Term, Verb } from './written';
+
+/** What one run of a method writes to. */
+export interface Recorder {
+  readonly dataSource: DataSource;
+  readonly inputs: InputNames;
+  readonly reader: Reader;
+  readonly state: (statement: Statement) => void;
+  /** Picks one of two labelled branches: true for the first. */
+  readonly branch: (yes: string, no: string, place: Place) => boolean;
+}
+
+/** Options of `find` that say nothing about which rows exist. */
+const PRESENTATION = ['select', 'relations', 'order', 'take', 'skip', 'cache', 'lock'];
+
+function entityIn(dataSource: DataSource, given: unknown, place: Place): EntityMetadata {
+  const target = given as EntityTarget<ObjectLiteral>;
+  if (given && dataSource.hasMetadata(target)) return dataSource.getMetadata(target);
+  const name = typeof given === 'function' ? given.name || 'A subquery' : describe(given);
+  const known = dataSource.entityMetadatas.map((entity) => entity.name);
+  const fix = known.includes(name)
+    ? 'The data source has another class of that name. Load both from the same file, source or compiled.'
+    : (didYouMean(name, known) ?? 'Add it to the entities of the data source.');
+  throw mistakeAt(place, `${name} is not an entity of the data source`, fix);
+}
+
+function findOf(entity: EntityMetadata, filter: unknown, place: Place): Find {
+  const copy = snapshot(filter);
+  const isOption = (key: string): boolean =>
+    ['where', 'withDeleted'].includes(key) && !entity.findColumnWithPropertyPath(key);
+  if (!isPlainObject(copy) || !Object.keys(copy).some(isOption))
+    return { form: 'find', entity, where: copy ?? {}, withDeleted: false, place };
+  const { where = {}, withDeleted, ...rest } = copy;
+  const [other] = Object.keys(rest);
+  if (other === undefined) return { form: 'find', entity, where, withDeleted: Boolean(withDeleted), place };
+  const fix = PRESENTATION.includes(other)
+    ? 'Leave it out: a search says which rows exist.'
+    : 'Put it in where.';
+  throw mistakeAt(place, `A search takes where and withDeleted, but not ${other}`, fix);
+}
+
+function conditionOf(first: unknown, second: unknown, place: Place): Condition {
+  const [subject, test] = [snapshot(first), snapshot(second)];
+  if (subject instanceof Unknown) return { subject, test };
+  if (typeof subject === 'string' && isPlainObject(test))
+    return { sql: subject, parameters: test as Parameters };
+  const fix =
+    'Put the symbol first, as in guard(input.amount, MoreThan(5)). Its === and ! give plain booleans.';
+  throw mistakeAt(place, `The value to test is ${describe(subject)}, and not a symbol`, fix);
+}
+
+function endingsFor({ reader, state, branch }: Recorder): Endings<Lookup> {
+  const found = new Map<string, number>();
+  const find = (lookup: Lookup, verb: Verb): object | null => {
+    state({ kind: 'search', lookup, verb });
+    if (verb === 'none') return null;
+    const { entity, place } = lookup;
+    const number = (found.get(entity.name) ?? 0) + 1;
+    found.set(entity.name, number);
+    const name = entity.name.replace(/^./, (first) => first.toLowerCase()) + (number > 1 ? `#${number}` : '');
+    const row = { name, entity, lookup };
+    return rowFor(row, { term: { kind: 'row', row }, place, usage: { used: true } }, reader);
+  };
+  const either = (lookup: Lookup, verb: Verb, label: string | undefined): object | null => {
+    const { name } = lookup.entity;
+    const isFound = branch(label ?? `${name} found`, label ? `not ${label}` : `no ${name}`, lookup.place);
+    return find(lookup, isFound ? verb : 'none');
+  };
+  return {
+    one: (lookup) => find(lookup, 'one'),
+    some: (lookup) => find(lookup, 'some'),
+    none: (lookup) => void find(lookup, 'none'),
+    findOne: (lookup, label?: string) => either(lookup, 'one', label),
+    exists: (lookup, label?: string) => either(lookup, 'some', label) !== null,
+    count: (lookup, ...tests: unknown[]) => {
+      const [term, place] = [{ kind: 'count', lookup } as const, lookup.place];
+      if (tests.length === 0) return symbolFor(reader(term, place), reader);
+      const condition = { subject: new Unknown(term), test: snapshot(tests[0]) };
+      return state({ kind: 'guard', condition, holds: true, place });
+    },
+  };
+}
+
+function dbFor(recorder: Recorder): object {
+  const entityOf = (target: unknown, place: Place): EntityMetadata =>
+    entityIn(recorder.dataSource, target, place);
+  const endings = endingsFor(recorder);
+  const verbs = Object.entries(endings).map(([name, end]) => {
+    function verb(target: unknown, filter: unknown, ...rest: never[]): unknown {
+      const place = callerPlace(verb);
+      return end(findOf(entityOf(target, place), filter, place), ...rest);
+    }
+    return [name, verb] as const;
+  });
+  function query(target: unknown, alias?: string): object {
+    const entity = entityOf(target, callerPlace(query));
+    return queryFor(entity, alias ?? entity.name, entityOf, endings);
+  }
+  return { ...Object.fromEntries(verbs), query };
+}
+
+/** The run-time side of `Path`. */
+export function pathFor(recorder: Recorder): object {
+  const { inputs, reader, state, branch } = recorder;
+  const known = (term: Term): object => symbolFor({ term, place: {}, usage: { used: true } }, reader);
+
+  function guard(first: unknown, second: unknown): void {
+    const place = callerPlace(guard);
+    state({ kind: 'guard', condition: conditionOf(first, second, place), holds: true, place });
+  }
+  function when(first: unknown, second: unknown, label?: string): boolean {
+    const place = callerPlace(when);
+    const condition = conditionOf(first, second, place);
+    const holds = label
+      ? branch(label, `not ${label}`, place)
+      : branch(describeCondition(condition, true), describeCondition(condition, false), place);
+    state({ kind: 'guard', condition, holds, place });
+    return holds;
+  }
+  function text(strings: readonly string[], ...values: unknown[]): object {
+    const parts = strings.flatMap((string, at) => [string, ...values.slice(at, at + 1)]);
+    const operands = parts.filter((part) => part !== '').map(snapshot);
+    return symbolFor(reader({ kind: 'text', operands }, callerPlace(text)), reader);
+  }
+
+  return {
+    input: symbolsFor(inputs, reader),
+    db: dbFor(recorder),
+    guard,
+    when,
+    text,
+    now: known({ kind: 'now' }),
+    today: known({ kind: 'today' }),
+    constant: (value: unknown) => known({ kind: 'constant', value }),
+  };
+}

@@ -1,0 +1,99 @@
+import type { DataSource } from 'typeorm';
+import type { Guard } from '../../../model/case';
+import { nodes, typeOf, type Expr, type InputRef } from '../../../model/expression';
+import type { Dialect } from '../../../model/schema';
+import type { Inputs } from '../../../model/state';
+import type { ColumnMetadata, Entities, MappedColumn } from '../../entities/entities';
+import { inputRef, type Literal, type Operand } from '../../typing';
+import { unsupported } from '../../typing/errors';
+import type { Term, Unknown } from '../written';
+import { encodingOf, narrowed, TYPES, type Origin, type Variable } from './narrow';
+
+/** A case's solved inputs, and the clock in milliseconds. */
+export interface Solution {
+  readonly values: Inputs;
+  readonly now: bigint;
+}
+
+export type Held = Extract<Term, { kind: 'field' | 'count' }>;
+
+/** What the translation of one case's conditions shares. */
+export interface Context {
+  readonly dataSource: DataSource;
+  readonly entities: Entities;
+  readonly dialect: Dialect;
+  /** Narrowed as columns are met. If that happens, the translation is done again. */
+  readonly variables: Map<string, Variable>;
+  readonly origins: WeakMap<Operand, Origin>;
+  /** Uses whose value, as TypeORM takes it, is not simply that of their term. */
+  readonly bindings: Map<Unknown, (solution: Solution) => unknown>;
+  /** The input that holds a found row's field, or a count. */
+  readonly held: (term: Held) => InputRef;
+  readonly mayBeNull: (input: string) => boolean;
+  readonly require: (guard: Omit<Guard, 'kind' | 'place'>) => void;
+  readonly warn: (cause: string, fix: string) => void;
+}
+
+export function withOrigin<Ref extends Expr>(
+  { origins }: Context,
+  ref: Ref,
+  origin: Origin | undefined,
+): Ref {
+  if (origin) origins.set(ref, origin);
+  return ref;
+}
+
+export function variableRef(context: Context, { field, origin }: Variable): InputRef {
+  return withOrigin(context, inputRef(field), origin);
+}
+
+export function mappedColumn({ entities }: Context, column: ColumnMetadata): MappedColumn {
+  const mapped = entities.columnOf(column);
+  if (mapped && !mapped.column.derived) return mapped;
+  const name = `${column.entityMetadata.name}.${column.propertyPath}`;
+  throw unsupported(`Using the computed column ${name}`, 'Use the columns that it is computed from.');
+}
+
+function numbersIn(operand: Operand): readonly Operand[] {
+  return operand.kind === 'arithmetic' && typeOf(operand).kind === 'number' ? nodes(operand) : [operand];
+}
+
+/** Narrows the inputs in `operand` to what can be compared with `origin`. */
+export function narrowTo(context: Context, operand: Operand, origin: Origin | undefined): Operand {
+  const { variables, dialect } = context;
+  let result = operand;
+  for (const part of numbersIn(operand)) {
+    const variable = part.kind === 'input' ? variables.get(part.name) : undefined;
+    if (!variable || !origin || (part !== operand && encodingOf(origin))) continue;
+    const next = narrowed(variable, origin, dialect);
+    if (next === variable) continue;
+    variables.set(next.field.name, next);
+    if (part === operand) result = variableRef(context, next);
+  }
+  return result;
+}
+
+function originOfLiteral({ form, text }: Literal): Origin | undefined {
+  if (form === 'number') return /[.e]/.test(text) ? TYPES.number : undefined;
+  return form === 'null' ? undefined : TYPES[form === 'time' ? 'timestamp' : form];
+}
+
+/** `operand`, with its inputs narrowed by what they are compared with. */
+export function beside(context: Context, operand: Operand, other: Operand): Operand {
+  if (other.kind === 'literal') return narrowTo(context, operand, originOfLiteral(other));
+  const origin = numbersIn(other)
+    .map((part) => context.origins.get(part))
+    .find((each) => each !== undefined);
+  return narrowTo(context, operand, origin);
+}
+
+/** For a use in which the application has the entity's value, and not the column's. */
+export function unencoded({ origins }: Context, operand: Operand, use: string): Operand {
+  const column = encodingOf(origins.get(operand))?.metadata;
+  if (!column) return operand;
+  const name = `${column.entityMetadata.name}.${column.propertyPath}`;
+  throw unsupported(
+    `${use} a value of ${name}, which its transformer changes,`,
+    'Compare it with a constant, an input or another value of that column.',
+  );
+}

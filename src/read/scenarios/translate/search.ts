@@ -1,0 +1,98 @@
+import { SelectQueryBuilder } from 'typeorm';
+import { and, not, or, TRUE, type Expr } from '../../../model/expression';
+import { didYouMean } from '../../suggest';
+import { mistake } from '../../typing';
+import { unsupported } from '../../typing/errors';
+import { Bracketed, type BuiltQuery, type Clause, type Join, type Lookup } from '../written';
+import type { Context } from './context';
+import { rawParameters, whereCondition, type Finding } from './find';
+import { Joins } from './joins';
+import { simplify, type Selection } from './simplify';
+import { readSql } from './sql';
+
+/** Since 1.0, TypeORM puts an inner join inside the left join that it hangs from. */
+const NESTS_JOINS = 'buildJoinClause' in SelectQueryBuilder.prototype;
+
+export function mainAlias(lookup: Lookup): string {
+  return lookup.form === 'query' ? lookup.alias : lookup.entity.name;
+}
+
+/** TypeORM joins clauses as text, so AND binds tighter than OR across them unless they are isolated. */
+function clausesCondition(finding: Finding, alias: string, clauses: readonly Clause[]): Expr {
+  const { context, joins, parameters } = finding;
+  const parts = clauses.flatMap(({ method, condition }, at) => {
+    const connective = at === 0 ? [] : [method === 'orWhere' ? 'OR' : 'AND'];
+    if (typeof condition === 'string')
+      return [
+        ...connective,
+        context.dataSource.options.isolateWhereStatements ? `(${condition})` : condition,
+      ];
+    if (!(condition instanceof Bracketed)) {
+      if (typeof condition === 'function')
+        throw unsupported('A function as a condition', 'Use a string or Brackets.');
+      const alternatives: unknown[] = [condition].flat();
+      const tests = alternatives.map((each) => whereCondition(finding, alias, each) ?? TRUE);
+      return [...connective, tests.length === 0 ? TRUE : or(tests)];
+    }
+    const inner = clausesCondition(finding, alias, condition.clauses);
+    return [...connective, condition.negated ? not(inner) : inner];
+  });
+  return parts.length === 0 ? TRUE : readSql(context, parts, parameters, joins);
+}
+
+function addJoin({ context, joins, parameters }: Finding, written: Join, { joins: all }: BuiltQuery): void {
+  const { method, target, alias, condition, withDeleted } = written;
+  const join = method === 'leftJoin' ? 'left' : 'inner';
+  // The test for soft deletion is appended as text too.
+  const on = (): Expr => {
+    const live = withDeleted ? [] : joins.live(alias);
+    return condition
+      ? readSql(context, [condition, ...live.flatMap((test) => ['AND', test])], parameters, joins)
+      : and(live);
+  };
+  if (typeof target !== 'string') return joins.joinEntity(target, alias, join, on);
+
+  const [parent = '', ...names] = target.split('.');
+  const entity = joins.entityOf(parent);
+  const relation = entity.findRelationWithPropertyPath(names.join('.'));
+  if (!relation) {
+    const known = entity.relations.map(({ propertyPath }) => propertyPath);
+    throw mistake(`${entity.name} has no relation "${names.join('.')}"`, didYouMean(names.join('.'), known));
+  }
+  if (
+    NESTS_JOINS &&
+    join === 'inner' &&
+    all.some((each) => each.alias === parent && each.method === 'leftJoin')
+  )
+    throw unsupported(
+      `An inner join from the left-joined "${parent}"`,
+      'Make both joins inner, or both left.',
+    );
+  joins.joinRelation(parent, relation, alias, join, on);
+}
+
+function objectsIn(clauses: readonly Clause[]): unknown[] {
+  return clauses.flatMap(({ condition }) =>
+    condition instanceof Bracketed ? objectsIn(condition.clauses) : [condition],
+  );
+}
+
+/** The rows that TypeORM would count for a search. */
+export function selectionOf(context: Context, lookup: Lookup): Selection {
+  const { form, entity, withDeleted } = lookup;
+  const alias = mainAlias(lookup);
+  const joins = new Joins(context, entity, alias);
+  const parameters =
+    form === 'find'
+      ? rawParameters(lookup.where)
+      : { ...lookup.parameters, ...rawParameters(objectsIn(lookup.clauses)) };
+  const finding: Finding = { context, joins, form, withDeleted, parameters };
+
+  if (form === 'query') for (const join of lookup.joins) addJoin(finding, join, lookup);
+  const own =
+    form === 'find'
+      ? whereCondition(finding, alias, lookup.where)
+      : clausesCondition(finding, alias, lookup.clauses);
+  const where = and([own ?? TRUE, ...(withDeleted ? [] : joins.live(alias)), ...joins.ofClass(alias, true)]);
+  return simplify({ sources: joins.sources, where, distinct: joins.repeats }, context.entities.schema);
+}

@@ -1,0 +1,111 @@
+import { DAY, HOUR, SECOND } from '../../../model/domain';
+import { TEXT, typeOf, type Expr, type Operator } from '../../../model/expression';
+import { isDate } from '../../entities/conversion';
+import { didYouMean } from '../../suggest';
+import { arithmetic, clock, coalesce, concat, expression, length, letterCase } from '../../typing';
+import { literal, mistake, shift, type Operand } from '../../typing';
+import { asNumber } from '../../typing/arithmetic';
+import { familyOf } from '../../typing/operand';
+import { describe } from '../describe';
+import { isPlainObject, Unknown, type Term } from '../written';
+import { narrowTo, unencoded, variableRef, withOrigin, type Context } from './context';
+import { TYPES } from './narrow';
+
+const UNITS = new Map(
+  Object.entries({ weeks: 7n * DAY, days: DAY, hours: HOUR, minutes: 60n * SECOND, seconds: SECOND }),
+);
+
+function timed(context: Context, time: Expr): Expr {
+  return withOrigin(
+    context,
+    time,
+    context.origins.get(time) ?? TYPES[typeOf(time).kind === 'date' ? 'date' : 'timestamp'],
+  );
+}
+
+/** A constant from the scenario. */
+export function constantOf({ warn }: Context, value: unknown): Operand {
+  if (isDate(value) && value.getTime() % 1000 !== 0) {
+    const cause = 'A date here seems to come from the real clock, so the plan is out of date on every run';
+    warn(cause, 'Use the now that the method is given, as in now.minus({ days: 7 }).');
+  }
+  return literal(value);
+}
+
+function moved(context: Context, start: Operand, op: Operator, duration: Record<string, unknown>): Expr {
+  if (op !== '+' && op !== '-') throw mistake('A duration can only be added or subtracted');
+  const isTime = familyOf(expression(start)) === 'time';
+  const inDays = Object.keys(duration).every((unit) => unit === 'days' || unit === 'weeks');
+  const time = Object.entries(duration).reduce(
+    (sofar, [unit, amount]) => {
+      const milliseconds = UNITS.get(unit);
+      if (milliseconds === undefined) {
+        const fix = didYouMean(unit, UNITS.keys()) ?? 'Use weeks or days: months and years vary in length.';
+        throw mistake(`A duration has no "${unit}"`, fix);
+      }
+      const times = asNumber(
+        narrowTo(context, plainOperand(context, amount, 'Computing with'), TYPES.integer),
+      );
+      return shift(sofar, op, { kind: 'interval', months: 0, milliseconds, times });
+    },
+    expression(isTime ? start : narrowTo(context, start, TYPES[inDays ? 'date' : 'timestamp'])),
+  );
+  return timed(context, time);
+}
+
+function computed(context: Context, op: Operator, [self, other]: readonly unknown[]): Expr {
+  const left = plainOperand(context, self, 'Computing with');
+  if (isPlainObject(other)) return moved(context, left, op, other);
+  const [a = left, b = left] = [left, plainOperand(context, other, 'Computing with')].map((side) =>
+    op === '%' ? narrowTo(context, side, TYPES.integer) : side,
+  );
+  // MySQL divides as JavaScript does, exactly.
+  return arithmetic(a, op, b, 'mysql');
+}
+
+/** A constant or a symbol, for a use that needs the value as the application has it. */
+export function plainOperand(context: Context, value: unknown, use: string): Operand {
+  if (!(value instanceof Unknown)) return constantOf(context, value);
+  return unencoded(context, operandOf(context, value.term), use);
+}
+
+export function operandOf(context: Context, term: Term): Operand {
+  const parts = (): Operand[] =>
+    'operands' in term ? term.operands.map((part) => plainOperand(context, part, 'Computing with')) : [];
+  const texts = (): Operand[] => parts().map((part) => narrowTo(context, part, TYPES.text));
+  const self = (): Operand => texts()[0] ?? literal(null);
+  switch (term.kind) {
+    case 'input': {
+      const variable = context.variables.get(term.name);
+      if (!variable) throw mistake(`input.${term.name} belongs to another scenario`);
+      return variableRef(context, variable);
+    }
+    case 'row': {
+      const name = describe(new Unknown(term));
+      throw mistake(
+        `${name} is a whole row, and a value is needed here`,
+        `Name a field, such as ${name}.id.`,
+      );
+    }
+    case 'field':
+    case 'count':
+      return context.held(term);
+    case 'constant':
+      return plainOperand(context, term.value, 'Computing with');
+    case 'now':
+      return timed(context, clock('timestamp'));
+    case 'today':
+      return timed(context, clock('date'));
+    case 'arithmetic':
+      return computed(context, term.op, term.operands);
+    case 'lower':
+    case 'upper':
+      return letterCase(term.kind, self());
+    case 'length':
+      return length(self());
+    case 'orElse':
+      return coalesce(parts(), context.dialect);
+    case 'text':
+      return term.operands.length > 0 ? concat(texts()) : { kind: 'constant', value: '', type: TEXT };
+  }
+}

@@ -1,0 +1,42 @@
+import type { Plain } from '../../../model/domain';
+import { evaluatorOf } from '../../../model/evaluate/expression';
+import { typeOf, type Expr } from '../../../model/expression';
+import { toPlain } from '../../../model/plain';
+import { expression } from '../../typing';
+import { fillIn, type Term } from '../written';
+import { mappedColumn, type Context, type Solution } from './context';
+import { operandOf } from './terms';
+
+/** The value of an expression on inputs and the clock. A computed fraction is rounded as in JavaScript. */
+export function plainOf(expr: Expr, { values, now }: Solution): Plain {
+  if (expr.kind === 'input') return toPlain(values.get(expr.name) ?? null, expr.type);
+  const result = evaluatorOf(expr)({ rows: new Map(), inputs: values, reading: { now, second: false } });
+  if (typeof result === 'number') return result;
+  if (typeof result === 'object') return result && Number(result.top) / Number(result.bottom);
+  const type = typeOf(expr);
+  return toPlain(result, type.kind === 'number' ? { ...type, scale: 0 } : type);
+}
+
+/** What the application would hold in place of a symbol. */
+export function valueOfTerm(context: Context, term: Term, solution: Solution): unknown {
+  if (term.kind === 'constant') return concrete(context, term.value, solution);
+  const expr = expression(operandOf(context, term));
+  const plain = plainOf(expr, solution);
+  if (term.kind === 'field') return mappedColumn(context, term.column).toProperty(plain);
+  if (plain === null) return null;
+  if (term.kind === 'input') return context.variables.get(term.name)?.toProperty(plain);
+  if (typeOf(expr).kind === 'timestamp') return new Date(plain as string);
+  // A decimal that TypeORM gives as text stays text.
+  const self = term.kind === 'arithmetic' || term.kind === 'orElse' ? term.operands[0] : undefined;
+  return typeof plain === 'number' && typeof concrete(context, self, solution) === 'string'
+    ? `${plain}`
+    : plain;
+}
+
+/** A fresh copy of what the scenario wrote, with values in place of its symbols. */
+export function concrete(context: Context, written: unknown, solution: Solution): unknown {
+  return fillIn(written, (unknown) => {
+    const bound = context.bindings.get(unknown);
+    return bound ? bound(solution) : valueOfTerm(context, unknown.term, solution);
+  });
+}

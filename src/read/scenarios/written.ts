@@ -1,0 +1,146 @@
+import type { EntityMetadata, FindOperator } from 'typeorm';
+import type { Comparison, Operator } from '../../model/expression';
+import type { Place } from '../../model/problem';
+import type { ColumnMetadata } from '../entities/entities';
+
+export type RelationMetadata = EntityMetadata['relations'][number];
+
+/** A row that a search found, or the one that a to-one relation of such a row leads to. */
+export type RowRef = { readonly name: string; readonly entity: EntityMetadata } & (
+  | { readonly lookup: Lookup }
+  | { readonly parent: RowRef; readonly relation: RelationMetadata; readonly place: Place }
+);
+
+/** What a symbol stands for. Operands are constants or `Unknown`s. */
+export type Term =
+  | { readonly kind: 'input'; readonly name: string }
+  | { readonly kind: 'row'; readonly row: RowRef }
+  | { readonly kind: 'field'; readonly row: RowRef; readonly column: ColumnMetadata }
+  | { readonly kind: 'count'; readonly lookup: Lookup }
+  | { readonly kind: 'constant'; readonly value: unknown }
+  | { readonly kind: 'now' | 'today' }
+  | { readonly kind: 'arithmetic'; readonly op: Operator; readonly operands: readonly unknown[] }
+  | {
+      readonly kind: 'lower' | 'upper' | 'length' | 'orElse' | 'text';
+      readonly operands: readonly unknown[];
+    };
+
+/** One use of a symbol or a row, inside a copy of what the scenario passed. */
+export class Unknown {
+  constructor(readonly term: Term) {}
+}
+
+export type Parameters = Readonly<Record<string, unknown>>;
+
+/** `Brackets`, with what its callback said. */
+export class Bracketed {
+  constructor(
+    readonly negated: boolean,
+    readonly clauses: readonly Clause[],
+  ) {}
+}
+
+export interface Clause {
+  readonly method: 'where' | 'andWhere' | 'orWhere';
+  readonly condition: string | Bracketed | object;
+}
+
+export interface Join {
+  readonly method: 'innerJoin' | 'leftJoin';
+  /** `alias.relation`, or an entity. */
+  readonly target: string | EntityMetadata;
+  readonly alias: string;
+  readonly condition?: string;
+  readonly withDeleted: boolean;
+}
+
+interface Written {
+  readonly entity: EntityMetadata;
+  readonly withDeleted: boolean;
+  readonly place: Place;
+}
+
+export interface Find extends Written {
+  readonly form: 'find';
+  readonly where: unknown;
+}
+
+export interface BuiltQuery extends Written {
+  readonly form: 'query';
+  readonly alias: string;
+  readonly joins: readonly Join[];
+  readonly clauses: readonly Clause[];
+  readonly parameters: Parameters;
+}
+
+/** A search as it was written, without its count. */
+export type Lookup = Find | BuiltQuery;
+
+export type Condition =
+  | { readonly subject: Unknown; readonly test: unknown }
+  | { readonly sql: string; readonly parameters: Parameters };
+
+export type Verb = 'one' | 'some' | 'none';
+
+export const COUNTS: Readonly<Record<Verb, readonly [Comparison, number]>> = {
+  one: ['=', 1],
+  some: ['>=', 1],
+  none: ['=', 0],
+};
+
+export type Statement =
+  | { readonly kind: 'search'; readonly lookup: Lookup; readonly verb: Verb }
+  | { readonly kind: 'guard'; readonly condition: Condition; readonly holds: boolean; readonly place: Place };
+
+/** One run of a scenario's method. */
+export interface Recording {
+  readonly statements: readonly Statement[];
+  /** The label of each branch taken. */
+  readonly branches: readonly string[];
+  readonly returned: unknown;
+}
+
+/** TypeORM marks its classes so, since `instanceof` fails between two copies of it. */
+export function isMarked(value: unknown, ...names: string[]): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return names.some((name) => Reflect.get(value, '@instanceof') === Symbol.for(name));
+}
+
+export function isOperator(value: unknown): value is FindOperator<unknown> {
+  return isMarked(value, 'FindOperator', 'EqualOperator');
+}
+
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+/**
+ * Copies arrays, plain objects and find operators. `replace` is asked first at every level, and gives
+ * undefined to go on.
+ */
+export function copyWith(
+  value: unknown,
+  replace: (part: unknown) => { value: unknown } | undefined,
+): unknown {
+  const replaced = replace(value);
+  if (replaced) return replaced.value;
+  if (Array.isArray(value)) return value.map((item) => copyWith(item, replace));
+  if (!isOperator(value) && !isPlainObject(value)) return value;
+  const copy = Object.create(Object.getPrototypeOf(value) as object | null) as Record<string, unknown>;
+  for (const [key, part] of Object.entries(value)) copy[key] = copyWith(part, replace);
+  return copy;
+}
+
+/** A copy with a value in place of each `Unknown`. */
+export function fillIn(value: unknown, valueOf: (unknown: Unknown) => unknown): unknown {
+  return copyWith(value, (part) => (part instanceof Unknown ? { value: valueOf(part) } : undefined));
+}
+
+/** Everything inside a copy, itself included. */
+export function partsOf(value: unknown): unknown[] {
+  const parts: unknown[] = [];
+  copyWith(value, (part) => void parts.push(part));
+  return parts;
+}
