@@ -1,0 +1,47 @@
+import { expect } from 'chai';
+import { commitGroup } from '../../src/database/seed';
+import { InputError } from '../../src/model/problem';
+import { describeDatabases } from '../support/databases';
+import { ADA, Customer, SHOP } from './shop';
+import { counting, failureOf, groupOf, runAll, suiteOf } from './support';
+
+const id = { type: 'int', primary: true };
+const cases = [{ name: 'any', steps: [{ guard: '1 = 1' }] }];
+
+describeDatabases('a model file with its own tables', { entities: SHOP, fresh: true }, (database) => {
+  const seed = async (model: object, group = groupOf({})) =>
+    commitGroup(await suiteOf(database.dataSource, model), group);
+
+  it("is written to the data source's tables, in whatever letter case it names them", async () => {
+    const tables = { Customer: { columns: { ID: id, Name: { type: 'string' } } } };
+    const model = { tables, cases: [counting('named', `SELECT * FROM Customer WHERE Name = 'Ada'`, '= 1')] };
+    await seed(model, groupOf({ Customer: [{ ID: 5, Name: 'Ada' }] }, { named: {} }));
+    expect(await database.dataSource.manager.find(Customer)).to.deep.equal([{ id: 5, name: 'Ada' }]);
+  });
+
+  it('gets every name that the database lacks, with a suggestion', async () => {
+    const tables = { customers: { columns: { id } }, purchase: { columns: { id, totl: { type: 'int' } } } };
+    const error = await failureOf(seed({ tables, cases }));
+    expect(error).to.be.instanceOf(InputError);
+    expect(error.message).to.contain('no table customers.\n  Did you mean "customer"?');
+    expect(error.message).to.contain('no column totl.\n  Did you mean "total"?');
+  });
+
+  it('is told of a required column that it lacks', async () => {
+    const error = await failureOf(
+      seed({ tables: { customer: { columns: { id } } }, cases }, groupOf({ customer: [{ id: 1 }] })),
+    );
+    expect(error.message).to.contain('The database requires customer.name');
+  });
+});
+
+describeDatabases('an entity without a table', { entities: SHOP }, (database) => {
+  it('matters only to a state that has rows for it', async () => {
+    await runAll(database.dataSource, 'DROP TABLE purchase');
+    const suite = await suiteOf(database.dataSource);
+    await commitGroup(suite, groupOf({ customer: ADA.rows.customer ?? [] }));
+    expect((await failureOf(commitGroup(suite, ADA))).message).to.contain(
+      'no table purchase.\n  Run the migrations',
+    );
+  });
+});

@@ -1,0 +1,134 @@
+import { expect } from 'chai';
+import { Refusal } from '../../src/database/ownership';
+import { commitGroup } from '../../src/database/seed';
+import { describeDatabases } from '../support/databases';
+import { ADA, BO, Customer, Purchase, SHOP } from './shop';
+import { dump, failureOf, groupOf, runAll, suiteOf } from './support';
+
+describeDatabases('ownership of rows', { entities: SHOP, fresh: true }, (database) => {
+  const run = (...statements: string[]) => runAll(database.dataSource, ...statements);
+  const rowsOf = (table: string) => database.dataSource.query(`SELECT * FROM ${table}`);
+  const seed = async (group = ADA, { reset = false, keep = [] as string[] } = {}) =>
+    commitGroup(await suiteOf(database.dataSource, undefined, keep), group, { reset });
+
+  async function expectRefusal(attempt: () => Promise<unknown>, message: string) {
+    const before = await dump(database.dataSource);
+    const error = await failureOf(attempt());
+    expect(error).to.be.instanceOf(Refusal);
+    expect(error.message).to.contain(message);
+    expect(await dump(database.dataSource)).to.deep.equal(before);
+  }
+
+  const referring = (table: string, parent: string, action: string) =>
+    `CREATE TABLE ${table} (id int PRIMARY KEY, owner int, FOREIGN KEY (owner) REFERENCES ${parent} (id) ON DELETE ${action})`;
+
+  function trigger(event: string, statement: string) {
+    const head = `CREATE TRIGGER watcher AFTER ${event} ON customer FOR EACH ROW`;
+    if (database.dialect !== 'postgres') return run(`${head} BEGIN ${statement}; END`);
+    const act = `CREATE FUNCTION act() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ${statement}; RETURN NULL; END $$`;
+    return run(act, `${head} EXECUTE FUNCTION act()`);
+  }
+
+  it('seeds twice, or another group, with no harm', async () => {
+    await seed();
+    const once = await dump(database.dataSource);
+    await seed();
+    expect(await dump(database.dataSource)).to.deep.equal(once);
+    await seed(BO);
+    expect(await rowsOf('customer')).to.deep.equal([{ id: 3, name: 'Bo' }]);
+    expect(await rowsOf('purchase')).to.deep.equal([]);
+  });
+
+  it('refuses rows that were there first, and names their tables', async () => {
+    const customer = await database.dataSource.manager.save(Customer, { name: 'Mine' });
+    await database.dataSource.manager.save(
+      Purchase,
+      [1, 2].map((total) => ({ total, customer })),
+    );
+    await expectRefusal(seed, 'in customer (1 row), purchase (2 rows).');
+    await seed(ADA, { reset: true });
+    expect(await rowsOf('customer')).to.deep.equal([{ id: 50, name: 'Ada' }]);
+  });
+
+  for (const name of ['ada', 'Ada ', 'Adá']) {
+    it(`refuses our row once the application has made it "${name}"`, async () => {
+      await seed();
+      await database.dataSource.manager.update(Customer, 50, { name });
+      await expectRefusal(seed, 'in customer (1 row).');
+    });
+  }
+
+  it('does not mind rows that are gone, or a new column until it is used', async () => {
+    await seed();
+    await run('DELETE FROM purchase', 'ALTER TABLE customer ADD remark varchar(9)');
+    await seed();
+    await run(`UPDATE customer SET remark = ''`);
+    await expectRefusal(seed, 'customer (1 row)');
+  });
+
+  it('keeps its ledger out of sight of synchronize and migration:generate', async () => {
+    await seed();
+    expect((await database.dataSource.driver.createSchemaBuilder().log()).upQueries).to.deep.equal([]);
+    await database.dataSource.synchronize();
+    await seed(BO);
+  });
+
+  for (const action of ['CASCADE', 'SET NULL', 'RESTRICT']) {
+    it(`refuses to reach another table's rows by ${action}, and with reset takes only those`, async () => {
+      await seed();
+      await run(referring('visit', 'customer', action), 'INSERT INTO visit VALUES (1, 50), (2, NULL)');
+      await expectRefusal(seed, 'in visit (1 row).');
+      await seed(BO, { reset: true });
+      const left = [...(action === 'SET NULL' ? [1] : []), 2].map((id) => ({ id, owner: null }));
+      expect(await rowsOf('visit ORDER BY id')).to.deep.equal(left);
+    });
+  }
+
+  it('never touches kept or migration tables, even with reset', async () => {
+    await run(
+      'CREATE TABLE migrations (id int)',
+      'INSERT INTO migrations VALUES (1)',
+      `INSERT INTO customer VALUES (50, 'Kept')`,
+    );
+    await seed(groupOf({ purchase: ADA.rows.purchase ?? [] }), { reset: true, keep: ['customer'] });
+    expect(await rowsOf('customer')).to.deep.equal([{ id: 50, name: 'Kept' }]);
+    expect(await rowsOf('migrations')).to.deep.equal([{ id: 1 }]);
+  });
+
+  it('refuses a cascade that ends in a kept table, even with reset', async () => {
+    await seed();
+    await run(referring('visit', 'purchase', 'CASCADE'), 'INSERT INTO visit VALUES (1, 7)');
+    const suite = await suiteOf(database.dataSource);
+    await run(referring('migrations', 'visit', 'CASCADE'), 'INSERT INTO migrations VALUES (1, 1)');
+    await expectRefusal(() => commitGroup(suite, BO, { reset: true }), 'would change migrations');
+  });
+
+  it("refuses when a trigger changes another's row", async () => {
+    await run('CREATE TABLE tally (total int)', 'INSERT INTO tally VALUES (0)');
+    await trigger('INSERT', 'UPDATE tally SET total = total + 1');
+    await expectRefusal(seed, 'in tally (1 row).');
+    await seed(ADA, { reset: true });
+    await expectRefusal(seed, 'in tally (1 row).');
+  });
+
+  it('takes the rows that its own writes trigger for its own', async () => {
+    await run(referring('audit', 'customer', 'RESTRICT'), 'INSERT INTO audit VALUES (1, NULL)');
+    await trigger('INSERT', 'INSERT INTO audit VALUES (NEW.id, NEW.id)');
+    await seed();
+    await seed(BO);
+    expect(await rowsOf('audit ORDER BY id')).to.deep.equal([
+      { id: 1, owner: null },
+      { id: 3, owner: 3 },
+    ]);
+  });
+
+  if (database.dialect === 'mysql') {
+    it('refuses a table without transactions', async () => {
+      await run('DROP TABLE purchase', 'ALTER TABLE customer ENGINE = MyISAM');
+      expect((await failureOf(seed(BO, { reset: true }))).message).to.contain(
+        'customer has an engine without transactions',
+      );
+      expect(await rowsOf('customer')).to.deep.equal([]);
+    });
+  }
+});

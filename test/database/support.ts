@@ -1,0 +1,77 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { DataSource } from 'typeorm';
+import { readCatalog } from '../../src/database/catalog';
+import { rolledBack } from '../../src/database/transaction';
+import type { Group, PlainInputs, PlainRows } from '../../src/model/plan';
+import { readEntities } from '../../src/read/entities';
+import { readModelFiles } from '../../src/read/model-file';
+import type { Suite } from '../../src/read/suite';
+
+/** The data source's suite, with the cases (and perhaps the tables) of a model file. */
+export async function suiteOf(
+  dataSource: DataSource,
+  model: object = { cases: [] },
+  keep: string[] = [],
+): Promise<Suite> {
+  const folder = await mkdtemp(join(tmpdir(), 'scenarios-model-'));
+  const file = join(folder, 'model.json');
+  try {
+    await writeFile(file, JSON.stringify(model));
+    const entities = await readEntities(dataSource, { keep });
+    const own =
+      'tables' in model
+        ? await readModelFiles([file])
+        : (model as any).cases.length
+          ? await readModelFiles([file], entities)
+          : { ...entities, cases: [] };
+    return { model: own, entities, dataSource, probes: new Map() } as Suite;
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}
+
+export function groupOf(rows: PlainRows, cases: Record<string, PlainInputs> = {}, id = 1): Group {
+  return { id, rows, cases: Object.entries(cases).map(([name, inputs]) => ({ name, inputs })) };
+}
+
+/** A case of one search. */
+export function counting(name: string, search: string, count: string, inputs?: object) {
+  return { name, inputs, steps: [{ search, count }] };
+}
+
+/** Every table and its rows. */
+export function dump(dataSource: DataSource) {
+  return rolledBack(dataSource, async (runner) => {
+    const found: Record<string, string[]> = {};
+    for (const { name, sql } of (await readCatalog(runner)).tables.values()) {
+      const rows: object[] = await runner.query(`SELECT * FROM ${sql}`);
+      found[name] = rows.map((row) => JSON.stringify(row)).sort();
+    }
+    return found;
+  });
+}
+
+export async function failureOf(work: Promise<unknown>): Promise<Error> {
+  const outcome = await work.then(
+    () => undefined,
+    (error: Error) => error,
+  );
+  if (!outcome) throw new Error('It was meant to fail');
+  return outcome;
+}
+
+export async function runAll(dataSource: DataSource, ...statements: string[]) {
+  for (const statement of statements) await dataSource.query(statement);
+}
+
+/** Runs the enclosing `describe` with the process in this zone. */
+export function inZone(zone: string) {
+  const own = process.env.TZ;
+  before(() => void (process.env.TZ = zone));
+  after(() => {
+    if (own === undefined) delete process.env.TZ;
+    else process.env.TZ = own;
+  });
+}
