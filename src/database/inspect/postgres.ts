@@ -55,8 +55,15 @@ const UNIQUES = `
 
 const SETTINGS = `
   SELECT current_schema() AS schema,
+    (SELECT coalesce(json_agg(collname), '[]') FROM pg_collation WHERE NOT collisdeterministic) AS caseless,
     CASE to_jsonb(d) ->> 'datlocprovider' WHEN 'i' THEN 'icu' WHEN 'b' THEN 'C' ELSE datcollate::text END AS collation
   FROM pg_database d WHERE datname = current_database()`;
+
+interface Settings {
+  schema: string;
+  collation: string;
+  caseless: string[];
+}
 
 interface Owned {
   owner: number;
@@ -124,10 +131,12 @@ function describeUnique(row: UniqueRow, columns: readonly ColumnRow[]): UniqueDe
 }
 
 export async function inspectPostgres(dataSource: DataSource): Promise<Catalog> {
-  const [settings] = await dataSource.query<[{ schema: string; collation: string }]>(SETTINGS);
+  const [settings] = await dataSource.query<[Settings]>(SETTINGS);
   const home = dataSource.driver.schema ?? settings.schema;
-  const collationOf = (name: string | undefined): Collation =>
-    /^(C|POSIX|ucs_basic|pg_c_utf8)(\.|$)/.test(name ?? settings.collation) ? 'binary' : 'locale';
+  const collationOf = (name = settings.collation): Collation => {
+    if (settings.caseless.includes(name)) return 'caseless';
+    return /^(C|POSIX|ucs_basic|pg_c_utf8)(\.|$)/.test(name) ? 'binary' : 'locale';
+  };
 
   const found = await dataSource.query<{ id: number; schema: string; name: string }[]>(TABLES);
   const nameOf = new Map(found.map(({ id, schema, name }) => [id, qualifiedName(schema, name, home)]));

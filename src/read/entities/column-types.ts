@@ -28,7 +28,7 @@ export const IS_UUID: Rule = {
 const INTEGER_BITS = new Map(
   Object.entries({ tinyint: 8, smallint: 16, int2: 16, mediumint: 24, int: 32, integer: 32, int4: 32 }),
 );
-const BIG_INTEGER = /^(bigint|int8|big int)$/;
+const BIG_INTEGER = /^(bigint|int8|(unsigned )?big int)$/;
 const TEXT = /char|text|clob|^enum$|^name$|^string$/;
 const MYSQL_TEXT_LENGTHS = new Map(Object.entries({ tinytext: 255, text: 65_535, mediumtext: 16_777_215 }));
 const GEOMETRY = /^(geometry|geography|geom(etry)?collection|(multi)?(point|linestring|polygon))$/;

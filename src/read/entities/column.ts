@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Place } from '../../model/problem';
 import type { Column, Dialect } from '../../model/schema';
 import { defaultOf } from './defaults';
@@ -6,12 +7,14 @@ import type { Findings } from './findings';
 import { generatorOf } from './generator';
 import { classFields, ownershipOf, UNOWNED, type ClassField } from './inheritance';
 import { valuesOf, type ColumnSource } from './merge';
+import { settle } from './narrow';
 import { requirementsIn, type ColumnOptions } from './overrides';
 import { locate } from './places';
 import type { Requirement } from './requirement';
 import type { TableSource } from './sources';
 import { fieldBehindTransformer } from './transformed';
 import { conversionOf, type Conversion } from './transformer';
+import { unjudgedWarnings } from './validators';
 
 export interface Context {
   readonly dialect: Dialect;
@@ -62,10 +65,6 @@ export function readColumn(source: ColumnSource, table: TableSource, context: Co
   const overrides = context.overrides.get(`${table.name}.${name}`) ?? [];
   const { common, owners } =
     metadata && table.declared && !table.kept ? ownershipOf(metadata, table.declared) : UNOWNED;
-  for (const text of common.unjudged) {
-    const cause = `${text} is asynchronous or reads other properties, so values may not pass it`;
-    findings.warnings.push({ place, cause });
-  }
 
   const configured = overrides.findLast((each) => each.nullable !== undefined)?.nullable;
   const keepsNull = configured ?? needsNull(source);
@@ -82,7 +81,13 @@ export function readColumn(source: ColumnSource, table: TableSource, context: Co
     return { source, column: { ...field, derived: true }, conversion, requirements: [], byClass: [] };
 
   const generate = overrides.findLast((each) => each.generate)?.generate ?? common.generate;
-  const fallback = defaultOf(source, field);
+  if (!generate) findings.warnings.push(...unjudgedWarnings(common, place));
+  const stated = defaultOf(source, field);
+  // What the database computes is unknown to us, so it can be neither a key nor held to a range.
+  const mustChoose =
+    (table.declared ?? table.real)?.primaryKey.includes(name) ||
+    !isDeepStrictEqual(settle(field), settle(values));
+  const fallback = stated === 'computed' && mustChoose ? undefined : stated;
   const column: Column = {
     ...field,
     ...(fallback && { default: fallback }),

@@ -1,11 +1,10 @@
 import type { CheckDescription, UniqueDescription } from '../../database/inspect/description';
 import { rowFault } from '../../model/evaluate/integrity';
 import { nodes, type Expr } from '../../model/expression';
-import { groupBy } from '../../model/memo';
 import { InputError, type Place } from '../../model/problem';
-import type { Check, Column, Dialect, ForeignKey, Table, Unique } from '../../model/schema';
-import { compareText } from '../../model/text';
+import type { Check, Column, Dialect, Table, Unique } from '../../model/schema';
 import { readCondition, tableScope, Unsupported } from '../sql';
+import { distinct } from './distinct';
 import type { Findings } from './findings';
 import { settle } from './narrow';
 import { patternRule } from './pattern-check';
@@ -17,16 +16,6 @@ export interface Reader {
   readonly table: Table;
   readonly dialect: Dialect;
   readonly findings: Findings;
-}
-
-function spelled(data: unknown): string {
-  return JSON.stringify(data, (_, value: unknown) => (typeof value === 'bigint' ? `${value}n` : value));
-}
-
-/** The first of each kind, in an order that does not depend on where they were found. */
-function distinct<Item>(items: readonly Item[], meaningOf: (item: Item) => unknown): Item[] {
-  const kinds = [...groupBy(items, (item) => spelled(meaningOf(item)))];
-  return kinds.sort(([a], [b]) => compareText(a, b)).flatMap(([, alike]) => alike.slice(0, 1));
 }
 
 /** The condition, or why we cannot model it. */
@@ -86,7 +75,7 @@ function uniqueOf({ name, columns, where, stricter, place }: UniqueDescription, 
 
 export function uniquesOf(reader: Reader): Unique[] {
   const { declared, real } = reader.source;
-  const keyOf = (columns: readonly string[]): string => spelled(columns.toSorted());
+  const keyOf = (columns: readonly string[]): string => JSON.stringify(columns.toSorted());
   const own = declared?.uniques ?? [];
   const added = (real?.uniques ?? []).filter(
     (unique) =>
@@ -106,24 +95,6 @@ export function uniquesOf(reader: Reader): Unique[] {
     .flatMap((unique) => uniqueOf(unique, reader))
     .filter(({ columns }) => keyOf(columns) !== keyOf(reader.table.primaryKey));
   return distinct(uniques, ({ columns, where }) => [keyOf(columns), where]);
-}
-
-export function foreignKeysOf(
-  { declared, real, name }: TableSource,
-  tables: ReadonlySet<string>,
-): ForeignKey[] {
-  const place = { path: `${name} in the database` };
-  const keys = [
-    ...(declared?.foreignKeys ?? []),
-    ...(real?.foreignKeys ?? []).map((key) => ({ ...key, place })),
-  ];
-  return distinct(
-    keys.filter(({ table }) => tables.has(table)),
-    ({ columns, table, references }) => [
-      columns.map((column, at) => `${column} ${references[at]}`).sort(),
-      table,
-    ],
-  );
 }
 
 /** Whether the check is on one column that has a list of values, and all of them pass. SQLite's enums are such. */

@@ -1,13 +1,16 @@
 import type { DataSource, EntityMetadata } from 'typeorm';
 import { dialectOf, inspect } from '../../database/inspect';
 import { InputError, type Problem } from '../../model/problem';
+import type { Table } from '../../model/schema';
 import { loadSqlParser } from '../sql';
 import { declaredTables, hasTable, tableNameOf } from './declared';
 import type { Entities, MappedTable } from './entities';
 import { noFindings } from './findings';
+import { withSoundKeys } from './foreign-keys';
 import { checkKeptParents, withKeptRows } from './kept';
 import { resolveOverrides, type ColumnOptions } from './overrides';
 import { tableSources } from './sources';
+import { inEntitySpelling } from './spelling';
 import { readTable } from './table';
 
 export type { ColumnMetadata, Entities, MappedColumn, MappedTable } from './entities';
@@ -40,15 +43,23 @@ export async function readEntities(dataSource: DataSource, options: EntityOption
   const dialect = dialectOf(dataSource);
   const [catalog] = await Promise.all([inspect(dataSource), loadSqlParser()]);
   const findings = noFindings();
-  const sources = tableSources(declaredTables(dataSource, catalog), catalog, options.keep ?? [], findings);
+  const declared = declaredTables(dataSource, catalog);
+  const real = dialect === 'postgres' ? catalog : inEntitySpelling(catalog, declared);
+  const sources = tableSources(declared, real, options.keep ?? [], findings);
   const overrides = resolveOverrides(options.columns ?? {}, sources, findings);
-  const names = new Set(sources.map(({ name }) => name));
 
-  const tables = new Map<string, MappedTable>();
+  const read = new Map<string, MappedTable>();
   for (const source of sources) {
-    const mapped = readTable(source, names, { dialect, overrides, findings });
-    tables.set(source.name, source.kept ? await withKeptRows(mapped, dataSource, findings) : mapped);
+    const mapped = readTable(source, { dialect, overrides, findings });
+    read.set(source.name, source.kept ? await withKeptRows(mapped, dataSource, findings) : mapped);
   }
+  const parentOf = (name: string): Table | undefined => read.get(name)?.table;
+  const tables = new Map(
+    [...read].map(([name, mapped]) => [
+      name,
+      { ...mapped, table: withSoundKeys(mapped.table, parentOf, findings) },
+    ]),
+  );
   const schema = new Map([...tables].map(([name, { table }]) => [name, table]));
   checkKeptParents(schema, findings);
   if (findings.mistakes.length > 0) throw new InputError(findings.mistakes);

@@ -3,7 +3,7 @@ import type { Input } from '../../model/case';
 import type { Domain, Field, NumberDomain, Plain } from '../../model/domain';
 import type { Expr } from '../../model/expression';
 import { entry } from '../../model/memo';
-import { InputError } from '../../model/problem';
+import { InputError, type Problem } from '../../model/problem';
 import { inputRef } from '../typing';
 import { clockConditions } from './clock-bounds';
 import { ANY_LENGTH, DOUBLES, INTEGERS, TIMESTAMPS, type Values } from './column-types';
@@ -11,11 +11,11 @@ import { plainToStored } from './conversion';
 import { declarationOf, type Declaration } from './declaration';
 import { fieldOf } from './field';
 import { noFindings } from './findings';
-import { enumMembers } from './narrow';
+import { enumMembers } from './narrowings';
 import { locate } from './places';
 import type { Requirement } from './requirement';
 import { DIRECT } from './transformer';
-import { validatedProperties } from './validators';
+import { unjudgedWarnings, validatedProperties } from './validators';
 
 /** A property of an input class. For a list, all but `list` speaks of one item. */
 export interface InputProperty {
@@ -26,6 +26,8 @@ export interface InputProperty {
   readonly optional: boolean;
   /** Its decorators or its TypeScript type say what kind of value it holds. */
   readonly typed: boolean;
+  /** Names the validators that cannot be applied. */
+  readonly warnings: readonly Problem[];
   /**
    * The input, named `name` by default. `met` is the column that it is compared with: the input takes its type
    * from it where the class leaves that open. Throws `InputError` if the property's decorators contradict each other.
@@ -167,6 +169,7 @@ function readProperty(target: Function, property: string, place: Input['place'])
     list,
     optional,
     typed: kind !== undefined,
+    warnings: unjudgedWarnings(declaration, place),
     input(met, name = property) {
       const findings = noFindings();
       const subject = {

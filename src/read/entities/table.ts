@@ -3,26 +3,26 @@ import { compareText } from '../../model/text';
 import { columnRef } from '../typing';
 import { clockConditions } from './clock-bounds';
 import { readColumn, type Context, type ReadColumn } from './column';
-import { conditionIn, foreignKeysOf, uniquesOf, withChecks } from './constraints';
+import { conditionIn, uniquesOf, withChecks } from './constraints';
 import type { MappedColumn, MappedTable } from './entities';
+import { foreignKeysOf } from './foreign-keys';
 import { classCheck } from './inheritance';
 import type { ColumnSource } from './merge';
 import { locate } from './places';
 import type { TableSource } from './sources';
 
 /** The entity's columns in its own order, then those that only the database has, by name. */
-function columnSources({ declared, real }: TableSource, caseless: boolean): ColumnSource[] {
-  const keyOf = (name: string): string => (caseless ? name.toLowerCase() : name);
-  const unmatched = new Map(real?.columns.map((column) => [keyOf(column.name), column]));
+function columnSources({ declared, real }: TableSource): ColumnSource[] {
+  const unmatched = new Map(real?.columns.map((column) => [column.name, column]));
   const own = (declared?.columns ?? []).map((column) => {
     const { name } = column;
     const source = {
       name,
       declared: column,
-      real: unmatched.get(keyOf(name)),
+      real: unmatched.get(name),
       metadata: declared?.metadata.get(name),
     };
-    unmatched.delete(keyOf(name));
+    unmatched.delete(name);
     return source;
   });
   const others = [...unmatched.values()].map((column) => ({ name: column.name, real: column }));
@@ -61,19 +61,16 @@ function mapColumn({ source, conversion }: ReadColumn, column: Column): MappedCo
   };
 }
 
-/** `tables` names every table of the schema. */
-export function readTable(source: TableSource, tables: ReadonlySet<string>, context: Context): MappedTable {
+export function readTable(source: TableSource, context: Context): MappedTable {
   const { name, path, declared, real } = source;
   const { dialect, findings } = context;
-  const read = columnSources(source, dialect !== 'postgres').map((column) =>
-    readColumn(column, source, context),
-  );
+  const read = columnSources(source).map((column) => readColumn(column, source, context));
   const bare: Table = {
     name,
     columns: new Map(read.map(({ column }) => [column.name, column])),
     primaryKey: (declared ?? real)?.primaryKey ?? [],
     uniques: [],
-    foreignKeys: foreignKeysOf(source, tables),
+    foreignKeys: foreignKeysOf(source),
     checks: source.kept ? [] : impliedChecks(name, read),
     place: declared ? locate(declared.root.target, declared.root.name) : { path: `${name} in the database` },
   };

@@ -1,5 +1,6 @@
 import type { MetadataStorage } from 'class-validator';
 import { groupBy, memo } from '../../model/memo';
+import type { Place, Problem } from '../../model/problem';
 import { attempt } from './findings';
 import { callText, type Requirement } from './requirement';
 
@@ -13,7 +14,7 @@ export interface Validators {
   readonly rejectsNull: boolean;
   /** It has `@IsOptional` or `@ValidateIf`. */
   readonly optional: boolean;
-  /** Validators that are asynchronous or look at other properties, so that a value alone cannot be judged. */
+  /** Validators that cannot judge a value alone and at once. */
   readonly unjudged: readonly string[];
 }
 
@@ -80,6 +81,16 @@ export function validatorsOf(target: Function, property: string): Validators {
     requirements: judged.map((each) => each.requirement),
     rejectsNull: !optional && judged.some((each) => !each.conditional && !each.requirement.passes(null)),
     optional,
-    unjudged: all.filter((each) => !each.judged).map((each) => each.requirement.text),
+    unjudged: [
+      ...all.filter((each) => !each.judged).map((each) => each.requirement.text),
+      ...(validations.some(({ type }) => type === 'nestedValidation') ? ['@ValidateNested'] : []),
+    ],
   };
+}
+
+export function unjudgedWarnings({ unjudged }: Validators, place: Place | undefined): Problem[] {
+  return unjudged.map((text) => ({
+    place,
+    cause: `${text} is asynchronous or reads other properties, so values may not pass it`,
+  }));
 }

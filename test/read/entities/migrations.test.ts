@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { Check, Column, DataSource, Entity, PrimaryColumn } from 'typeorm';
+import { Check, Column, DataSource, Entity, JoinColumn, ManyToOne, PrimaryColumn } from 'typeorm';
 import { tableOf } from '../../../src/model/schema';
 import { emptyState } from '../../../src/model/state';
 import { readEntities, type Entities } from '../../../src/read/entities';
@@ -189,6 +189,56 @@ describeDatabases('what only migrations say', setup, (database) => {
     expect(queries).to.have.length(2 * count + 1);
   });
 });
+
+@Entity('team')
+class Team {
+  @PrimaryColumn('int', { default: () => 'random()' }) id!: number;
+  @Column('int') leaderId!: number;
+  @ManyToOne(() => Draft, { createForeignKeyConstraints: false }) @JoinColumn({ name: 'id' }) draft!: Draft;
+}
+
+describeDatabases(
+  'a database that is spelled differently',
+  { entities: [Team, Draft], options: { synchronize: false }, dialects: ['sqlite', 'mysql'] },
+  (database) => {
+    it('matches names in any letter case', async () => {
+      await database.dataSource.query('CREATE TABLE DRAFT (ID int PRIMARY KEY)');
+      await database.dataSource.query(
+        'CREATE TABLE team (Id int PRIMARY KEY, LEADERID int UNIQUE, FOREIGN KEY (leaderid) REFERENCES DRAFT (id))',
+      );
+      const { schema, warnings } = await readEntities(database.dataSource);
+      const { columns, uniques, foreignKeys } = tableOf(schema, 'team');
+      expect([...schema.keys(), ...columns.keys()]).to.deep.equal(['draft', 'team', 'id', 'leaderId']);
+      expect(uniques.map((unique) => unique.columns)).to.deep.equal([['leaderId']]);
+      expect(foreignKeys.at(-1)).to.deep.include({
+        columns: ['leaderId'],
+        table: 'draft',
+        references: ['id'],
+      });
+      expect(warnings).to.deep.equal([]);
+    });
+  },
+);
+
+describeDatabases(
+  'a real type of another kind',
+  { entities: [Team, Draft], options: { synchronize: false }, dialects: ['postgres'] },
+  (database) => {
+    it('wins, and a reference that cannot hold is named', async () => {
+      await database.dataSource.query(`
+      CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false);
+      CREATE TABLE draft (id int PRIMARY KEY);
+      CREATE TABLE team (id text COLLATE loose PRIMARY KEY DEFAULT now(), "leaderId" date)`);
+      const entities = await readEntities(database.dataSource);
+      expect(column(entities, 'team', 'leaderId').domain.kind).to.equal('date');
+      expect(column(entities, 'team', 'id').domain).to.include({ collation: 'caseless' });
+      expect(column(entities, 'team', 'id').default).to.equal(undefined);
+      expect(warningsOf(entities)).to.include(
+        'The reference from team (id) to draft is not modelled: the columns differ in type',
+      );
+    });
+  },
+);
 
 describe('another driver', () => {
   it('is refused by name', async () => {

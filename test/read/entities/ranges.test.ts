@@ -1,7 +1,7 @@
 import { faker } from '@faker-js/faker';
 import { expect } from 'chai';
 import * as v from 'class-validator';
-import { Column, DeleteDateColumn, Entity, PrimaryGeneratedColumn } from 'typeorm';
+import { Column, CreateDateColumn, DeleteDateColumn, Entity, PrimaryGeneratedColumn } from 'typeorm';
 import { Generate, Range } from '../../../decorators/properties';
 import { readEntities, type Entities, type EntityOptions } from '../../../src/read/entities';
 import { describeDatabases } from '../../support/databases';
@@ -36,6 +36,7 @@ export class Member extends Base {
   @Column() @v.MaxDate(() => new Date(Date.now() - (Date.now() % 1000) + 7)) seen!: Date;
   @Column('varchar', { nullable: true }) @v.IsOptional() @v.IsUrl() site!: string | null;
   @Column('varchar', { nullable: true }) @v.IsString() city!: string | null;
+  @CreateDateColumn() @Range('2020-01-01', '2020-12-31') createdAt!: Date;
   @DeleteDateColumn() @v.IsDate() deletedAt!: Date;
   @Column('simple-array')
   @v.ArrayMinSize(1)
@@ -97,7 +98,8 @@ describeDatabases('ranges', { entities: [Member] }, (database) => {
     expect(range(field('reference'))).to.deep.equal([36, 36]);
   });
 
-  it('drops a default that the validators refuse', () => {
+  it('drops a default that may break the range', () => {
+    expect(field('createdAt').default).to.equal(undefined);
     expect(field('slug').default).to.equal(undefined);
   });
 
