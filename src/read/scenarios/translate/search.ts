@@ -17,15 +17,16 @@ export function mainAlias(lookup: Lookup): string {
   return lookup.form === 'query' ? lookup.alias : lookup.entity.name;
 }
 
-/** TypeORM joins clauses as text, so AND binds tighter than OR across them unless they are isolated. */
+/** TypeORM joins clauses as text, so AND binds tighter than OR across them unless they are isolated. A `where` never is. */
 function clausesCondition(finding: Finding, alias: string, clauses: readonly Clause[]): Expr {
   const { context, joins, parameters } = finding;
+  const isolates = context.dataSource.options.isolateWhereStatements;
   const parts = clauses.flatMap(({ method, condition }, at) => {
     const connective = at === 0 ? [] : [method === 'orWhere' ? 'OR' : 'AND'];
     if (typeof condition === 'string')
       return [
         ...connective,
-        context.dataSource.options.isolateWhereStatements ? `(${condition})` : condition,
+        isolates && method !== 'where' ? `(${condition})` : condition,
       ];
     if (!(condition instanceof Bracketed)) {
       if (typeof condition === 'function')
