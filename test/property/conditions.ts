@@ -100,6 +100,10 @@ function tests(type: Type, names: readonly Name[], dialect: Dialect | undefined)
       ['date', 'timestamp'],
     ].find((types) => types.includes(type)) as Type[] | undefined) ?? [type]),
   );
+  const blanks =
+    dialect === 'postgres' || dialect === 'mysql'
+      ? []
+      : [sql`${fc.oneof(name, sql`IFNULL(${name}, '')`)} ${COMPARISON} ${among("''|'0000-00-00'")}`];
   const special: Partial<Record<Type, Arbitrary<string>[]>> = {
     int: [sql`${name} ${COMPARISON} '${constant}'`, sql`ABS(${name}) ${COMPARISON} ${other}`],
     boolean: [name, sql`${name} IS ${NOT}${among('TRUE|FALSE')}`],
@@ -119,6 +123,8 @@ function tests(type: Type, names: readonly Name[], dialect: Dialect | undefined)
     sql`${value} ${NOT}BETWEEN ${other} AND ${other}`,
     sql`${value} IS ${NOT}NULL`,
     dialect === 'mysql' ? sql`${name} <=> ${other}` : sql`${name} IS ${NOT}DISTINCT FROM ${other}`,
+    sql`NULLIF(${name}, ${other}) ${COMPARISON} ${constant}`,
+    ...blanks,
     ...(special[type] ?? []),
   );
 }

@@ -1,4 +1,4 @@
-import type { TypeCast } from 'libpg-query';
+import type { Node, TypeCast } from 'libpg-query';
 import { BOOLEAN, integer, typeOf, type Expr } from '../../model/expression';
 import type { Dialect } from '../../model/schema';
 import { arithmetic, literal, type Operand } from '../typing';
@@ -6,8 +6,8 @@ import { asNumber, wholeness } from '../typing/arithmetic';
 import { convert } from '../typing/convert';
 import { unsupported } from '../typing/errors';
 import { describe, familyOf, followsSqlite, isNullLiteral } from '../typing/operand';
-import { dayOf, parseInterval, timeOf } from './intervals';
-import { lastName, operandOf, textOf, type Reader, type Term } from './term';
+import { dayOf, multiplied, parseInterval, timeOf } from './intervals';
+import { lastName, operandOf, textOf, type List, type Reader, type Term } from './term';
 
 /** Gives undefined where the cast would change the value. */
 type Cast = (operand: Operand, dialect: Dialect | undefined) => Term | undefined;
@@ -54,6 +54,12 @@ const toInterval: Cast = (operand) => {
   return text === undefined ? undefined : parseInterval(text);
 };
 
+/** A date that became a timestamp no longer makes a date of the literal beside it. */
+function computed(time: Expr): Expr {
+  const isDateColumn = time.kind === 'column' && time.type.kind === 'date';
+  return isDateColumn ? { kind: 'arithmetic', op: '+', left: time, right: integer(0) } : time;
+}
+
 /** SQLite knows no date types, and reads a cast to one as "whatever number this starts with". */
 function exceptSqlite(cast: Cast): Cast {
   return (operand, dialect) => (followsSqlite(dialect) ? undefined : cast(operand, dialect));
@@ -66,7 +72,7 @@ const CASTS: readonly (readonly [RegExp, Cast])[] = [
   [/^numeric$/, (operand, dialect) => (dialect === 'postgres' ? toFraction(operand, dialect) : undefined)],
   [/^bool$/, toBoolean],
   [/^date$/, exceptSqlite((operand) => dayOf(timeOf(operand)))],
-  [/^(timestamp|timestamptz|datetime)$/, exceptSqlite(timeOf)],
+  [/^(timestamp|timestamptz|datetime)$/, exceptSqlite((operand) => computed(timeOf(operand)))],
   [/^interval$/, toInterval],
 ];
 
@@ -77,22 +83,36 @@ function cast(term: Term, type: string, dialect: Dialect | undefined): Term {
   if (isNullLiteral(operand)) return operand;
   const known = CASTS.find(([name]) => name.test(type));
   // A string that is cast to an enum or a uuid still takes the type of the column that it meets.
-  if (!known && dialect === 'postgres' && textOf(operand) !== undefined) return operand;
+  if (!known && type !== 'citext' && dialect === 'postgres' && textOf(operand) !== undefined) return operand;
   const result = known?.[1](operand, dialect);
   if (!result) throw unsupported(`Casting ${describe(operand)} to ${type}`);
   return result;
 }
 
+/** An array that is written as a string. */
+export function parseArray(text: string): List {
+  if (!PLAIN_ARRAY.test(text)) throw unsupported(`The array '${text}'`, 'Write ARRAY[...].');
+  return {
+    kind: 'list',
+    items: text
+      .slice(1, -1)
+      .split(',')
+      .map((item) => literal(/^null$/i.test(item) ? null : item)),
+  };
+}
+
+/** `(amount || ' days')::interval`, which is how a parameter gets into an interval. */
+function spelledInterval(node: Node | undefined, reader: Reader): Term | undefined {
+  if (!node || !('A_Expr' in node) || lastName(node.A_Expr.name) !== '||') return undefined;
+  const unit = textOf(reader.term(node.A_Expr.rexpr));
+  if (unit === undefined || !/^ *[a-z]+$/i.test(unit)) return undefined;
+  return multiplied(parseInterval(`1 ${unit}`), operandOf(reader.term(node.A_Expr.lexpr)), reader.dialect);
+}
+
 export function readCast({ arg, typeName = {} }: TypeCast, reader: Reader): Term {
   const type = lastName(typeName.names);
-  const term = reader.term(arg);
   if (typeName.typmods) throw unsupported(`A cast to ${type} with a length or a precision`);
+  const term = (type === 'interval' && spelledInterval(arg, reader)) || reader.term(arg);
   const array = typeName.arrayBounds && textOf(term);
-  if (array === undefined) return cast(term, type, reader.dialect);
-  if (!PLAIN_ARRAY.test(array)) throw unsupported(`The array '${array}'`, 'Write ARRAY[...].');
-  const items = array
-    .slice(1, -1)
-    .split(',')
-    .map((item) => literal(/^null$/i.test(item) ? null : item));
-  return cast({ kind: 'list', items }, type, reader.dialect);
+  return cast(array === undefined ? term : parseArray(array), type, reader.dialect);
 }

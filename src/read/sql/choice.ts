@@ -2,7 +2,17 @@ import type { CaseExpr } from 'libpg-query';
 import { and, not, or, type Expr } from '../../model/expression';
 import { LIMITS } from '../../model/limits';
 import type { Dialect } from '../../model/schema';
-import { arithmetic, condition, isTrue, literal, type Operand } from '../typing';
+import {
+  arithmetic,
+  coalesce,
+  condition,
+  isMissing,
+  isTrue,
+  literal,
+  Unsupported,
+  type Operand,
+} from '../typing';
+import { describe, followsSqlite } from '../typing/operand';
 import { tooDeep } from './parse';
 import { operandOf, type Choice, type Reader, type Term } from './term';
 
@@ -19,6 +29,25 @@ export function spread(term: Term, test: (branch: Term) => Expr): Expr {
 
 export function conditionOf(term: Term): Expr {
   return spread(term, (branch) => condition(operandOf(branch)));
+}
+
+/** In SQLite the two values of a COALESCE may differ in type, and each is then compared as what it is. */
+export function firstPresent(terms: readonly Term[], dialect: Dialect | undefined): Term {
+  const operands = terms.map(operandOf);
+  try {
+    return coalesce(operands, dialect);
+  } catch (error) {
+    const [value, fallback, more] = operands;
+    if (
+      !(error instanceof Unsupported) ||
+      !followsSqlite(dialect) ||
+      !value ||
+      fallback?.kind !== 'literal' ||
+      more
+    )
+      throw error;
+    return choice(`A COALESCE with ${describe(fallback)}`, isMissing(value), fallback, value);
+  }
 }
 
 function hasIntegerBranches(term: Term): boolean {

@@ -4,6 +4,7 @@ import { parseTime } from '../../model/plain';
 import type { Dialect } from '../../model/schema';
 import { comparison, mistake, shift } from '../typing';
 import { unsupported } from '../typing/errors';
+import { familyOf, followsSqlite } from '../typing/operand';
 import { spread } from './choice';
 import { operandOf, textOf, type Term, type Truncated, type Tuple } from './term';
 
@@ -27,10 +28,8 @@ function wholeUnits(term: Term, unit: bigint): Expr | undefined {
 /** A timestamp's day is `d` when the timestamp is at least `d` and before the next day. */
 function compareTruncated({ time, unit }: Truncated, op: Comparison, other: Term): Expr {
   const start = wholeUnits(other, unit);
-  if (!start)
-    throw unsupported(
-      `Comparing the ${unit === DAY ? 'date of a timestamp with anything but a date' : 'result of datetime() with anything but the clock or a whole second'}`,
-    );
+  if (!start && unit === DAY) throw unsupported('Comparing the date of a timestamp with anything but a date');
+  if (!start) throw unsupported('Comparing datetime() with anything but the clock or a whole second');
   const end = shift(start, '+', { kind: 'interval', months: 0, milliseconds: unit });
   if (op === '<' || op === '>=') return compare(time, op, start);
   if (op === '<=' || op === '>') return compare(time, op === '>' ? '>=' : '<', end);
@@ -47,9 +46,25 @@ function compareTuples(left: Tuple, op: '=' | '!=', right: Tuple, dialect: Diale
   return op === '=' ? and(pairs) : or(pairs);
 }
 
+/** Inside CASE or an IN list a column counts as a computed value, for which SQLite converts no literal. */
+export function checkAsComputed(column: Term, other: Term, dialect: Dialect | undefined): void {
+  if (followsSqlite(dialect) && column.kind === 'column' && other.kind === 'literal')
+    comparison(
+      { kind: 'coalesce', operands: [column] },
+      familyOf(column) === 'time' ? '<' : '=',
+      other,
+      dialect,
+    );
+}
+
 export function compareTerms(left: Term, op: Comparison, right: Term, dialect: Dialect | undefined): Expr {
-  if (left.kind === 'choice') return spread(left, (branch) => compareTerms(branch, op, right, dialect));
-  if (right.kind === 'choice') return spread(right, (branch) => compareTerms(left, op, branch, dialect));
+  if (left.kind === 'choice') {
+    return spread(left, (branch) => {
+      checkAsComputed(branch, right, dialect);
+      return compareTerms(branch, op, right, dialect);
+    });
+  }
+  if (right.kind === 'choice') return compareTerms(right, MIRRORED[op], left, dialect);
   if (left.kind === 'truncated') return compareTruncated(left, op, right);
   if (right.kind === 'truncated') return compareTruncated(right, MIRRORED[op], left);
   if (left.kind === 'tuple' && right.kind === 'tuple' && (op === '=' || op === '!='))

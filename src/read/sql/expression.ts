@@ -1,10 +1,10 @@
 import type { A_Const, BooleanTest, BoolExpr, Node } from 'libpg-query';
 import { and, children, not, or, type Expr } from '../../model/expression';
 import { LIMITS } from '../../model/limits';
-import { coalesce, isMissing, isTrue, literal, mistake, type Literal } from '../typing';
+import { isMissing, isTrue, literal, mistake, type Literal } from '../typing';
 import { unsupported } from '../typing/errors';
 import { readCast } from './casts';
-import { conditionOf, readCase, spread } from './choice';
+import { conditionOf, firstPresent, readCase, spread } from './choice';
 import { compareTerms } from './compare';
 import { readCall, readKeyword } from './functions';
 import { readOperator } from './operators';
@@ -76,8 +76,7 @@ function readNode(node: Node, reader: Reader, { parameters }: Parsed, scope: Sql
   if ('FuncCall' in node) return readCall(node.FuncCall, reader);
   if ('SQLValueFunction' in node) return readKeyword(node.SQLValueFunction, reader);
   if ('TypeCast' in node) return readCast(node.TypeCast, reader);
-  if ('CoalesceExpr' in node)
-    return coalesce((node.CoalesceExpr.args ?? []).map(term).map(operandOf), dialect);
+  if ('CoalesceExpr' in node) return firstPresent((node.CoalesceExpr.args ?? []).map(term), dialect);
   if ('CaseExpr' in node)
     return readCase(node.CaseExpr, reader, (left, right) => compareTerms(left, '=', right, dialect));
   const [construct = ''] = Object.keys(node);

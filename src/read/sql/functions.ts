@@ -5,8 +5,8 @@ import { arithmetic, clock, coalesce, comparison, concat, isMissing, length, let
 import { literal, mistake, negative, shift, type Operand } from '../typing';
 import { unsupported } from '../typing/errors';
 import { followsSqlite } from '../typing/operand';
-import { choice, conditionOf } from './choice';
-import { multiplied, parseInterval, sqliteTime, timeOf } from './intervals';
+import { choice, conditionOf, firstPresent } from './choice';
+import { dayOf, multiplied, parseInterval, sqliteTime, timeOf } from './intervals';
 import { lastName, operandOf, textOf, type Reader, type Term } from './term';
 
 interface Call {
@@ -62,6 +62,11 @@ function countOf(test: (operand: Operand) => Expr): (call: Call) => Term {
     terms.reduce<Operand>((sum, term) => arithmetic(sum, '+', test(operandOf(term)), dialect), literal(0));
 }
 
+function readTruncation({ term }: Call): Term {
+  if (textOf(term(0))?.toLowerCase() !== 'day') throw unsupported("DATE_TRUNC to anything but 'day'");
+  return dayOf(timeOf(term(1)));
+}
+
 function readAbs({ operand, dialect }: Call): Term {
   return choice('ABS', comparison(operand(0), '<', literal(0), dialect), negative(operand(0)), operand(0));
 }
@@ -73,7 +78,8 @@ const DEFINITIONS: readonly Definition[] = [
   ['octet_length', ({ operand }) => length(operand(0), 'bytes'), 1],
   ['length', ({ operand, dialect }) => length(operand(0), dialect === 'mysql' ? 'bytes' : 'characters'), 1],
   ['concat', readConcat],
-  ['ifnull', ({ operand, dialect }) => coalesce([operand(0), operand(1)], dialect), 2],
+  ['ifnull', ({ terms, dialect }) => firstPresent(terms, dialect), 2],
+  ['isnull', ({ operand }) => isMissing(operand(0)), 1],
   ['if iif', ({ name, term }) => choice(name, conditionOf(term(0)), term(1), term(2)), 3],
   ['num_nulls', countOf(isMissing)],
   ['num_nonnulls', countOf((operand) => not(isMissing(operand)))],
@@ -85,6 +91,7 @@ const DEFINITIONS: readonly Definition[] = [
   ['utc_date', () => clock('date', 'utc'), 0],
   ['date', ({ terms }) => sqliteTime('date', terms)],
   ['datetime', ({ terms }) => sqliteTime('timestamp', terms)],
+  ['date_trunc', readTruncation, 2],
   ['interval', readInterval, 2],
   ['date_add adddate', moveBy('+'), 2],
   ['date_sub subdate', moveBy('-'), 2],

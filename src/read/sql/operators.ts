@@ -1,10 +1,10 @@
 import type { A_Expr, Node } from 'libpg-query';
 import { and, not, or, type Comparison, type Expr } from '../../model/expression';
 import { arithmetic, concat, isSame, like, literal, negative } from '../typing';
-import { asNumber } from '../typing/arithmetic';
 import { unsupported } from '../typing/errors';
+import { parseArray } from './casts';
 import { choice, conditionOf, numberOf } from './choice';
-import { compareTerms } from './compare';
+import { checkAsComputed, compareTerms } from './compare';
 import { intervalArithmetic } from './intervals';
 import { lastName, operandOf, textOf, type Reader, type Term } from './term';
 
@@ -56,7 +56,7 @@ function checkGrouping({ rexpr, location = 0 }: A_Expr, reader: Reader): void {
 function readPrefix(op: string, operand: Term, { dialect }: Reader): Term {
   // MySQL reads `!a + 1` as `(!a) + 1`, and the parser as `!(a + 1)`.
   if (op === '!' && dialect === 'mysql' && operand.kind !== 'arithmetic') return not(conditionOf(operand));
-  if (op === '+') return asNumber(numberOf(operand, dialect));
+  if (op === '+') return arithmetic(literal(0), '+', numberOf(operand, dialect), dialect);
   if (op !== '-') throw unsupported(`The operator ${op}`);
   return intervalArithmetic(literal(-1), '*', operand, dialect) ?? negative(numberOf(operand, dialect));
 }
@@ -78,6 +78,8 @@ function readPlain(node: A_Expr, op: string, reader: Reader): Term {
 }
 
 function itemsOf(term: Term): readonly Term[] {
+  const text = textOf(term);
+  if (text !== undefined) return parseArray(text).items;
   if (term.kind !== 'list') throw unsupported('ANY or ALL over anything but ARRAY[...] or a list parameter');
   return term.items;
 }
@@ -92,6 +94,7 @@ export function readOperator(node: A_Expr, reader: Reader): Term {
   const each = (operator: string): Expr[] => itemsOf(right).map((item) => test(left, operator, item, reader));
   switch (kind) {
     case 'AEXPR_IN':
+      for (const item of itemsOf(right)) checkAsComputed(item, left, reader.dialect);
       return op === '=' ? or(each('=')) : not(or(each('=')));
     case 'AEXPR_OP_ANY':
       return or(each(op));
@@ -109,6 +112,7 @@ export function readOperator(node: A_Expr, reader: Reader): Term {
     case 'AEXPR_DISTINCT':
       return not(test(left, '<=>', right, reader));
     case 'AEXPR_NULLIF':
+      checkAsComputed(left, right, reader.dialect);
       return choice('NULLIF', test(left, '=', right, reader), literal(null), left);
     default:
       throw unsupported(op.toUpperCase());

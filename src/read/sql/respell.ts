@@ -69,17 +69,28 @@ function unitOfInterval(index: number, { at }: Text): number | undefined {
   return undefined;
 }
 
+function endsOperand(index: number, { at }: Text): boolean {
+  return /^(\)|<[a-z]+>|\p{L}.*)$/u.test(at(index)) && !GRAMMAR.has(at(index));
+}
+
+function respellSymbol(index: number, { at }: Text, dialect: Dialect | undefined): string {
+  const symbol = at(index);
+  if (symbol === '$' || (symbol === '?' && dialect !== 'postgres'))
+    throw mistake(`${symbol} is no named parameter`, 'Write :name.');
+  if (symbol === '(' && at(index - 1) === 'in' && at(index + 1) === ')') return '( ARRAY[]';
+  return symbol === '==' ? '=' : (dialect === 'mysql' && MYSQL_SYMBOLS[symbol]) || symbol;
+}
+
 function respellWord(written: string, index: number, text: Text): string {
   const { at } = text;
   const word = at(index);
   if (/^current_(date|timestamp)$/.test(word) && at(index + 2) === ')' && at(index + 1) === '(')
     return word === 'current_date' ? 'curdate' : 'now';
   if (CHARACTER_SET.test(word) && at(index + 1) === '<string>') return '';
-  // SQLite's `a IS b`.
+  // SQLite's `a IS b` and `a NOT NULL`.
   if (word === 'is' && !AFTER_IS.has(at(index + 1))) return 'IS NOT DISTINCT FROM';
   if (word === 'not' && at(index - 1) === 'is' && !AFTER_IS.has(at(index + 1))) return 'DISTINCT FROM';
-  if (word === 'in' && at(index + 1) === '(' && at(index + 2) === ')')
-    throw unsupported('IN with an empty list');
+  if (word === 'not' && at(index + 1) === 'null' && endsOperand(index - 1, text)) return 'IS NOT';
   if (word === 'mod' && !BESIDE_A_NAME.test(at(index - 1)) && !BESIDE_A_NAME.test(at(index + 1))) return '%';
   // Quoting a name keeps its letter case.
   return isGrammar(index, text) ? written : quote(written, '"');
@@ -106,9 +117,7 @@ export function respell(tokens: readonly Token[], dialect: Dialect | undefined):
       case 'parameter':
         return `$${parameters.push(token.text)}`;
       case 'symbol':
-        if (token.text === '$' || (token.text === '?' && dialect !== 'postgres'))
-          throw mistake(`${token.text} is no named parameter`, 'Write :name.');
-        return token.text === '==' ? '=' : (dialect === 'mysql' && MYSQL_SYMBOLS[token.text]) || token.text;
+        return respellSymbol(index, text, dialect);
       case 'word': {
         if (units.has(index)) return `, '${token.text}')`;
         const unit = text.at(index) === 'interval' ? unitOfInterval(index, text) : undefined;

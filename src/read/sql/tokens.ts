@@ -11,7 +11,7 @@ const COMMENT = String.raw`--[^\n]*|/\*[^]*?\*/`;
 const PARAMETER = String.raw`:(?:\.\.\.)?([\p{L}\p{N}_]+(?:\.[\p{L}\p{N}_]+)*)`;
 const NUMBER = String.raw`(0x[\da-f]+|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)`;
 const WORD = String.raw`([\p{L}_][\p{L}\p{M}\p{N}_$]*)`;
-const SYMBOL = String.raw`(::|<=>|<>|<<|>>|[<>!=]=|\|\||&&|!?~~?\*?|[-#]>>?|@>|<@|@@|\?[|&]|\S)`;
+const SYMBOL = String.raw`(::|<=>|=>|<>|<<|>>|[<>!=]=|\|\||&&|!?~~?\*?|[-#]>>?|@>|<@|@@|\?[|&]|\S)`;
 
 const quotedBy = (mark: string): string => `(?:${mark}[^${mark}]*${mark})+`;
 const escapedIn = (mark: string): string =>
@@ -22,7 +22,8 @@ function lexer(comment: string, quoted: readonly string[]): RegExp {
   return new RegExp([comment, text, PARAMETER, NUMBER, WORD, SYMBOL].join('|'), 'giu');
 }
 
-const STANDARD = lexer(COMMENT, [quotedBy("'"), quotedBy('"')]);
+const POSTGRES = lexer(COMMENT, [quotedBy("'"), quotedBy('"')]);
+const SQLITE = lexer(COMMENT, [quotedBy("'"), quotedBy('"'), String.raw`\[(?<!array\s*\[)[^[\]]+\]`]);
 const MYSQL = lexer(String.raw`(?:#|--(?!\S))[^\n]*|/\*[^]*?\*/`, [escapedIn("'"), escapedIn('"')]);
 
 const MYSQL_ESCAPES: Readonly<Record<string, string>> = {
@@ -38,6 +39,7 @@ const MYSQL_ESCAPES: Readonly<Record<string, string>> = {
 
 function unquote(written: string, dialect: Dialect | undefined): string {
   const [mark, inside] = [written.charAt(0), written.slice(1, -1)];
+  if (mark === '[') return inside;
   if (dialect !== 'mysql' || mark === '`') return inside.replaceAll(mark + mark, mark);
   return inside.replace(
     new RegExp(String.raw`\\([^])|${mark}${mark}`, 'g'),
@@ -52,7 +54,7 @@ function isName(
   previous: Token | undefined,
   dialect: Dialect | undefined,
 ): boolean {
-  if (!written.startsWith('"')) return written.startsWith('`');
+  if (!written.startsWith('"')) return !written.startsWith("'");
   if (dialect !== 'mysql' || sql[index + written.length] === '.') return true;
   return previous?.kind !== 'string' && /^(\.|from|join|as)$/i.test(previous?.text ?? '');
 }
@@ -60,7 +62,9 @@ function isName(
 /** Splits SQL as the dialect does, without its spaces and comments. */
 export function tokenize(sql: string, dialect: Dialect | undefined): Token[] {
   const tokens: Token[] = [];
-  for (const match of sql.matchAll(dialect === 'mysql' ? MYSQL : STANDARD)) {
+  for (const match of sql.matchAll(
+    dialect === 'mysql' ? MYSQL : dialect === 'postgres' ? POSTGRES : SQLITE,
+  )) {
     const [, quoted, parameter, number, word, symbol] = match;
     if (word !== undefined) tokens.push({ kind: 'word', text: word });
     else if (number !== undefined) tokens.push({ kind: 'number', text: number });

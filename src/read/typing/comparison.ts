@@ -1,3 +1,4 @@
+import { SIGN_TESTS } from '../../model/evaluate/expression';
 import { and, BOOLEAN, compare, integer, isNull, not, or, TRUE, typeOf } from '../../model/expression';
 import type { Comparison, Expr } from '../../model/expression';
 import type { Dialect } from '../../model/schema';
@@ -6,6 +7,7 @@ import { unsupported } from './errors';
 import { describe, expression, familyOf, followsSqlite, isNullLiteral, type Operand } from './operand';
 
 const FALSE = or([]);
+const BLANK = /^(0000-00-00( 00:00:00)?)?$/;
 
 /** Whether SQLite's text for this time stops short of a stored timestamp's. */
 function brevity(expr: Expr, dialect: Dialect | undefined): number {
@@ -43,12 +45,34 @@ function checkComparable(left: Expr, op: Comparison, right: Expr): void {
     throw unsupported(`Comparing ${describe(left)} with ${describe(right)}`);
 }
 
+/**
+ * Applications that grew up on MySQL test numbers and times against '' and '0000-00-00'. To SQLite these are
+ * above every number and below every time. Gives the sign of `operand` minus the blank.
+ */
+function signAgainstBlank(
+  operand: Operand,
+  blank: Operand,
+  dialect: Dialect | undefined,
+): number | undefined {
+  if (
+    !followsSqlite(dialect) ||
+    operand.kind === 'literal' ||
+    blank.kind !== 'literal' ||
+    !BLANK.test(blank.text)
+  )
+    return undefined;
+  return familyOf(operand) === 'time' ? 1 : familyOf(operand) === 'number' ? -1 : undefined;
+}
+
 export function comparison(
   left: Operand,
   op: Comparison,
   right: Operand,
   dialect: Dialect | undefined,
 ): Expr {
+  const sign = signAgainstBlank(left, right, dialect);
+  if (sign !== undefined)
+    return compare(expression(left), SIGN_TESTS[op](sign) ? '=' : '!=', expression(left));
   const [first, { expr: second, nudge, fix }] = meet(left, right, dialect);
   checkComparable(first, op, second);
   if (nudge === 0) return compare(first, op, second);

@@ -103,6 +103,18 @@ function asTime(given: Literal, other: Expr, dialect: Dialect | undefined): Conv
     const fix = `MySQL would compare the two as text. Write TIMESTAMP ${describe(given)}.`;
     throw unsupported(`Comparing ${describe(given)} with a COALESCE that holds a string`, fix);
   }
+  // A date plus days is a date there, which drops the literal's time of day. A date plus an interval is not.
+  if (
+    type.kind === 'date' &&
+    dialect === 'postgres' &&
+    other.kind !== 'column' &&
+    given.written &&
+    time % DAY !== 0n
+  )
+    throw unsupported(
+      `Using ${describe(given)} with a computed date`,
+      `Write TIMESTAMP ${describe(given)}, or a date.`,
+    );
   if (type.kind === 'date' && dialect === 'postgres')
     return { expr: constant(parseTime(given.text.trim().slice(0, 10)) ?? time, type), nudge: 0 };
   const expr = constant(time, time % DAY === 0n ? type : { kind: 'timestamp' });

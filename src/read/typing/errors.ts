@@ -11,7 +11,7 @@ export class Unsupported extends Error {
 }
 
 export function unsupported(what: string, fix?: string): Unsupported {
-  return new Unsupported({ cause: `${what} is not supported`, fix });
+  return new Unsupported({ cause: `${what.charAt(0).toUpperCase()}${what.slice(1)} is not supported`, fix });
 }
 
 export function mistake(cause: string, fix?: string): InputError {

@@ -43,12 +43,19 @@ describe('readCondition', () => {
     ['a IS NOT 5', 'not(and((a = 5), not(isNull(a))))', 'sqlite'],
     ['a = 1 || b = 2 && a MOD 2 = 1 # note', 'or((a = 1), and((b = 2), ((a % 2) = 1)))', 'mysql'],
     ["name IN (\"it's\", 'a\\'b\\\\')", "or((name = 'it's'), (name = 'a'b\\'))", 'mysql'],
+    [
+      '[order] NOT NULL AND NOT NULL IS NULL AND a IN ()',
+      'and(not(isNull(order)), not(and()), or())',
+      'sqlite',
+    ],
     ['a--1 = 2', '((a - -1) = 2)', 'mysql'],
     ['(a, b) IN ((1, 2), (3, 4))', 'or(and((a = 1), (b = 2)), and((a = 3), (b = 4)))'],
   ]);
 
   reads('literals', [
     ["a = '0'", '(a = 0)'],
+    ["a = '' OR born > '0000-00-00'", 'or((a != a), (born = born))'],
+    ["IFNULL(born, '') = ''", "or(and(isNull(born), ('' = '')), and(not(isNull(born)), (born != born)))"],
     ['name = 7', "(name = '7')"],
     ['price > 1.005', '(price > 1.005)'],
     ['active = 1 AND NOT active AND a', 'and((active = true), not((active = true)), (a != 0))'],
@@ -91,6 +98,8 @@ describe('readCondition', () => {
     ["seen > CURRENT_TIMESTAMP - '1 day 12:00:00'::interval", '(seen > now(-1.5))', 'postgres'],
     ["seen > now() - 2 * interval '1 week'", '(seen > now(-14))', 'postgres'],
     ["seen > now() - interval '1 month'", '(seen > now(-31..-28))', 'postgres'],
+    ["seen > now() - (a || ' days')::interval", '(seen > (now(0) - (a * 86400000)))', 'postgres'],
+    ["seen >= date_trunc('day', now())", '(seen >= today(0))', 'postgres'],
     ['born >= CURRENT_DATE - 7', '(born >= today(-7))', 'postgres'],
     ['born < DATE_SUB(CURDATE(), INTERVAL 18 YEAR)', '(born < today(-6575..-6574))', 'mysql'],
     ['seen + INTERVAL a HOUR > NOW() + INTERVAL -1 DAY', '((seen + (a * 3600000)) > now(-1))', 'mysql'],
@@ -184,6 +193,12 @@ describe('readCondition', () => {
     ["name::varchar(2) = 'a'", 'with a length', 'postgres'],
     ['price::int = 1', 'Casting', 'postgres'],
     ["COALESCE(seen, '2024-02-29') = '2024-02-29'", 'Write TIMESTAMP', 'mysql'],
+    ["born + interval '1 day' > '2024-02-29 10:00'", 'Write TIMESTAMP', 'postgres'],
+    ["born::timestamp > '2024-02-29 10:00'", 'Write TIMESTAMP', 'postgres'],
+    ["'5' IN (a)", 'without quotes'],
+    ["+a = '5'", 'without quotes'],
+    ["CASE WHEN active THEN a END = '5'", 'without quotes'],
+    ['seen > now() - make_interval(days => 3)', 'MAKE_INTERVAL', 'postgres'],
     ['a = b IN (1)', 'parentheses'],
     ['a = 1 LIMIT 1', 'LIMIT'],
   ]);
