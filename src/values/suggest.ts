@@ -81,6 +81,8 @@ function invented(owner: string, field: Field, dice: Dice, stream: number): Stre
   const { domain } = field;
   const numbers = domain.kind === 'string' && !field.oneOf && takesNumber(owner, field);
   return (index) => {
+    // Looking in vain is slow, so it is not done for every index.
+    if ((remembered(0) ?? remembered(1)) === null) return null;
     if (index < REMEMBERED) return remembered(index);
     const earlier = numbers ? remembered(index % REMEMBERED) : null;
     const value = numbers && typeof earlier === 'string' ? numbered(earlier, index, domain) : null;
