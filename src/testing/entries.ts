@@ -30,7 +30,7 @@ function pathsIn(plan: Plan | undefined, flow: string): string[] {
 
 export function entriesOf(config: ProjectConfig, scenario: ScenarioClass, method: string): Entry[] {
   const isFlow = declaredMethods(scenario).some(({ name, kind }) => name === method && kind === 'flow');
-  if (isFlow) solveIfEdited(config, scenario);
+  solveIfEdited(config, scenario);
   const plan = storedPlan(config)?.plan;
   const placementOf = (name: string): Placement | undefined => plan && placementsOf(plan).get(name);
   const entryOf = (name: string): Entry => {

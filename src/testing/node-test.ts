@@ -15,7 +15,7 @@ export const describeScenarios: DescribeScenarios = (dataSource, define, options
     claim: 'either',
     add({ title, variant, timeout, run }) {
       const add = AsyncResource.bind(() => {
-        void it(title, { only: variant === 'only', skip: variant === 'skip', timeout }, async (context) => {
+        void it(title, { timeout, ...(variant !== 'run' && { [variant]: true }) }, async (context) => {
           if (!(await run())) context.skip();
         });
       });
@@ -31,7 +31,6 @@ export const describeScenarios: DescribeScenarios = (dataSource, define, options
     held = undefined;
     before(() => block.beforeAll());
     afterEach(() => block.afterEach());
-    // Node 20 runs a file's own `after` hooks only once nothing keeps the process alive.
-    after(finishRun);
   });
+  after(finishRun);
 };

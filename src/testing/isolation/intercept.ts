@@ -36,6 +36,10 @@ function driverOf(runner: QueryRunner): Driver {
   return Reflect.get(runner, 'driver') as Driver;
 }
 
+function isWatched(runner: QueryRunner): boolean {
+  return !(DIRECT in runner) && patched.has(driverOf(runner));
+}
+
 function interceptorOf(runner: QueryRunner): Interceptor | undefined {
   return DIRECT in runner ? undefined : interceptors.get(driverOf(runner));
 }
@@ -43,12 +47,12 @@ function interceptorOf(runner: QueryRunner): Interceptor | undefined {
 // On the class, so that runners which the application already holds are covered too.
 function patchRunners(prototype: QueryRunner): void {
   wrap(prototype, 'query', async (runner, real, values) => {
-    if (DIRECT in runner || runner.isReleased || !patched.has(driverOf(runner))) return real();
+    if (!isWatched(runner) || runner.isReleased) return real();
     refuseStrayWork();
     return interceptorOf(runner)?.query(runner, values as Parameters<Query>, real) ?? real();
   });
   wrap(prototype, 'connect', async (runner, real) => {
-    if (DIRECT in runner || !patched.has(driverOf(runner))) return real();
+    if (!isWatched(runner)) return real();
     refuseStrayWork();
     return interceptorOf(runner)?.connect(real) ?? real();
   });
@@ -56,8 +60,10 @@ function patchRunners(prototype: QueryRunner): void {
     interceptorOf(runner)?.released(runner);
     return real();
   });
-  wrap(prototype, 'startTransaction', (runner, real) => {
-    if (!interceptorOf(runner)) return real();
+  wrap(prototype, 'startTransaction', async (runner, real) => {
+    if (!isWatched(runner)) return real();
+    // TypeORM would go on believing in a transaction whose first statement was refused.
+    refuseStrayWork();
     const opening = enterTransaction(runner);
     return real().then(() => void (opening.begun = true));
   });

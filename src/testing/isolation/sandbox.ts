@@ -6,7 +6,7 @@ import { cannotRollBack, ENGINES, type Engine } from './engines';
 import { directRunner, type Query } from './intercept';
 import { Journal } from './journal';
 import { origin, refuseStrayWork } from './origin';
-import { Sessions, type Session } from './sessions';
+import { Sessions } from './sessions';
 import { classify } from './statement';
 import { Turns } from './turns';
 
@@ -118,17 +118,14 @@ export class Sandbox {
     const { round } = this;
     if (!round) throw cannotRollBack('The database could not start a transaction');
     const session = round.sessions.of(runner);
-    // Transactions run one after another, except that code inside one never waits for it.
-    const mayPass = (holder: Session): boolean =>
-      holder === session || inside.some((each) => round.sessions.isHeldBy(holder, each.runner));
-    const mayGo = (): boolean => {
-      const newest = round.sessions.open.at(-1);
-      return round.over || !newest || session.levels.length > 0 || mayPass(newest);
-    };
+    const mayGo = (): boolean => round.over || !round.sessions.blockerOf(session, inside);
     const execute = async (): Promise<unknown> => {
       refuseStrayWork();
       if (round.over) throw new Error('The test ended while this query was waiting for its turn.');
       if (round.journal.broken) throw round.journal.broken;
+      // It has gone out of turn, so that transaction is waiting for something else.
+      const blocker = round.sessions.blockerOf(session, inside);
+      if (blocker) blocker.idle = true;
       return round.sessions.execute(session, classify(sql), send);
     };
     const result = await this.turns.take(execute, mayGo);

@@ -1,5 +1,6 @@
 import { cannotRollBack, type Engine, type Run } from './engines';
 import type { Journal, Mark } from './journal';
+import type { Opening } from './origin';
 import type { Statement } from './statement';
 
 /** What the application takes for a connection of its own. */
@@ -8,6 +9,8 @@ export interface Session {
   readonly levels: { readonly name?: string; readonly mark: Mark }[];
   /** A statement failed in its transaction, on a database where that ends it. */
   aborted: boolean;
+  /** Its transaction has kept others waiting for too long, and no longer holds them back. */
+  idle?: boolean;
 }
 
 const CHECK_DEFERRED =
@@ -17,7 +20,7 @@ const CHECK_DEFERRED =
 /** Acts out the transactions of many connections with savepoints on one. */
 export class Sessions {
   /** Those with a transaction, oldest first. */
-  readonly open: Session[] = [];
+  private readonly open: Session[] = [];
   private readonly byRunner = new WeakMap<object, Session>();
   private readonly abandoned: Session[] = [];
 
@@ -34,8 +37,11 @@ export class Sessions {
     return session;
   }
 
-  isHeldBy(session: Session, runner: object): boolean {
-    return this.byRunner.get(runner) === session;
+  /** The transaction to wait for. They run one after another, but code inside one never waits for it. */
+  blockerOf(session: Session, inside: readonly Opening[]): Session | undefined {
+    const newest = this.open.at(-1);
+    if (!newest || newest.idle || session.levels.length > 0) return undefined;
+    return inside.some(({ runner }) => this.byRunner.get(runner) === newest) ? undefined : newest;
   }
 
   /** As in a pool, a connection that is released in a transaction goes to the next runner. */
@@ -112,7 +118,7 @@ export class Sessions {
   private async pop(session: Session, keep: number): Promise<void> {
     session.levels.length = keep;
     if (keep > 0) return;
-    session.aborted = false;
+    session.aborted = session.idle = false;
     this.open.splice(this.open.indexOf(session), 1);
     if (this.open.length === 0) await this.journal.settle();
   }

@@ -7,6 +7,7 @@ import { digest } from '../../project/digest';
 import type { Entities } from '../../read/entities';
 import { optionsFor } from './address';
 import { copyKeptRows } from './kept-rows';
+import { buildSchema, warnOfMissingRules } from './schema';
 
 /** A database with the schema and the kept rows of the user's. */
 export interface Copy {
@@ -45,24 +46,6 @@ async function creationOptions(dataSource: DataSource, { dialect }: Entities): P
   return row?.options ?? '';
 }
 
-async function buildSchema(host: DataSource, name: string, { options }: DataSource): Promise<void> {
-  const runner = host.createQueryRunner();
-  try {
-    // Options under `extra` can override the name, and what follows must never reach the user's database.
-    if ((await runner.getCurrentDatabase()) !== name) throw new Error('`extra` names the database');
-    if (options.type === 'postgres') {
-      const schemas = new Set(host.entityMetadatas.flatMap(({ schema }) => schema ?? []));
-      for (const schema of schemas) await runner.createSchema(schema, true);
-    } else if (host.entityMetadatas.some(({ database }) => database)) {
-      throw new Error('an entity names its own database');
-    }
-  } finally {
-    await runner.release();
-  }
-  if (options.migrationsRun || !options.synchronize) await host.runMigrations();
-  if (options.synchronize || host.migrations.length === 0) await host.synchronize();
-}
-
 async function copyOnServer(dataSource: DataSource, entities: Entities, slot: string): Promise<Copy> {
   // The name comes back with the slot, so a later run clears away what a killed one left.
   const name = `scenarios_worker_${digest(`${hostname()} ${slot}`)}`;
@@ -82,6 +65,7 @@ async function copyOnServer(dataSource: DataSource, entities: Entities, slot: st
     host = await openBeside(dataSource, optionsFor(dataSource.options, name));
     await buildSchema(host, name, dataSource);
     await copyKeptRows(admin, host, entities);
+    await warnOfMissingRules(admin, host);
     return { host, drop };
   } catch (error) {
     await drop().catch(() => undefined);

@@ -4,6 +4,8 @@ import type { Entities } from '../../read/entities';
 interface Kept {
   readonly table: string;
   readonly columns: string;
+  /** The columns that a sequence fills. */
+  readonly counters: readonly string[];
 }
 
 async function copyOnPostgres(from: DataSource, to: QueryRunner, kept: readonly Kept[]): Promise<void> {
@@ -20,15 +22,21 @@ async function copyOnPostgres(from: DataSource, to: QueryRunner, kept: readonly 
       `SELECT ${columns} FROM json_populate_recordset(NULL::${table}, $${at + 1}))`,
   );
   await to.query(`WITH ${inserts.join(', ')} SELECT 1`, dumps);
-  const sequences = await from.query<{ name: string; value: string }[]>(
-    "SELECT format('%I.%I', schemaname, sequencename) AS name, last_value AS value FROM pg_sequences",
-  );
-  for (const { name, value } of sequences)
-    await to.query('SELECT setval(to_regclass($1), $2)', [name, value]);
+  for (const { table, counters } of kept) {
+    for (const name of counters) {
+      const last = `max(${from.driver.escape(name)})`;
+      await to.query(
+        `SELECT setval(pg_get_serial_sequence($1, $2), ${last}) FROM ${table} HAVING ${last} > 0`,
+        [table, name],
+      );
+    }
+  }
 }
 
 async function copyOnMysql({ driver }: DataSource, to: QueryRunner, kept: readonly Kept[]): Promise<void> {
   await to.query('SET FOREIGN_KEY_CHECKS = 0');
+  // Otherwise the copy would wait for the locks of a worker that tests on the original.
+  await to.query('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED');
   for (const { table, columns } of kept) {
     await to.query(`DELETE FROM ${table}`);
     const source = `${driver.escape(driver.database ?? '')}.${table}`;
@@ -49,7 +57,10 @@ export async function copyKeptRows(from: DataSource, to: DataSource, entities: E
       const stored = (await runner.getTable(path))?.columns.filter((column) => !column.generatedType);
       if (!stored) throw new Error(`neither a migration nor an entity creates the kept table ${path}`);
       const columns = stored.map(({ name }) => escape(name)).join(', ');
-      kept.push({ table: path.split('.').map(escape).join('.'), columns });
+      const counters = stored
+        .filter((each) => each.isGenerated && each.generationStrategy !== 'uuid')
+        .map(({ name }) => name);
+      kept.push({ table: path.split('.').map(escape).join('.'), columns, counters });
     }
     await (entities.dialect === 'postgres' ? copyOnPostgres : copyOnMysql)(from, runner, kept);
   } finally {
