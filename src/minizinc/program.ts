@@ -95,19 +95,16 @@ function encodeTask(
 
   const sizes = [...models.values()].flatMap((model) => model.sizes);
   const flags = [inUse, ...encoded.filter(({ wish }) => !wish.required).map(({ granted }) => granted)];
-  // With counts in the millions, the order of decisions alone keeps the rows few.
-  const cost = maxOf(terms.sum(sizes)) * (flags.length + 1) < room ? terms.sum(sizes) : 0;
+  const rows = terms.sum([...models.values()].map(({ rowCount }) => rowCount));
+  // With counts in the millions, the ranks of the slots' weights must do for the rows.
+  const cost = maxOf(rows) * (flags.length + 1) < room ? rows : terms.sum(sizes);
   const score = terms.sum([
     ...flags.map((flag) => terms.times(maxOf(cost) + 1, terms.count(flag))),
     terms.times(-1, cost),
   ]);
   const decisions: Decision[] = [
     { variables: variables(flags), prefer: 'indomain_max' },
-    { variables: variables(sizes.toReversed()), prefer: 'indomain_split' },
-    {
-      variables: variables([...models.values()].flatMap((model) => model.copyCounts)),
-      prefer: 'indomain_split',
-    },
+    { variables: variables(sizes.toReversed()), prefer: 'indomain_min' },
   ];
 
   const read: Encoded['read'] = (answer, holds) => {

@@ -23,8 +23,8 @@ export interface Part {
 /** The rows that the solver may add to a table. */
 export interface Opening {
   readonly slots: number;
-  /** Each slot may also stand for up to this many more rows that differ only in their keys. */
-  readonly copies?: number;
+  /** A slot may also stand for this many rows that differ only in their keys. Ascending, from 2 up. */
+  readonly weights?: readonly number[];
 }
 
 /** Loosens a world so that, if it has no solution, no state of any size has. See `plan/proof-size.ts`. */

@@ -1,7 +1,7 @@
 import type { Opening, World } from '../minizinc/world';
 import { searchesOf, type Search } from '../model/case';
 import { inputsOf } from '../model/expression';
-import { LIMITS } from '../model/limits';
+
 import { entry, groupBy } from '../model/memo';
 import { keysOf, tableOf } from '../model/schema';
 import { rowsOf, type State } from '../model/state';
@@ -10,6 +10,7 @@ import { countRange, onlyGains, wantedCount } from './counts';
 import { capacityOf } from './facts/conflicts';
 import type { Facts, NeedFact } from './facts/facts';
 import type { GoalPart } from './goals';
+import { numbersIn, weightsFor } from './weights';
 
 /** How much room a world gets. */
 export interface Room {
@@ -18,8 +19,8 @@ export interface Room {
   readonly spare: number;
   /** The most rows that get a slot each. Beyond it, slots stand for many. */
   readonly slotsUpTo: number;
-  /** Copies to allow in every table that a search counts, whatever it seems to need. */
-  readonly copies?: number;
+  /** Whether any number in the conditions may be a count of rows. */
+  readonly guessCounts?: boolean;
 }
 
 /** Tried in turn for a goal that has no solution yet. */
@@ -27,7 +28,7 @@ export const ROOMS: readonly [Room, ...Room[]] = [
   { reach: 'near', spare: Number(process.env.XS ?? 3), slotsUpTo: 12 },
   { reach: 'full', spare: 4, slotsUpTo: 12 },
   { reach: 'near', spare: 8, slotsUpTo: 150 },
-  { reach: 'near', spare: 2, slotsUpTo: 4, copies: 100_000 },
+  { reach: 'near', spare: 2, slotsUpTo: 4, guessCounts: true },
   { reach: 'full', spare: 12, slotsUpTo: 60 },
 ];
 
@@ -62,7 +63,8 @@ interface Estimate {
   /** Rows that are likely to be needed, and rows beyond which no more can help. */
   likely: number;
   most: number;
-  copies: number;
+  /** The numbers of rows that searches ask for or allow. */
+ counts: Set<number>;
   spare: number;
 }
 
@@ -83,7 +85,8 @@ export function openingsFor(
     ({ table }) => table,
   );
   const rowsFor = ({ least }: NeedFact): number => (least > room.slotsUpTo ? 1 : least);
-  const estimates = new Map<string, Estimate>();
+  const guesses = room.guessCounts ? numbersIn(parts) : [];
+ const estimates = new Map<string, Estimate>();
   const estimateOf = (table: string): Estimate =>
     entry(estimates, table, () => {
       const own = needs.get(table) ?? [];
@@ -94,7 +97,7 @@ export function openingsFor(
       return {
         likely,
         most,
-        copies: large.reduce((sum, { least }) => sum + least, 0),
+        counts: new Set(own.map(({ least }) => least)),
         spare: Math.ceil(room.spare / 3),
       };
     });
@@ -106,10 +109,10 @@ export function openingsFor(
       if (!onlyGains(search) && countRange(search).most < Infinity) estimate.spare = room.spare;
       if (join === 'left' || !wantedCount(search) || search.count.op === '!=' || room !== ROOMS[0])
         estimate.most = Infinity;
-      if (hits > 0) estimate.copies = Math.max(estimate.copies, room.copies ?? 0);
+      if (hits > 0) for (const count of guesses) estimate.counts.add(count);
       // No one table's rows are what is counted, so any of them may have to be many.
       if (counted || hits <= 1) continue;
-      if (hits > room.slotsUpTo) estimate.copies += hits;
+      if (hits > room.slotsUpTo) estimate.counts.add(hits);
       else estimate.likely = Math.max(estimate.likely, hits);
       estimate.most += Math.min(hits, room.slotsUpTo);
     }
@@ -123,13 +126,13 @@ export function openingsFor(
       const inKey = keysOf(tableOf(schema, name)).some(({ columns }) =>
         key.columns.some((column) => columns.includes(column)),
       );
-      const before = [slotsOf(parent), parent.copies].join();
+      const before = [slotsOf(parent), parent.counts.size].join();
       parent.likely = Math.max(parent.likely, inKey ? child.likely : 1);
-      if (inKey) parent.copies = Math.max(parent.copies, child.copies);
+      if (inKey) for (const count of child.counts) parent.counts.add(count);
       if (inKey || key.columns.some((column) => usage.of(name).has(column)))
         [parent.most, parent.spare] = [Infinity, Math.max(parent.spare, child.spare)];
       else parent.most = Math.max(parent.most, 1);
-      if (!path.includes(key.table) && before !== [slotsOf(parent), parent.copies].join())
+      if (!path.includes(key.table) && before !== [slotsOf(parent), parent.counts.size].join())
         provide(key.table, [...path, name]);
     }
   };
@@ -138,13 +141,14 @@ export function openingsFor(
   return new Map(
     [...tables].sort().map((name) => {
       const estimate = estimateOf(name);
-      const present = rowsOf(current, name).length;
+      const weights = Math.max(...estimate.counts) > room.slotsUpTo ? weightsFor([...estimate.counts]) : [];
+ const present = rowsOf(current, name).length;
       const replaced =
-        present <= Math.max(room.slotsUpTo, 2 * estimate.likely) || estimate.copies === 0
+        present <= Math.max(room.slotsUpTo, 2 * estimate.likely) || weights.length === 0
           ? Math.min(present + Math.sign(present), 200)
           : 0;
       const slots = Math.min(capacityOf(tableOf(schema, name)), Math.max(slotsOf(estimate), replaced));
-      return [name, { slots, copies: Math.min(estimate.copies, LIMITS.stateRows) }];
+      return [name, { slots, weights }];
     }),
   );
 }

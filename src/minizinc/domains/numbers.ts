@@ -181,7 +181,7 @@ function listedPalette(request: PaletteRequest, type: ValueType, marks: Landmark
       function* more(): Generator<bigint, void> {
         for (let value = first; value <= last; value += step) if (accepts(member, value)) yield value;
       }
-      return last - first >= (BigInt(world.open.get(member.owner)?.copies ?? 0) * step) / 2n &&
+      return last - first >= (BigInt(world.open.get(member.owner)?.weights?.at(-1) ?? 0) * step) / 2n &&
         !member.field.oneOf
         ? [{ value: first, more }]
         : [];

@@ -10,7 +10,10 @@ import { readSlot, type Candidate, type Rows, type Slot, type Slots } from './ro
 /** More rows like a slot's, which differ from it in one column of each key. */
 interface Batch extends Candidate {
   readonly slot: Slot;
-  readonly count: Int;
+  /** Picks the slot's weight, which is one more than `count`. */
+ readonly choice: Int;
+ readonly count: Int;
+ readonly copies: (answer: Answer) => number;
   readonly keys: ReadonlyMap<string, CopiedCell>;
 }
 
@@ -32,8 +35,8 @@ export class Copies {
     // Empty while it is being made, which ends a cycle of keys.
     this.batches.set(table, []);
     const slots = this.rows.opened.get(table);
-    const most = this.canvas.world.open.get(table)?.copies ?? 0;
-    if (slots && most > 0) this.batches.set(table, this.declare(slots, most));
+    const weights = this.canvas.world.open.get(table)?.weights ?? [];
+    if (slots && weights.length > 0) this.batches.set(table, this.declare(slots, weights));
     return this.batches.get(table) ?? [];
   }
 
@@ -46,7 +49,7 @@ export class Copies {
   private expand(batch: Batch, answer: Answer): Row[] | undefined {
     if (this.expanded.has(batch)) return this.expanded.get(batch);
     const model = readSlot(batch.slot, answer);
-    const rows = Array.from({ length: answer(batch.count) }, () => new Map<string, Value | undefined>(model));
+    const rows = Array.from({ length: batch.copies(answer) }, () => new Map<string, Value | undefined>(model));
     for (const [name, key] of batch.keys) for (const row of rows) row.set(name, key.next(answer));
     const whole = [...batch.keys.keys()].every(
       (name) => rows.at(-1)?.get(name) !== undefined || rows.length === 0,
@@ -55,9 +58,11 @@ export class Copies {
     return this.expanded.get(batch);
   }
 
-  private declare({ table, slots }: Slots, most: number): Batch[] {
+  private declare({ table, slots }: Slots, weights: readonly number[]): Batch[] {
     const { terms, prefix, members, context } = this.canvas;
-    const counts = slots.map((_, at) => terms.range(`${prefix} ${table.name}${at + 1} copies`, 0, most));
+    terms.comment(`Rows that a slot of ${table.name} stands for: ${[1, ...weights].map((rows, at) => `${at} = ${rows}`).join(', ')}`);
+    const choices = slots.map((_, at) => terms.range(`${prefix} ${table.name}${at + 1} weight`, 0, weights.length));
+    const counts = choices.map((choice) => terms.lookUp([0, ...weights.map((rows) => rows - 1)], choice));
     const solved = context.solvedColumns(table.name);
     const makers = new Map<string, KeyMaker>();
     for (const { columns } of keysOf(table)) {
@@ -80,15 +85,13 @@ export class Copies {
       }
     }
     return slots.map((slot, at) => {
-      const count = counts[at] ?? 0;
+      const [choice = 0, count = 0] = [choices[at], counts[at]];
       const keys = new Map(
         [...makers].map(([name, make]) => [name, make(`${prefix} ${table.name}${at + 1} copies ${name}`)]),
       );
-      const exists = terms.atMost(1, count);
+      const exists = terms.atMost(1, choice);
       const batch: Batch = {
-        slot,
-        count,
-        keys,
+        slot, choice, count, copies: (answer) => (weights[answer(choice) - 1] ?? 1) - 1, keys,
         exists,
         weight: narrow(count),
         value: (name) => keys.get(name)?.operand ?? slot.value(name),

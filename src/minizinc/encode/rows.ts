@@ -88,7 +88,7 @@ export class Rows {
   private declare(table: Table, count: number, wanted: (column: string) => Value[]): Slots {
     const { terms, context, members, prefix, world } = this.canvas;
     terms.comment(`Table ${table.name}: up to ${count} new rows`);
-    const makers = [...context.solvedColumns(table.name)].map(
+    const makers = [...(count > 0 ? context.solvedColumns(table.name) : [])].map(
       (name): [string, (at: number) => Cell | undefined] => {
         const member = members.column(table.name, name);
         const cells = this.canvas.cellsOf(member);

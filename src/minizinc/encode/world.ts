@@ -12,39 +12,27 @@ import { Steps } from './searches';
 
 /** One world's variables and constraints, and the way back from their values to rows and inputs. */
 export class WorldModel {
-  /** For each open table, the number of its new rows. */
+  /** The number of new rows. */
+  readonly rowCount: Int;
+  /** The variables that it grows with. */
   readonly sizes: Int[];
-  /** For each slot that may stand for many rows, how many more. */
-  readonly copyCounts: Int[];
   private readonly rows: Rows;
   private readonly copies: Copies;
   private readonly steps: Steps;
   private readonly parts = new Map<Part, { holds: Bool; inputs: Map<string, Cell> }>();
 
   constructor(readonly canvas: Canvas) {
-    const { terms, world, prefix } = canvas;
+    const { terms, world } = canvas;
     const rows = (this.rows = new Rows(canvas));
     const copies = (this.copies = new Copies(canvas, rows));
-    const totals = new Map<string, Int>();
-    for (const [name, { size }] of rows.opened) {
-      const counts = copies.of(name).map(({ count }) => count);
-      const total = terms.sum([size, ...counts]);
-      if (counts.length === 0 || typeof total === 'number') continue;
-      const named = terms.range(
-        `${prefix} ${name} rows with copies`,
-        0,
-        (world.open.get(name)?.copies ?? 0) + rows.rowsOf(name).length,
-      );
-      terms.require(terms.equal(named, total));
-      totals.set(name, named);
-    }
-    this.sizes = [...rows.opened].map(([name, { size }]) => totals.get(name) ?? size);
-    this.copyCounts = [...totals.keys()].flatMap((name) => copies.of(name).map(({ count }) => count));
+    const totals = new Map([...rows.opened].map(([name, { size }]) => [name, terms.sum([size, ...copies.of(name).map(({ count }) => count)])]));
+    this.rowCount = terms.sum([...totals.values()]);
+    this.sizes = [...rows.opened].flatMap(([name, { size }]) => [...copies.of(name).map(({ choice }) => choice), size]);
     const candidates = new Map<string, readonly Candidate[]>();
     this.steps = new Steps(canvas, {
       candidates: (table) => entry(candidates, table, () => [...rows.rowsOf(table), ...copies.of(table)]),
       bulkSize: (table) => {
-        const total = totals.get(table);
+        const total = copies.of(table).length > 0 ? totals.get(table) : undefined;
         return total === undefined ? undefined : narrow(terms.sum([total, rowsOf(world.base, table).length]));
       },
     });

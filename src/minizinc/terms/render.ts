@@ -3,7 +3,7 @@ import type { Int, Line, Term } from './terms';
 /** Variables to decide first, and which way to try first. */
 export interface Decision {
   readonly variables: readonly Term[];
-  readonly prefer: 'indomain_min' | 'indomain_max' | 'indomain_split';
+  readonly prefer: 'indomain_min' | 'indomain_max' ;
 }
 
 export interface Program {

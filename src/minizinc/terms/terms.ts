@@ -155,6 +155,12 @@ export class Terms {
     return this.make([piece(left), ' * ', piece(right)], false, Math.min(...corners), Math.max(...corners));
   }
 
+  /** The entry at `index`, from 0, of an ascending list. */
+  lookUp(values: readonly number[], index: Int): Int {
+    if (typeof index === 'number') return values[index] ?? 0;
+    return this.make([`[${values.join(', ')}][`, index, ' + 1]'], false, values[0], values.at(-1));
+  }
+
   private connect(op: 'and' | 'or', conditions: readonly Bool[]): Bool {
     const decisive = op === 'or';
     const distinct = new Set<Term>();
