@@ -1,5 +1,5 @@
 import type { QueryRunner } from 'typeorm';
-import { groupBy } from '../model/memo';
+import { groupBy, memo } from '../model/memo';
 import { syntaxOf } from './dialects';
 import { select, type Flag, type Located, type StoredColumn } from './dialects/syntax';
 
@@ -87,6 +87,14 @@ export async function readCatalog(runner: QueryRunner): Promise<Catalog> {
   const byName = new Map(tables.map((table) => [table.name, table]));
   return { tables: byName, find: (path) => byName.get(bare.get(fold(path)) ?? fold(path)) };
 }
+
+/** The foreign keys that lead to each table, by its name. */
+export const referrersOf = memo((catalog: Catalog) =>
+  groupBy(
+    [...catalog.tables.values()].flatMap((table) => table.references.map((key) => ({ table, key }))),
+    ({ key }) => key.table,
+  ),
+);
 
 /** The tables that hold a row, or one that meets their `where`. */
 export async function withRows<Item extends { table: StoredTable; where?: string }>(

@@ -1,9 +1,9 @@
 import type { QueryRunner } from 'typeorm';
-import { groupBy, memo } from '../model/memo';
 import { InputError } from '../model/problem';
 import type { Suite } from '../read/suite';
-import { withRows, type Catalog, type Scope, type StoredTable } from './catalog';
+import { referrersOf, withRows, type Scope, type StoredTable } from './catalog';
 import { syntaxOf } from './dialects';
+import { emptying } from './empty';
 import { layoutOf } from './layout';
 import { runScript } from './script';
 
@@ -14,13 +14,6 @@ export interface Removal {
   /** The rows stay, with these columns set to NULL. */
   readonly nulls?: readonly string[];
 }
-
-const referrersOf = memo((catalog: Catalog) =>
-  groupBy(
-    [...catalog.tables.values()].flatMap((table) => table.references.map((key) => ({ table, key }))),
-    ({ key }) => key.table,
-  ),
-);
 
 /** What emptying the tables would take: their rows, then the rows elsewhere that refer to those, and so on. */
 export async function removalsOf(runner: QueryRunner, { catalog, tables }: Scope): Promise<Removal[]> {
@@ -49,9 +42,8 @@ export async function removalsOf(runner: QueryRunner, { catalog, tables }: Scope
   return found;
 }
 
-/** Deletes, and never truncates: MySQL would commit. */
-export async function remove(runner: QueryRunner, removals: readonly Removal[]): Promise<void> {
-  const { quote, together } = syntaxOf(runner);
+export async function remove(runner: QueryRunner, scope: Scope, removals: readonly Removal[]): Promise<void> {
+  const { quote } = syntaxOf(runner);
   for (const { table, where, nulls } of removals.toReversed()) {
     if (where === undefined) continue;
     const cleared = nulls?.map((column) => `${quote(column)} = NULL`).join(', ');
@@ -59,9 +51,26 @@ export async function remove(runner: QueryRunner, removals: readonly Removal[]):
       `${cleared ? `UPDATE ${table.sql} SET ${cleared}` : `DELETE FROM ${table.sql}`} WHERE ${where}`,
     );
   }
-  const whole = removals.filter(({ where }) => where === undefined);
-  if (whole.length > 0)
-    await runScript(runner, together(whole.map(({ table }) => `DELETE FROM ${table.sql}`)));
+  const empty = async (some: readonly Removal[]): Promise<void> => {
+    if (some.length > 0)
+      await runScript(
+        runner,
+        await emptying(
+          runner,
+          some.map(({ table }) => table),
+          scope,
+        ),
+      );
+  };
+  await empty(removals.filter(({ where }) => where === undefined));
+  // Triggers on delete may have put rows into tables that were just emptied.
+  if (removals.some(({ table }) => table.triggers))
+    await empty(
+      await withRows(
+        runner,
+        scope.tables.map((table) => ({ table })),
+      ),
+    );
 }
 
 export function requireTransactions({ tables }: Scope): void {
@@ -74,27 +83,9 @@ export function requireTransactions({ tables }: Scope): void {
   if (problems.length > 0) throw new InputError(problems);
 }
 
-/** Triggers on delete may put rows back into tables that were just emptied. */
-export async function removeAfterTriggers(
-  runner: QueryRunner,
-  scope: Scope,
-  done: readonly Removal[],
-): Promise<void> {
-  if (!done.some(({ table }) => table.triggers)) return;
-  await remove(
-    runner,
-    await withRows(
-      runner,
-      scope.tables.map((table) => ({ table })),
-    ),
-  );
-}
-
 /** Empties the state's tables, whoever wrote their rows. This is for a transaction that will be rolled back. */
 export async function clearState(runner: QueryRunner, suite: Suite): Promise<void> {
   const { scope } = await layoutOf(runner, suite);
   requireTransactions(scope);
-  const removals = await removalsOf(runner, scope);
-  await remove(runner, removals);
-  await removeAfterTriggers(runner, scope, removals);
+  await remove(runner, scope, await removalsOf(runner, scope));
 }

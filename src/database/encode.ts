@@ -66,7 +66,10 @@ function converter(runner: QueryRunner, domain: Domain | undefined, type: string
       return type === 'boolean' && syntaxOf(runner).dialect === 'postgres' ? Boolean : Number;
     case 'timestamp': {
       const write = timestampWriter(runner, type, offset);
-      return (plain) => write(Number(parseTime(textOf(plain))));
+      // A plan's own spelling ends in Z, and needs none of the slower parser's checks.
+      const read = (text: string): number =>
+        text.endsWith('Z') ? Date.parse(text) : Number(parseTime(text));
+      return (plain) => write(read(textOf(plain)));
     }
     case 'opaque':
       return opaque(runner, domain, type, offset);

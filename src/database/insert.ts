@@ -1,4 +1,5 @@
 import type { QueryRunner } from 'typeorm';
+import { entry } from '../model/memo';
 import type { PlainRow } from '../model/schema';
 import type { Content } from './contents';
 import { syntaxOf } from './dialects';
@@ -44,45 +45,48 @@ export function* batchesOf(runner: QueryRunner, content: Content, zones: Zones):
 }
 
 /**
- * The batch in TypeORM's insert builder. It is given the table and not the entity, for which it would apply
+ * A statement from TypeORM's insert builder. It is given the table and not the entity, for which it would apply
  * transformers a second time, overwrite discriminators, and drop the columns that the entity lacks.
  */
-function builderOf(
+function statement(
   runner: QueryRunner,
   { content, columns, rows }: Batch,
-  inline: boolean,
-): [string, Parameter[]] {
-  const { literal, dialect } = syntaxOf(runner);
+  cell: (value: Parameter, at: number) => string,
+): string {
   const builder = runner.manager.createQueryBuilder().insert();
   const { expressionMap } = builder;
   expressionMap.setMainAlias(
     expressionMap.createAlias({ type: 'from', tablePath: content.target.stored.path }),
   );
   expressionMap.insertColumns = columns.map(({ name }) => name);
-  const cell = (value: Parameter, at: number): unknown => {
-    const wrap = value === null ? undefined : columns[at]?.wrap;
-    if (wrap) return () => wrap(literal(value));
-    return inline ? () => literal(value) : value;
-  };
-  builder.values(rows.map((row) => Object.assign({}, row.map(cell))));
-  const [sql, parameters] = inline ? [builder.getQuery(), []] : builder.getQueryAndParameters();
+  const cellsOf = (row: Parameter[]): object =>
+    Object.fromEntries(row.map((value, at) => [at, () => cell(value, at)]));
+  const sql = builder.values(rows.map(cellsOf)).getQuery();
   // The builder has no word for this, and an identity column refuses a value without it.
-  return [
-    dialect === 'postgres' ? sql.replace(') VALUES (', ') OVERRIDING SYSTEM VALUE VALUES (') : sql,
-    parameters,
-  ];
+  return syntaxOf(runner).dialect === 'postgres'
+    ? sql.replace(') VALUES (', ') OVERRIDING SYSTEM VALUE VALUES (')
+    : sql;
 }
 
 /** The statement with its values spelled out. */
 export function insertText(runner: QueryRunner, batch: Batch): string {
-  return builderOf(runner, batch, true)[0];
+  const { literal } = syntaxOf(runner);
+  return statement(runner, batch, (value, at) => batch.columns[at]?.wrap?.(literal(value)) ?? literal(value));
 }
 
-export async function insert(runner: QueryRunner, batch: Batch): Promise<void> {
-  const [sql, parameters] = builderOf(
-    runner,
-    batch,
-    batch.columns.some(({ wrap }) => wrap),
-  );
-  await runner.query(sql, parameters);
+/** Building a statement costs more than running it, so batches of one shape share theirs. */
+export async function insertAll(runner: QueryRunner, batches: Iterable<Batch>): Promise<void> {
+  const statements = new Map<string, string>();
+  for (const batch of batches) {
+    const { content, columns, rows } = batch;
+    const shape = JSON.stringify([content.table, rows.length, columns.map(({ name }) => name)]);
+    let count = 0;
+    const sql = entry(statements, shape, () =>
+      statement(runner, batch, (_, at) => {
+        const parameter = runner.connection.driver.createParameter('value', count++);
+        return columns[at]?.wrap?.(parameter) ?? parameter;
+      }),
+    );
+    await runner.query(sql, ([] as Parameter[]).concat(...rows));
+  }
 }

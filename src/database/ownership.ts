@@ -1,7 +1,7 @@
 import type { QueryRunner } from 'typeorm';
 import { InputError, type Problem } from '../model/problem';
 import { withRows, type Scope, type StoredTable } from './catalog';
-import { removalsOf, remove, removeAfterTriggers, requireTransactions, type Removal } from './clear';
+import { removalsOf, remove, requireTransactions, type Removal } from './clear';
 import { syntaxOf } from './dialects';
 import { digestsOf, LEDGER, readLedger, without, writeLedger, type Digests, type Ledger } from './ledger';
 import { runScript } from './script';
@@ -113,8 +113,7 @@ export async function replaceRows<Result>(
   for (const table of scope.tables) watched.delete(table);
   const before = await snapshot(runner, watched);
 
-  await remove(runner, removals);
-  await removeAfterTriggers(runner, scope, removals);
+  await remove(runner, scope, removals);
   const result = await fill();
 
   const after = await snapshot(runner, watched);

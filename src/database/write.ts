@@ -6,7 +6,7 @@ import { requireTransactions } from './clear';
 import { contentsOf, type Content } from './contents';
 import { syntaxOf } from './dialects';
 import { Disagreement, rejection } from './disagreement';
-import { batchesOf, insert, insertText } from './insert';
+import { batchesOf, insertAll, insertText } from './insert';
 import { layoutOf } from './layout';
 import { announce } from './listeners';
 import { runScript, withSetting, type Script } from './script';
@@ -55,9 +55,8 @@ async function writeStage(runner: QueryRunner, stage: Stage, zones: Zones): Prom
   const tables = stage.contents.map(({ table }) => table);
   const fail = rejection(`the rows of ${tables.join(', ')}`);
   if (stage.cyclic) return runScript(runner, scriptOf(runner, stage, zones)).catch(fail);
-  for (const content of stage.contents) {
-    for (const batch of batchesOf(runner, content, zones)) await insert(runner, batch).catch(fail);
-  }
+  for (const content of stage.contents)
+    await insertAll(runner, batchesOf(runner, content, zones)).catch(fail);
 }
 
 /**

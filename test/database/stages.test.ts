@@ -70,8 +70,8 @@ describeDatabases('writing key cycles', { entities: [Team, Player] }, (database)
     await fc.assert(property, { seed: 1, numRuns: 25 });
   });
 
-  it('writes one ring of many rows', async () => {
-    const size = 15_000;
+  it('writes a ring of more rows than one statement takes', async () => {
+    const size = 1500;
     const ring = Array.from({ length: size }, (_, at) => player(at + 1, 1, ((at + 1) % size) + 1));
     const suite = await suiteOf(database.dataSource);
     const count = await rolledBack(database.dataSource, async (runner) => {

@@ -5,28 +5,16 @@ import type { DataSource } from 'typeorm';
 import { readCatalog } from '../../src/database/catalog';
 import { rolledBack } from '../../src/database/transaction';
 import type { Group, PlainInputs, PlainRows } from '../../src/model/plan';
-import { readEntities } from '../../src/read/entities';
-import { readModelFiles } from '../../src/read/model-file';
-import type { Suite } from '../../src/read/suite';
+import { readSuite } from '../../src/read/suite';
 
 /** The data source's suite, with the cases (and perhaps the tables) of a model file. */
-export async function suiteOf(
-  dataSource: DataSource,
-  model: object = { cases: [] },
-  keep: string[] = [],
-): Promise<Suite> {
+export async function suiteOf(dataSource: DataSource, model?: object, keep: string[] = []) {
+  if (!model) return readSuite({ dataSource, scenarios: [], modelFiles: [], keep });
   const folder = await mkdtemp(join(tmpdir(), 'scenarios-model-'));
   const file = join(folder, 'model.json');
   try {
     await writeFile(file, JSON.stringify(model));
-    const entities = await readEntities(dataSource, { keep });
-    const own =
-      'tables' in model
-        ? await readModelFiles([file])
-        : (model as any).cases.length
-          ? await readModelFiles([file], entities)
-          : { ...entities, cases: [] };
-    return { model: own, entities, dataSource, probes: new Map() } as Suite;
+    return await readSuite({ dataSource, scenarios: [], modelFiles: [file], keep });
   } finally {
     await rm(folder, { recursive: true });
   }

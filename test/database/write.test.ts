@@ -49,11 +49,15 @@ describeDatabases('writing keys', { entities: SHOP, fresh: true }, (database) =>
     expect(await nextId()).to.equal(database.dialect === 'mysql' ? 52 : 2);
   });
 
-  it('writes more values than one statement takes', async () => {
+  it('writes more values than one statement takes, and replaces them', async () => {
     await seed(
-      groupOf({ customer: Array.from({ length: 35_000 }, (_, at) => ({ id: at + 1, name: `c${at}` })) }),
+      groupOf({ customer: Array.from({ length: 17_000 }, (_, at) => ({ id: at + 1, name: `c${at}` })) }),
     );
-    expect(await database.dataSource.manager.count(Customer)).to.equal(35_000);
+    expect(await database.dataSource.manager.count(Customer)).to.equal(17_000);
+    await failureOf(seed(groupOf({ purchase: ADA.rows.purchase ?? [] })));
+    expect(await database.dataSource.manager.count(Customer)).to.equal(17_000);
+    await seed(BO);
+    expect(await database.dataSource.manager.count(Customer)).to.equal(1);
   });
 
   it('names the table whose rows the database rejects', async () => {
