@@ -1,5 +1,6 @@
 import { Brackets, NotBrackets, type EntityManager, type FindOptionsWhere } from 'typeorm';
 import type { ObjectLiteral, SelectQueryBuilder, WhereExpressionBuilder } from 'typeorm';
+import { describe } from './describe';
 import { Bracketed, type Clause, type Lookup } from './written';
 
 /** Gives a copy of what the scenario wrote, with values in place of its symbols. */
@@ -51,5 +52,6 @@ export async function countWithTypeOrm(
 ): Promise<{ count: number; sql: string }> {
   const builder = builderFor(manager, lookup, concrete).cache(false);
   const count = await builder.getCount();
-  return { count, sql: builder.select('1').getSql() };
+  const [sql, parameters] = builder.select('1').getQueryAndParameters();
+  return { count, sql: parameters.length > 0 ? `${sql} -- ${describe(parameters)}` : sql };
 }

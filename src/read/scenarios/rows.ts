@@ -13,7 +13,8 @@ function fieldsOf(row: RowRef, prefix: string, read: Read, reader: Reader): obje
 
   function get(_: object, key: string | symbol): unknown {
     if (key === Symbol.toPrimitive) return conversionTrap(read.term);
-    if (typeof key === 'symbol' || PROBED.has(key)) return undefined;
+    if (typeof key === 'symbol') return undefined;
+    if (PROBED.has(key) && !propertiesOf(entity).includes(prefix + key)) return undefined;
     const [path, place] = [prefix + key, callerPlace(get)];
     read.usage.used = true;
     const column = entity.findColumnWithPropertyPathStrict(path);

@@ -100,7 +100,7 @@ export interface InputNames {
 export function symbolsFor(inputs: InputNames, reader: Reader): object {
   function get(_: object, key: string | symbol): unknown {
     if (key === Symbol.toPrimitive) return conversionTrap({ kind: 'input', name: '…' });
-    if (typeof key === 'symbol' || PROBED.has(key)) return undefined;
+    if (typeof key === 'symbol' || (PROBED.has(key) && !inputs.declared.includes(key))) return undefined;
     const [names, place] = [inputs.of(key), callerPlace(get)];
     if (typeof names === 'string') return symbolFor(reader({ kind: 'input', name: names }, place), reader);
     if (!names)

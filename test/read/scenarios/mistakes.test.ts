@@ -144,15 +144,14 @@ describeDatabases('mistakes in scenarios', { entities: BLOG, dialects: ['sqlite'
       }
     }
     const problems = await problemsOf(readAll(Many));
-    expect(
-      problems.map((problem) => [problem.cause, writtenAt(problem)?.trim().slice(0, 24)]),
-    ).to.have.deep.members([
-      ['Post has no column or relation "first"', 'db.none<object>(Post, { '],
-      ['Post has no column or relation "second"', 'db.none<object>(Post, { '],
-      ['Many.branches is a @Case, so it cannot branch', 'db.exists(Author);'],
-      ['Many.waits is async', '@Case() async waits({ db'],
-      ['Many.throws threw Error: boom', '@Case() throws() {'],
+    expect(problems.map(({ cause }) => cause)).to.deep.equal([
+      'Many.branches is a @Case, so it cannot branch',
+      'Many.waits is async',
+      'Many.throws threw Error: boom',
+      'Post has no column or relation "first"',
+      'Post has no column or relation "second"',
     ]);
+    expect(problems.slice(3).map(writtenAt).join()).to.match(/first: 1.*second: 1/);
   });
 
   it('names classes that are not whole scenarios, and names that are taken', async () => {

@@ -24,10 +24,7 @@ function clausesCondition(finding: Finding, alias: string, clauses: readonly Cla
   const parts = clauses.flatMap(({ method, condition }, at) => {
     const connective = at === 0 ? [] : [method === 'orWhere' ? 'OR' : 'AND'];
     if (typeof condition === 'string')
-      return [
-        ...connective,
-        isolates && method !== 'where' ? `(${condition})` : condition,
-      ];
+      return [...connective, isolates && method !== 'where' ? `(${condition})` : condition];
     if (!(condition instanceof Bracketed)) {
       if (typeof condition === 'function')
         throw unsupported('A function as a condition', 'Use a string or Brackets.');
