@@ -15,12 +15,16 @@ export function dateOf({ args: [given] }: Requirement): Date | undefined {
 
 /**
  * How far from now a bound such as `@MaxDate(() => new Date())` lies, to the hour; undefined for a fixed one.
- * A date that someone wrote down is at the start or the very end of a minute, and one from the clock is not.
+ * A date since the process began is the clock. Any other is too, unless it is at the start or the very end of a
+ * minute, as those that people write down are.
  */
 export function clockOffset(requirement: Requirement): bigint | undefined {
   const time = /^m(in|ax)Date$/.test(requirement.name) ? dateOf(requirement)?.getTime() : undefined;
-  if (time === undefined || [0, 1, 1000].some((gap) => (time + gap) % MINUTE === 0)) return undefined;
-  return floorTo(BigInt(time - Date.now()) + HOUR / 2n, HOUR);
+  if (time === undefined) return undefined;
+  const age = Date.now() - time;
+  if (age >= 0 && age <= process.uptime() * 1000) return 0n;
+  if ([0, 1, 1000].some((gap) => (time + gap) % MINUTE === 0)) return undefined;
+  return floorTo(BigInt(-age) + HOUR / 2n, HOUR);
 }
 
 /** The bounds that move with the clock. No range can hold them, so they are conditions on `subject`. */

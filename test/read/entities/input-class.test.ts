@@ -24,10 +24,11 @@ class Order extends Page {
   @v.IsOptional() @v.IsEmail() email?: string | null;
   @v.IsDate() @v.MinDate(new Date('2020-01-01')) due!: Date;
   @v.IsDateString() day!: string;
-  @v.MinDate(() => new Date(Date.now() - (Date.now() % 1000) + 7)) until!: Date;
+  @v.MinDate(() => new Date()) until!: Date;
   @v.ArrayMinSize(2) @v.ArrayMaxSize(4) @v.IsInt({ each: true }) @v.Min(1, { each: true }) ids!: number[];
   @v.IsString() reference!: string;
   @v.Min(5) @v.Max(4) impossible!: number;
+  @v.ValidateNested() address!: object;
   bare!: number;
 }
 
@@ -97,6 +98,11 @@ describe('readInputClass', () => {
   it('gives a bound on the clock as a condition', () => {
     const conditions = order.property('until').conditions(input('until'));
     expect(conditions.map(({ text }) => text)).to.deep.equal(['@MinDate(now+0h)']);
+  });
+
+  it('names a validator that it cannot apply', () => {
+    expect(order.property('address').warnings[0]?.cause).to.include('@ValidateNested');
+    expect(order.property('size').warnings).to.deep.equal([]);
   });
 
   it('refuses contradictory decorators by name', () => {

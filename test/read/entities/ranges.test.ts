@@ -33,7 +33,7 @@ export class Member extends Base {
   @Column({ length: 4 }) @v.IsIn(['red', 'blue', 'purple', 'pink']) @v.IsNotIn(['pink']) colour!: string;
   @Column('int') @v.IsEnum(Tier) tier!: Tier;
   @Column('date') @v.MinDate(new Date('2000-01-01')) @Range(undefined, '2009-12-31') joined!: string;
-  @Column() @v.MaxDate(() => new Date(Date.now() - (Date.now() % 1000) + 7)) seen!: Date;
+  @Column() @v.MaxDate(() => new Date()) seen!: Date;
   @Column('varchar', { nullable: true }) @v.IsOptional() @v.IsUrl() site!: string | null;
   @Column('varchar', { nullable: true }) @v.IsString() city!: string | null;
   @CreateDateColumn() @Range('2020-01-01', '2020-12-31') createdAt!: Date;

@@ -38,6 +38,7 @@ function translateOnce({ statements, returned }: Recording, given: Given, place:
   const wanted = carefully(() => expressionsIn(context, returned)) ?? [];
   const variables = [...given.variables.values()];
   for (const { property, field } of variables) {
+    warnings.push(...property.warnings);
     for (const guard of property.conditions(field))
       builder.at(field.place ?? place, () => context.require(guard));
   }
