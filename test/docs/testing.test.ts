@@ -1,0 +1,24 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { CHECKOUT, succeeded, useProjects } from '../support/project';
+
+const PAGE = readFileSync(join(CHECKOUT, 'docs/testing.md'), 'utf8');
+
+describe('docs/testing.md', () => {
+  const newProject = useProjects();
+
+  it('has an example that passes', async () => {
+    const project = newProject({
+      'buy.test.ts': /```ts\n(.*?)```/s.exec(PAGE)![1]!,
+      'tsconfig.json': {
+        compilerOptions: { experimentalDecorators: true, emitDecoratorMetadata: true, strict: true },
+      },
+    }).link();
+    for (const part of ['seeds', 'ormconfig.ts'])
+      cpSync(join(CHECKOUT, part), project.path(part), { recursive: true });
+    const mocha = join(CHECKOUT, 'node_modules/mocha/bin/mocha.js');
+    const run = await project.node(mocha, '--require', 'typeorm-scenarios/register', 'buy.test.ts');
+    expect(succeeded(run).stdout).to.include('Buy.lastItems').and.include('Buy.product/');
+  });
+});

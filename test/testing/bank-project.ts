@@ -1,0 +1,129 @@
+import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { transformSync } from '@swc/core';
+import { expect } from 'chai';
+import type { Dialect } from '../../src/model/schema';
+import { createScratch, type Scratch } from '../support/databases';
+import { CHECKOUT, UserProject } from '../support/project';
+import { Account, Currency, entities } from './bank/entities';
+
+const bin = (path: string) => join(CHECKOUT, 'node_modules', path);
+
+/** How each runner is started, and how a test file gets its functions. */
+export const RUNNERS = {
+  mocha: { extension: 'js', from: 'globalThis', command: [bin('mocha/bin/mocha.js'), '--timeout=30000'] },
+  jest: {
+    extension: 'js',
+    from: 'globalThis',
+    command: [bin('jest/bin/jest.js'), '--verbose', '--testTimeout=30000'],
+  },
+  vitest: {
+    extension: 'mjs',
+    from: "await import('vitest')",
+    command: [bin('vitest/vitest.mjs'), 'run', '--reporter=verbose', '--testTimeout=30000'],
+  },
+  'node-test': { extension: 'js', from: "require('node:test')", command: ['--test', '--test-reporter=spec'] },
+};
+
+export type RunnerName = keyof typeof RUNNERS;
+
+function compiled(file: string) {
+  return transformSync(readFileSync(join(__dirname, 'bank', file), 'utf8'), {
+    module: { type: 'commonjs' },
+    jsc: {
+      target: 'es2022',
+      parser: { syntax: 'typescript', decorators: true },
+      transform: { legacyDecorator: true, decoratorMetadata: true, useDefineForClassFields: false },
+    },
+  }).code;
+}
+
+/** Solved by the first project, to spare the others the time. */
+let solvedPlan: string | undefined;
+
+/** The application in bank/, compiled, with the built package installed and a database of its own. */
+export class BankProject extends UserProject {
+  private scratch!: Scratch;
+
+  async setUp(dialect: Dialect) {
+    this.link('pg', 'mysql2', 'vitest', '@nestjs', 'rxjs');
+    // Runners compile a linked package as if it were the user's own code.
+    const installed = this.path('node_modules/typeorm-scenarios');
+    rmSync(installed);
+    for (const part of ['dist', 'package.json'])
+      cpSync(join(CHECKOUT, part), join(installed, part), { recursive: true });
+    symlinkSync(join(CHECKOUT, 'node_modules'), join(installed, 'node_modules'));
+    for (const file of readdirSync(join(__dirname, 'bank')))
+      this.write({ [file.replace(/ts$/, 'js')]: compiled(file) });
+    const config = {
+      dataSource: 'data-source.js',
+      scenarios: '*.scenario.js',
+      plan: 'plan.json',
+      keep: ['currency'],
+    };
+    this.write({ 'package.json': { jest: { transform: {} } }, 'typeorm-scenarios.config.json': config });
+
+    if (solvedPlan) this.write({ 'plan.json': solvedPlan });
+
+    this.scratch = await createScratch(dialect);
+    this.env = { BANK: JSON.stringify(this.scratch.options), NO_COLOR: '1' };
+    const dataSource = await this.scratch.open({ entities });
+    const currency = await dataSource.manager.save(Currency, { code: 'EUR' });
+    await dataSource.manager.save(Account, { owner: 'real', balance: 7, currency });
+    await dataSource.destroy();
+  }
+
+  async query(sql: string) {
+    const dataSource = await this.scratch.dataSource().initialize();
+    return dataSource.query(sql).finally(() => dataSource.destroy());
+  }
+
+  async expectUntouched() {
+    expect(await this.query('SELECT owner, balance FROM account')).to.deep.equal([
+      { owner: 'real', balance: 7 },
+    ]);
+    expect(await this.query('SELECT code FROM currency')).to.deep.equal([{ code: 'EUR' }]);
+  }
+
+  /** Runs test files that hold this code, and nothing else. Also gives the lines that they recorded. */
+  async test(runner: RunnerName, bodies: string[], ...flags: string[]) {
+    const { extension, from, command } = RUNNERS[runner];
+    const imports =
+      extension === 'mjs'
+        ? `import { createRequire } from 'node:module';
+           import { describeScenarios } from 'typeorm-scenarios/${runner}';
+           const require = createRequire(import.meta.url);`
+        : `const { describeScenarios } = require('typeorm-scenarios/${runner}');`;
+    const head = `${imports}
+      const { describe, it, beforeEach } = ${from};
+      const runner = { describeScenarios, describe, it, beforeEach };
+      const { passing, failing, record } = require('../suites.js');
+      const { dataSource, options } = require('../data-source.js');
+      const { Withdraw } = require('../bank.scenario.js');
+      const { Account, Currency } = require('../entities.js');`;
+    rmSync(this.path('test'), { recursive: true, force: true });
+    this.write({ 'record.txt': '' });
+    for (const [at, body] of bodies.entries())
+      this.write({ [`test/${at}.test.${extension}`]: `${head}\n${body}` });
+    const run = await this.node(...command, ...flags);
+    if (this.has('plan.json')) solvedPlan ??= this.read('plan.json');
+    return {
+      ...run,
+      output: run.stdout + run.stderr,
+      lines: this.read('record.txt').split('\n').slice(0, -1),
+    };
+  }
+
+  async tearDown() {
+    this.remove();
+    await this.scratch.drop();
+  }
+}
+
+/** One project for the enclosing `describe`. */
+export function useBank(dialect: Dialect) {
+  let project: BankProject;
+  before(() => (project = new BankProject()).setUp(dialect));
+  after(() => project.tearDown());
+  return () => project;
+}

@@ -1,0 +1,54 @@
+import { rmSync } from 'node:fs';
+import { expect } from 'chai';
+import { dealGroups } from '../../src/testing/plan/shard';
+import { exited, succeeded } from '../support/project';
+import { useBank } from './bank-project';
+
+const FLOW = `describeScenarios(dataSource, (test) => test(Withdraw, 'attempt', ({ outcome }) => record(outcome)));`;
+const CASE = `describeScenarios(dataSource, (test) => test(Withdraw, 'overdrawn', () => record('ran')));`;
+const SPY = `after(() => record(Object.keys(require.cache).filter((file) => /minizinc|plan.solve\\.js|modules.typescript/.test(file))));`;
+
+describe("the tests' plan", () => {
+  const bank = useBank('sqlite');
+  afterEach(() => delete bank().env.CI);
+
+  it('is solved once for parallel workers', async () => {
+    rmSync(bank().path('plan.json'), { force: true });
+    const run = await bank().test('mocha', [CASE, CASE], '--parallel', '--jobs=2');
+    succeeded(run);
+    expect(run.output.match(/Bringing plan.json up to date/g)).to.have.length(1);
+    expect(run.lines).to.deep.equal(['ran', 'ran']);
+  });
+
+  it('is an error under CI when a scenario has changed, and is solved in another process otherwise', async () => {
+    succeeded(await bank().test('mocha', [CASE]));
+    const plan = bank().edit('bank.scenario.js', "'poor'", "'short'").read('plan.json');
+    bank().env.CI = 'true';
+    expect(exited(1, await bank().test('mocha', [FLOW])).stdout).to.include('The plan is out of date');
+    expect(bank().read('plan.json')).to.equal(plan);
+
+    delete bank().env.CI;
+    const run = await bank().test('mocha', [FLOW + SPY]);
+    expect(succeeded(run).stdout).to.match(/Withdraw\.attempt\/.*not short/);
+    expect(run.lines).to.have.members(['unknown', 'refused', 'paid', '']);
+  });
+
+  it('is solved in the test process for a project with no data source file, keeping other cases', async () => {
+    bank().edit('typeorm-scenarios.config.json', 'data-source.js', 'absent.js');
+    rmSync(bank().path('plan.json'), { force: true });
+    const renamed = `class Other extends Withdraw {} require('typeorm-scenarios').Scenario({ input: require('../bank.scenario.js').WithdrawInput })(Other);`;
+    const other = renamed + CASE.replace('Withdraw', 'Other');
+    expect((await bank().test('mocha', [FLOW])).lines).to.have.members(['unknown', 'refused', 'paid']);
+    succeeded(await bank().test('mocha', [other]));
+    bank().env.CI = 'true';
+    expect(succeeded(await bank().test('mocha', [FLOW, other])).stdout).to.include('4 passing');
+  });
+});
+
+describe('dealGroups', () => {
+  it('balances shards by their cases', () => {
+    const groups = [2, 5, 3].map((size, at) => ({ id: at + 1, rows: {}, cases: Array(size).fill({}) }));
+    const dealt = dealGroups(groups, 2);
+    expect(groups.map((group) => dealt.get(group))).to.deep.equal([1, 0, 1]);
+  });
+});

@@ -1,0 +1,76 @@
+import { expect } from 'chai';
+import { DIALECTS } from '../support/databases';
+import { exited, succeeded } from '../support/project';
+import { RUNNERS, useBank, type RunnerName } from './bank-project';
+
+const PASSED = ['ordinary', 'two accounts', 'two accounts', 'no accounts', 'unknown', 'refused', 'paid'];
+
+const SIDE_BY_SIDE = {
+  mocha: ['--parallel', '--jobs=2'],
+  jest: ['--maxWorkers=2', '--no-cache'],
+  vitest: ['--minWorkers=2', '--maxWorkers=2'],
+  'node-test': ['--test-concurrency=2'],
+};
+
+/** Holds its state, and a row with the same key as the other file's, until that file has one too. */
+const meeting = (mine: string, other: string) => `
+  describeScenarios(dataSource, (test) => {
+    test(Withdraw, 'overdrawn', async () => {
+      await dataSource.manager.insert(Currency, { code: 'USD' });
+      record('${mine}');
+      while (!require('node:fs').readFileSync('record.txt', 'utf8').includes('${other}')) {
+        await new Promise((resolve) => setTimeout(resolve, 20));
+      }
+      record('currencies ' + (await dataSource.manager.count(Currency)));
+      if (options.type === 'sqljs' || options.type.includes('sqlite')) return;
+      record('on ' + (await dataSource.createQueryRunner().getCurrentDatabase()));
+    });
+  });`;
+
+for (const [index, dialect] of DIALECTS.entries()) {
+  describe(`runners (${dialect})`, () => {
+    const bank = useBank(dialect);
+    // mocha runs on every database, and each other runner on one.
+    const runners = (Object.keys(RUNNERS) as RunnerName[]).filter(
+      (name, at) => name === 'mocha' || at % DIALECTS.length === index,
+    );
+
+    for (const runner of runners) {
+      it(`${runner} runs group by group, with hooks and ordinary tests, and leaves no trace`, async () => {
+        const run = await bank().test(runner, ['passing(runner);']);
+        succeeded(run);
+        expect(run.lines).to.have.members(PASSED);
+        expect(run.lines.join()).to.include('two accounts,two accounts');
+        expect(run.output).to.include("Withdraw.attempt/bank's limit (dead path)");
+        await bank().expectUntouched();
+      });
+
+      it(`${runner} explains failures, and keeps them from the next test`, async () => {
+        const run = await bank().test(runner, ['failing(runner);']);
+        // mocha's exit code is the number of failures.
+        exited(runner === 'mocha' ? 3 : 1, run);
+        expect(run.lines, run.output).to.deep.equal(['clean']);
+        expect(run.output).to.include('"Withdraw.impossible" has no state (infeasible)');
+        expect(run.output).to.include('"Withdraw.overdrawn: slow" did not finish');
+        expect(run.output.match(/Inputs: +\{ accountId: -?\d+, amount: \d+ \}/g)).to.have.length.above(1);
+        expect(run.output).to.include('Reproduce: npx typeorm-scenarios seed --case Withdraw.overdrawn');
+        await bank().expectUntouched();
+      });
+
+      it(`${runner} gives parallel workers a database each, and drops it`, async () => {
+        const files = [meeting('left', 'right'), meeting('right', 'left')];
+        const run = await bank().test(runner, files, ...SIDE_BY_SIDE[runner]);
+        succeeded(run);
+        expect(run.lines.filter((line) => line === 'currencies 2')).to.have.length(2);
+        await bank().expectUntouched();
+        if (dialect === 'sqlite') return;
+        const used = new Set(run.lines.filter((line) => line.startsWith('on ')).map((line) => line.slice(3)));
+        const list = dialect === 'postgres' ? 'SELECT datname FROM pg_database' : 'SHOW DATABASES';
+        const left = (await bank().query(list))
+          .flatMap(Object.values)
+          .filter((name: string) => used.has(name));
+        expect([used.size, left.length]).to.deep.equal([2, runner === 'mocha' ? 0 : 1]);
+      });
+    }
+  });
+}
