@@ -56,17 +56,19 @@ function duplicateNames(cases: readonly Case[]): Problem[] {
   );
 }
 
-async function modelFileCases(
+/** The files' cases, and the entities' schema as their tables narrow it. */
+async function modelOfFiles(
   paths: readonly string[],
   entities: Entities,
   mistakes: Problem[],
-): Promise<readonly Case[]> {
+): Promise<Model> {
+  const none = { schema: entities.schema, cases: [] };
   try {
-    return paths.length > 0 ? (await readModelFiles(paths, entities)).cases : [];
+    return paths.length > 0 ? await readModelFiles(paths, entities) : none;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     for (const problem of error.problems) mistakes.push(problem);
-    return [];
+    return none;
   }
 }
 
@@ -95,10 +97,8 @@ export async function readSuite(source: SuiteSource): Promise<Suite> {
   );
   const written = [...readings.values()].flatMap(({ cases }) => cases);
   const mistakes = [...readings.values()].flatMap((reading) => reading.mistakes);
-  const cases = [
-    ...written.map((each) => each.case),
-    ...(await modelFileCases(modelFiles, entities, mistakes)),
-  ];
+  const files = await modelOfFiles(modelFiles, entities, mistakes);
+  const cases = [...written.map((each) => each.case), ...files.cases];
   const problems = distinct([...mistakes, ...duplicateNames(cases)]);
   if (problems.length > 0) throw new InputError(problems);
 
@@ -108,7 +108,7 @@ export async function readSuite(source: SuiteSource): Promise<Suite> {
   );
   const inputOf = ({ name, inputs }: PlacedCase): object => byName.get(name)?.input(inputs) ?? { ...inputs };
   return {
-    model: { schema: entities.schema, cases, dialect: entities.dialect },
+    model: { schema: files.schema, cases, dialect: entities.dialect },
     entities,
     dataSource,
     warnings: [...entities.warnings, ...distinct([...readings.values()].flatMap(({ warnings }) => warnings))],

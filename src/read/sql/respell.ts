@@ -59,6 +59,7 @@ function isGrammar(index: number, { at, has }: Text): boolean {
 
 /** Where MySQL's `INTERVAL amount UNIT` that starts here has its unit. */
 function unitOfInterval(index: number, { at }: Text): number | undefined {
+  if (at(index + 1) === '<string>') return UNITS.has(at(index + 2)) ? index + 2 : undefined;
   let depth = 0;
   for (let end = index + 1; at(end) !== ''; end++) {
     if (depth === 0 && end > index + 1 && UNITS.has(at(end))) return end;

@@ -100,6 +100,7 @@ describe('readCondition', () => {
     ["seen > now() - interval '1 month'", '(seen > now(-31..-28))', 'postgres'],
     ["seen > now() - (a || ' days')::interval", '(seen > (now(0) - (a * 86400000)))', 'postgres'],
     ["seen >= date_trunc('day', now())", '(seen >= today(0))', 'postgres'],
+    ["seen > now() - INTERVAL '2' DAY", '(seen > now(-2))', 'postgres'],
     ['born >= CURRENT_DATE - 7', '(born >= today(-7))', 'postgres'],
     ['born < DATE_SUB(CURDATE(), INTERVAL 18 YEAR)', '(born < today(-6575..-6574))', 'mysql'],
     ['seen + INTERVAL a HOUR > NOW() + INTERVAL -1 DAY', '((seen + (a * 3600000)) > now(-1))', 'mysql'],
