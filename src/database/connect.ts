@@ -53,6 +53,8 @@ export async function connect(dataSource: DataSource, purpose: Purpose): Promise
   const inMemory = purpose === 'read' && isMissingFile(wanted);
   const restores = [
     watchFile(dataSource),
+    // The driver has its own copy of the path, and would take it for a second, attached database.
+    ...(inMemory ? [override(dataSource.driver, { database: ':memory:' })] : []),
     override(dataSource.options, {
       dropSchema: false,
       synchronize: false,
