@@ -164,11 +164,20 @@ export class Renderer {
     return isTruth ? `CAST(${this.sql(expr)} AS integer)` : this.sql(expr);
   }
 
+  /** 25 days in milliseconds overflow PostgreSQL's integers. */
+  private milliseconds(span: Expr): string {
+    if (span.kind !== 'arithmetic' || span.op !== '*' || this.syntax.dialect !== 'postgres')
+      return this.number(span);
+    return `(${this.syntax.asNumber(this.number(span.left))} * ${this.number(span.right)})`;
+  }
+
   private arithmetic({ op, left, right }: Arithmetic): string {
     const { kind } = typeOf(left);
+    if (kind === 'date' || kind === 'timestamp') {
+      const [time, span] = [this.sql(left), this.milliseconds(right)];
+      return this.syntax.addTime(time, op === '-' ? `(- ${span})` : span, kind);
+    }
     const [a, b] = [this.number(left), this.number(right)];
-    if (kind === 'date' || kind === 'timestamp')
-      return this.syntax.addTime(a, op === '-' ? `(- ${b})` : b, kind);
     if (op === '/' || op === 'div') return this.syntax.divide(op, a, `NULLIF(${b}, 0)`);
     return `(${a} ${op} ${op === '%' ? `NULLIF(${b}, 0)` : b})`;
   }

@@ -3,9 +3,8 @@ import { ArrayMaxSize, ArrayMinSize, IsInt, IsOptional, IsString, Max, Min } fro
 import { Between, In, IsNull, LessThan, Like, MoreThan, Not, type EntityManager } from 'typeorm';
 import { verifyGroup } from '../../../src/database/verify';
 import { writeState } from '../../../src/database/write';
-import { Range } from '../../../src';
 import type { Solved } from '../../../decorators/symbolic';
-import type { Path } from '../../../src';
+import { Range, type Path } from '../../../src';
 import { atTime } from '../../../src/model/clock';
 import { solve } from '../../../src/plan/solve';
 import { describeDatabases } from '../../support/databases';
@@ -190,7 +189,7 @@ describeDatabases('scenarios, solved and loaded', { entities: BLOG }, (database)
       @IsString() @Range(2, 5) prefix!: string;
       @IsOptional() @IsInt() score?: number;
       @IsOptional() @IsInt() page?: number;
-      @IsInt() @Range(2, 30) days!: number;
+      @IsInt() @Range(25, 30) days!: number;
     }
     await eachPath(
       Search,
