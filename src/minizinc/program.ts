@@ -5,6 +5,7 @@ import { Conditions } from './encode/conditions';
 import { WorldModel } from './encode/world';
 import { render, type Decision } from './terms/render';
 import { maxOf, Terms, type Bool, type Int, type Term } from './terms/terms';
+import { Witnesses } from './terms/witnesses';
 import type { Context, Part, World } from './world';
 
 /** Something to make true in at least one of several worlds. */
@@ -56,15 +57,16 @@ function encodeTask(
 ): Encoded {
   const { terms } = conditions;
   const inUse = terms.flag(`${name} solved`);
+  const witnesses = new Witnesses(terms, name);
   const choices = wishes.flatMap((wish) => wish.choices);
   const models = new Map(
     worlds.map((world, at) => {
       terms.comment('');
-      terms.comment(`===== ${name}, state ${at + 1} =====`);
+      terms.comment(`===== Problem ${name}, state ${at + 1} =====`);
       const parts = new Set(choices.flatMap((choice) => (choice.world === world ? choice.parts : [])));
       return [
         world,
-        new WorldModel(new Canvas(context, world, [...parts], conditions, `${name} state${at + 1}`, inUse)),
+        new WorldModel(new Canvas(context, world, [...parts], conditions, `${name}s${at + 1}`, inUse)),
       ];
     }),
   );
@@ -74,14 +76,12 @@ function encodeTask(
     const places = wish.choices.map(({ world, parts }) => {
       for (const { text } of parts.flatMap(({ steps }) => steps)) terms.comment(`  ${text}`);
       const holds = terms.and([inUse, ...parts.map((part) => models.get(world)?.holds(part) ?? false)]);
-      if (holds === false) return { world, flag: false };
+      if (holds === false) return { world, flag: false, own: [] };
       const flag =
         wish.required && wish.choices.length === 1
           ? inUse
-          : terms.flag(`${name} case${number + 1} in state${worlds.indexOf(world) + 1}`);
-      for (const each of holds !== true && holds.op === 'and' ? holds.operands : [holds])
-        terms.require(terms.implies(flag, each));
-      return { world, flag };
+          : terms.flag(`${name} case${number + 1} in s${worlds.indexOf(world) + 1}`);
+      return { world, flag, own: witnesses.require(flag, holds) };
     });
     const anywhere = terms.or(places.map(({ flag }) => flag));
     const granted = wish.required
@@ -102,8 +102,28 @@ function encodeTask(
     ...flags.map((flag) => terms.times(maxOf(cost) + 1, terms.count(flag))),
     terms.times(-1, cost),
   ]);
+  const oneByOne = encoded.filter(({ places }) => places.some(({ own }) => own.length > 0));
   const decisions: Decision[] = [
-    { variables: variables(flags), prefer: 'indomain_max' },
+    {
+      variables: variables(
+        flags.filter((flag) => flag === inUse || !oneByOne.some(({ granted }) => granted === flag)),
+      ),
+      prefer: 'indomain_max',
+    },
+    ...oneByOne.flatMap(({ granted, places }): Decision[] => [
+      { variables: variables([granted]), prefer: 'indomain_max' },
+      {
+        variables: variables(
+          places
+            .slice(1)
+            .map(({ flag }) => flag)
+            .reverse(),
+        ),
+        prefer: 'indomain_min',
+      },
+      { variables: variables(places.flatMap(({ own }) => own)), prefer: 'indomain_min' },
+    ]),
+    { variables: variables(witnesses.nested()), prefer: 'indomain_min' },
     { variables: variables(sizes.toReversed()), prefer: 'indomain_min' },
   ];
 
@@ -134,8 +154,9 @@ export function encode(tasks: readonly Task[], context: Context): { text: string
     'Rows and inputs for test cases. A column or an input picks its value by number from the list above it.',
   );
   const encoded = tasks.map((task, at) =>
-    encodeTask(task, context, conditions, `task${at + 1}`, SCORE_LIMIT / tasks.length),
+    encodeTask(task, context, conditions, `p${at + 1}`, SCORE_LIMIT / tasks.length),
   );
+
   const declared = terms.lines.flatMap((line) =>
     typeof line === 'object' && 'declare' in line ? [line.declare] : [],
   );

@@ -20,9 +20,18 @@ export interface Part {
   readonly steps: readonly Step[];
 }
 
+/** A row that is planned ahead, for searches that need just one hit and can all have it there. */
+export interface Lane {
+  /** The searches, which are then not tried on the other slots of their first table. */
+  readonly searches: readonly Search[];
+  /** The values that they ask for by equality. */
+  readonly values: ReadonlyMap<string, Value>;
+}
+
 /** The rows that the solver may add to a table. */
 export interface Opening {
   readonly slots: number;
+  readonly lanes?: readonly Lane[];
   /** A slot may also stand for this many rows that differ only in their keys. Ascending, from 2 up. */
   readonly weights?: readonly number[];
 }

@@ -3,6 +3,7 @@ import { evaluatorOf, type Scope } from '../model/evaluate/expression';
 import { compareQuantities, type Quantity } from '../model/evaluate/quantity';
 import { inputsOf } from '../model/expression';
 import { memo } from '../model/memo';
+import { inputNames } from './goals';
 
 /** The numbers of hits that a search's count allows lie between these. */
 export interface CountRange {
@@ -44,4 +45,10 @@ export function onlyGains(search: Search): boolean {
   const { op } = search.count;
   const isLowerBound = op === '>' || op === '>=' || (op === '!=' && countRange(search).least > 0);
   return isLowerBound && search.sources.every(({ join }) => join === 'inner');
+}
+
+/** Whether the search has no inputs, and asks only that something is found. */
+export function wantsOneHit(search: Search): boolean {
+  const { least, most } = countRange(search);
+  return least === 1 && most === Infinity && inputNames(search).size === 0;
 }

@@ -30,6 +30,8 @@ function ownKey(expr: Expr): unknown[] {
       return [expr.name];
     case 'now':
       return [expr.type.kind, String(expr.offset), String(expr.slack)];
+    case 'length':
+      return [expr.bytes];
     case 'like':
       return [expr.escape, expr.letterCase];
     default:

@@ -1,13 +1,15 @@
-import type { Opening, World } from '../minizinc/world';
+import type { Lane, Opening, World } from '../minizinc/world';
 import { searchesOf, type Search } from '../model/case';
 import { inputsOf } from '../model/expression';
 
 import { entry, groupBy } from '../model/memo';
-import { keysOf, tableOf } from '../model/schema';
+import { filtersOf, isToOne } from '../model/joins';
+import { keysOf, tableOf, type Schema } from '../model/schema';
 import { rowsOf, type State } from '../model/state';
 import { Usage } from './columns';
-import { countRange, onlyGains, wantedCount } from './counts';
+import { countRange, onlyGains, wantedCount, wantsOneHit } from './counts';
 import { capacityOf } from './facts/conflicts';
+import { fixedValues } from './facts/extract';
 import type { Facts, NeedFact } from './facts/facts';
 import type { GoalPart } from './goals';
 import { numbersIn, weightsFor } from './weights';
@@ -47,7 +49,7 @@ export function packedRows(
   needs: readonly NeedFact[],
   facts: Facts,
   rowsFor: (need: NeedFact) => number,
-): number {
+): NeedFact[][] {
   const rows: NeedFact[][] = [];
   for (const need of needs.toSorted((a, b) => b.conditions.length - a.conditions.length)) {
     let missing = rowsFor(need);
@@ -56,15 +58,43 @@ export function packedRows(
     }
     for (; missing > 0; missing--) rows.push([need]);
   }
-  return rows.length;
+  return rows;
+}
+
+/** The joined tables whose rows each match only one row of the search's first table. */
+function ownedTables(search: Search, schema: Schema): string[] {
+  const [root, ...joined] = search.sources;
+  const filters = filtersOf(search);
+  return joined
+    .filter(({ alias }) => root && isToOne(root, filters, new Set([alias]), schema))
+    .map(({ table }) => table);
+}
+
+/** In a table with this many rows, trying every search on every row costs more than it gains. */
+const PLAN_FROM = 5;
+
+/** Gives each search that only needs a hit, and has no inputs, the row that its need was packed into. */
+function lanesFor(rows: readonly (readonly NeedFact[])[], searches: readonly Search[], facts: Facts): Lane[] {
+  const byNeed = groupBy(searches.filter(wantsOneHit), (search) => facts.needs(search, 1)[0]);
+  const lanes = rows.map((needs) => ({
+    searches: needs.flatMap((need) => byNeed.get(need) ?? []),
+    values: new Map(
+      [...fixedValues(needs.flatMap(({ conditions }) => conditions))].map(([column, { value }]) => [
+        column,
+        value,
+      ]),
+    ),
+  }));
+  return lanes.filter((lane) => lane.searches.length > 0);
 }
 
 interface Estimate {
+  readonly rows: readonly (readonly NeedFact[])[];
   /** Rows that are likely to be needed, and rows beyond which no more can help. */
   likely: number;
   most: number;
   /** The numbers of rows that searches ask for or allow. */
- counts: Set<number>;
+  counts: Set<number>;
   spare: number;
 }
 
@@ -86,15 +116,16 @@ export function openingsFor(
   );
   const rowsFor = ({ least }: NeedFact): number => (least > room.slotsUpTo ? 1 : least);
   const guesses = room.guessCounts ? numbersIn(parts) : [];
- const estimates = new Map<string, Estimate>();
+  const estimates = new Map<string, Estimate>();
   const estimateOf = (table: string): Estimate =>
     entry(estimates, table, () => {
       const own = needs.get(table) ?? [];
       const large = own.filter(({ least }) => least > room.slotsUpTo);
-      const likely =
-        packedRows([...new Set(own)], facts, rowsFor) + Math.min(6, Math.max(0, new Set(large).size - 1));
+      const rows = packedRows([...new Set(own)], facts, rowsFor);
+      const likely = rows.length + Math.min(6, Math.max(0, new Set(large).size - 1));
       const most = own.reduce((sum, need) => sum + rowsFor(need), large.length);
       return {
+        rows,
         likely,
         most,
         counts: new Set(own.map(({ least }) => least)),
@@ -117,6 +148,15 @@ export function openingsFor(
       estimate.most += Math.min(hits, room.slotsUpTo);
     }
   }
+  // A row that belongs to one row of the search's first table cannot serve the others.
+  const owners = new Map<string, Set<unknown>>();
+  for (const { search, hits } of searches) {
+    const [root] = facts.needs(search, hits);
+    const row = root && estimateOf(root.table).rows.find((needs) => needs.includes(root));
+    for (const table of row ? ownedTables(search, schema) : [])
+      entry(owners, table, () => new Set()).add(row);
+  }
+  for (const [table, rows] of owners) estimateOf(table).likely += rows.size - 1;
   const usage = new Usage(schema, parts);
   const slotsOf = ({ likely, most, spare }: Estimate): number => Math.min(most, likely + spare);
   const provide = (name: string, path: readonly string[]): void => {
@@ -142,13 +182,27 @@ export function openingsFor(
     [...tables].sort().map((name) => {
       const estimate = estimateOf(name);
       const weights = Math.max(...estimate.counts) > room.slotsUpTo ? weightsFor([...estimate.counts]) : [];
- const present = rowsOf(current, name).length;
+      const present = rowsOf(current, name).length;
       const replaced =
         present <= Math.max(room.slotsUpTo, 2 * estimate.likely) || weights.length === 0
           ? Math.min(present + Math.sign(present), 200)
           : 0;
       const slots = Math.min(capacityOf(tableOf(schema, name)), Math.max(slotsOf(estimate), replaced));
-      return [name, { slots, weights }];
+      const plans = present === 0 && estimate.rows.length >= PLAN_FROM && room === ROOMS[0];
+      return [
+        name,
+        {
+          slots,
+          weights,
+          lanes: plans
+            ? lanesFor(
+                estimate.rows,
+                searches.map(({ search }) => search),
+                facts,
+              )
+            : [],
+        },
+      ];
     }),
   );
 }

@@ -13,6 +13,14 @@ import { Judge } from './judge';
 /** About how many row conditions one call should hold. */
 const CALL_WEIGHT = Number(process.env.XW ?? 2500);
 
+const EFFORT_PER_TABLE = Number(process.env.XP ?? 60);
+
+function openTables(tasks: readonly Task[]): number {
+  return tasks
+    .flatMap(({ worlds }) => worlds.flatMap(({ open }) => [...open.values()]))
+    .filter(({ slots }) => slots > 0).length;
+}
+
 /** About how many row conditions a task comes to. */
 export function weightOf({ worlds, wishes }: Task): number {
   const size = (world: World, table: string): number =>
@@ -24,7 +32,9 @@ export function weightOf({ worlds, wishes }: Task): number {
     .flatMap(({ choices }) => choices)
     .flatMap(({ world, parts }) =>
       searchesOf(parts.flatMap(({ steps }) => steps)).flatMap(({ sources }) =>
-        sources.map(({ table }) => size(world, table)),
+        sources.map(({ table }, at) =>
+          at === 0 && world.open.get(table)?.lanes?.length ? 2 : size(world, table),
+        ),
       ),
     )
     .reduce((sum, rows) => sum + rows, slots + 10);
@@ -67,7 +77,12 @@ export class Workshop {
     }
     const verdicts = new Map<Task | undefined, Verdict>();
     const solveBatch = async (batch: Task[]): Promise<void> => {
-      for (const [at, verdict] of (await this.solver.solve(batch, call)).entries())
+      for (const [at, verdict] of (
+        await this.solver.solve(batch, {
+          ...call,
+          effort: call.effort + EFFORT_PER_TABLE * openTables(batch),
+        })
+      ).entries())
         verdicts.set(batch[at], verdict);
     };
     await Promise.all(batches.map((batch) => solveBatch(batch.tasks)));

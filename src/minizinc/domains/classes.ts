@@ -1,7 +1,7 @@
 import { expressionsOf, type Step } from '../../model/case';
 import type { Field, Value } from '../../model/domain';
 import { children, inputsOf, nodes, typeOf } from '../../model/expression';
-import type { ColumnRef, Compare, Expr, InputRef, Like } from '../../model/expression';
+import type { ColumnRef, Compare, Constant, Expr, InputRef, Like } from '../../model/expression';
 import { entry, groupBy, memo } from '../../model/memo';
 import { columnOf, keysOf, tableOf, type ForeignKey, type Table } from '../../model/schema';
 import { rowsOf } from '../../model/state';
@@ -22,6 +22,8 @@ export interface Member {
   readonly given: readonly Value[];
   /** The comparisons and LIKEs that it occurs in. */
   readonly atoms: Set<Compare | Like>;
+  /** The constants that some condition wants it to equal. */
+  readonly wanted: Set<Constant>;
   /** Whether any condition or foreign key depends on it. */
   used: boolean;
   /** Whether it is part of a search's wanted count. */
@@ -41,6 +43,15 @@ export const referencesIn: (expr: Expr) => readonly Reference[] = memo((expr) =>
 const atomsIn = memo((expr: Expr) =>
   nodes(expr).filter((node) => node.kind === 'compare' || node.kind === 'like'),
 );
+
+/** The equalities with a constant that would help the condition to have this outcome. */
+function wantedIn(expr: Expr, outcome = true): [Reference, Constant][] {
+  if (expr.kind !== 'compare')
+    return children(expr).flatMap((child) => wantedIn(child, outcome !== (expr.kind === 'not')));
+  const [own, other] = expr.left.kind === 'constant' ? [expr.right, expr.left] : [expr.left, expr.right];
+  const isPlain = (own.kind === 'column' || own.kind === 'input') && other.kind === 'constant';
+  return isPlain && expr.op === (outcome ? '=' : '!=') ? [[own, other]] : [];
+}
 
 /** The references whose values flow into an expression's, as opposed to those in a condition inside it. */
 export function operandsIn(expr: Expr): Reference[] {
@@ -132,8 +143,14 @@ export class Members {
       .map((members) => ({ members, atoms: [...new Set(members.flatMap(({ atoms }) => [...atoms]))] }));
   }
 
-  private add(member: Omit<Member, 'atoms' | 'used' | 'counts'>): Member {
-    const added = { ...member, atoms: new Set<Compare | Like>(), used: false, counts: false };
+  private add(member: Omit<Member, 'atoms' | 'wanted' | 'used' | 'counts'>): Member {
+    const added = {
+      ...member,
+      atoms: new Set<Compare | Like>(),
+      wanted: new Set<Constant>(),
+      used: false,
+      counts: false,
+    };
     this.partition.join([added]);
     return added;
   }
@@ -163,6 +180,7 @@ export class Members {
 
   private addCondition(condition: Expr, memberOf: (reference: Reference) => Member): void {
     for (const reference of referencesIn(condition)) memberOf(reference).used = true;
+    for (const [reference, value] of wantedIn(condition)) memberOf(reference).wanted.add(value);
     for (const atom of atomsIn(condition)) {
       const members = children(atom).flatMap(operandsIn).map(memberOf);
       for (const member of members) member.atoms.add(atom);

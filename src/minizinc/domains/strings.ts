@@ -51,7 +51,7 @@ function askAbout(
   if (!open) return;
   if (pair.some((side) => nodes(side).some(({ kind }) => kind === 'lower' || kind === 'upper')))
     questions.bothCases = true;
-  const measured = open.kind === 'length' && isReference(open.operand);
+  const measured = open.kind === 'length' && !open.bytes && isReference(open.operand);
   if (!closed || !(measured || isReference(open)) || (atom.kind === 'like' && open !== pair[0])) {
     const plain = atom.kind === 'compare' && pair.every(isReference);
     questions.ordered ||= plain && !isEquality(atom);
@@ -67,7 +67,7 @@ function askAbout(
     const ways = { exact: [false], ignored: [true], either: [false, true] }[atom.letterCase];
     questions.patterns.set(
       `${atom.letterCase}${value}`,
-      ways.map((ignoreCase) => patternOf(atom, value, ignoreCase)),
+      ways.map((ignoreCase) => patternOf(atom, value, ignoreCase, reading.dialect)),
     );
     questions.bothCases ||= atom.letterCase === 'ignored' && request.world.reach === 'full';
   } else if (!isEquality(atom)) questions.bounds.add(value);

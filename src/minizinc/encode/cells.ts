@@ -1,5 +1,5 @@
 import type { Value, ValueType } from '../../model/domain';
-import { scaleOf } from '../../model/expression';
+import { scaleOf, type Constant } from '../../model/expression';
 import { ceilTo, floorTo, toPlain } from '../../model/plain';
 import { compareText } from '../../model/text';
 import { ascending } from '../domains/bands';
@@ -27,6 +27,9 @@ export interface CopiedCell {
   readonly operand: Operand;
   readonly next: (answer: Answer) => Value | undefined;
 }
+
+/** A long IN list is not worth a slot for each of its keys. */
+const MOST_NAMED = 16;
 
 export function fixedCell(value: Value, type: ValueType): Cell {
   return { operand: fixed(literalOf(value, type)), read: () => value };
@@ -114,31 +117,52 @@ export class ClassCells {
   }
 
   /**
-   * Distinct values for a key that is only ever tested for equality with other variables, so that the
-   * solver need not try their permutations. That loses no solution for the first such key of a class
-   * whose members all take the same values. Near, it is done for the others too.
+   * Values for a key that is only ever tested for equality, so that the solver need not try their
+   * permutations: `named` ones that conditions or `referenced` ask for, and `others`. That loses no
+   * solution for the first such key of a class with no constants, whose members all take the same
+   * values. Near, it is done for the rest too.
    */
-  fixedKeys(member: Member, wanted: readonly Value[]): Cell[] | undefined {
+  fixedKeys(member: Member, referenced: readonly Value[]): { named: Cell[]; others: Cell[] } | undefined {
     const { palette, request } = this;
-    const isPlain = request.atoms.every(
-      (atom) => isEquality(atom) && pairsOf(atom).flat().every(isReference),
-    );
+    const sides = request.atoms.flatMap(pairsOf).flat();
+    const isPlain =
+      request.atoms.every(isEquality) && sides.every((side) => isReference(side) || side.kind === 'constant');
     if (palette.kind === 'ranged' || !isPlain || member.field.nullable || !this.options.ranked)
       return undefined;
-    const lists = request.members
-      .filter(({ cells }) => cells > 0)
-      .map((each) => new Set(this.indexesFor(each, palette)));
     const indexes = new Map(this.sorted.map((value, at) => [this.valueFor(member, value, palette), at + 1]));
+    const indexesOf = (values: readonly (Value | undefined)[], takers: readonly Member[]): number[] => {
+      const lists = takers.map((each) => new Set(this.indexesFor(each, palette)));
+      const known = [...new Set(values)].flatMap((value) =>
+        member.given.includes(value ?? null) ? [] : (indexes.get(value) ?? []),
+      );
+      return known.filter((index) => lists.every((list) => list.has(index)));
+    };
+    const own = ({ value, type }: Constant): Value | undefined =>
+      typeof value === 'bigint' ? rescale(value, type, member.field.domain) : value;
+    const named = indexesOf(
+      [...referenced, ...request.members.flatMap(({ wanted }) => [...wanted].map(own))],
+      [member],
+    );
+    const mentioned = new Set(indexesOf(sides.filter((side) => side.kind === 'constant').map(own), []));
     const given = request.members.flatMap((each) => each.given);
-    const own = new Set(member.given);
     const natural = palette.values.map((value) => this.valueFor(member, value, palette));
-    const usable = [...new Set([...wanted, ...given, ...natural])]
-      .flatMap((value) => (own.has(value ?? null) ? [] : (indexes.get(value) ?? [])))
-      .filter((index) => lists.every((list) => list.has(index)));
-    const losesNothing = !this.keysFixed && given.length === 0 && usable.length === this.sorted.length;
-    if (usable.length < member.cells || (request.world.reach === 'full' && !losesNothing)) return undefined;
+    const others = indexesOf(
+      [...given, ...natural],
+      request.members.filter(({ cells }) => cells > 0),
+    ).filter((index) => !mentioned.has(index) && !named.includes(index));
+
+    const pinned = indexesOf([...referenced, ...[...member.wanted].map(own)], [member]).length;
+    const count = Math.max(member.cells - pinned, Math.min(member.cells, 2));
+    const losesNothing = !this.keysFixed && given.length === 0 && others.length === this.sorted.length;
+    if (
+      others.length < count ||
+      named.length > MOST_NAMED + 2 * member.cells ||
+      (request.world.reach === 'full' && !losesNothing)
+    )
+      return undefined;
     this.keysFixed = true;
-    return usable.slice(0, member.cells).map((index) => this.pick(member, index, palette));
+    const cells = (list: readonly number[]): Cell[] => list.map((index) => this.pick(member, index, palette));
+    return { named: cells(named), others: cells(others.slice(0, count)) };
   }
 
   /** Makes keys for the copies of slots. Undefined if the class has no values to spare. */

@@ -2,7 +2,8 @@ import { commonType, nodes, typeOf } from '../../model/expression';
 import type { ColumnRef, Compare, Comparison, Expr, InputRef, Like } from '../../model/expression';
 import { memo } from '../../model/memo';
 import { mayRound, timeOf, type Reading } from '../../model/reading';
-import { characters, collationKey, patternTokens } from '../../model/text';
+import type { Dialect } from '../../model/schema';
+import { changeCase, characters, collationKey, patternTokens } from '../../model/text';
 import { matches, type Pattern } from '../domains/patterns';
 import { Terms, type Bool } from '../terms/terms';
 import { fixed, literalOf, whole, type Operand } from './operand';
@@ -22,11 +23,16 @@ const TIE_BROKEN = { '=': '=', '!=': '!=', '<': '<=', '<=': '<', '>': '>=', '>='
 
 const rounds = memo((expr: Expr) => nodes(expr).some(mayRound));
 
-export function patternOf(like: Like, text: string, ignoreCase: boolean): Pattern {
+export function patternOf(
+  like: Like,
+  text: string,
+  ignoreCase: boolean,
+  dialect: Dialect | undefined,
+): Pattern {
   const type = typeOf(like.operand);
   const caseless = type.kind === 'string' && type.collation === 'caseless';
   const fold = (character: string): string =>
-    caseless ? collationKey(character, 'caseless') : character.toLowerCase();
+    caseless ? collationKey(character, 'caseless') : changeCase(character, 'lower', dialect);
   return { tokens: patternTokens(text, like.escape), fold: ignoreCase ? fold : (character) => character };
 }
 
@@ -78,12 +84,15 @@ export class Conditions {
       case 'arithmetic':
         return operations.calculate(inner(expr.left), expr.op, inner(expr.right));
       case 'lower':
-        return operations.map(inner(expr.operand), 'lower', (text) => text.toLowerCase());
-      case 'upper':
-        return operations.map(inner(expr.operand), 'upper', (text) => text.toUpperCase());
+      case 'upper': {
+        const { kind } = expr;
+        return operations.map(inner(expr.operand), kind, (text) =>
+          changeCase(text, kind, scope.reading.dialect),
+        );
+      }
       case 'length':
-        return operations.map(inner(expr.operand), 'length', (text) => ({
-          top: BigInt(characters(text).length),
+        return operations.map(inner(expr.operand), expr.bytes ? 'bytes' : 'length', (text) => ({
+          top: BigInt(expr.bytes ? Buffer.byteLength(text) : characters(text).length),
           bottom: 1n,
         }));
       case 'concat':
@@ -123,7 +132,8 @@ export class Conditions {
         left,
         right,
         name,
-        (text, pattern) => matches(patternOf(expr, pattern, ignoreCase), text) === outcome,
+        (text, pattern) =>
+          matches(patternOf(expr, pattern, ignoreCase, scope.reading.dialect), text) === outcome,
       );
     }
     const written: Comparison =

@@ -11,9 +11,9 @@ import { readSlot, type Candidate, type Rows, type Slot, type Slots } from './ro
 interface Batch extends Candidate {
   readonly slot: Slot;
   /** Picks the slot's weight, which is one more than `count`. */
- readonly choice: Int;
- readonly count: Int;
- readonly copies: (answer: Answer) => number;
+  readonly choice: Int;
+  readonly count: Int;
+  readonly copies: (answer: Answer) => number;
   readonly keys: ReadonlyMap<string, CopiedCell>;
 }
 
@@ -49,7 +49,10 @@ export class Copies {
   private expand(batch: Batch, answer: Answer): Row[] | undefined {
     if (this.expanded.has(batch)) return this.expanded.get(batch);
     const model = readSlot(batch.slot, answer);
-    const rows = Array.from({ length: batch.copies(answer) }, () => new Map<string, Value | undefined>(model));
+    const rows = Array.from(
+      { length: batch.copies(answer) },
+      () => new Map<string, Value | undefined>(model),
+    );
     for (const [name, key] of batch.keys) for (const row of rows) row.set(name, key.next(answer));
     const whole = [...batch.keys.keys()].every(
       (name) => rows.at(-1)?.get(name) !== undefined || rows.length === 0,
@@ -60,8 +63,12 @@ export class Copies {
 
   private declare({ table, slots }: Slots, weights: readonly number[]): Batch[] {
     const { terms, prefix, members, context } = this.canvas;
-    terms.comment(`Rows that a slot of ${table.name} stands for: ${[1, ...weights].map((rows, at) => `${at} = ${rows}`).join(', ')}`);
-    const choices = slots.map((_, at) => terms.range(`${prefix} ${table.name}${at + 1} weight`, 0, weights.length));
+    terms.comment(
+      `Rows that a slot of ${table.name} stands for: ${[1, ...weights].map((rows, at) => `${at} = ${rows}`).join(', ')}`,
+    );
+    const choices = slots.map((_, at) =>
+      terms.range(`${prefix} ${table.name}${at + 1} weight`, 0, weights.length),
+    );
     const counts = choices.map((choice) => terms.lookUp([0, ...weights.map((rows) => rows - 1)], choice));
     const solved = context.solvedColumns(table.name);
     const makers = new Map<string, KeyMaker>();
@@ -91,7 +98,11 @@ export class Copies {
       );
       const exists = terms.atMost(1, choice);
       const batch: Batch = {
-        slot, choice, count, copies: (answer) => (weights[answer(choice) - 1] ?? 1) - 1, keys,
+        slot,
+        choice,
+        count,
+        copies: (answer) => (weights[answer(choice) - 1] ?? 1) - 1,
+        keys,
         exists,
         weight: narrow(count),
         value: (name) => keys.get(name)?.operand ?? slot.value(name),

@@ -80,12 +80,11 @@ function treeOf(
   };
 }
 
-export function joinTree(search: Search, schema: Schema): JoinTree {
-  return treeOf(
-    search.sources,
-    filtersOf(search),
-    new Set(),
-    schema,
-    search.distinct ? search.sources[0] : undefined,
-  );
+/**
+ * To count, the root is the table whose rows are the hits, where there is one. To test for any hit, it
+ * is the first table, under which searches that differ in a condition or two share the most.
+ */
+export function joinTree(search: Search, schema: Schema, purpose: 'count' | 'test'): JoinTree {
+  const root = search.distinct || purpose === 'test' ? search.sources[0] : undefined;
+  return treeOf(search.sources, filtersOf(search), new Set(), schema, root);
 }

@@ -1,8 +1,10 @@
+import type { Search } from '../../model/case';
 import type { Value } from '../../model/domain';
 import type { ColumnRef, Expr } from '../../model/expression';
 import { entry } from '../../model/memo';
 import { columnOf, keysOf, tableOf, type ForeignKey, type Table, type Unique } from '../../model/schema';
 import { rowsOf, type Row } from '../../model/state';
+import type { Member } from '../domains/classes';
 import type { Bool, Int } from '../terms/terms';
 import type { Wide } from '../terms/wide';
 import type { Canvas } from './canvas';
@@ -19,13 +21,25 @@ export interface Candidate {
 
 export interface Slot extends Candidate {
   readonly cells: ReadonlyMap<string, Cell>;
+  /** It exists if this variable is at least `least`. */
+  readonly counter: Int;
+  readonly least: number;
 }
 
-/** The rows that the solver may add to one table. The first `size` slots exist. */
+/** The rows that the solver may add to one table. Slots that are alike share a counter, and so fill up in order. */
 export interface Slots {
   readonly table: Table;
-  readonly size: Int;
+  /** The slots' counters, which add up to the number of new rows. */
+  readonly sizes: readonly Int[];
   readonly slots: readonly Slot[];
+}
+
+/** Whether the column is a key by itself, and refers to nothing. */
+function isOwnKey(table: Table, name: string): boolean {
+  return (
+    keysOf(table).some(({ columns, where }) => !where && columns.length === 1 && columns[0] === name) &&
+    !table.foreignKeys.some(({ columns }) => columns.includes(name))
+  );
 }
 
 export function readSlot({ cells }: Slot, answer: Answer): Row {
@@ -35,6 +49,7 @@ export function readSlot({ cells }: Slot, answer: Answer): Row {
 /** Declares each open table's slots, and holds them to the table's checks and keys. */
 export class Rows {
   readonly opened = new Map<string, Slots>();
+  private readonly lanes = new Map<Search, Slot>();
   private readonly given = new Map<string, Candidate[]>();
 
   constructor(private readonly canvas: Canvas) {
@@ -63,6 +78,12 @@ export class Rows {
     return [...this.baseOf(table), ...(this.opened.get(table)?.slots ?? [])];
   }
 
+  /** The rows that stay and the one slot planned for a search, if there is one. */
+  laneOf(search: Search): ReadonlySet<Candidate> | undefined {
+    const slot = this.lanes.get(search);
+    return slot && new Set([...this.baseOf(search.sources[0]?.table ?? ''), slot]);
+  }
+
   requireChecks(table: Table, row: Candidate): void {
     const { terms } = this.canvas;
     for (const { condition } of table.checks)
@@ -85,44 +106,59 @@ export class Rows {
     });
   }
 
-  private declare(table: Table, count: number, wanted: (column: string) => Value[]): Slots {
-    const { terms, context, members, prefix, world } = this.canvas;
-    terms.comment(`Table ${table.name}: up to ${count} new rows`);
-    const makers = [...(count > 0 ? context.solvedColumns(table.name) : [])].map(
-      (name): [string, (at: number) => Cell | undefined] => {
-        const member = members.column(table.name, name);
-        const cells = this.canvas.cellsOf(member);
-        const isOwnKey =
-          keysOf(table).some(({ columns, where }) => !where && columns.length === 1 && columns[0] === name) &&
-          !table.foreignKeys.some(({ columns }) => columns.includes(name));
-        const keys = isOwnKey ? cells.fixedKeys(member, wanted(name)) : undefined;
-        if (keys) return [name, (at) => keys[at]];
-        if (!member.used && (member.field.nullable || !member.isKey))
-          return [name, () => cells.resting(member)];
-        return [name, (at) => cells.variable(member, `${prefix} ${table.name}${at + 1} ${name}`)];
-      },
+  private declare(table: Table, count: number, referenced: (column: string) => Value[]): Slots {
+    const { terms, context, members, prefix } = this.canvas;
+    if (count === 0) return { table, sizes: [], slots: [] };
+    terms.comment(`New rows of ${table.name}`);
+    const columns = [...context.solvedColumns(table.name)].map((name) => members.column(table.name, name));
+    const keys = new Map<Member, Cell[]>();
+    let [named, total] = [0, count];
+    for (const member of columns.filter(({ field }) => isOwnKey(table, field.name))) {
+      // Values that conditions name for a second key could be needed in any row.
+      const fixed = this.canvas.cellsOf(member).fixedKeys(member, referenced(member.field.name));
+      if (!fixed || (keys.size > 0 && (fixed.named.length > 0 || fixed.others.length < total))) continue;
+      if (keys.size === 0) [named, total] = [fixed.named.length, fixed.named.length + fixed.others.length];
+      keys.set(member, [...fixed.named, ...fixed.others]);
+    }
+    const cellFor = (member: Member, at: number): Cell | undefined => {
+      const cells = this.canvas.cellsOf(member);
+      if (keys.has(member)) return keys.get(member)?.[at];
+      if (!member.used && (member.field.nullable || !member.isKey)) return cells.resting(member);
+      return cells.variable(member, `${prefix} ${table.name}${at + 1} ${member.field.name}`);
+    };
+    const made = Array.from({ length: total }, (_, at) =>
+      columns.map((member) => [member.field.name, cellFor(member, at)] as const),
     );
-    const made = Array.from({ length: count }, (_, at) =>
-      makers.map(([name, make]) => [name, make(at)] as const),
-    );
-    const possible = made.filter((cells): cells is (readonly [string, Cell])[] =>
-      cells.every(([, cell]) => cell),
-    );
-    const size = terms.range(`${prefix} ${table.name} rows`, 0, possible.length);
-    const arranged = [...(world.arrangement ?? [])].filter(
-      ([{ sources }]) => sources[0]?.table === table.name,
-    );
-    const needed = Math.max(0, ...arranged.map(([, [, end]]) => end));
-    terms.require(terms.implies(this.canvas.inUse, terms.atMost(needed, size)));
-    const slots = possible.map((entries, at): Slot => {
+    if (!made.every((cells): cells is (readonly [string, Cell])[] => cells.every(([, cell]) => cell)))
+      return { table, sizes: [], slots: [] };
+
+    const size = terms.range(`${prefix} ${table.name} rows`, 0, total - named);
+    const slots = made.map((entries, at): Slot => {
       const cells = new Map(entries);
+      const [counter, least] =
+        at < named
+          ? [terms.range(`${prefix} ${table.name}${at + 1} exists`, 0, 1), 1]
+          : [size, at - named + 1];
       return {
-        exists: terms.atMost(at + 1, size),
+        counter,
+        least,
+        exists: terms.atMost(least, counter),
         cells,
         value: (column) => cells.get(column)?.operand ?? NULL,
       };
     });
-    return { table, size, slots };
+    const unnamed = slots.slice(named);
+    const [key] = keys.keys();
+    for (const { searches, values } of this.canvas.world.open.get(table.name)?.lanes ?? []) {
+      const own =
+        key &&
+        slots
+          .slice(0, named)
+          .find(({ cells }) => cells.get(key.field.name)?.read(Number) === values.get(key.field.name));
+      const slot = own ?? unnamed.shift();
+      if (slot) for (const search of searches) this.lanes.set(search, slot);
+    }
+    return { table, sizes: [...new Set(slots.map(({ counter }) => counter))], slots };
   }
 
   private constrain({ table, slots }: Slots): void {

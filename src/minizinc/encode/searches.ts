@@ -12,6 +12,8 @@ import type { Candidate } from './rows';
 
 export interface Tables {
   readonly candidates: (table: string) => readonly Candidate[];
+  /** The only rows of its first table to try for a search. */
+  readonly lane: (search: Search) => ReadonlySet<Candidate> | undefined;
   /** How many rows a table has, if some of its candidates stand for many. */
   readonly bulkSize: (table: string) => Wide | undefined;
 }
@@ -37,6 +39,7 @@ class Counter {
     private readonly scope: Scope,
     /** The position of each bound alias's row among its table's candidates; -1 on the NULL side. */
     private readonly positions: Map<string, number>,
+    private readonly search: Search,
   ) {}
 
   exists(tree: JoinTree): Bool {
@@ -45,12 +48,7 @@ class Counter {
     return entry(
       entry(this.existences, tree, () => new Map()),
       key,
-      () =>
-        terms.or(
-          this.forEachRow(tree, (passes) =>
-            terms.and([passes, ...tree.branches.map((branch) => this.exists(branch))]),
-          ),
-        ),
+      () => terms.or(this.forEachRow(tree, (passes) => this.withBranches(passes, tree.branches))),
     );
   }
 
@@ -60,16 +58,20 @@ class Counter {
     if (tree.single) return narrow(terms.count(this.exists(tree)));
     const many = distinct ? [] : tree.branches.filter(({ single }) => !single);
     const counts = this.forEachRow(tree, (passes, row) => {
-      const once = tree.branches
-        .filter((branch) => !many.includes(branch))
-        .map((branch) => this.exists(branch));
-      const factors = [(!tree.toOne && row?.weight) || ONE, ...many.map((branch) => this.count(branch))];
-      return factors.reduce(
-        (product, factor) => math.multiply(product, factor),
-        narrow(terms.count(terms.and([passes, ...once]))),
+      const hit = this.withBranches(
+        passes,
+        tree.branches.filter((branch) => !many.includes(branch)),
       );
+      const factors = [(!tree.toOne && row?.weight) || ONE, ...many.map((branch) => this.count(branch))];
+      return factors.reduce((product, factor) => math.multiply(product, factor), narrow(terms.count(hit)));
     });
     return math.sum(counts);
+  }
+
+  private withBranches(passes: Bool, branches: readonly JoinTree[]): Bool {
+    const all = [passes];
+    for (const branch of branches) if (all.at(-1) !== false) all.push(this.exists(branch));
+    return this.canvas.terms.and(all);
   }
 
   /** Visits each row that may pass the tree's own conditions, and a left join's row of NULLs. */
@@ -81,7 +83,9 @@ class Counter {
       const passes = present !== false && terms.and([present, conditions.is(true, filter, this.scope)]);
       if (passes !== false) results.push(visit(passes, row));
     };
+    const lane = source === this.search.sources[0] ? this.tables.lane(this.search) : undefined;
     const matches = this.tables.candidates(source.table).map((row, at) => {
+      if (lane && !lane.has(row)) return false;
       this.positions.set(source.alias, at);
       const matched = terms.and([row.exists, conditions.is(true, on, this.scope)]);
       consider(matched, row);
@@ -127,7 +131,7 @@ export class Steps {
     const { terms, conditions, world } = this.canvas;
     const taken = world.arrangement?.get(search);
     if (taken) return this.arranged(search, taken, scope, positions);
-    const counter = new Counter(this.canvas, this.tables, scope, positions);
+    const counter = new Counter(this.canvas, this.tables, scope, positions, search);
     const wanted = conditions.value(search.count.value, scope);
     const { op } = search.count;
     if (!world.relaxation) return this.hasCount(counter, search, op, wanted);
@@ -153,11 +157,12 @@ export class Steps {
   private hasCount(counter: Counter, search: Search, op: Comparison, wanted: Operand): Bool {
     const { terms, conditions, context } = this.canvas;
     const { operations } = conditions;
-    const tree = joinTree(search, context.schema);
+    const anyHitWillDo = treatsAllHitsAlike(op, wanted);
+    const tree = joinTree(search, context.schema, anyHitWillDo ? 'test' : 'count');
     const allows = (count: Wide): Bool =>
       operations.compare(always({ kind: 'exact', top: count, bottom: ONE }), op, wanted);
     // Most counts ask only whether there is a hit, which is far cheaper to state than a sum.
-    if (tree.single || treatsAllHitsAlike(op, wanted)) {
+    if (tree.single || anyHitWillDo) {
       const exists = counter.exists(tree);
       return terms.or([
         terms.and([exists, allows(ONE)]),
@@ -186,6 +191,6 @@ export class Steps {
       const hit = terms.and([row.exists, conditions.is(true, filter, scope)]);
       return at >= from && at < to ? hit : terms.not(hit);
     });
-    return terms.and(rows);
+    return terms.and([to <= rows.length, ...rows]);
   }
 }

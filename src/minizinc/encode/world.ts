@@ -25,12 +25,21 @@ export class WorldModel {
     const { terms, world } = canvas;
     const rows = (this.rows = new Rows(canvas));
     const copies = (this.copies = new Copies(canvas, rows));
-    const totals = new Map([...rows.opened].map(([name, { size }]) => [name, terms.sum([size, ...copies.of(name).map(({ count }) => count)])]));
+    const totals = new Map(
+      [...rows.opened].map(([name, { sizes }]) => [
+        name,
+        terms.sum([...sizes, ...copies.of(name).map(({ count }) => count)]),
+      ]),
+    );
     this.rowCount = terms.sum([...totals.values()]);
-    this.sizes = [...rows.opened].flatMap(([name, { size }]) => [...copies.of(name).map(({ choice }) => choice), size]);
+    this.sizes = [...rows.opened].flatMap(([name, { sizes }]) => [
+      ...copies.of(name).map(({ choice }) => choice),
+      ...sizes,
+    ]);
     const candidates = new Map<string, readonly Candidate[]>();
     this.steps = new Steps(canvas, {
       candidates: (table) => entry(candidates, table, () => [...rows.rowsOf(table), ...copies.of(table)]),
+      lane: (search) => rows.laneOf(search),
       bulkSize: (table) => {
         const total = copies.of(table).length > 0 ? totals.get(table) : undefined;
         return total === undefined ? undefined : narrow(terms.sum([total, rowsOf(world.base, table).length]));
@@ -58,12 +67,14 @@ export class WorldModel {
   /** Undefined if copies of a row cannot all be given keys. */
   readState(answer: Answer): State | undefined {
     const state = new Map<string, readonly Row[]>(this.canvas.world.base);
-    for (const [name, { size, slots }] of this.rows.opened) {
+    for (const [name, { slots }] of this.rows.opened) {
       const copies = this.copies.read(name, answer);
       if (!copies) return undefined;
       state.set(name, [
         ...rowsOf(state, name),
-        ...slots.slice(0, answer(size)).map((slot) => readSlot(slot, answer)),
+        ...slots
+          .filter(({ counter, least }) => answer(counter) >= least)
+          .map((slot) => readSlot(slot, answer)),
         ...copies,
       ]);
     }

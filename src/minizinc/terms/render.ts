@@ -3,7 +3,7 @@ import type { Int, Line, Term } from './terms';
 /** Variables to decide first, and which way to try first. */
 export interface Decision {
   readonly variables: readonly Term[];
-  readonly prefer: 'indomain_min' | 'indomain_max' ;
+  readonly prefer: 'indomain_min' | 'indomain_max';
 }
 
 export interface Program {
@@ -15,7 +15,7 @@ export interface Program {
 }
 
 const COMMENT_LENGTH = 400;
-const INFIX = { and: ' /\\ ', or: ' \\/ ', sum: ' + ' } as const;
+const INFIX = { and: ' /\\ ', or: ' \\/ ' } as const;
 /** MiniZinc recurses once for each infix operator, so longer lists are written as arrays. */
 const INFIX_PIECES = 24;
 
@@ -30,7 +30,8 @@ function countUses(roots: readonly Term[]): Map<Term, number> {
   const visit = (term: Term): void => {
     const before = uses.get(term) ?? 0;
     uses.set(term, before + 1);
-    if (before === 0) for (const piece of term.pieces) if (typeof piece !== 'string') visit(piece);
+    if (before === 0 || term.op === 'not')
+      for (const piece of term.pieces) if (typeof piece !== 'string') visit(piece);
   };
   roots.forEach(visit);
   return uses;
@@ -52,6 +53,7 @@ export function render({ lines, decisions, maximize, answer }: Program): string 
   };
   const refer = (term: Term): string => {
     if (term.op === 'variable') return spell(term);
+    if (term.op === 'not') return `(${spell(term)})`;
     const known = names.get(term);
     if (known !== undefined) return known;
     if ((uses.get(term) ?? 0) <= 1) return term.isBool ? `(${spell(term)})` : spell(term);
@@ -72,8 +74,9 @@ export function render({ lines, decisions, maximize, answer }: Program): string 
   const searches = decisions
     .filter(({ variables }) => variables.length > 0)
     .map(({ variables, prefer }) => {
-      const kind = variables[0]?.isBool ? 'bool' : 'int';
-      return `  ${kind}_search([${variables.map(refer).join(', ')}], input_order, ${prefer})`;
+      // Chuffed crashes on a bool_search in which MiniZinc has already fixed a variable.
+      const numbers = variables.map((each) => (each.isBool ? `bool2int(${refer(each)})` : refer(each)));
+      return `  int_search([${numbers.join(', ')}], input_order, ${prefer})`;
     });
   const objective = typeof maximize === 'number' ? String(maximize) : refer(maximize);
   output.push('', `solve :: seq_search([\n${searches.join(',\n')}\n]) maximize ${objective};`);

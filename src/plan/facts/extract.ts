@@ -8,9 +8,10 @@ import {
   not,
   rewrite,
   type ColumnRef,
+  type Constant,
   type Expr,
 } from '../../model/expression';
-import { determinedBy, filtersOf } from '../../model/joins';
+import { determinedBy, filtersOf, isToOne } from '../../model/joins';
 import { columnOf, tableOf, type Schema } from '../../model/schema';
 import { countRange } from '../counts';
 import { expressionKey, inputNames } from '../goals';
@@ -27,6 +28,8 @@ export interface Need extends RowSet {
   /** Joins that find a match for these rows, and joins that find none. */
   readonly has: readonly string[];
   readonly lacks: readonly string[];
+  /** For each join that has at most one match, what that row must be like. */
+  readonly partners: ReadonlyMap<string, Need>;
 }
 
 /** At most `most` rows are in the set. */
@@ -135,7 +138,7 @@ export function needsOf(search: Search, hits: number, schema: Schema): Need[] {
   const unmatched = sources.filter(
     (source) => source.join === 'left' && isUnmatched(source, filters, schema),
   );
-  return inner.map(({ alias, table }, at) => {
+  const needs = inner.map(({ alias, table }, at): Need => {
     const isCounted = (): boolean =>
       (search.distinct && at === 0) || determinedBy(alias, sources, filters, schema).size === sources.length;
     return {
@@ -146,7 +149,18 @@ export function needsOf(search: Search, hits: number, schema: Schema): Need[] {
       least: hits > 1 && isCounted() ? hits : 1,
       has: inner.flatMap((other) => joinKey(alias, other)),
       lacks: unmatched.flatMap((other) => joinKey(alias, other)),
+      partners: new Map(),
     };
+  });
+  return needs.map((need, at) => {
+    const alias = inner[at]?.alias ?? '';
+    const partners = inner.flatMap((other, position) => {
+      const [[join], partner] = [joinKey(alias, other), needs[position]];
+      return join !== undefined && partner && isToOne(other, conjuncts(other.on), new Set([alias]), schema)
+        ? [[join, partner] as const]
+        : [];
+    });
+    return { ...need, partners: new Map(partners) };
   });
 }
 
@@ -156,4 +170,14 @@ export function limitsOf(search: Search): Limit[] {
   if (!source || joined || most === Infinity || inputNames(search).size > 0) return [];
   const conditions = filtersOf(search).map((each) => renamed(each, new Map([[source.alias, source.table]])));
   return [{ table: source.table, conditions, most }];
+}
+
+/** The constants that the conditions set columns equal to. */
+export function fixedValues(conditions: readonly Expr[]): Map<string, Constant> {
+  const equalities = conditions.filter((each) => each.kind === 'compare').filter(({ op }) => op === '=');
+  return new Map(
+    equalities.flatMap(({ left, right }) =>
+      left.kind === 'column' && right.kind === 'constant' ? [[left.column, right] as const] : [],
+    ),
+  );
 }

@@ -1,12 +1,12 @@
 import type { Context } from '../../minizinc/world';
 import { searchesOf, type Search } from '../../model/case';
-import { nodes, type Expr } from '../../model/expression';
+import { nodes, TRUE, type Expr } from '../../model/expression';
 import { entry, memo } from '../../model/memo';
 import { columnOf, keysOf, tableOf } from '../../model/schema';
 import { isRequired } from '../columns';
 import { countRange, type CountRange } from '../counts';
 import { expressionKey, hitsKey, inputNames, type Goal, type GoalPart } from '../goals';
-import { limitsOf, needsOf, type Limit, type Need, type RowSet } from './extract';
+import { fixedValues, limitsOf, needsOf, type Limit, type Need, type RowSet } from './extract';
 import { ColumnMasks, isSimple } from './masks';
 
 /** The values that each column may have in a set's rows, and the conditions that this leaves out. */
@@ -24,9 +24,19 @@ export type Fact =
 
 export type NeedFact = Extract<Fact, { kind: 'need' }>;
 
+function needKey({ conditions, has, lacks, partners }: Need): unknown[] {
+  return [
+    conditions.map(expressionKey).sort(),
+    has,
+    lacks,
+    [...partners].map(([join, partner]) => [join, needKey(partner)]),
+  ];
+}
+
 /** What can be seen in goals without solving them. */
 export class Facts {
   private readonly interned = new Map<string, Fact>();
+  private readonly knownNeeds = memo((_search: Search) => new Map<number, NeedFact[]>());
   private readonly conditions = new Map<string, Map<string, Expr[]>>();
   private readonly masks = new Map<Expr[], ColumnMasks>();
 
@@ -64,19 +74,12 @@ export class Facts {
 
   /** Names the one row that a need can be about, for each key that it fixes to constants. */
   pinsOf({ table, conditions }: Need): string[] {
-    const fixed = new Map(
-      conditions.flatMap((each) =>
-        each.kind === 'compare' &&
-        each.op === '=' &&
-        each.left.kind === 'column' &&
-        each.right.kind === 'constant'
-          ? [[each.left.column, expressionKey(each.right)] as const]
-          : [],
-      ),
-    );
+    const fixed = fixedValues(conditions);
     return keysOf(tableOf(this.context.schema, table))
       .filter(({ columns, where }) => !where && columns.every((name) => fixed.has(name)))
-      .map(({ columns }) => JSON.stringify([table, columns, columns.map((name) => fixed.get(name))]));
+      .map(({ columns }) =>
+        JSON.stringify([table, columns, columns.map((name) => expressionKey(fixed.get(name) ?? TRUE))]),
+      );
   }
 
   /** False if no row is in both sets. */
@@ -84,6 +87,8 @@ export class Facts {
     const other = this.shapeOf(b).masks;
     for (const [column, mask] of this.shapeOf(a).masks)
       if ((mask & (other.get(column) ?? -1n)) === 0n) return false;
+    for (const [join, partner] of a.partners)
+      if (!this.mayOverlap(partner, b.partners.get(join) ?? partner)) return false;
     return !a.has.some((join) => b.lacks.includes(join)) && !a.lacks.some((join) => b.has.includes(join));
   }
 
@@ -101,6 +106,10 @@ export class Facts {
 
   /** The needs of a search that has this many hits, with a row in each table that they require a parent in. */
   needs(search: Search, hits: number): NeedFact[] {
+    return entry(this.knownNeeds(search), hits, () => this.findNeeds(search, hits));
+  }
+
+  private findNeeds(search: Search, hits: number): NeedFact[] {
     const { schema } = this.context;
     const needs = needsOf(search, hits, schema);
     const seen = new Set(needs.map(({ table }) => table));
@@ -109,10 +118,10 @@ export class Facts {
       for (const key of table.foreignKeys) {
         if (seen.has(key.table) || !isRequired(table, key)) continue;
         seen.add(key.table);
-        needs.push({ table: key.table, conditions: [], least: 1, has: [], lacks: [] });
+        needs.push({ table: key.table, conditions: [], least: 1, has: [], lacks: [], partners: new Map() });
       }
     }
-    return needs.map((need) => this.intern({ kind: 'need', ...need }, [need.least, need.has, need.lacks]));
+    return needs.map((need) => this.intern({ kind: 'need', ...need }, [need.least, needKey(need)]));
   }
 
   private ofSearch(search: Search): Fact[] {

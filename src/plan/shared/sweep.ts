@@ -1,3 +1,5 @@
+import { searchesOf } from '../../model/case';
+import { wantsOneHit } from '../counts';
 import { entry } from '../../model/memo';
 import { emptyState } from '../../model/state';
 import { Usage } from '../columns';
@@ -24,10 +26,15 @@ async function sweep(
     const rank = board.rankSeats();
     const pending = clusters.map(({ goals }) => board.pending(goals));
     const joint = pending.flat().length * board.seats.length <= JOINT;
-    const attempts = clusters.flatMap(({ tables }, at): Attempt[] => {
+    const attempts = clusters.flatMap(({ tables, goals }, at): Attempt[] => {
+      // Goals that only need hits hardly disturb each other, so rows that are there can stay.
+      const additive =
+        !joint &&
+        goals.every(({ parts }) => parts.every(({ steps }) => searchesOf(steps).every(wantsOneHit)));
       const offers = new Map<Goal, Seat[]>();
+      let choices = 0;
       for (const goal of pending[at] ?? []) {
-        if (offers.size === OFFERS) break;
+        if (choices >= (additive ? 4 * OFFERS : OFFERS) && !joint) break;
         const done = entry(tried, goal, () => new Set());
         const untried = rank(goal)
           .flatMap(({ seat, clashes }) =>
@@ -37,8 +44,11 @@ async function sweep(
         const seats = untried.slice(0, joint ? 4 : 1 + done.size);
         for (const seat of seats) done.add(seat);
         if (seats.length > 0) offers.set(goal, seats);
+        choices += seats.length;
       }
-      return offers.size > 0 ? [{ tables, offers, protect: OFFERS }] : [];
+      return offers.size > 0
+        ? [{ tables, offers, protect: additive ? Infinity : OFFERS, appended: additive ? tables : undefined }]
+        : [];
     });
     if (attempts.length === 0 || board.workshop.isOutOfTime()) return;
     await run(board, attempts, 'share', EFFORT);
