@@ -46,7 +46,19 @@ export interface LoadTimes {
 const RUNS = 3;
 const CHUNK = 500;
 
-function stateOf(rows: number) {
+type State = {
+  readonly author: readonly { id: number; email: string }[];
+  readonly post: readonly {
+    id: number;
+    authorId: number;
+    title: string;
+    views: number;
+    published: boolean;
+    createdAt: string;
+  }[];
+};
+
+function stateOf(rows: number): State {
   const authors = Math.ceil(rows / 20);
   const author = Array.from({ length: authors }, (_, at) => ({
     id: at + 1,
@@ -64,14 +76,16 @@ function stateOf(rows: number) {
 }
 
 /** With no ids, since `save` would otherwise look each one up first. */
-function saveAll(dataSource: DataSource, { author, post }: ReturnType<typeof stateOf>): Promise<void> {
+function saveAll(dataSource: DataSource, { author, post }: State): Promise<void> {
   return committed(dataSource, async ({ manager }) => {
     const authors = await manager.getRepository(Author).save(
       author.map(({ email }) => ({ email })),
       { chunk: CHUNK },
     );
-    const posts = post.map(({ id: _, authorId, createdAt, ...rest }) => ({
-      ...rest,
+    const posts = post.map(({ authorId, title, views, published, createdAt }) => ({
+      title,
+      views,
+      published,
       authorId: authors[authorId - 1]?.id,
       createdAt: new Date(createdAt),
     }));

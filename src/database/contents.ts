@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Plain } from '../model/domain';
 import type { PlainRows } from '../model/plan';
-import { InputError, type Problem } from '../model/problem';
+import { InputError } from '../model/problem';
 import type { PlainRow } from '../model/schema';
 import type { Layout, Target, TargetColumn } from './layout';
 import { growTree } from './trees';
@@ -35,22 +35,6 @@ function complete(rows: readonly PlainRow[], target: Target): PlainRow[] {
   });
 }
 
-function problemsOf({ table, target, rows: [first = {}] }: Content, layout: Layout): Problem[] {
-  if (layout.scope.kept.has(target.stored)) {
-    const fix =
-      'Take it out of `keep`, or leave `tables` out of the model file so that its rows count as given.';
-    return [{ cause: `The state has rows for ${table}, which must be kept as it is.`, fix }];
-  }
-  return [...target.columns.values()]
-    .filter(
-      ({ stored, column }) => stored.required && !stored.generated && !column && !(stored.name in first),
-    )
-    .map(({ stored }) => ({
-      cause: `The database requires ${target.stored.name}.${stored.name}, and the model's table has no such column.`,
-      fix: 'Add the column to the model file, or leave `tables` out so that the data source gives them.',
-    }));
-}
-
 /** A closure table's columns hold their tree's keys, in the same form. */
 function closureOf({ metadata, columns }: Target, rows: readonly PlainRow[], layout: Layout): Content {
   const path = metadata?.closureJunctionTable.tablePath ?? '';
@@ -69,14 +53,19 @@ function closureOf({ metadata, columns }: Target, rows: readonly PlainRow[], lay
 
 /** Everything that a state puts in the database. Throws `InputError` if the database cannot take it. */
 export function contentsOf(state: PlainRows, layout: Layout): Content[] {
-  const contents = Object.entries(state).flatMap(([table, planned]): Content[] => {
+  return Object.entries(state).flatMap(([table, planned]): Content[] => {
     if (planned.length === 0) return [];
     const target = layout.target(table);
+    if (layout.scope.kept.has(target.stored)) {
+      throw new InputError([
+        {
+          cause: `The state has rows for ${table}, which is never written to.`,
+          fix: 'List it under `keep`, and solve again.',
+        },
+      ]);
+    }
     const full = complete(planned, target);
     const { rows, closure } = target.metadata ? growTree(full, target.metadata) : { rows: full, closure: [] };
     return [{ table, target, rows }, ...(closure.length > 0 ? [closureOf(target, closure, layout)] : [])];
   });
-  const problems = contents.flatMap((content) => problemsOf(content, layout));
-  if (problems.length > 0) throw new InputError(problems);
-  return contents;
 }

@@ -2,7 +2,7 @@ import type { DataSource, EntityMetadata, QueryRunner } from 'typeorm';
 import { InputError, type Problem } from '../model/problem';
 import type { Column, Table } from '../model/schema';
 import type { MappedColumn, MappedTable } from '../read/entities/entities';
-import { didYouMean, findName } from '../read/suggest';
+import { findName } from '../read/suggest';
 import type { Suite } from '../read/suite';
 import { readCatalog, type Catalog, type Scope, type StoredTable } from './catalog';
 import type { StoredColumn } from './dialects/syntax';
@@ -60,7 +60,7 @@ function matchColumns(
       problems.push({
         place: column.place ?? table.place,
         cause: `The database's table ${stored.name} has no column ${column.name}.`,
-        fix: didYouMean(column.name, columns.keys()) ?? CREATE_IT,
+        fix: CREATE_IT,
       });
     }
   }
@@ -69,31 +69,20 @@ function matchColumns(
 
 async function readLayout(runner: QueryRunner, { model, entities, dataSource }: Suite): Promise<Layout> {
   const catalog = await readCatalog(runner);
-  const declared = new Map(
-    [...entities.tables.values()].map((entity) => [catalog.find(entity.path), entity]),
-  );
   const kept = new Set(bookkeeping(dataSource, catalog));
-  for (const [stored, { table }] of declared) if (stored && table.kept) kept.add(stored);
-
   const targets = new Map<string, Target | Problem[]>();
   const tables = new Set<StoredTable>();
-  const mismatches: Problem[] = [];
   for (const table of model.schema.values()) {
-    const own = entities.tables.get(findName(table.name, entities.tables) ?? '');
-    const stored = catalog.find(own?.path ?? findName(table.name, catalog.tables) ?? table.name);
-    const entity = stored && declared.get(stored);
-    const fix = (own ? undefined : didYouMean(table.name, catalog.tables.keys())) ?? CREATE_IT;
-    const target = stored
-      ? matchColumns(table, stored, entity)
-      : [{ place: table.place, cause: `The database has no table ${table.name}.`, fix }];
-    targets.set(table.name, target);
-    // An entity that the database lacks matters only once a case needs it. A model file's table always does.
-    if (Array.isArray(target) && own?.table !== table) mismatches.push(...target);
+    const entity = entities.tables.get(table.name);
+    const stored = catalog.find(entity?.path ?? table.name);
+    const missing = { place: table.place, cause: `The database has no table ${table.name}.`, fix: CREATE_IT };
+    // What the database lacks matters only once a state or a case needs it.
+    targets.set(table.name, stored ? matchColumns(table, stored, entity) : [missing]);
+    if (stored && table.kept) kept.add(stored);
     if (!stored || kept.has(stored)) continue;
     const closure = entity?.metadata?.closureJunctionTable;
     for (const each of [stored, closure && catalog.find(closure.tablePath)]) if (each) tables.add(each);
   }
-  if (mismatches.length > 0) throw new InputError(mismatches);
 
   return {
     scope: { catalog, tables: [...tables], kept },

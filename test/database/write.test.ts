@@ -6,6 +6,7 @@ import { Disagreement } from '../../src/database/disagreement';
 import { commitGroup } from '../../src/database/seed';
 import { rolledBack } from '../../src/database/transaction';
 import { writeState } from '../../src/database/write';
+import type { PlainRows } from '../../src/model/plan';
 import { describeDatabases } from '../support/databases';
 import { ADA, BO, Customer, Purchase, SHOP } from './shop';
 import { failureOf, groupOf, runAll, suiteOf } from './support';
@@ -121,7 +122,7 @@ class Permit {
   @PrimaryColumn() vehicleId!: number;
   @PrimaryColumn('int') year!: number;
   @ManyToOne(() => Vehicle) vehicle!: Vehicle;
-  @Column('int', { insert: false, select: false, default: 0 }) fee!: number;
+  @Column({ type: 'int', insert: false, default: 0 }) fee!: number;
   @orm.CreateDateColumn() issuedAt!: Date;
 }
 
@@ -157,7 +158,7 @@ describeDatabases(
         `CREATE TABLE app_vehicle_labels_label (vehicleid int, labelname varchar(255),
         depot int NOT NULL, FOREIGN KEY (depot) REFERENCES depot (id))`,
       );
-      const rows = {
+      const rows: PlainRows = {
         app_vehicle_labels_label: [{ vehicleid: 2, labelname: 'red', depot: 4 }],
         app_permit: [{ vehicleid: 2, year: 2030, fee: 21 }],
         app_vehicle: [

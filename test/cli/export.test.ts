@@ -1,0 +1,30 @@
+import { expect } from 'chai';
+import { describeDatabases } from '../support/databases';
+import { libraryApp } from '../support/library-app';
+import { exited, succeeded, useProjects, type UserProject } from '../support/project';
+
+describeDatabases('export', { dialects: ['sqlite'] }, (database) => {
+  const create = useProjects();
+  let project: UserProject;
+
+  before(() => {
+    project = create(libraryApp(database.scratch.options)).link();
+  });
+
+  it("prints a case's state as SQL, with its inputs in comments", async () => {
+    const { stdout } = succeeded(await project.cli('export', '--case', 'Books.long'));
+    expect(stdout).to.contain('\n-- "Books.long": {}\n');
+    expect(stdout).to.match(/\nBEGIN;\nINSERT INTO "author".*\nINSERT INTO "book".*\nCOMMIT;\n$/s);
+  });
+
+  it('writes JSON to a file whose name asks for it', async () => {
+    succeeded(await project.cli('export', '--case', 'Books.long', '-o', 'out/state.json'));
+    const { rows, cases } = JSON.parse(project.read('out/state.json'));
+    expect(rows.book.filter(({ pages }: { pages: number }) => pages > 500)).to.have.length(2);
+    expect(cases).to.deep.include({ name: 'Books.long', inputs: {} });
+  });
+
+  it('refuses an unknown group', async () => {
+    expect(exited(2, await project.cli('export', '--group', '9')).stderr).to.contain('There is no group 9');
+  });
+});
