@@ -10,7 +10,7 @@ import type { Streams } from './suggest';
 import { ColumnTidier, type Tidying } from './tidy-column';
 
 /** Rows that one draft's tidying may look at: singly, in searches for cells, and in searches for inputs. */
-const WORK = { glances: 1_000_000, cells: 600_000, inputs: 400_000 };
+const WORK = { glances: 600_000, cells: 400_000, inputs: 300_000 };
 
 const INPUT_SUGGESTIONS = 3;
 
