@@ -16,14 +16,19 @@ export function byName<Entry>(table: NameTable<Entry>, owner: string, field: str
   return table.find(([pattern]) => pattern.test(subject))?.[1];
 }
 
+/** Words may run together: TypeORM calls an embedded `address.countryCode` `addressCountrycode`. */
+function either(alternatives: string): string {
+  return `(?:${alternatives.replaceAll(' ', ' ?')})`;
+}
+
 /** Matches a field whose name ends in one of the alternatives, which may be in the plural. */
 export function ending(alternatives: string): RegExp {
-  return new RegExp(`:.* (?:${alternatives})s?$`);
+  return new RegExp(`:.* ${either(alternatives)}s?$`);
 }
 
 /** Matches a field with a word that starts with one of the alternatives. */
 export function having(alternatives: string): RegExp {
-  return new RegExp(`:.* (?:${alternatives})`);
+  return new RegExp(`:.* ${either(alternatives)}`);
 }
 
 /** Matches a field called just `name` or `title`, in a table whose name ends in one of the alternatives. */

@@ -1,14 +1,14 @@
 import type { Maker } from './dice';
 import * as formats from './formats';
-import { ending, having, nameOf, type NameTable } from './names';
+import { byName, ending, having, nameOf, type NameTable } from './names';
 
 type Text = Maker<string>;
 
-export function capitalized(text: string): string {
+function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-export const words: Text = ({ faker }) => capitalized(`${faker.word.adjective()} ${faker.word.noun()}`);
+const words: Text = ({ faker }) => capitalized(`${faker.word.adjective()} ${faker.word.noun()}`);
 export const word: Text = ({ faker }) => faker.word.noun();
 
 const person: Text = ({ faker }) => `${faker.person.firstName()} ${faker.person.lastName()}`;
@@ -22,14 +22,14 @@ const fileName: Text = ({ faker }) => faker.system.commonFileName();
 const PEOPLE = 'user|customer|person|people|employee|member|author|contact|owner|student|patient|account';
 
 /** Text that is still believable with a number after it, as in `Jane Doe 2000` and `jane2000@example.com`. */
-export const PHRASES: NameTable<Text> = [
-  [ending('e ?mail|e ?mail address'), formats.email],
+const PHRASES: NameTable<Text> = [
+  [ending('e mail|e mail address'), formats.email],
   [ending('url|uri|link|website|homepage|avatar|image|photo|picture|logo|thumbnail'), formats.url],
-  [ending('user ?name|login|nick ?name'), formats.username],
+  [ending('user name|login|nick name'), formats.username],
   [ending('slug|handle|permalink'), formats.slug],
-  [ending('first ?name|given name|middle name|forename'), ({ faker }) => faker.person.firstName()],
-  [ending('last ?name|family name|surname'), ({ faker }) => faker.person.lastName()],
-  [ending('full ?name|display name|author|holder|recipient'), person],
+  [ending('first name|given name|middle name|forename'), ({ faker }) => faker.person.firstName()],
+  [ending('last name|family name|surname'), ({ faker }) => faker.person.lastName()],
+  [ending('full name|display name|author|holder|recipient'), person],
   [ending('job title|occupation'), ({ faker }) => faker.person.jobTitle()],
   [new RegExp(`\\b(?:${PEOPLE})s?:? name$`), person],
   [nameOf('company|companies|organi[sz]ation|tenant|vendor|supplier|store|shop|brand'), company],
@@ -48,16 +48,16 @@ export const PHRASES: NameTable<Text> = [
     ending('description|comment|note|body|content|text|message|summary|bio|reason|remark|detail'),
     ({ faker }) => faker.lorem.sentence(),
   ],
-  [ending('tag|type|kind|role'), word],
+  [/: (?!.*mime)(.* )?(tag|type|kind|role)s?$/, word],
 ];
 
 /** Text with a format of its own. It is tried only for names that `PHRASES` lacks. */
-export const CODES: NameTable<Text> = [
+const CODES: NameTable<Text> = [
   [ending('uuid|guid|id'), formats.uuid()],
   [having('hash|token|secret|salt|api key|checksum|digest|signature'), formats.characters(formats.HEX, 32)],
   [having('password|passwd'), formats.password],
-  [ending('(?:phone|telephone|mobile|fax|tel)(?: number| \\w+)?'), formats.phone],
-  [ending('zip|zip ?code|postal ?code|post ?code'), ({ faker }) => faker.location.zipCode()],
+  [ending('(?:phone|telephone|mobile|fax|tel)(?: number| work| home| office| other)?'), formats.phone],
+  [ending('zip|zip code|postal code|post code'), ({ faker }) => faker.location.zipCode()],
   [ending('country code|iso'), countryCode],
   [/\bcountr(y|ies): code$/, countryCode],
   [/\bcurrenc(y|ies)(:? code)?$/, ({ faker }) => faker.finance.currencyCode()],
@@ -65,14 +65,14 @@ export const CODES: NameTable<Text> = [
     ending('locale|lang|language|language code'),
     formats.oneOf('en', 'de', 'fr', 'es', 'it', 'ja', 'pt', 'nl'),
   ],
-  [ending('time ?zone|tz'), ({ faker }) => faker.location.timeZone()],
+  [ending('time zone|tz'), ({ faker }) => faker.location.timeZone()],
   [ending('ip|ip address'), formats.ipv4],
   [ending('mac|mac address'), formats.mac],
-  [ending('host|host ?name|domain'), formats.host],
+  [ending('host|host name|domain'), formats.host],
   [ending('iban'), ({ faker }) => faker.finance.iban()],
   [ending('isbn'), ({ faker }) => faker.commerce.isbn({ separator: '' })],
-  [ending('mime|mime ?type'), ({ faker }) => faker.system.mimeType()],
-  [ending('file|file ?name'), fileName],
+  [ending('mime|mime type'), ({ faker }) => faker.system.mimeType()],
+  [ending('file|file name'), fileName],
   [ending('path'), (dice, index) => `/files/${fileName(dice, index)}`],
   [ending('user agent'), ({ faker }) => faker.internet.userAgent()],
   [ending('version'), ({ faker }) => faker.system.semver()],
@@ -83,3 +83,13 @@ export const CODES: NameTable<Text> = [
   [ending('number|no|barcode'), formats.characters(formats.DIGITS, 10)],
   [ending('code|sku|key|ref|reference'), formats.code],
 ];
+
+/** Whether the name calls for text with a format of its own. */
+export function isCode(owner: string, name: string): boolean {
+  return byName(PHRASES, owner, name) === undefined && byName(CODES, owner, name) !== undefined;
+}
+
+export function textByName(owner: string, name: string, maxLength: number): Text {
+  const make = byName(PHRASES, owner, name) ?? byName(CODES, owner, name) ?? words;
+  return make === country && maxLength <= 3 ? countryCode : make;
+}

@@ -2,10 +2,9 @@ import type { Field, StringDomain } from '../model/domain';
 import { characters } from '../model/text';
 import type { Dice, Maker } from './dice';
 import * as formats from './formats';
-import { byName } from './names';
 import { matching, patternMakers } from './patterns';
 import { callsOf, type Call } from './rules';
-import { CODES, PHRASES, word, words } from './text-by-name';
+import { isCode, textByName, word } from './text-by-name';
 import { formatMakers } from './text-by-rule';
 
 type Text = Maker<string>;
@@ -71,15 +70,14 @@ export function numbered(text: string, number: number, { maxLength }: StringDoma
 export function takesNumber(owner: string, field: Field): boolean {
   const calls = callsOf(field);
   if (calls.some(({ name }) => name === 'isemail' || name === 'isurl')) return true;
-  if (formatMakers(calls).length > 0) return false;
-  return byName(PHRASES, owner, field.name) !== undefined || byName(CODES, owner, field.name) === undefined;
+  return formatMakers(calls).length === 0 && !isCode(owner, field.name);
 }
 
 /** Best first. A pattern comes after the name, since a real name that matches beats one made to match. */
 export function textMakers(owner: string, field: Field, domain: StringDomain): Text[] {
   const calls = callsOf(field);
   const edits = editsFor(calls);
-  const named = byName(PHRASES, owner, field.name) ?? byName(CODES, owner, field.name) ?? words;
+  const named = textByName(owner, field.name, domain.maxLength);
   const edited =
     (make: Text): Text =>
     (dice, index) =>

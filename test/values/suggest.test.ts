@@ -38,6 +38,8 @@ describe('suggest', () => {
     phone_number: /^\+\d+$/,
     ip_address: /^198\.1[89]\.\d+\.\d+$/,
     currency_code: /^[A-Z]{3}$/,
+    addressCountrycode: /^[A-Z]{2}$/,
+    mimeType: /^\w+\/./,
     password_hash: /^[\da-f]{32}$/,
     description: /^[A-Z].* .*\.$/,
   };
@@ -49,6 +51,10 @@ describe('suggest', () => {
 
   it('keeps an email address whole in a short column', () => {
     for (const value of sample('email', text(18))) expect(value).to.match(/^.+@example\.(com|net|org)$/);
+  });
+
+  it('gives a short country column a code', () => {
+    for (const value of sample('country', text(2))) expect(value).to.match(/^[A-Z]{2}$/);
   });
 
   it('gives numbers that suit their names, as near as their range allows', () => {

@@ -18,7 +18,10 @@ function tested(values: Values, requirement: Requirement, conversion: Conversion
       // Drivers differ in which numbers they give as text, whatever the entity declares.
       const isNumeric =
         domain.kind === 'number' && (typeof property === 'string' || typeof property === 'number');
-      return isNumeric ? passes(Number(property)) || passes(String(property)) : passes(property);
+      if (!isNumeric) return passes(property);
+      const spellings = [Number(property), String(property)];
+      // A forbidden number is forbidden in both spellings.
+      return /^(isNotIn|notEquals)$/.test(name) ? spellings.every(passes) : spellings.some(passes);
     }) ?? false;
   const rule = { name: `${each ? 'each ' : ''}${callText(name, args)}`, accepts };
   const isUuid = name === IS_UUID.name && !each && domain.kind === 'string' && conversion.likeness === 'same';
