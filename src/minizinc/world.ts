@@ -1,4 +1,4 @@
-import type { Input, Search, Step } from '../model/case';
+import type { Input, Search, Source, Step } from '../model/case';
 import type { Field, Value } from '../model/domain';
 import type { Setting } from '../model/reading';
 import type { Schema } from '../model/schema';
@@ -22,8 +22,8 @@ export interface Part {
 
 /** A row that is planned ahead, for searches that need just one hit and can all have it there. */
 export interface Lane {
-  /** The searches, which are then not tried on the other slots of their first table. */
-  readonly searches: readonly Search[];
+  /** The searches' sources, which are then not tried on the table's other slots. */
+  readonly sources: readonly Source[];
   /** The values that they ask for by equality. */
   readonly values: ReadonlyMap<string, Value>;
 }

@@ -1,4 +1,4 @@
-import type { Search } from '../../model/case';
+import type { Source } from '../../model/case';
 import type { Value } from '../../model/domain';
 import type { ColumnRef, Expr } from '../../model/expression';
 import { entry } from '../../model/memo';
@@ -49,7 +49,7 @@ export function readSlot({ cells }: Slot, answer: Answer): Row {
 /** Declares each open table's slots, and holds them to the table's checks and keys. */
 export class Rows {
   readonly opened = new Map<string, Slots>();
-  private readonly lanes = new Map<Search, Slot>();
+  private readonly lanes = new Map<Source, Slot>();
   private readonly given = new Map<string, Candidate[]>();
 
   constructor(private readonly canvas: Canvas) {
@@ -78,10 +78,10 @@ export class Rows {
     return [...this.baseOf(table), ...(this.opened.get(table)?.slots ?? [])];
   }
 
-  /** The rows that stay and the one slot planned for a search, if there is one. */
-  laneOf(search: Search): ReadonlySet<Candidate> | undefined {
-    const slot = this.lanes.get(search);
-    return slot && new Set([...this.baseOf(search.sources[0]?.table ?? ''), slot]);
+  /** The rows that stay and the one slot planned for a source, if there is one. */
+  laneOf(source: Source): ReadonlySet<Candidate> | undefined {
+    const slot = this.lanes.get(source);
+    return slot && new Set([...this.baseOf(source.table), slot]);
   }
 
   requireChecks(table: Table, row: Candidate): void {
@@ -149,14 +149,14 @@ export class Rows {
     });
     const unnamed = slots.slice(named);
     const [key] = keys.keys();
-    for (const { searches, values } of this.canvas.world.open.get(table.name)?.lanes ?? []) {
+    for (const { sources, values } of this.canvas.world.open.get(table.name)?.lanes ?? []) {
       const own =
         key &&
         slots
           .slice(0, named)
           .find(({ cells }) => cells.get(key.field.name)?.read(Number) === values.get(key.field.name));
       const slot = own ?? unnamed.shift();
-      if (slot) for (const search of searches) this.lanes.set(search, slot);
+      if (slot) for (const source of sources) this.lanes.set(source, slot);
     }
     return { table, sizes: [...new Set(slots.map(({ counter }) => counter))], slots };
   }

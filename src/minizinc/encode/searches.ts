@@ -1,4 +1,4 @@
-import { expressionsOf, type Search, type Step } from '../../model/case';
+import { expressionsOf, type Search, type Source, type Step } from '../../model/case';
 import { and, type Comparison } from '../../model/expression';
 import { filtersOf } from '../../model/joins';
 import { entry } from '../../model/memo';
@@ -12,8 +12,8 @@ import type { Candidate } from './rows';
 
 export interface Tables {
   readonly candidates: (table: string) => readonly Candidate[];
-  /** The only rows of its first table to try for a search. */
-  readonly lane: (search: Search) => ReadonlySet<Candidate> | undefined;
+  /** The only rows to try for a source, if it has a lane. */
+  readonly lane: (source: Source) => ReadonlySet<Candidate> | undefined;
   /** How many rows a table has, if some of its candidates stand for many. */
   readonly bulkSize: (table: string) => Wide | undefined;
 }
@@ -39,7 +39,7 @@ class Counter {
     private readonly scope: Scope,
     /** The position of each bound alias's row among its table's candidates; -1 on the NULL side. */
     private readonly positions: Map<string, number>,
-    private readonly search: Search,
+    private readonly usesLanes: boolean,
   ) {}
 
   exists(tree: JoinTree): Bool {
@@ -83,7 +83,7 @@ class Counter {
       const passes = present !== false && terms.and([present, conditions.is(true, filter, this.scope)]);
       if (passes !== false) results.push(visit(passes, row));
     };
-    const lane = source === this.search.sources[0] ? this.tables.lane(this.search) : undefined;
+    const lane = this.usesLanes ? this.tables.lane(source) : undefined;
     const matches = this.tables.candidates(source.table).map((row, at) => {
       if (lane && !lane.has(row)) return false;
       this.positions.set(source.alias, at);
@@ -131,7 +131,13 @@ export class Steps {
     const { terms, conditions, world } = this.canvas;
     const taken = world.arrangement?.get(search);
     if (taken) return this.arranged(search, taken, scope, positions);
-    const counter = new Counter(this.canvas, this.tables, scope, positions, search);
+    const counter = new Counter(
+      this.canvas,
+      this.tables,
+      scope,
+      positions,
+      search.count.op !== '=' && !search.count.op.startsWith('<'),
+    );
     const wanted = conditions.value(search.count.value, scope);
     const { op } = search.count;
     if (!world.relaxation) return this.hasCount(counter, search, op, wanted);
@@ -184,7 +190,7 @@ export class Steps {
     positions: Map<string, number>,
   ): Bool {
     const { terms, conditions } = this.canvas;
-    const [{ alias, table }] = search.sources as [Search['sources'][number]];
+    const [{ alias, table }] = search.sources as [Source];
     const filter = and(filtersOf(search));
     const rows = this.tables.candidates(table).map((row, at) => {
       positions.set(alias, at);

@@ -39,7 +39,7 @@ export class WorldModel {
     const candidates = new Map<string, readonly Candidate[]>();
     this.steps = new Steps(canvas, {
       candidates: (table) => entry(candidates, table, () => [...rows.rowsOf(table), ...copies.of(table)]),
-      lane: (search) => rows.laneOf(search),
+      lane: (source) => rows.laneOf(source),
       bulkSize: (table) => {
         const total = copies.of(table).length > 0 ? totals.get(table) : undefined;
         return total === undefined ? undefined : narrow(terms.sum([total, rowsOf(world.base, table).length]));

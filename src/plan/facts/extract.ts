@@ -48,6 +48,11 @@ function isOwn(condition: Expr, alias: string): boolean {
   return aliases.size === 1 && aliases.has(alias) && inputsOf(condition).size === 0;
 }
 
+/** Whether it is a column whose values are equal only when they are the same. */
+function isExact(side: Expr): boolean {
+  return side.kind === 'column' && (side.type.kind !== 'string' || side.type.collation !== 'caseless');
+}
+
 /** What follows from the filters: a compared column is not NULL, and a constant carries across equalities. */
 function consequences(filters: readonly Expr[]): Expr[] {
   const comparisons = filters.filter((filter) => filter.kind === 'compare');
@@ -57,8 +62,7 @@ function consequences(filters: readonly Expr[]): Expr[] {
       [left, right],
       [right, left],
     ]);
-  const isExact = (side: Expr): side is ColumnRef =>
-    side.kind === 'column' && (side.type.kind !== 'string' || side.type.collation !== 'caseless');
+
   const constants = new Map(
     equalities.flatMap(([a, b]) =>
       a.kind === 'column' && b.kind === 'constant' ? [[expressionKey(a), compare(a, '=', b)] as const] : [],
@@ -164,10 +168,32 @@ export function needsOf(search: Search, hits: number, schema: Schema): Need[] {
   });
 }
 
-export function limitsOf(search: Search): Limit[] {
+/** A left join that finds no match for a known key means that no row has that key. */
+function absencesOf(search: Search, schema: Schema): Limit[] {
+  const filters = filtersOf(search);
+  const unmatched = search.sources.filter(
+    (source) => source.join === 'left' && isUnmatched(source, filters, schema),
+  );
+  return unmatched.flatMap(({ table, alias, on }) => {
+    const known = (column: ColumnRef): Expr | undefined =>
+      fixedValues(consequences(filters).filter((each) => isOwn(each, column.alias))).get(column.column);
+    const conditions = conjuncts(on).map((each) =>
+      rewrite(each, (node) =>
+        node.kind === 'column' && node.alias !== alias && isExact(node) ? (known(node) ?? node) : node,
+      ),
+    );
+    if (!conditions.every((each) => isOwn(each, alias))) return [];
+    return [
+      { table, conditions: conditions.map((each) => renamed(each, new Map([[alias, table]]))), most: 0 },
+    ];
+  });
+}
+
+export function limitsOf(search: Search, schema: Schema): Limit[] {
   const [source, joined] = search.sources;
-  const { most } = countRange(search);
-  if (!source || joined || most === Infinity || inputNames(search).size > 0) return [];
+  const { least, most } = countRange(search);
+  if (joined) return least > 0 ? absencesOf(search, schema) : [];
+  if (!source || most === Infinity || inputNames(search).size > 0) return [];
   const conditions = filtersOf(search).map((each) => renamed(each, new Map([[source.alias, source.table]])));
   return [{ table: source.table, conditions, most }];
 }

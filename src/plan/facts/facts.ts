@@ -128,7 +128,9 @@ export class Facts {
     const range = countRange(search);
     const facts: Fact[] = [
       ...this.needs(search, range.least),
-      ...limitsOf(search).map((limit) => this.intern({ kind: 'limit', ...limit }, [limit.most])),
+      ...limitsOf(search, this.context.schema).map((limit) =>
+        this.intern({ kind: 'limit', ...limit }, [limit.most]),
+      ),
     ];
     if (search.sources.length === 1 || inputNames(search).size > 0) return facts;
     return [

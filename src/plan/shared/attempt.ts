@@ -31,6 +31,9 @@ interface Prepared {
   readonly goals: ReadonlyMap<Wish, Goal>;
 }
 
+/** How many states a goal that may move is tried on. */
+const MOVES = 4;
+
 /** The parts that the solver must see to. Undefined if one that it cannot change fails on the state. */
 export function openParts(
   board: Board,
@@ -54,6 +57,12 @@ function protectedGoals(board: Board, attempt: Attempt, seats: readonly Seat[]):
     searchesOf(goal.parts.flatMap(({ steps }) => steps)).every((search) =>
       search.sources.every(({ table }) => !tables.has(table) || (appended?.has(table) && onlyGains(search))),
     );
+  const rank = board.rankSeats();
+  const movesTo = (goal: Goal): Seat[] =>
+    rank(goal)
+      .filter(({ seat }) => seats.includes(seat))
+      .slice(0, MOVES)
+      .map(({ seat }) => seat);
   const kept = new Map<Goal, readonly Seat[]>();
   let unpinned = 0;
   for (const goal of board.touching(tables)) {
@@ -65,8 +74,8 @@ function protectedGoals(board: Board, attempt: Attempt, seats: readonly Seat[]):
     if (homes.length === 0 || (refuge && !stays) || (!pin && unpinned++ >= protect)) continue;
     kept.set(
       goal,
-      movable && !board.tied.has(goal)
-        ? seats
+      movable
+        ? seats.filter((seat) => homes.includes(seat) || movesTo(goal).includes(seat))
         : stays
           ? [pin]
           : [...new Set([...homes.slice(-1), pin ?? homes[0]])].filter((seat) => seat !== undefined),
@@ -174,6 +183,15 @@ export async function run(
     const verdict = verdicts[at];
     return verdict?.kind === 'solved' && adopt(board, each, verdict);
   });
+  if (process.env.XL)
+    console.error(
+      'offers left:',
+      attempts
+        .flatMap((a) => board.pending([...a.offers.keys()]))
+        .slice(0, 6)
+        .map(labelOf)
+        .join(),
+    );
   if (process.env.XT)
     console.error(
       label,

@@ -19,6 +19,8 @@ export interface Remedy {
 const EFFORT = 6000;
 const OFFERS = 120;
 const SEATS = 6;
+/** The most pairs of a goal and a state to consider when goals may move. */
+const MOVABLE_CHOICES = 900;
 /** Up to this many goals on the tables, the search can afford every value and more rows. */
 const FEW_GOALS = 12;
 
@@ -65,8 +67,13 @@ export async function repair(board: Board, remedy: Remedy): Promise<void> {
         )
         .filter(([, seats]) => seats.length > 0)
         .slice(0, OFFERS);
-      const offers = new Map(choices.map(([goal, seats]) => [goal, seats.slice(0, SEATS)]));
-      const room = remedy.movable && board.touching(tables).length <= FEW_GOALS ? ROOMS[1] : ROOMS[0];
+      const placed = board.touching(tables).length;
+      const affordable = remedy.movable ? Math.floor(MOVABLE_CHOICES / placed) : SEATS;
+      if (affordable < 2) return [];
+      const offers = new Map(
+        choices.map(([goal, seats]) => [goal, seats.slice(0, Math.min(SEATS, affordable))]),
+      );
+      const room = remedy.movable && placed <= FEW_GOALS ? ROOMS[1] : ROOMS[0];
       return offers.size > 0
         ? [
             {
