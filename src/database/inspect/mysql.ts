@@ -82,9 +82,12 @@ function collationNamed(name: string): Collation {
   return name.endsWith('_cs') ? 'locale' : 'binary';
 }
 
-/** MySQL's catalog writes a string inside an expression as `_utf8mb4\'text\'`. */
+/** MySQL's catalog writes a string inside an expression as `_utf8mb4\'text\'`, and REGEXP as a function. */
 function mysqlExpression(sql: string): string {
-  return sql.replace(/\\(['\\])/g, '$1').replace(/\b_(?:utf8\w*|latin1|ascii)(?=')/g, '');
+  return sql
+    .replace(/\\(['\\])/g, '$1')
+    .replace(/\b_(?:utf8\w*|latin1|ascii)(?=')/g, '')
+    .replace(/regexp_like\((`[^`]*`),('(?:[^'\\]|\\.)*')\)/g, '($1 REGEXP $2)');
 }
 
 /** MariaDB gives a default as SQL, and MySQL gives a literal's bare text. */

@@ -1,19 +1,17 @@
 import { notesOf } from '../../../decorators/properties';
 import type { Input } from '../../model/case';
-import type { Domain, Field, NumberDomain, Plain } from '../../model/domain';
+import type { Field, Plain } from '../../model/domain';
 import type { Expr } from '../../model/expression';
 import { entry } from '../../model/memo';
 import { InputError, type Problem } from '../../model/problem';
 import { inputRef } from '../typing';
 import { clockConditions } from './clock-bounds';
-import { ANY_LENGTH, DOUBLES, INTEGERS, TIMESTAMPS, type Values } from './column-types';
 import { plainToStored } from './conversion';
 import { declarationOf, type Declaration } from './declaration';
 import { fieldOf } from './field';
 import { noFindings } from './findings';
-import { enumMembers } from './narrowings';
+import { hasAny, kindOf, valuesFor } from './input-values';
 import { locate } from './places';
-import type { Requirement } from './requirement';
 import { DIRECT } from './transformer';
 import { unjudgedWarnings, validatedProperties } from './validators';
 
@@ -46,103 +44,6 @@ export interface InputClass {
   property(name: string): InputProperty;
 }
 
-type Kind = 'number' | 'string' | 'boolean' | 'time' | 'opaque';
-
-const BY_DESIGN_TYPE = new Map<unknown, Kind>([
-  [Number, 'number'],
-  [BigInt, 'number'],
-  [String, 'string'],
-  [Boolean, 'boolean'],
-  [Date, 'time'],
-]);
-
-const BY_VALIDATOR: readonly (readonly [RegExp, Kind])[] = [
-  [/^(isDate|isDateString|isIso8601|minDate|maxDate)$/, 'time'],
-  // Digits of a given length, such as a postcode, are text.
-  [/^(isLength|m..Length)$/, 'string'],
-  [/^(isInt|isNumber|isNumberString|isDecimal|min|max|isPositive|isNegative|isDivisibleBy)$/, 'number'],
-  [/^isBoolean$/, 'boolean'],
-  [/^(isObject|isNotEmptyObject)$/, 'opaque'],
-  [/^(isString|matches|isEmail|isUrl|isUuid)$/, 'string'],
-];
-
-const WIDEST: Readonly<Record<Kind, Domain>> = {
-  number: INTEGERS,
-  string: { kind: 'string', minLength: 0, maxLength: ANY_LENGTH, collation: 'binary' },
-  boolean: { kind: 'boolean' },
-  time: TIMESTAMPS,
-  opaque: { kind: 'opaque', type: 'json' },
-};
-
-function membersOf({ name, args }: Requirement): readonly unknown[] {
-  return name === 'isIn' || name === 'isEnum'
-    ? enumMembers(args[0])
-    : name === 'equals' || name === 'range'
-      ? args
-      : [];
-}
-
-function kindOf(requirements: readonly Requirement[], designType: unknown): Kind | undefined {
-  const members = requirements.flatMap(membersOf).filter((member) => member !== undefined && member !== null);
-  const types = new Set(members.map((member) => (member as object).constructor));
-  return (
-    BY_VALIDATOR.find(([names]) => requirements.some(({ name }) => names.test(name)))?.[1] ??
-    BY_DESIGN_TYPE.get(designType) ??
-    (types.has(String) ? 'string' : BY_DESIGN_TYPE.get([...types][0]))
-  );
-}
-
-/** PostgreSQL gives a parameter its column's type, and refuses a value that the type cannot hold. */
-function integerTypeAround(domain: NumberDomain): NumberDomain {
-  const exact = [15n, 31n, 63n].find((bits) => domain.max === (1n << bits) - 1n);
-  const half = 1n << (exact ?? 31n);
-  return {
-    ...domain,
-    min: domain.min < -half ? domain.min : -half,
-    max: domain.max > half ? domain.max : half - 1n,
-  };
-}
-
-/**
- * An input takes a column's type, but not the column's range: a case may well need an amount above any balance.
- * Only what the database could not even compare, such as a uuid that is none, is left out.
- */
-function valuesFor(
-  kind: Kind | undefined,
-  requirements: readonly Requirement[],
-  met: Field | undefined,
-): Values {
-  const metKind =
-    met && (met.domain.kind === 'date' || met.domain.kind === 'timestamp' ? 'time' : met.domain.kind);
-  const textOnly = requirements.some(({ name }) =>
-    /^(isLength|m..Length|matches|isEmail|isUrl|isUuid)$/.test(name),
-  );
-  // Dates, decimals and large integers travel as strings.
-  const follows =
-    kind === undefined ||
-    kind === metKind ||
-    (kind === 'string' && !textOnly && (metKind === 'time' || metKind === 'number'));
-  const fractional = requirements.some(
-    ({ name, args }) =>
-      name === 'isNumber' ||
-      name === 'isDecimal' ||
-      args.some((arg) => typeof arg === 'number' && arg % 1 !== 0),
-  );
-  if (!met || !follows)
-    return { domain: kind === 'number' && fractional ? DOUBLES : WIDEST[kind ?? 'number'] };
-  const { domain, oneOf, rules } = met;
-  const listed = requirements.some(({ name }) => name === 'isIn' || name === 'isEnum' || name === 'equals');
-  const uuid = rules?.filter(({ name }) => name.startsWith('isUuid'));
-  if (domain.kind === 'string' && uuid?.length) return { domain, rules: uuid };
-  if (oneOf && !listed) return { domain, oneOf };
-  if (domain.kind === 'string') return { domain: { ...domain, minLength: 0, maxLength: ANY_LENGTH } };
-  if ('step' in domain) return { domain: { ...TIMESTAMPS, kind: domain.kind, step: domain.step } };
-  if (domain.kind !== 'number') return { domain };
-  if (domain.scale === 0) return { domain: integerTypeAround(domain) };
-  const reach = [INTEGERS.max, domain.max, -domain.min].reduce((a, b) => (a > b ? a : b));
-  return { domain: { ...domain, min: -reach, max: reach } };
-}
-
 function listOf({ requirements, designType }: Declaration): InputProperty['list'] {
   if (designType !== Array && !requirements.some(({ name, each }) => each || /^(isArray|array)/.test(name)))
     return undefined;
@@ -162,8 +63,7 @@ function readProperty(target: Function, property: string, place: Input['place'])
     .filter(({ each, passes }) => !list || each || !passes)
     .map((each) => ({ ...each, each: false }));
   const kind = kindOf(requirements, designType);
-  const has = (names: RegExp): boolean => requirements.some(({ name }) => names.test(name));
-  const asText = designType === String || has(/^(isString|isDateString|isIso8601|isNumberString|isDecimal)$/);
+  const asText = designType === String || hasAny(requirements, /^(isString|isDateString|isIso8601|isNumberString|isDecimal)$/);
   return {
     name: property,
     list,

@@ -29,6 +29,8 @@ class Order extends Page {
   @v.IsString() reference!: string;
   @v.Min(5) @v.Max(4) impossible!: number;
   @v.ValidateNested() address!: object;
+  @Range('2020-01-01', '2020-12-31') from!: string;
+  @Range('0.5', '9.25') tip!: string;
   bare!: number;
 }
 
@@ -54,6 +56,12 @@ describe('readInputClass', () => {
     expect(input('gift').domain.kind).to.equal('boolean');
     expect(input('colour').oneOf).to.deep.equal(['red', 'blue']);
     expect(range(input('due'))[0]).to.equal('2020-01-01T00:00:00.000Z');
+  });
+
+  it('reads a string with a range of dates or decimals as such', () => {
+    expect(range(input('from', columnOfType('date')))).to.deep.equal(['2020-01-01', '2020-12-31']);
+    expect(input('from').domain.kind).to.equal('timestamp');
+    expect(range(input('tip'))).to.deep.equal(['0.5000', '9.2500']);
   });
 
   it('lets only an optional property be missing', () => {

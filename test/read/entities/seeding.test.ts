@@ -55,8 +55,9 @@ describeDatabases('seeding what was read', { entities: [Currency, Payment, Card,
     await dataSource.query(
       'CREATE TABLE tenant (id int PRIMARY KEY, seats int NOT NULL CHECK (seats > 900))',
     );
+    const key = database.dialect === 'mysql' ? ', ADD FOREIGN KEY (tenant_id)' : '';
     await dataSource.query(
-      'ALTER TABLE payment ADD tenant_id int CHECK (tenant_id IS NOT NULL) REFERENCES tenant (id)',
+      `ALTER TABLE payment ADD tenant_id int CHECK (tenant_id IS NOT NULL) ${key} REFERENCES tenant (id)`,
     );
 
     const { unsolved, warnings } = await seed(dataSource, { scenarios: [Payments], keep: ['currency'] });
