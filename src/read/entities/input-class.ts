@@ -63,7 +63,9 @@ function readProperty(target: Function, property: string, place: Input['place'])
     .filter(({ each, passes }) => !list || each || !passes)
     .map((each) => ({ ...each, each: false }));
   const kind = kindOf(requirements, designType);
-  const asText = designType === String || hasAny(requirements, /^(isString|isDateString|isIso8601|isNumberString|isDecimal)$/);
+  const asText =
+    designType === String ||
+    hasAny(requirements, /^(isString|isDateString|isIso8601|isNumberString|isDecimal)$/);
   return {
     name: property,
     list,

@@ -67,7 +67,9 @@ export function kindOf(requirements: readonly Requirement[], designType: unknown
 function isFractional(requirements: readonly Requirement[]): boolean {
   const hasDecimals = (arg: unknown): boolean =>
     (typeof arg === 'number' || typeof arg === 'string') && (parseDecimal(String(arg))?.scale ?? 0) > 0;
-  return hasAny(requirements, /^(isNumber|isDecimal)$/) || requirements.some(({ args }) => args.some(hasDecimals));
+  return (
+    hasAny(requirements, /^(isNumber|isDecimal)$/) || requirements.some(({ args }) => args.some(hasDecimals))
+  );
 }
 
 function canFollow(kind: Kind | undefined, requirements: readonly Requirement[], { domain }: Field): boolean {
@@ -113,4 +115,3 @@ export function valuesFor(
   const reach = [INTEGERS.max, domain.max, -domain.min].reduce((a, b) => (a > b ? a : b));
   return { domain: { ...domain, min: -reach, max: reach } };
 }
-
