@@ -66,7 +66,9 @@ async function timeFixture(
   writePlanFile(join(folder, 'plan.json'), { plan, settings: DEFAULT_SETTINGS, fingerprint });
   const run = async (body: () => Promise<void>): Promise<void> => {
     const added: TestToAdd[] = [];
-    const add = (test: TestToAdd): void => void (test.variant === 'run' && added.push(test));
+    const add = (test: TestToAdd): void => {
+      if (test.variant === 'run') added.push(test);
+    };
     const block = new Block(suite.dataSource, { config }, { notePlace: 'message', claim: 'original', add });
     while (added.length < count) {
       for (const each of scenarios)

@@ -60,6 +60,7 @@ async function openSuite(
   const { loadModules } = require('./modules') as typeof import('./modules');
   const { connectOnce } = require('./connections') as typeof import('./connections');
   const { readSuite } = require('../read/suite') as typeof import('../read/suite');
+  const { pendingMigrations } = require('./migrations') as typeof import('./migrations');
   const modules = files.filter((file) => !isModelFile(file));
   const { dataSource, scenarios } = await loadModules(config.dataSource, modules, purpose);
   const connection = await connectOnce(dataSource, purpose);
@@ -72,7 +73,8 @@ async function openSuite(
       columns: config.columns,
       keep: config.keep,
     });
-    return { model: suite.model, suite, close: () => connection.close() };
+    const warnings = [...(await pendingMigrations(dataSource)), ...suite.warnings];
+    return { model: suite.model, suite: { ...suite, warnings }, close: () => connection.close() };
   } catch (error) {
     await connection.close();
     throw error;

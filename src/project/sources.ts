@@ -1,15 +1,17 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { globSync, isDynamicPattern } from 'tinyglobby';
 import { InputError, type Problem } from '../model/problem';
 import { didYouMean } from '../read/suggest';
 import type { ProjectConfig } from './config';
 
 const IN_A_FOLDER = '**/*.scenario.{ts,mts,cts,js,mjs,cjs}';
 
+/** Not loaded for files that are named in full. */
+const globs = (): typeof import('tinyglobby') => require('tinyglobby');
+
 function glob(patterns: readonly string[], cwd: string): string[] {
   const ignore = ['**/node_modules/**', '**/*.d.ts'];
-  return globSync(patterns, { cwd, ignore, absolute: true, expandDirectories: false }).map((file) =>
+  return globs().globSync(patterns, { cwd, ignore, absolute: true, expandDirectories: false }).map((file) =>
     resolve(file),
   );
 }
@@ -26,7 +28,7 @@ export function configuredFiles({ scenarios, root, plan }: ProjectConfig): strin
 function expand(argument: string): string[] {
   const found = statSync(argument, { throwIfNoEntry: false });
   if (found) return found.isDirectory() ? glob([IN_A_FOLDER], argument) : [resolve(argument)];
-  return isDynamicPattern(argument) ? glob([argument], process.cwd()) : [];
+  return globs().isDynamicPattern(argument) ? glob([argument], process.cwd()) : [];
 }
 
 function unmatched(argument: string): Problem {

@@ -20,7 +20,7 @@ export interface TestToAdd {
   readonly variant: 'run' | 'only' | 'skip';
   readonly timeout: number | undefined;
   /** Takes the runner's `this`. Resolves to false if the test should count as skipped. */
-  run(self?: unknown): Promise<boolean>;
+  readonly run: (self?: unknown) => Promise<boolean>;
 }
 
 /** What differs between test runners. */
@@ -31,7 +31,7 @@ export interface Runner {
 }
 
 /** Blocks on one data source share one reading of their scenarios. */
-const scenariosOn = memo((_: DataSourceGiver) => new Set<ScenarioClass>());
+const scenariosOn = memo<DataSourceGiver, Set<ScenarioClass>>(() => new Set());
 const connectedOnce = new WeakSet<DataSource>();
 let lastGroup: number | undefined;
 

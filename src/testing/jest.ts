@@ -54,7 +54,7 @@ export const describeScenarios: DescribeScenarios = (dataSource, define, options
     notePlace: 'message',
     claim: 'either',
     add({ title, variant, timeout, run }) {
-      (variant === 'run' ? jest.it : jest.it[variant])(title, async () => void (await run()), timeout);
+      (variant === 'run' ? jest.it : jest.it[variant])(title, () => run().then(() => undefined), timeout);
     },
   });
   jest.describe(block.title, () => {

@@ -6,7 +6,7 @@ import type { Store } from './store';
 /** Holds the state in a transaction, and each test behind a savepoint. */
 export function rollbackStore(isolation: Isolation, listeners: boolean | undefined): Store {
   return {
-    hold: async () => void (await isolation.enter()),
+    hold: () => isolation.enter().then(() => undefined),
     reset: async () => (await isolation.enter()).reset(),
     async load(suite, resolve) {
       const sandbox = await isolation.enter();

@@ -1,8 +1,8 @@
 import type { DataSource } from 'typeorm';
 import type { CaseName, Given, ScenarioClass } from '../../decorators/scenario';
 
-/** A data source, initialized or not, or a function that returns one that a hook has built. */
-export type DataSourceGiver = DataSource | (() => DataSource | Promise<DataSource>);
+/** A data source, initialized or not, a promise of one, or a function that returns one that a hook has built. */
+export type DataSourceGiver = DataSource | Promise<DataSource> | (() => DataSource | Promise<DataSource>);
 
 export interface DescribeOptions {
   /** The title of the `describe` block. Default: `scenarios`. */

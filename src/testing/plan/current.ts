@@ -11,6 +11,9 @@ import { hasDataSourceFile, solveByCli } from './solve-by-cli';
 import { solveHere } from './solve-here';
 import { isCI, storedPlan } from './stored';
 
+/** What the command said when it did not help, so that it is not run again for each test file. */
+const vainOutputs = new WeakMap<ProjectConfig, string>();
+
 function reasonsOf(config: ProjectConfig, model: Model): string[] {
   const stored = storedPlan(config);
   if (!stored) return ['there is no such file'];
@@ -22,7 +25,9 @@ function reasonsOf(config: ProjectConfig, model: Model): string[] {
 async function solveLocally(config: ProjectConfig, model: Model): Promise<string> {
   const needed = (): boolean => reasonsOf(config, model).length > 0;
   if (hasDataSourceFile(config)) {
-    const output = solveByCli(config, needed);
+    // An earlier run, for an edited file, saw the database before its migrations.
+    const output = vainOutputs.get(config) ?? solveByCli(config, needed);
+    if (needed()) vainOutputs.set(config, output);
     return (
       `The tests must use the entities and the schema of ${shortPath(config.dataSource)}, and scenarios from ` +
       `${config.scenarios.join(', ')}. \`typeorm-scenarios solve\` said:\n${output}`

@@ -10,8 +10,8 @@ import { withLockSync } from '../lock';
 import { now } from '../real-time';
 import { isCI, storedPlan } from './stored';
 
-/** What the command said, for each plan that this process has run it on. */
-const outputs = new WeakMap<ProjectConfig, string>();
+/** The configs that this process has solved for an edited file. */
+const refreshed = new WeakSet<ProjectConfig>();
 
 export function hasDataSourceFile(config: ProjectConfig): boolean {
   return existsSync(config.dataSource);
@@ -31,12 +31,13 @@ function solveArguments(config: ProjectConfig): string[] {
 }
 
 /**
- * Runs `solve` once, in a process of its own, which keeps the solver and the compiler out of this one.
+ * Runs `solve` in a process of its own, which keeps the solver and the compiler out of this one.
  * Of several workers that wait their turn, only the first finds it `needed`. Returns what the command said.
  */
 export function solveByCli(config: ProjectConfig, needed: () => boolean): string {
+  let said = '';
   withLockSync(config.plan, () => {
-    if (outputs.has(config) || !needed()) return;
+    if (!needed()) return;
     say(`Bringing ${shortPath(config.plan)} up to date.`);
     const started = now() / 1000;
     const { status, stderr, error } = spawnSync(process.execPath, solveArguments(config), {
@@ -46,11 +47,11 @@ export function solveByCli(config: ProjectConfig, needed: () => boolean): string
       // Jest's own variable would keep the command from compiling a config written in TypeScript.
       env: { ...process.env, JEST_WORKER_ID: undefined },
     });
-    outputs.set(config, error?.message ?? stderr.trim());
+    said = error?.message ?? stderr.trim();
     const answered = status === 0 || status === 1;
     if (answered && existsSync(config.plan)) utimesSync(config.plan, started, started);
   });
-  return outputs.get(config) ?? '';
+  return said;
 }
 
 function changedAt(file: string | undefined): number {
@@ -66,5 +67,7 @@ export function solveIfEdited(config: ProjectConfig, scenario: ScenarioClass): v
   const places = [declaredScenario(scenario), ...declaredMethods(scenario)].map((each) => each?.place.file);
   const edited = Math.max(...[...new Set(places)].map(changedAt));
   const needed = (): boolean => changedAt(config.plan) <= Math.min(edited, now());
-  if (!outputs.has(config) && needed()) solveByCli(config, needed);
+  if (refreshed.has(config) || !needed()) return;
+  refreshed.add(config);
+  solveByCli(config, needed);
 }
