@@ -24,7 +24,9 @@ export async function pendingMigrations(dataSource: DataSource): Promise<Problem
   // A project that only synchronizes its test database never runs them there.
   if (migrations.length === 0 || (options.synchronize && !options.migrationsRun)) return [];
   const executed = new Set(await executedMigrations(dataSource));
-  const pending = migrations.map((each) => each.name ?? each.constructor.name).filter((name) => !executed.has(name));
+  const pending = migrations
+    .map((each) => each.name ?? each.constructor.name)
+    .filter((name) => !executed.has(name));
   if (pending.length === 0) return [];
   const cause = `The database has not run ${counted(pending.length, 'migration')}: ${abridged(pending)}. Their tables, rules and rows are not seen.`;
   return [{ cause, fix: 'Run your migrations first.' }];

@@ -11,9 +11,9 @@ const globs = (): typeof import('tinyglobby') => require('tinyglobby');
 
 function glob(patterns: readonly string[], cwd: string): string[] {
   const ignore = ['**/node_modules/**', '**/*.d.ts'];
-  return globs().globSync(patterns, { cwd, ignore, absolute: true, expandDirectories: false }).map((file) =>
-    resolve(file),
-  );
+  return globs()
+    .globSync(patterns, { cwd, ignore, absolute: true, expandDirectories: false })
+    .map((file) => resolve(file));
 }
 
 function tidy(files: readonly string[], plan: string): string[] {

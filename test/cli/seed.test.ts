@@ -41,6 +41,23 @@ describeDatabases('seed', {}, (database) => {
     expect(exited(2, await project.cli('seed', '--group', '9')).stderr).to.contain('The groups are: 1, 2.');
   });
 
+  it('leaves the database and the plan as they were on Ctrl-C', async () => {
+    const interrupt = `const { DataSource } = require('typeorm');
+      const { initialize } = DataSource.prototype;
+      DataSource.prototype.initialize = function () {
+        this.logger.logQuery = (sql) => /^INSERT INTO \\S*book/.test(sql) && process.kill(process.pid, 'SIGINT');
+        return initialize.call(this);
+      };`;
+    succeeded(await project.cli('seed', '--case', 'Books.noneLong'));
+    const state = async () => [await query('SELECT * FROM author'), await query('SELECT * FROM book')];
+    const before = [project.read('seeds/plan.json'), await state()];
+    project.write({ 'interrupt.cjs': interrupt }).env = { NODE_OPTIONS: '--require ./interrupt.cjs' };
+    const run = await project.cli('seed', '--case', 'Books.long', '--seed', '5');
+    project.env = {};
+    expect([run.code, run.stdout]).to.deep.equal([null, '']);
+    expect([project.read('seeds/plan.json'), await state()]).to.deep.equal(before);
+  });
+
   it('deletes rows of others only with --reset', async () => {
     const own = () => query("SELECT id FROM author WHERE name = 'Mine'");
     const plan = project.read('seeds/plan.json');

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
@@ -33,7 +33,8 @@ describe('the installed package', () => {
   before(async () => {
     server = await createScratch(DIALECTS.includes('postgres') ? 'postgres' : 'sqlite');
     const { root } = create();
-    succeeded(await runIn(CHECKOUT, {}, 'npm', ['pack', '--pack-destination', root]));
+    // This packs dist/ as it was last built.
+    succeeded(await runIn(CHECKOUT, {}, 'npm', ['pack', '--ignore-scripts', '--pack-destination', root]));
     sources.tarball = join(root, readdirSync(root)[0] ?? '');
     // This installs the last commit, which is built as it is installed.
     sources.git = `git+${pathToFileURL(CHECKOUT).href}`;
@@ -56,33 +57,38 @@ describe('the installed package', () => {
   }
 
   const setups = [
-    {
-      source: 'tarball',
-      type: 'commonjs',
-      typescript: 5,
-      options: { module: 'commonjs', moduleResolution: 'node' },
-    },
-    { source: 'tarball', type: 'module', typescript: 6, options: {} },
-    { source: 'git', type: 'commonjs', typescript: 6, options: {} },
-    { source: 'git', type: 'module', typescript: 5, options: {} },
+    { source: 'tarball', typescript: 5, commonjs: { module: 'commonjs', moduleResolution: 'node' } },
+    { source: 'git', typescript: 6, commonjs: {} },
   ] as const;
 
-  for (const { source, type, typescript, options } of setups) {
-    it(`tests, seeds and has types: from ${source}, in a ${type} project on TypeScript ${typescript}`, async () => {
-      const project = create({
-        'package.json': { name: 'app', type },
-        'tsconfig.json': { compilerOptions: { ...TSCONFIG.compilerOptions, ...options } },
-        'ormconfig.ts': dataSourceFile(),
-        ...ENTITIES,
+  for (const { source, typescript, commonjs } of setups) {
+    describe(`from ${source}, on TypeScript ${typescript}`, () => {
+      // Installing takes most of the time, so one project hands its packages on to the next.
+      let holder: UserProject;
+      before(() => {
+        holder = create({ 'package.json': { name: 'app' } });
+        return install(holder, sources[source], ...TYPEORM, `typescript@${typescript}`, 'mocha@11');
       });
-      await install(project, sources[source], ...TYPEORM, `typescript@${typescript}`, 'mocha@11');
-      expect(await runFirstTest(project)).to.contain('1 passing');
 
-      project.write({ ...SCENARIOS, 'src/types.ts': TYPE_TEST });
-      const { stderr } = succeeded(await project.run('npm', 'run', 'seed:scenarios'));
-      expect(stderr).to.contain('4 cases in 2 states (the minimum)');
-      expect(project.has('library.sqlite')).to.equal(true);
-      succeeded(await project.run('npx', 'tsc', '--noEmit'));
+      for (const [type, options] of Object.entries({ commonjs, module: {} })) {
+        it(`tests, seeds and has types in a ${type} project`, async () => {
+          const project = create({
+            'package.json': { ...JSON.parse(holder.read('package.json')), type, scripts: {} },
+            'tsconfig.json': { compilerOptions: { ...TSCONFIG.compilerOptions, ...options } },
+            'ormconfig.ts': dataSourceFile(),
+            ...ENTITIES,
+          });
+          renameSync(holder.path('node_modules'), project.path('node_modules'));
+          holder = project;
+          expect(await runFirstTest(project)).to.contain('1 passing');
+
+          project.write({ ...SCENARIOS, 'src/types.ts': TYPE_TEST });
+          const { stderr } = succeeded(await project.run('npm', 'run', 'seed:scenarios'));
+          expect(stderr).to.contain('4 cases in 2 states (the minimum)');
+          expect(project.has('library.sqlite')).to.equal(true);
+          succeeded(await project.run('npx', 'tsc', '--noEmit'));
+        });
+      }
     });
   }
 

@@ -22,6 +22,7 @@ export function runIn(
     ...process.env,
     CI: undefined,
     DATABASE_URL: undefined,
+    MOCHA_WORKER_ID: undefined,
     NODE_OPTIONS: undefined,
     ...variables,
   };

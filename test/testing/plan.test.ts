@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect } from 'chai';
 import { dealGroups } from '../../src/testing/plan/shard';
+import { DIALECTS } from '../support/databases';
 import { exited, succeeded } from '../support/project';
 import { useBank } from './bank-project';
 
@@ -42,6 +43,25 @@ describe("the tests' plan", () => {
     succeeded(await bank().test('mocha', [other]));
     bank().env.CI = 'true';
     expect(succeeded(await bank().test('mocha', [FLOW, other])).stdout).to.include('4 passing');
+  });
+});
+
+describe("the tests' plan, before the migrations have run", () => {
+  const bank = useBank(DIALECTS.at(-1) ?? 'sqlite');
+  const MIGRATION = `class Migration1700000000000 {
+      up(runner) { return runner.query('CREATE UNIQUE INDEX one_each ON account (balance)'); }
+    }
+    dataSource.setOptions({ migrations: [Migration1700000000000], migrationsRun: process.env.RUN === 'yes' });`;
+
+  it('comes with a warning, and is solved again once they have', async () => {
+    bank().write({ 'data-source.js': bank().read('data-source.js') + MIGRATION });
+    const { stderr } = await bank().cli('solve', '--check');
+    expect(stderr).to.contain('has not run 1 migration: Migration1700000000000');
+
+    rmSync(bank().path('plan.json'), { force: true });
+    bank().env.RUN = 'yes';
+    expect(succeeded(await bank().test('mocha', [CASE])).stdout).to.include('1 passing');
+    expect((await bank().cli('solve', '--check')).stderr).not.to.contain('has not run');
   });
 });
 

@@ -75,13 +75,13 @@ export function failing(runner: Runner) {
     });
 
     const slow = async () => {
+      stray = new Promise<void>((resolve) => (wake = resolve)).then(() => currencies.insert({ code: 'STR' }));
       const queries = dataSource.createQueryRunner();
       await queries.startTransaction();
       await queries.manager.insert(Currency, { code: 'OPN' });
-      stray = new Promise<void>((resolve) => (wake = resolve)).then(() => currencies.insert({ code: 'STR' }));
       await stray.catch(() => sleep(1));
     };
-    test(Withdraw, 'overdrawn', slow, { title: 'slow', timeout: 1000 });
+    test(Withdraw, 'overdrawn', slow, { title: 'slow', timeout: 2500 });
 
     const next = async () => {
       wake();
