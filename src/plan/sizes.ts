@@ -88,13 +88,20 @@ function provideParents(
   for (const name of tables) provide(name, []);
 }
 
-/** How many slots to open in each table for the parts. `current` has rows that the slots must be able to replace. */
+interface Circumstances {
+  /** Rows that the slots must be able to replace. */
+  readonly replaced?: State;
+  /** Whether searches may be confined to lanes. */
+  readonly plansAhead?: boolean;
+}
+
+/** How many slots to open in each table for the parts. */
 export function openingsFor(
   parts: readonly GoalPart[],
   tables: ReadonlySet<string>,
   room: Room,
   facts: Facts,
-  current: State = new Map(),
+  { replaced: current = new Map(), plansAhead = true }: Circumstances = {},
 ): Map<string, Opening> {
   const { schema } = facts.context;
   const searches = parts.flatMap((part) =>
@@ -140,6 +147,7 @@ export function openingsFor(
   provideParents(tables, estimateOf, new Usage(schema, parts), schema);
 
   const fresh =
+    plansAhead &&
     room === ROOMS[0] &&
     searches.length >= LANES_FROM &&
     searches.every(({ search }) => wantsOneHit(search)) &&

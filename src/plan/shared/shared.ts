@@ -1,21 +1,19 @@
 import { entry } from '../../model/memo';
 import type { Plan } from '../../model/plan';
 import { OUT_OF_TIME, solveAlone, type Failure, type Own } from '../alone';
-import { Usage } from '../columns';
+
 import { Conflicts, plainContradiction } from '../facts/conflicts';
 import type { Goal } from '../goals';
 import { placeOn, type Layout, type Placed } from '../layout';
 import type { Workshop } from '../workshop';
 import { Board, type Seat } from './board';
-import { hubsOf } from './clusters';
+
 import { lowerBound } from './lower-bound';
 import { Previous } from './previous';
 import { dropSpareSeats, pruneRows } from './prune';
-import { repair, type Remedy } from './repair';
+import { repair } from './repair';
 import { build } from './sweep';
 
-const REPLACE: Remedy = { appends: () => false, movable: false };
-const REARRANGE: Remedy = { appends: () => false, movable: true };
 const TRIES_TO_DROP_A_STATE = 2;
 
 /** Sets aside the pending goals that have no state even alone, and returns a state for each of the others. */
@@ -37,7 +35,7 @@ async function addStates(board: Board, owned: ReadonlyMap<Goal, Own>): Promise<v
     const seat = { state };
     board.seats.push(seat);
     board.pinned.set(goal, seat);
-    await repair(board, { ...REPLACE, seats: [seat] });
+    await repair(board, 'replace', [seat]);
   }
 }
 
@@ -49,7 +47,7 @@ async function dropOneState(board: Board): Promise<boolean> {
     .slice(0, TRIES_TO_DROP_A_STATE)) {
     const restore = board.checkpoint();
     board.seats = board.seats.filter((other) => other !== seat);
-    await repair(board, REARRANGE);
+    await repair(board, 'rearrange');
     if (board.pending().length === 0) return true;
     restore();
   }
@@ -88,20 +86,11 @@ export async function shared(
 
   let previous = plan && new Previous(plan, board);
   if (board.pinned.size === 0) previous = undefined;
-  const hubs = previous
-    ? undefined
-    : hubsOf(
-        plausible,
-        new Usage(
-          workshop.context.schema,
-          plausible.flatMap(({ parts }) => parts),
-        ),
-      );
-  if (hubs) await build(board, hubs);
-  if (hubs?.size !== 0) await repair(board, { appends: (table) => hubs?.has(table) ?? true, movable: false });
+  if (!previous) await build(board);
+  await repair(board, 'append');
   const owned = await triage(board, failures);
-  await repair(board, REPLACE);
-  if (!previous && board.seats.length > 1) await repair(board, REARRANGE);
+  await repair(board, 'replace');
+  if (!previous && board.seats.length > 1) await repair(board, 'rearrange');
   await addStates(board, owned);
   for (const goal of board.pending()) failures.set(goal, OUT_OF_TIME);
   board.goals = board.goals.filter((goal) => !failures.has(goal));

@@ -4,16 +4,20 @@ import { entry } from '../../model/memo';
 import { emptyState } from '../../model/state';
 import { Usage } from '../columns';
 import type { Goal } from '../goals';
-import { openParts, run, type Attempt } from './attempt';
+import { run } from './attempt';
 import type { Board, Seat } from './board';
-import { askedOfHubs, clustersOf, type Cluster } from './clusters';
+import { askedOfHubs, clustersOf, hubsOf, type Cluster } from './clusters';
 import { colour, heavyFirst } from './colouring';
+import { openParts, type Attempt } from './prepare';
 
 const EFFORT = Number(process.env.XE ?? 1500);
 /** Goals for one cluster in one round. Most of the others then hold without being asked for. */
 const OFFERS = Number(process.env.XO ?? 120);
 /** Up to this many pairs of a goal and a state in all, every goal is offered every state at once. */
 const JOINT = Number(process.env.XJ ?? 150);
+
+/** With more placed goals than this on its states, a cluster is not solved again but added to. */
+const CROWD = Number(process.env.XD ?? 60);
 
 /** Offers each cluster's goals to one state after another, until they hold or every state has been tried. */
 async function sweep(
@@ -46,9 +50,11 @@ async function sweep(
         if (seats.length > 0) offers.set(goal, seats);
         choices += seats.length;
       }
-      return offers.size > 0
-        ? [{ tables, offers, protect: additive ? Infinity : OFFERS, appended: additive ? tables : undefined }]
-        : [];
+      const offered = new Set([...offers.values()].flat());
+      const load = goals.filter(
+        (goal) => board.homeOf(goal) && board.homesOf(goal).every((seat) => offered.has(seat)),
+      ).length;
+      return offers.size > 0 ? [{ tables, offers, appends: additive || load > CROWD }] : [];
     });
     if (attempts.length === 0 || board.workshop.isOutOfTime()) return;
     await run(board, attempts, 'share', EFFORT);
@@ -57,7 +63,7 @@ async function sweep(
 }
 
 /** Builds as many states as the known conflicts call for: the hubs' rows first, then each cluster's. */
-export async function build(board: Board, hubs: ReadonlySet<string>): Promise<void> {
+export async function build(board: Board): Promise<void> {
   const { workshop, conflicts } = board;
   const { schema } = workshop.context;
   const goals = heavyFirst(board.goals, workshop.facts);
@@ -65,6 +71,7 @@ export async function build(board: Board, hubs: ReadonlySet<string>): Promise<vo
     schema,
     goals.flatMap(({ parts }) => parts),
   );
+  const hubs = hubsOf(goals, usage);
   const colours = colour(goals, conflicts, workshop.facts);
   board.seats = Array.from(new Set(colours.values()), () => ({ state: emptyState(schema) }));
   const first = new Map(
