@@ -27,6 +27,19 @@ export interface Unsolved {
 
 export type Strategy = 'shared' | 'halving' | 'per-case';
 
+/** What `--boundary` achieved. */
+export interface Boundaries {
+  /** How many counts, edges and near misses hold. */
+  readonly met: number;
+  /** The others, each with its case's name, its count or condition, and the step that this is part of. */
+  readonly givenUp: readonly {
+    readonly name: string;
+    readonly kind: 'count' | 'edge' | 'near miss';
+    readonly of: string;
+    readonly step: string;
+  }[];
+}
+
 export interface Plan {
   readonly groups: readonly Group[];
   readonly unsolved: readonly Unsolved[];
@@ -36,6 +49,7 @@ export interface Plan {
   readonly perCaseRows: number;
   /** A limit on real time ended part of the search, so another run may give another plan. */
   readonly cutShort: boolean;
+  readonly boundaries?: Boundaries;
 }
 
 export function countRows(group: Pick<Group, 'rows'>): number {

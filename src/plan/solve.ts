@@ -1,3 +1,4 @@
+import { solveOnEdges } from '../boundary';
 import { searchesOf, type Model } from '../model/case';
 import { groupFault } from '../model/evaluate/group';
 import { LIMITS } from '../model/limits';
@@ -43,6 +44,7 @@ function layOut(
 
 /** Finds states and inputs for the model's cases. The evaluator has checked every group that it returns. */
 export async function solve(model: Model, options: SolveOptions = {}): Promise<Plan> {
+  if (options.boundary) return solveOnEdges(model, options, solve);
   refuseHugeCounts(model);
   return withSession(model, options, async (session) => {
     const { workshop, goals, values } = session;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Group, Plan, PlainInputs } from '../model/plan';
+import type { Boundaries, Group, Plan, PlainInputs } from '../model/plan';
 import type { PlainRow } from '../model/schema';
 import { compareText } from '../model/text';
 import type { Fingerprint } from './fingerprint';
@@ -36,6 +36,13 @@ const unsolvedCase = z.object({
   meaning: z.string(),
 });
 
+const givenUp = z.object({
+  name: z.string(),
+  kind: z.enum(['count', 'edge', 'near miss']),
+  of: z.string(),
+  step: z.string(),
+});
+
 export const planDocument = z.object({
   settings: z.object({
     strategy: z.enum(STRATEGIES),
@@ -52,6 +59,7 @@ export const planDocument = z.object({
   cutShort: z.boolean(),
   groups: z.array(z.object({ id: z.int(), cases: z.array(placedCase), rows: z.record(z.string(), rows) })),
   unsolved: z.array(unsolvedCase),
+  boundaries: z.object({ met: z.int(), givenUp: z.array(givenUp) }).optional(),
 });
 
 export function fromDocument(document: z.infer<typeof planDocument>): StoredPlan {
@@ -114,6 +122,11 @@ function groupText(group: Group, fingerprint: Fingerprint): string {
   return block('{}', members, 2);
 }
 
+function boundariesText(boundaries: Boundaries): string {
+  const lines = boundaries.givenUp.map((each) => JSON.stringify(each));
+  return block('{}', [member('met', String(boundaries.met)), member('givenUp', block('[]', lines, 2))], 1);
+}
+
 /** JSON with one row or case a line, in an order that depends on nothing but the plan. */
 export function toText({ plan, settings, fingerprint }: StoredPlan): string {
   const { strategy, seed, locale, boundary } = settings;
@@ -145,6 +158,7 @@ export function toText({ plan, settings, fingerprint }: StoredPlan): string {
       ),
     ),
     member('unsolved', block('[]', unsolved, 1)),
+    ...(plan.boundaries ? [member('boundaries', boundariesText(plan.boundaries))] : []),
   ];
   return `${block('{}', members, 0)}\n`;
 }

@@ -1,7 +1,7 @@
 import type { Model } from '../model/case';
 import { atTime } from '../model/clock';
 import { casesByName } from '../model/evaluate/group';
-import type { PlacedCase, Plan, PlainRows, Unsolved } from '../model/plan';
+import type { Boundaries, PlacedCase, Plan, PlainRows, Unsolved } from '../model/plan';
 
 /** A plan with everything spelled out, by the database's table and column names. */
 export interface Result {
@@ -15,6 +15,8 @@ export interface Result {
   readonly lowerBound: number;
   /** A time limit ended part of the search. */
   readonly cutShort: boolean;
+  /** Only with the `boundary` setting. */
+  readonly boundaries?: Boundaries;
 }
 
 /** Without the inputs that only carry a found row's fields from step to step. */
@@ -27,11 +29,11 @@ export function asShown({ name, inputs }: PlacedCase, model: Model): PlacedCase 
   return { name, inputs: Object.fromEntries(shown) };
 }
 
-export function resultOf({ groups, unsolved, lowerBound, cutShort }: Plan, model: Model): Result {
+export function resultOf({ groups, unsolved, lowerBound, cutShort, boundaries }: Plan, model: Model): Result {
   const now = BigInt(Date.now());
   const states = groups.map((group) => {
     const { id, rows, cases } = atTime(group, model, now);
     return { id, rows, cases: cases.map((each) => asShown(each, model)) };
   });
-  return { states, unsolved, lowerBound, cutShort };
+  return { states, unsolved, lowerBound, cutShort, ...(boundaries && { boundaries }) };
 }

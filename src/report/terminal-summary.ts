@@ -62,6 +62,14 @@ function totals({ groups, lowerBound, perCaseRows }: Plan): string[] {
   ];
 }
 
+function boundaryTotals({ boundaries }: Plan): string[] {
+  if (!boundaries) return [];
+  const { met, givenUp } = boundaries;
+  const all = (met + givenUp.length).toLocaleString('en');
+  const rest = givenUp.length > 0 ? ' The plan and --json list the others under "givenUp".' : '';
+  return [`Met ${met.toLocaleString('en')} of ${all} edges and near misses.${rest}`];
+}
+
 /** The groups, the totals beside one state per case, and every case that has no state. */
 export function summarize(plan: Plan, model: Model): string {
   const cutShort =
@@ -69,6 +77,7 @@ export function summarize(plan: Plan, model: Model): string {
   return [
     ...groupTable(plan),
     ...totals(plan),
+    ...boundaryTotals(plan),
     ...(plan.cutShort ? [paint('yellow', cutShort)] : []),
     ...plan.unsolved.map((each) => describeUnsolved(each, model)),
   ].join('\n');

@@ -1,0 +1,103 @@
+import type { Case, Model } from '../model/case';
+import { solveAlone } from '../plan/alone';
+import { plainContradiction } from '../plan/facts/conflicts';
+import { withSession, type SessionOptions } from '../plan/session';
+import type { Workshop } from '../plan/workshop';
+import { strengthen, type Wish } from './wishes';
+
+/** A case's wishes that are worth a try, and those of them that are known to hold together. */
+export interface Request {
+  readonly case: Case;
+  readonly wishes: readonly Wish[];
+  readonly granted: readonly Wish[];
+}
+
+/** Yields sets of wishes, is told for each whether the case has a state with it, and returns the set to keep. */
+type Inquiry = Generator<readonly (readonly Wish[])[], readonly Wish[], readonly boolean[]>;
+
+/** Keeps each wish that can hold with those kept before it, in few rounds. */
+function* inquire(granted: readonly Wish[], untried: readonly Wish[]): Inquiry {
+  let [kept, open] = [granted, untried];
+  for (let round = 0; open.length > 0; round++) {
+    const [all] = yield [[...kept, ...open]];
+    if (all) return [...kept, ...open];
+    if (open.length === 1) break;
+    if (round === 0) {
+      const alone = yield open.map((wish) => [...kept, wish]);
+      open = open.filter((_, at) => alone[at]);
+      if (alone.includes(false)) continue;
+    }
+    const prefixes = yield open.slice(1).map((_, at) => [...kept, ...open.slice(0, at + 1)]);
+    const length = prefixes.lastIndexOf(true) + 1;
+    [kept, open] = [[...kept, ...open.slice(0, length)], open.slice(length + 1)];
+  }
+  return kept;
+}
+
+/** Whether each case has a state of its own. `known` holds the answers so far, by goal. */
+async function haveStates(
+  cases: readonly Case[],
+  workshop: Workshop,
+  known: Map<string, boolean>,
+): Promise<Set<Case>> {
+  const goals = workshop.maker.distinct(cases);
+  const unknown = goals.filter(({ key }) => !known.has(key));
+  for (const [{ key }, outcome] of await solveAlone(unknown, workshop)) known.set(key, 'state' in outcome);
+  return new Set(goals.flatMap((goal) => (known.get(goal.key) ? goal.cases : [])));
+}
+
+function begin({ case: each, wishes, granted }: Request, { maker, facts }: Workshop): Inquiry {
+  const isPlausible = (wish: Wish): boolean =>
+    maker
+      .distinct([strengthen(each, [...granted, wish])])
+      .every((goal) => plainContradiction(goal, facts) === undefined);
+  return inquire(
+    granted,
+    wishes.filter((wish) => !granted.includes(wish) && isPlausible(wish)),
+  );
+}
+
+/** Each case with as many of its wishes as it has a state for. The cases share their calls of the solver. */
+export function grantWishes(
+  requests: readonly Request[],
+  model: Model,
+  options: SessionOptions,
+): Promise<{ cases: Case[]; cutShort: boolean }> {
+  // The session takes the columns and constants that matter from these.
+  const cases = requests.flatMap((request) => [request.case, strengthen(request.case, request.wishes)]);
+  return withSession({ ...model, cases }, options, async ({ workshop }) => {
+    const known = new Map<string, boolean>();
+    const chosen = new Map<Request, readonly Wish[]>();
+    let running = requests.map((request) => ({
+      request,
+      inquiry: begin(request, workshop),
+      answers: [true],
+    }));
+    while (running.length > 0) {
+      const asking = running.flatMap(({ request, inquiry, answers }) => {
+        const { done, value } = inquiry.next(answers);
+        if (done) chosen.set(request, value);
+        return done
+          ? []
+          : [{ request, inquiry, tries: value.map((wishes) => strengthen(request.case, wishes)) }];
+      });
+      const solved = await haveStates(
+        asking.flatMap(({ tries }) => tries),
+        workshop,
+        known,
+      );
+      running = asking.map(({ tries, ...rest }) => ({
+        ...rest,
+        answers: tries.map((each) => solved.has(each)),
+      }));
+    }
+    // In the order of the wishes, so that the steps do not depend on what was granted before.
+    const strong = requests.map((request) =>
+      strengthen(
+        request.case,
+        request.wishes.filter((wish) => chosen.get(request)?.includes(wish)),
+      ),
+    );
+    return { cases: strong, cutShort: workshop.solver.pool.cutShort };
+  });
+}

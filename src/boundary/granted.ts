@@ -1,0 +1,40 @@
+import type { Case, Model } from '../model/case';
+import { casesByName } from '../model/evaluate/group';
+import { stateFault } from '../model/evaluate/integrity';
+import { caseFault } from '../model/evaluate/steps';
+import type { Group } from '../model/plan';
+import { MistypedValue, readState, readValues } from '../model/state';
+import type { Wish } from './wishes';
+
+/** For each case that holds in its group at the time `now`, the wishes that hold with it. */
+export function grantedIn(
+  groups: readonly Group[],
+  wishes: ReadonlyMap<Case, readonly Wish[]>,
+  model: Model,
+  now: bigint,
+): Map<Case, Wish[]> {
+  const setting = { now, dialect: model.dialect };
+  const granted = new Map<Case, Wish[]>();
+  for (const group of groups) {
+    const state = unlessMistyped(() => readState(group.rows, model.schema, now));
+    if (!state || stateFault(model.schema, state, setting) !== undefined) continue;
+    for (const placed of group.cases) {
+      const each = casesByName(model).get(placed.name);
+      const inputs = each && unlessMistyped(() => readValues(placed.inputs, each.inputs, now));
+      if (!each || !inputs || caseFault(each, state, inputs, setting) !== undefined) continue;
+      const holds = ({ steps }: Wish): boolean =>
+        caseFault({ ...each, steps }, state, inputs, setting) === undefined;
+      granted.set(each, wishes.get(each)?.filter(holds) ?? []);
+    }
+  }
+  return granted;
+}
+
+function unlessMistyped<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof MistypedValue) return undefined;
+    throw error;
+  }
+}

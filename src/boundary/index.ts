@@ -1,0 +1,92 @@
+import { join } from 'node:path';
+import type { Case, Model } from '../model/case';
+import { DAY, HOUR, SECOND } from '../model/domain';
+import { floorTo } from '../model/plain';
+import type { Boundaries, Group, Plan } from '../model/plan';
+import { byName } from '../plan/finish';
+import type { SolveOptions } from '../plan/solve';
+import { grantWishes } from './choose';
+import { grantedIn } from './granted';
+import { wishesOf, type Wish } from './wishes';
+
+type Solve = (model: Model, options: SolveOptions) => Promise<Plan>;
+type Wishes = ReadonlyMap<Case, readonly Wish[]>;
+
+/** The published method fixes the rows that each search hits, which leaves no way to add a search. */
+function suits({ kind, step }: Wish, { strategy }: SolveOptions): boolean {
+  return strategy !== 'halving' || kind === 'count' || step.kind === 'guard';
+}
+
+function only(groups: readonly Group[], keeps: (name: string) => boolean): Group[] {
+  return groups
+    .map((group) => ({ ...group, cases: group.cases.filter(({ name }) => keeps(name)) }))
+    .filter(({ cases }) => cases.length > 0);
+}
+
+/** The cases that hold in `plain` and not in `strong` at either end of the day, where an edge is crossed first. */
+function unsteadyCases(strong: Plan, plain: Plan, model: Model, midnight: bigint): Set<string> {
+  const lost = [midnight, midnight + DAY - SECOND].flatMap((now) => {
+    const holding = grantedIn(strong.groups, new Map(), model, now);
+    return [...grantedIn(plain.groups, new Map(), model, now).keys()].filter((each) => !holding.has(each));
+  });
+  return new Set(lost.map(({ name }) => name));
+}
+
+/** The strong groups, and plain ones for the cases that these lack. */
+function combine(strong: Plan, plain: Plan, unsteady: ReadonlySet<string>): Group[] {
+  const groups = only(strong.groups, (name) => !unsteady.has(name));
+  const placed = new Set(groups.flatMap(({ cases }) => cases.map(({ name }) => name)));
+  const lastId = Math.max(0, ...groups.map(({ id }) => id));
+  const rest = only(plain.groups, (name) => !placed.has(name));
+  return [...groups, ...rest.map((group, at) => ({ ...group, id: lastId + at + 1 }))];
+}
+
+function account(wishes: Wishes, granted: Wishes): Boundaries {
+  const givenUp = [...wishes].flatMap(([each, own]) =>
+    own
+      .filter((wish) => !granted.get(each)?.includes(wish))
+      .map(({ kind, subject, step }) => ({ name: each.name, kind, of: subject, step: step.text })),
+  );
+  return { met: [...granted.values()].flat().length, givenUp: givenUp.sort(byName) };
+}
+
+/**
+ * A plan with counts and values on their edges, and with near misses. The plain plan comes first: it says
+ * which cases have a state, gives the lower bound, and takes any case that the strong one loses.
+ */
+export async function solveOnEdges(model: Model, options: SolveOptions, solve: Solve): Promise<Plan> {
+  const { timeLimit, emitMzn, previous } = options;
+  const deadline = performance.now() + (timeLimit ?? 0);
+  const midnight = floorTo(options.now ?? BigInt(Date.now()), DAY);
+  const now = midnight + 12n * HOUR;
+  const stage = (shareOfTimeLeft: number, folder: string): SolveOptions => ({
+    ...options,
+    now,
+    boundary: false,
+    timeLimit: timeLimit && Math.max(1, (deadline - performance.now()) * shareOfTimeLeft),
+    emitMzn: emitMzn && join(emitMzn, folder),
+  });
+
+  const plain = await solve(model, stage(1, 'plain'));
+  const unsolved = new Set(plain.unsolved.map(({ name }) => name));
+  const wishes: Wishes = new Map(
+    model.cases.filter(({ name }) => !unsolved.has(name)).map((each) => [each, wishesOf(each, model.schema)]),
+  );
+  const before = grantedIn(previous?.groups ?? [], wishes, model, now);
+  const requests = [...wishes].map(([each, own]) => {
+    const tried = own.filter((wish) => !wish.hopeless && suits(wish, options));
+    return { case: each, wishes: tried, granted: tried.filter((wish) => before.get(each)?.includes(wish)) };
+  });
+  const { cases, cutShort } = await grantWishes(requests, model, stage(0.5, 'trials'));
+  const strong = await solve({ ...model, cases }, stage(1, '.'));
+
+  const groups = combine(strong, plain, unsteadyCases(strong, plain, model, midnight));
+  return {
+    groups,
+    unsolved: plain.unsolved,
+    lowerBound: plain.lowerBound,
+    perCaseRows: Math.max(plain.perCaseRows, strong.perCaseRows),
+    cutShort: plain.cutShort || cutShort || strong.cutShort,
+    boundaries: account(wishes, grantedIn(groups, wishes, model, now)),
+  };
+}

@@ -1,0 +1,85 @@
+import type { Search } from '../model/case';
+import { aliasesOf, and, children, conjuncts, integer, type Expr } from '../model/expression';
+import { determinedBy, filtersOf } from '../model/joins';
+import { columnOf, tableOf, type Schema } from '../model/schema';
+import { normal } from './logic';
+import { spelled } from './spelled';
+
+/** One of the conditions that a search joins with AND, in its WHERE or in an ON. */
+export interface Site {
+  readonly condition: Expr;
+  /** A search for at least one row that meets the other conditions, and `instead` in place of this one. */
+  readonly replaced: (instead: Expr) => Search;
+  /** Whether it decides which rows are hits. The ON of a left join decides only what they are joined with. */
+  readonly filters: boolean;
+}
+
+const SOME = { op: '>=', value: integer(1) } as const;
+
+/** NOT IN is a run of `!=` on one operand, and stays one condition. */
+function conditionsIn(expr: Expr): Expr[] {
+  const subject = (test: Expr | undefined): string | undefined =>
+    test?.kind === 'compare' && test.op === '!=' ? spelled(test.left) : undefined;
+  const runs: Expr[][] = [];
+  for (const test of conjuncts(normal(expr))) {
+    const run = runs.at(-1);
+    if (run && subject(test) !== undefined && subject(test) === subject(run[0])) run.push(test);
+    else runs.push([test]);
+  }
+  return runs.map(and);
+}
+
+function sitesIn(expr: Expr, filters: boolean, rebuild: (expr: Expr) => Search): Site[] {
+  const all = conditionsIn(expr);
+  return all.map((condition, at) => ({
+    condition,
+    filters,
+    replaced: (instead) => ({ ...rebuild(and(all.with(at, instead))), count: SOME, captures: undefined }),
+  }));
+}
+
+/** The search as far as a left join, with only the rows that the join finds a partner for. */
+function upTo(search: Search, last: number, on: Expr): Search {
+  const earlier = search.sources.slice(0, last);
+  const isEarlier = (test: Expr): boolean =>
+    [...aliasesOf(test)].every((alias) => earlier.some((source) => source.alias === alias));
+  const joined = search.sources
+    .slice(last, last + 1)
+    .map((source) => ({ ...source, join: 'inner' as const, on }));
+  return {
+    ...search,
+    sources: [...earlier, ...joined],
+    where: and(conjuncts(search.where).filter(isEarlier)),
+  };
+}
+
+/** Whether it is an IS NOT NULL that the column's type or a comparison beside it makes needless. */
+function isNeedless(test: Expr, search: Search, schema: Schema): boolean {
+  const column = test.kind === 'not' && test.operand.kind === 'isNull' ? test.operand.operand : undefined;
+  if (column?.kind !== 'column') return false;
+  const source = search.sources.find(({ alias }) => alias === column.alias);
+  if (source?.join === 'inner' && !columnOf(tableOf(schema, source.table), column.column).nullable)
+    return true;
+  return filtersOf(search).some(
+    (other) => other.kind === 'compare' && children(other).some((side) => spelled(side) === spelled(column)),
+  );
+}
+
+export function sitesOf(search: Search, schema: Schema): Site[] {
+  const { sources, where } = search;
+  const joins = sources.flatMap((source, at) =>
+    source.join === 'left'
+      ? sitesIn(source.on, false, (on) => upTo(search, at, on))
+      : sitesIn(source.on, true, (on) => ({ ...search, sources: sources.with(at, { ...source, on }) })),
+  );
+  return [...sitesIn(where, true, (changed) => ({ ...search, where: changed })), ...joins].filter(
+    ({ condition }) => !isNeedless(condition, search, schema),
+  );
+}
+
+/** Whether the other conditions name, by keys, the only rows that this one can be about. */
+export function isAboutKeyedRows({ condition, replaced }: Site, schema: Schema): boolean {
+  const rest = replaced(and([]));
+  const keyed = determinedBy('', rest.sources, filtersOf(rest), schema);
+  return [...aliasesOf(condition)].every((alias) => keyed.has(alias));
+}

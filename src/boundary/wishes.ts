@@ -1,0 +1,119 @@
+import type { Case, Guard, Search, Step } from '../model/case';
+import { and, integer, TRUE, type Expr } from '../model/expression';
+import type { Schema } from '../model/schema';
+import { countRange, wantedCount } from '../plan/counts';
+import { hitsKey } from '../plan/goals';
+import { edgeOf } from './edges';
+import { decisiveTests, normal, opposite } from './logic';
+import { isAboutKeyedRows, sitesOf, type Site } from './sites';
+import { spelled } from './spelled';
+
+/** Something more that a case can ask for, to make its test stronger. */
+export interface Wish {
+  readonly kind: 'count' | 'edge' | 'near miss';
+  /** The case's step that it strengthens. */
+  readonly step: Step;
+  /** The count or the condition of that step. */
+  readonly subject: string;
+  /** A count's step takes the place of the case's own. Other steps are added. */
+  readonly steps: readonly Step[];
+  /** It makes two sides of a comparison equal. */
+  readonly touches?: boolean;
+  /** It is not worth asking the solver for. */
+  readonly hopeless?: boolean;
+}
+
+/** "At most a million" is no reason to write a million rows. */
+const MOST_ADDED_ROWS = 1000;
+
+/** The number of hits on the edge of a constant count. */
+function edgeCount(search: Search): number | undefined {
+  const wanted = wantedCount(search);
+  if (!wanted) return undefined;
+  const { least, most } = countRange(search);
+  if (search.count.op === '!=' && wanted.ceiling > 0) return wanted.ceiling - 1;
+  return most < Infinity ? most : least;
+}
+
+function countWishes(search: Search): Wish[] {
+  const { op, value } = search.count;
+  const { least, most } = countRange(search);
+  if (op === '=' || least === most) return [];
+  const hits = edgeCount(search);
+  const beside: Expr = { kind: 'arithmetic', op: op === '>' ? '+' : '-', left: value, right: integer(1) };
+  const edge = hits === undefined ? (op === '<=' || op === '>=' ? value : beside) : integer(hits);
+  const steps = [{ ...search, count: { op: '=', value: edge } } as const];
+  const hopeless = hits !== undefined && hits - least > MOST_ADDED_ROWS;
+  return [{ kind: 'count', step: search, subject: `${op} ${spelled(value)}`, steps, hopeless }];
+}
+
+function edgeWishes(step: Step, condition: Expr, stepFor: (instead: Expr) => Step): Wish[] {
+  return decisiveTests(condition).flatMap(({ test, given }): Wish[] => {
+    const edge = edgeOf(test);
+    if (!edge) return [];
+    const steps = [stepFor(and([...given, edge.condition]))];
+    return [{ kind: 'edge', step, subject: spelled(test), steps, touches: edge.touches }];
+  });
+}
+
+function guardWishes(guard: Guard): Wish[] {
+  return edgeWishes(guard, normal(guard.condition), (condition) => ({ ...guard, condition }));
+}
+
+function nearMisses(search: Search, site: Site, schema: Schema): Wish[] {
+  const { least } = countRange(search);
+  const hopeless = least > 0 && site.filters && isAboutKeyedRows(site, schema);
+  // Where a row counts once however often it is joined, a near miss is of no use on a row that is a hit anyway.
+  const beyond: Search[] =
+    search.distinct && site.filters && least > 0
+      ? [{ ...site.replaced(TRUE), count: { op: '>', value: integer(least) } }]
+      : [];
+  const wish = (subject: Expr, miss: Expr, touches?: boolean): Wish => {
+    const steps = [site.replaced(miss), ...beyond];
+    return { kind: 'near miss', step: search, subject: spelled(subject), steps, touches, hopeless };
+  };
+  const wishes = decisiveTests(site.condition).flatMap(({ test, given }) => {
+    const edge = edgeOf(opposite(test));
+    if (edge) return [wish(test, and([...given, edge.condition]), edge.touches)];
+    // The alternatives of an OR all fail on the same row.
+    const isAlternative = site.condition.kind === 'or' && site.condition.operands.includes(test);
+    return isAlternative ? [] : [wish(test, and([...given, opposite(test)]))];
+  });
+  return wishes.length > 0 ? wishes : [wish(site.condition, opposite(site.condition))];
+}
+
+function searchWishes(search: Search, schema: Schema): Wish[] {
+  const mayHit = countRange(search).most > 0 && edgeCount(search) !== 0;
+  return [
+    ...countWishes(search),
+    ...sitesOf(search, schema).flatMap((site) => [
+      ...(mayHit || !site.filters ? edgeWishes(search, site.condition, site.replaced) : []),
+      ...nearMisses(search, site, schema),
+    ]),
+  ];
+}
+
+function rank({ kind, touches }: Wish): number {
+  return kind === 'count' ? 0 : touches ? 1 : 2;
+}
+
+/** A case's wishes. Of two that exclude each other, the earlier is worth more. */
+export function wishesOf({ steps }: Case, schema: Schema): Wish[] {
+  const all = steps.flatMap((step) =>
+    step.kind === 'guard' ? guardWishes(step) : searchWishes(step, schema),
+  );
+  const seen = new Set<string>();
+  const isNew = (key: string): boolean => !seen.has(key) && seen.add(key).size > 0;
+  return all
+    .filter((wish) => wish.kind === 'count' || isNew(wish.steps.map(hitsKey).join()))
+    .sort((a, b) => rank(a) - rank(b));
+}
+
+/** The case with the wishes as steps of its own. */
+export function strengthen(each: Case, wishes: readonly Wish[]): Case {
+  const counts = new Map(
+    wishes.flatMap(({ kind, step, steps }) => (kind === 'count' ? [[step, steps]] : [])),
+  );
+  const added = wishes.flatMap(({ kind, steps }) => (kind === 'count' ? [] : steps));
+  return { ...each, steps: [...each.steps.flatMap((step) => counts.get(step) ?? step), ...added] };
+}
