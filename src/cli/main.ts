@@ -2,6 +2,7 @@
 import { Console } from 'node:console';
 import { Command } from 'commander';
 import { flushAndExit, reportError } from './exit';
+import { registerExplain } from './explain';
 import { registerExport } from './export';
 import { registerInit } from './init';
 import { registerList } from './list';
@@ -25,6 +26,7 @@ registerInit(program);
 registerSolve(program);
 registerSeed(program);
 registerList(program);
+registerExplain(program);
 registerReport(program);
 registerExport(program);
 
