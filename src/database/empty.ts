@@ -11,7 +11,10 @@ import type { Script } from './script';
 /** Below this, DELETE is the quicker, and it lets other connections read meanwhile. */
 const TRUNCATE_BYTES = 128 * 1024;
 
-/** PostgreSQL's TRUNCATE is undone by a rollback, but must name every table that refers to these. */
+/**
+ * PostgreSQL's TRUNCATE is undone by a rollback, but must name every table that refers to these. It would also take
+ * the rows that a security policy hides from us.
+ */
 async function truncation(
   runner: QueryRunner,
   tables: readonly StoredTable[],
@@ -25,7 +28,8 @@ async function truncation(
   const names = [...all].map(({ sql }) => sql);
   const [row] = await select<{ worth: boolean }>(
     runner,
-    `SELECT sum(pg_relation_size(t)) > ${TRUNCATE_BYTES} AND bool_and(has_table_privilege(t, 'TRUNCATE')) AS worth
+    `SELECT sum(pg_relation_size(t)) > ${TRUNCATE_BYTES} AND
+       bool_and(has_table_privilege(t, 'TRUNCATE') AND NOT row_security_active(t)) AS worth
      FROM unnest(ARRAY[${names.map(syntaxOf(runner).literal).join(', ')}]::regclass[]) t`,
   );
   return row?.worth ? { changes: [`TRUNCATE ${names.join(', ')}`] } : undefined;

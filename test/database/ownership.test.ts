@@ -1,6 +1,9 @@
+import { randomBytes } from 'node:crypto';
 import { expect } from 'chai';
+import { clearState } from '../../src/database/clear';
 import { Refusal } from '../../src/database/ownership';
 import { commitGroup } from '../../src/database/seed';
+import { rolledBack } from '../../src/database/transaction';
 import { describeDatabases } from '../support/databases';
 import { ADA, BO, Customer, Purchase, SHOP } from './shop';
 import { dump, failureOf, groupOf, runAll, suiteOf } from './support';
@@ -131,4 +134,24 @@ describeDatabases('ownership of rows', { entities: SHOP, fresh: true }, (databas
       expect(await rowsOf('customer')).to.deep.equal([]);
     });
   }
+});
+
+describeDatabases('row-level security', { entities: SHOP, dialects: ['postgres'] }, (database) => {
+  it('spares the rows that a policy hides, also in a table large enough to truncate', async () => {
+    const { dataSource } = database;
+    const suite = await suiteOf(dataSource);
+    await rolledBack(dataSource, async (runner) => {
+      const role = `tenant_${randomBytes(6).toString('hex')}`;
+      await runner.query(`
+        INSERT INTO customer SELECT id, 'Someone' FROM generate_series(1, 9000) id;
+        CREATE ROLE ${role};
+        GRANT ALL ON customer, purchase TO ${role};
+        ALTER TABLE customer ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY own ON customer USING (id > 5);
+        SET LOCAL ROLE ${role}`);
+      await clearState(runner, suite);
+      await runner.query('RESET ROLE');
+      expect(await runner.manager.count(Customer)).to.equal(5);
+    });
+  });
 });
