@@ -4,6 +4,7 @@ import { fromPlain, toPlain } from '../model/plain';
 import type { Dice, Maker } from './dice';
 import * as formats from './formats';
 import { geoJson, wellKnownText } from './geometry';
+import { byName, having, type NameTable } from './names';
 import { word } from './text-by-name';
 
 type Text = Maker<string>;
@@ -14,7 +15,6 @@ type ItemMaker = (field: Field) => Maker<Value>;
 const small = ({ random }: Dice): number => 1 + random.below(80);
 const pair: Text = (dice) => `(${small(dice)},${small(dice)})`;
 const three: Text = (dice) => `(0,0),(${small(dice)},0),(0,${small(dice)})`;
-const time: Text = (dice, index) => `${formats.timeOfDay(dice, index)}:00`;
 const numbers: Text = (_, index) => `[${index * 10},${index * 10 + 5})`;
 
 /** Ranges of different rows never overlap, as an exclusion constraint may demand. */
@@ -28,8 +28,6 @@ const RANGES = { int4: numbers, int8: numbers, num: numbers, date: days, ts: day
 /** Types whose plain form is the database's text. */
 const AS_TEXT = new Map<string, Text>([
   ...Object.entries({
-    time,
-    timetz: (dice, index) => `${time(dice, index)}+00`,
     interval: (_, index) => `${index + 1} days`,
     money: (dice) => `${small(dice)}`,
     oid: formats.whole,
@@ -58,6 +56,23 @@ const AS_TEXT = new Map<string, Text>([
   ]),
 ]);
 
+/** Whatever starts does so in the morning, and ends in the afternoon. */
+const HOURS: NameTable<readonly [first: number, count: number]> = [
+  [having('start|begin|open|from\\b|earliest'), [6, 6]],
+  [having('ends?\\b|finish|clos|until|to\\b|latest'), [13, 9]],
+];
+
+function timesOfDay({ name }: Field, zone: string): Text[] {
+  const [first, count] = byName(HOURS, '', name) ?? [6, 16];
+  const every =
+    (seconds: number): Text =>
+    ({ random }) => {
+      const time = first * 3600 + seconds * random.below((count * 3600) / seconds);
+      return new Date(time * 1000).toISOString().slice(11, 19) + zone;
+    };
+  return [every(60), every(1)];
+}
+
 function lengthNear(usual: number, { minLength = 0, maxLength = Infinity }: OpaqueDomain): number {
   return Math.max(minLength, Math.min(usual, maxLength));
 }
@@ -79,6 +94,10 @@ function plainMakers(field: Field, domain: OpaqueDomain, itemsOf: ItemMaker): Ma
       // We cannot know what the items of a JSON array look like, so it has none unless a rule wants some.
       if (domain.shape !== 'array') return [note, () => ({})];
       return [...(domain.minLength ? [] : [(): Plain => []]), ...arrayMakers(field, domain, itemsOf)];
+    case 'time':
+      return timesOfDay(field, '');
+    case 'timetz':
+      return timesOfDay(field, '+00');
     case 'hstore':
       return [note];
     case 'array':

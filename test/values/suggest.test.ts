@@ -90,6 +90,13 @@ describe('suggest', () => {
     for (const time of times.flat()) expect(time).to.match(/\.000Z$/);
   });
 
+  it('puts a time of day that starts before one that ends', () => {
+    const hours = (name: string) => sample(name, { domain: { kind: 'opaque', type: 'time' } }) as string[];
+    const starts = [...hours('opensAt'), ...hours('start_time')];
+    const ends = [...hours('closesAt'), ...hours('end_time')];
+    expect(starts.filter((start) => ends.some((end) => end <= start))).to.deep.equal([]);
+  });
+
   it('depends on the seed, the owner and the index, and not on what was asked before', () => {
     const [values, column] = [createValues({ seed: 1 }), field('email', text())];
     const backwards = [700, 2, 1, 0].map((index) => {
