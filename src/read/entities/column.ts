@@ -42,12 +42,15 @@ function isDerived({ declared, real, metadata }: ColumnSource): boolean {
 }
 
 /** Without NULL in these, every row would be deleted, or a tree would have no root. */
-function needsNull({ metadata }: ColumnSource): boolean {
-  return Boolean(metadata?.isDeleteDate || metadata?.relationMetadata?.isTreeParent);
+function needsNull({ name, metadata }: ColumnSource): boolean {
+  const parentKey = metadata?.entityMetadata.treeParentRelation?.joinColumns ?? [];
+  return Boolean(metadata?.isDeleteDate) || parentKey.some(({ databaseName }) => databaseName === name);
 }
 
-function storesNull({ declared, real, metadata }: ColumnSource): boolean {
-  return declared?.nullable !== false && real?.nullable !== false && !metadata?.isDiscriminator;
+/** An entity may leave out a `nullable` that its migration has. It is believed, unless NULL is needed. */
+function storesNull({ declared, real, metadata }: ColumnSource, isNeeded: boolean): boolean {
+  const believed = isNeeded && real && !metadata?.isPrimary ? [real] : [declared, real];
+  return believed.every((each) => each?.nullable !== false) && !metadata?.isDiscriminator;
 }
 
 function placeOf({ name, metadata }: ColumnSource, table: TableSource): Place {
@@ -68,7 +71,8 @@ export function readColumn(source: ColumnSource, table: TableSource, context: Co
 
   const configured = overrides.findLast((each) => each.nullable !== undefined)?.nullable;
   const keepsNull = configured ?? needsNull(source);
-  const nullable = storesNull(source) && configured !== false && (keepsNull || !common.rejectsNull);
+  const nullable =
+    storesNull(source, keepsNull) && configured !== false && (keepsNull || !common.rejectsNull);
   const values = valuesOf(source, common.designType, dialect);
   const conversion = conversionOf(metadata, values.domain, numbersComeAsText(source, dialect));
   const subject: Subject = { name, values, nullable, conversion, place };

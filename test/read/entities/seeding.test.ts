@@ -68,3 +68,33 @@ describeDatabases('seeding what was read', { entities: [Currency, Payment, Card,
     expect(await dataSource.query('SELECT id FROM tenant')).to.have.length(1);
   });
 });
+
+@Entity('folder')
+@orm.Tree('materialized-path')
+class Folder {
+  @PrimaryColumn('int') id!: number;
+  @Column('int') parent_id!: number;
+  @Column('int') size!: number;
+  @orm.TreeParent() @orm.JoinColumn({ name: 'parent_id' }) parent!: Folder;
+}
+
+@Scenario()
+class Folders {
+  @Case()
+  unmeasured({ db }: Path) {
+    db.one(Folder, { size: orm.IsNull() });
+  }
+}
+
+const unsynchronized = { entities: [Folder], options: { synchronize: false } };
+
+describeDatabases('an entity that omits the nullable of its migration', unsynchronized, (database) => {
+  it("gets NULL in a tree's parent, and where the config allows it", async () => {
+    const { dataSource } = database;
+    await dataSource.query('CREATE TABLE folder (id int PRIMARY KEY, parent_id int, size int, mpath text)');
+    await seed(dataSource, { scenarios: [Folders], columns: { 'Folder.size': { nullable: true } } });
+    expect(await dataSource.query('SELECT parent_id, size FROM folder')).to.deep.equal([
+      { parent_id: null, size: null },
+    ]);
+  });
+});
