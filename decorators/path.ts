@@ -1,4 +1,4 @@
-import type { Brackets, EntityTarget, FindOperator, ObjectLiteral } from 'typeorm';
+import type { Brackets, EntityTarget, FindOperator, FindOptionsRelations, ObjectLiteral } from 'typeorm';
 import type { Operand, Row, Scalar, StandIn, Symbolic, Symbols, Test } from './symbolic';
 
 type Related<T> = Where<T> | StandIn<T | null | undefined> | FindOperator<unknown>;
@@ -20,9 +20,15 @@ type Conjunction<Entity> = {
 /** TypeORM's `where`, in which a symbol may stand for any value. An array means OR. */
 export type Where<Entity> = Conjunction<Entity> | readonly Conjunction<Entity>[];
 
-/** What `findBy` takes, or the part of `find`'s options that decides which rows are hit. */
-export type Filter<Entity> =
-  Where<Entity> | { readonly where?: Where<Entity>; readonly withDeleted?: boolean };
+interface FindOptions<Entity> {
+  readonly where?: Where<Entity>;
+  readonly withDeleted?: boolean;
+  /** Loaded with the found row, if the method returns it. They do not change which rows are hit. */
+  readonly relations?: FindOptionsRelations<Entity>;
+}
+
+/** What `findBy` takes, or some of `find`'s options. */
+export type Filter<Entity> = Where<Entity> | FindOptions<Entity>;
 
 /** Values for `:name` and `:...list`: constants, symbols, or arrays of them. */
 export type NamedParameters = Readonly<Record<string, unknown>>;

@@ -1,4 +1,4 @@
-import type { EntityManager, ObjectLiteral } from 'typeorm';
+import type { EntityManager, FindOptionsRelations, ObjectLiteral } from 'typeorm';
 import type { Expr } from '../../model/expression';
 import { expression } from '../typing';
 import type { Context, Solution } from './translate/context';
@@ -33,9 +33,14 @@ async function loadRow(
     (column) => [column, concrete(context, fieldOf(row, column), solution)] as const,
   );
   if (key.some(([, value]) => value === null)) return null;
+  const find = 'lookup' in row && row.lookup.form === 'find' ? row.lookup : undefined;
+  const relations = find?.relations as FindOptionsRelations<ObjectLiteral> | undefined;
+  // Related rows that are soft-deleted stay hidden wherever they do for the search.
+  const withDeleted = !('lookup' in row) || row.lookup.withDeleted;
   return manager.findOneOrFail<ObjectLiteral>(target, {
     where: whereOf(key),
-    withDeleted: true,
+    relations,
+    withDeleted,
     cache: false,
   });
 }

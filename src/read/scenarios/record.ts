@@ -4,7 +4,7 @@ import type { Place } from '../../model/problem';
 import { didYouMean } from '../suggest';
 import { describe, describeCondition } from './describe';
 import { queryFor, type Endings } from './query';
-import { rowFor } from './rows';
+import { propertiesOf, rowFor } from './rows';
 import { mistakeAt, snapshot, symbolFor, symbolsFor, type InputNames, type Reader } from './symbols';
 import { isPlainObject, Unknown } from './written';
 import type { Condition, Find, Lookup, Parameters, Statement, Term, Verb } from './written';
@@ -20,7 +20,7 @@ export interface Recorder {
 }
 
 /** Options of `find` that say nothing about which rows exist. */
-const PRESENTATION = ['select', 'relations', 'order', 'take', 'skip', 'cache', 'lock'];
+const PRESENTATION = ['select', 'order', 'take', 'skip', 'cache', 'lock'];
 
 function entityIn(dataSource: DataSource, given: unknown, place: Place): EntityMetadata {
   const target = given as EntityTarget<ObjectLiteral>;
@@ -36,16 +36,17 @@ function entityIn(dataSource: DataSource, given: unknown, place: Place): EntityM
 function findOf(entity: EntityMetadata, filter: unknown, place: Place): Find {
   const copy = snapshot(filter);
   const isOption = (key: string): boolean =>
-    ['where', 'withDeleted'].includes(key) && !entity.findColumnWithPropertyPath(key);
+    ['where', 'withDeleted', 'relations'].includes(key) && !propertiesOf(entity).includes(key);
   if (!isPlainObject(copy) || !Object.keys(copy).some(isOption))
     return { form: 'find', entity, where: copy ?? {}, withDeleted: false, place };
-  const { where = {}, withDeleted, ...rest } = copy;
+  const { where = {}, withDeleted, relations, ...rest } = copy;
   const [other] = Object.keys(rest);
-  if (other === undefined) return { form: 'find', entity, where, withDeleted: Boolean(withDeleted), place };
+  if (other === undefined)
+    return { form: 'find', entity, where, withDeleted: Boolean(withDeleted), relations, place };
   const fix = PRESENTATION.includes(other)
     ? 'Leave it out: a search says which rows exist.'
     : 'Put it in where.';
-  throw mistakeAt(place, `A search takes where and withDeleted, but not ${other}`, fix);
+  throw mistakeAt(place, `A search takes where, withDeleted and relations, but not ${other}`, fix);
 }
 
 function conditionOf(first: unknown, second: unknown, place: Place): Condition {

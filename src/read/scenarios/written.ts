@@ -63,6 +63,7 @@ interface Written {
 export interface Find extends Written {
   readonly form: 'find';
   readonly where: unknown;
+  readonly relations?: unknown;
 }
 
 export interface BuiltQuery extends Written {

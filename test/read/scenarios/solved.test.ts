@@ -1,51 +1,23 @@
 import { expect } from 'chai';
-import { ArrayMaxSize, ArrayMinSize, IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
-import { Between, In, IsNull, LessThan, Like, MoreThan, Not, type EntityManager } from 'typeorm';
-import { verifyGroup } from '../../../src/database/verify';
-import { writeState } from '../../../src/database/write';
-import type { Solved } from '../../../decorators/symbolic';
-import { Range, type Path } from '../../../src';
-import { atTime } from '../../../src/model/clock';
+import {
+  ArrayMaxSize,
+  ArrayMinSize,
+  IsDateString,
+  IsInt,
+  IsOptional,
+  IsString,
+  Max,
+  Min,
+} from 'class-validator';
+import { Between, In, IsNull, LessThan, Like, MoreThan, MoreThanOrEqual, Not } from 'typeorm';
+import { Range } from '../../../src';
 import { solve } from '../../../src/plan/solve';
 import { describeDatabases } from '../../support/databases';
-import { Author, Badge, BLOG, Issue, Post, Token } from './blog';
+import { Author, Badge, BLOG, Issue, Post, Tag, Token } from './blog';
+import { eachPath, Nothing } from './each-path';
 import { readFlow } from './support';
 
-class Nothing {}
-
 describeDatabases('scenarios, solved and loaded', { entities: BLOG }, (database) => {
-  /** Proves every path on the database, and calls `check` in each one's state. */
-  async function eachPath<Input, Outcome>(
-    input: new () => Input,
-    body: (path: Path<Input>) => Outcome,
-    check: (given: { input: Input; outcome: Solved<Outcome>; manager: EntityManager }) => unknown,
-  ) {
-    const suite = await readFlow(database.dataSource, body, input);
-    const plan = await solve(suite.model, { jobs: 1 });
-    expect(plan.unsolved).to.deep.equal([]);
-    const runner = database.dataSource.createQueryRunner();
-    for (const stored of plan.groups) {
-      const now = BigInt(Date.now());
-      const group = atTime(stored, suite.model, now);
-      await runner.startTransaction();
-      try {
-        await writeState(runner, suite, group.rows);
-        await verifyGroup(runner, suite, group, now);
-        for (const placed of group.cases) {
-          const given = await suite.load(runner.manager, placed);
-          await check({
-            input: given.input as Input,
-            outcome: given.outcome as Solved<Outcome>,
-            manager: runner.manager,
-          });
-        }
-      } finally {
-        await runner.rollbackTransaction();
-      }
-    }
-    await runner.release();
-  }
-
   it('gives inputs the types of the columns that they meet, in find options and in SQL', async () => {
     class Bare {
       id!: string;
@@ -57,6 +29,7 @@ describeDatabases('scenarios, solved and loaded', { entities: BLOG }, (database)
       flag!: boolean;
     }
     await eachPath(
+      database,
       Bare,
       ({ input, db, guard }) => {
         db.none(Token, { id: input.id, role: input.role, serial: input.serial, uses: LessThan(input.uses) });
@@ -85,6 +58,7 @@ describeDatabases('scenarios, solved and loaded', { entities: BLOG }, (database)
       @IsInt() tries!: number;
     }
     await eachPath(
+      database,
       Lookup,
       ({ input, db, when }) => when(input.tries, MoreThan(3)) || db.none(Token, { id: input.id }),
       ({ input }) => expect(input.id).to.have.length(36),
@@ -93,6 +67,7 @@ describeDatabases('scenarios, solved and loaded', { entities: BLOG }, (database)
 
   it('feeds a found row to later searches, also by a composite key and through its relations', async () => {
     await eachPath(
+      database,
       Nothing,
       ({ db, guard }) => {
         const issue = db.one(Issue, { pages: 32 });
@@ -123,6 +98,7 @@ describeDatabases('scenarios, solved and loaded', { entities: BLOG }, (database)
 
   it('branches on a relation that is not set, and sends NULL down the other branch of a comparison', async () => {
     await eachPath(
+      database,
       Nothing,
       ({ db, when, guard }) => {
         const post = db.one(Post, { title: 'a', score: IsNull() });
@@ -140,11 +116,44 @@ describeDatabases('scenarios, solved and loaded', { entities: BLOG }, (database)
     ]);
   });
 
+  it('loads the relations that a search names, without their soft-deleted rows', async () => {
+    await eachPath(
+      database,
+      Nothing,
+      ({ db }) => {
+        const post = db.some(Post, { where: { title: 'Tides' }, relations: { tags: true } });
+        db.count(Tag, { posts: post }, 1);
+        db.count(Tag, { where: { posts: post }, withDeleted: true }, 2);
+        return post;
+      },
+      ({ outcome }) => expect(outcome.tags.map(({ deletedAt }) => deletedAt)).to.deep.equal([null]),
+    );
+  });
+
+  it('gives a time as a string that divides the rows alike, sent as it is or as a Date', async () => {
+    class Period {
+      @IsDateString() since!: string;
+    }
+    await eachPath(
+      database,
+      Period,
+      ({ input: { since }, db, now }) => {
+        db.count(Token, { expiresAt: MoreThan(now) }, 2);
+        db.query(Token, 'token').where('token.expiresAt >= :since', { since }).one();
+      },
+      async ({ input, manager }) =>
+        expect(await manager.countBy(Token, { expiresAt: MoreThanOrEqual(new Date(input.since)) })).to.equal(
+          1,
+        ),
+    );
+  });
+
   it('computes with counts, inputs and fields', async () => {
     class Order {
       @IsInt() @Range(1, 9) extra!: number;
     }
     await eachPath(
+      database,
       Order,
       ({ input, db, guard, constant }) => {
         const [drafts, live] = [db.count(Post, { draft: true }), db.count(Post, { draft: false })];
@@ -169,6 +178,7 @@ describeDatabases('scenarios, solved and loaded', { entities: BLOG }, (database)
       @IsString() owner!: string;
     }
     await eachPath(
+      database,
       Budget,
       ({ input, db, guard }) => {
         guard(input.price, MoreThan(10.5));
@@ -192,6 +202,7 @@ describeDatabases('scenarios, solved and loaded', { entities: BLOG }, (database)
       @IsInt() @Range(25, 30) days!: number;
     }
     await eachPath(
+      database,
       Search,
       ({ input, db, guard, text, now }) => {
         db.count(Post, { id: In(input.ids), title: Like(text`${input.prefix}%`) }, 3);

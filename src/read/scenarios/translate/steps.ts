@@ -22,6 +22,7 @@ import { holdsKey, relatedWhere } from './keys';
 import { TYPES } from './narrow';
 import { mainAlias, selectionOf } from './search';
 import type { Selection } from './simplify';
+import { gapsAfterTextTimes } from './text-times';
 
 export type Given = Pick<Context, 'dataSource' | 'entities' | 'variables'>;
 
@@ -139,6 +140,10 @@ export class Steps {
   private addSearch(lookup: Lookup, count: Search['count'], text: string, place: Place): Search {
     const step: Search = { kind: 'search', ...this.selection(lookup), count, text, place };
     this.steps.push({ step, lookup });
+    for (const gap of gapsAfterTextTimes(this.context, step)) {
+      const isKnown = this.steps.some((each) => each.step.text === gap.text);
+      if (!isKnown) this.steps.push({ step: { ...gap, place } });
+    }
     return step;
   }
 
