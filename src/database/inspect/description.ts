@@ -34,6 +34,8 @@ export interface UniqueDescription {
   readonly name: string;
   readonly columns: readonly string[];
   readonly where?: string;
+  /** The columns in which two NULLs count as the same value. */
+  readonly nullsEqual?: readonly string[];
   /** How the key is stricter than its columns, such as `compares lower(email)`. */
   readonly stricter?: string;
   readonly place?: Place;
@@ -79,4 +81,11 @@ export interface Catalog {
 
 export function qualifiedName(schema: string | undefined, table: string, home: string | undefined): string {
   return schema === undefined || schema === home ? table : `${schema}.${table}`;
+}
+
+/** The columns whose NULL an index's expressions replace with a value. */
+export function coalescedIn(expressions: string): string[] {
+  return [...expressions.matchAll(/\b(?:coalesce|ifnull)[\s(]+["`]?([^\s"`,:)]+)/gi)].flatMap(
+    ([, name]) => name ?? [],
+  );
 }

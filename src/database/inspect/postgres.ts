@@ -2,6 +2,7 @@ import type { DataSource } from 'typeorm';
 import type { Collation } from '../../model/domain';
 import { groupBy } from '../../model/memo';
 import {
+  coalescedIn,
   qualifiedName,
   type Catalog,
   type CheckDescription,
@@ -125,7 +126,7 @@ function describeUnique(row: UniqueRow, columns: readonly ColumnRow[]): UniqueDe
     name,
     columns: [...new Set([...row.columns, ...inExpressions])],
     where: row.where ?? undefined,
-    ...(row.nullsCollide && { stricter: 'takes NULLs as equal' }),
+    nullsEqual: row.nullsCollide ? [...row.columns, ...inExpressions] : coalescedIn(expressions ?? ''),
     ...(expressions !== null && { stricter: `compares ${expressions}` }),
   };
 }

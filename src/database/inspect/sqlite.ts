@@ -1,7 +1,7 @@
 import type { DataSource } from 'typeorm';
 import type { Collation } from '../../model/domain';
 import { groupBy } from '../../model/memo';
-import type { Catalog, TableDescription, UniqueDescription } from './description';
+import { coalescedIn, type Catalog, type TableDescription, type UniqueDescription } from './description';
 import { parseSqlType } from './sql-type';
 import { readCreateIndex, readCreateTable } from './sqlite-text';
 
@@ -71,6 +71,7 @@ function describeUnique(
   return {
     columns: keyed.map(({ name }) => name),
     where,
+    nullsEqual: coalescedIn(keys),
     stricter: plain ? undefined : `compares ${keys || 'under another collation'}`,
   };
 }

@@ -1,8 +1,9 @@
-import type { CheckDescription, UniqueDescription } from '../../database/inspect/description';
+import type { CheckDescription } from '../../database/inspect/description';
 import { rowFault } from '../../model/evaluate/integrity';
 import { nodes, type Expr } from '../../model/expression';
 import { InputError, type Place } from '../../model/problem';
-import type { Check, Column, Dialect, Table, Unique } from '../../model/schema';
+import type { Check, Column, Dialect, Table } from '../../model/schema';
+import { withoutGenerated } from '../generated';
 import { readCondition, tableScope, Unsupported } from '../sql';
 import { distinct } from './distinct';
 import type { Findings } from './findings';
@@ -24,7 +25,7 @@ export function conditionIn(
   { table, dialect }: Pick<Reader, 'table' | 'dialect'>,
 ): Expr | string {
   try {
-    return readCondition(sql, tableScope(table, dialect));
+    return withoutGenerated(readCondition(sql, tableScope(table, dialect)), table);
   } catch (error) {
     if (error instanceof Unsupported) return error.problem.cause;
     if (error instanceof InputError) return error.problems.map(({ cause }) => cause).join('; ');
@@ -46,13 +47,17 @@ function leavesOf(condition: Expr): string {
  * Whether the database's condition is an entity's, which has the same name. Databases rewrite conditions, so the
  * two count as different only if they mention different columns or constants.
  */
-function restates(realSql: string | undefined, declaredSql: string | undefined, reader: Reader): boolean {
+export function restates(
+  realSql: string | undefined,
+  declaredSql: string | undefined,
+  reader: Reader,
+): boolean {
   if (realSql === undefined || declaredSql === undefined) return realSql === declaredSql;
   const [real, declared] = [conditionIn(realSql, reader), conditionIn(declaredSql, reader)];
   return typeof real === 'string' || (typeof declared !== 'string' && leavesOf(real) === leavesOf(declared));
 }
 
-function inDatabase<Item extends { name: string }>(
+export function inDatabase<Item extends { name: string }>(
   items: readonly Item[],
   table: string,
 ): (Item & { place: Place })[] {
@@ -60,41 +65,6 @@ function inDatabase<Item extends { name: string }>(
     ...item,
     place: { path: `${item.name || 'a check'} on ${table} in the database` },
   }));
-}
-
-function uniqueOf({ name, columns, where, stricter, place }: UniqueDescription, reader: Reader): Unique[] {
-  const warn = (cause: string): number =>
-    reader.findings.warnings.push({ place, cause: `The unique index ${name} ${cause}` });
-  if (stricter) warn(`${stricter}, which is not modelled; the database has the last word`);
-  if (columns.length === 0) return [];
-  const condition = where === undefined ? undefined : conditionIn(where, reader);
-  if (typeof condition === 'string')
-    warn(`is applied to every row, since its condition (${where}) is not modelled: ${condition}`);
-  return [{ columns, ...(typeof condition === 'object' && { where: condition }), place }];
-}
-
-export function uniquesOf(reader: Reader): Unique[] {
-  const { declared, real } = reader.source;
-  const keyOf = (columns: readonly string[]): string => JSON.stringify(columns.toSorted());
-  const own = declared?.uniques ?? [];
-  const added = (real?.uniques ?? []).filter(
-    (unique) =>
-      unique.stricter ||
-      !own.some(
-        (other) =>
-          other.name === unique.name &&
-          keyOf(other.columns) === keyOf(unique.columns) &&
-          restates(unique.where, other.where, reader),
-      ),
-  );
-  const realKey = real?.primaryKey.length ? [{ name: 'the primary key', columns: real.primaryKey }] : [];
-  const uniques = [
-    ...distinct(own, ({ name }) => name),
-    ...inDatabase([...added, ...realKey], reader.table.name),
-  ]
-    .flatMap((unique) => uniqueOf(unique, reader))
-    .filter(({ columns }) => keyOf(columns) !== keyOf(reader.table.primaryKey));
-  return distinct(uniques, ({ columns, where }) => [keyOf(columns), where]);
 }
 
 /** Whether the check is on one column that has a list of values, and all of them pass. SQLite's enums are such. */

@@ -1,15 +1,17 @@
-import type { Check, Column, Table } from '../../model/schema';
+import { columnOf, type Check, type Column, type Table } from '../../model/schema';
 import { compareText } from '../../model/text';
 import { columnRef } from '../typing';
 import { clockConditions } from './clock-bounds';
 import { readColumn, type Context, type ReadColumn } from './column';
-import { conditionIn, uniquesOf, withChecks } from './constraints';
+import { withChecks } from './constraints';
 import type { MappedColumn, MappedTable } from './entities';
 import { foreignKeysOf } from './foreign-keys';
+import { withGeneratedValues } from './generated-columns';
 import { classCheck } from './inheritance';
 import type { ColumnSource } from './merge';
 import { locate } from './places';
 import type { TableSource } from './sources';
+import { uniquesOf } from './uniques';
 
 /** The entity's columns in its own order, then those that only the database has, by name. */
 function columnSources({ declared, real }: TableSource): ColumnSource[] {
@@ -40,16 +42,6 @@ function impliedChecks(table: string, columns: readonly ReadColumn[]): Check[] {
   ]);
 }
 
-function withExpression({ source, column }: ReadColumn, table: Table, { dialect }: Context): Column {
-  const sql = source.declared?.generatedAs ?? source.real?.generatedAs;
-  // The SQL reader takes conditions, so the value is read as the operand of one.
-  const test = sql === undefined ? undefined : conditionIn(`(${sql}) IS NULL`, { table, dialect });
-  const current = table.columns.get(column.name) ?? column;
-  return typeof test === 'object' && test.kind === 'isNull'
-    ? { ...current, derivedAs: test.operand }
-    : current;
-}
-
 function mapColumn({ source, conversion }: ReadColumn, column: Column): MappedColumn {
   const { domain } = column;
   return {
@@ -74,9 +66,9 @@ export function readTable(source: TableSource, context: Context): MappedTable {
     checks: source.kept ? [] : impliedChecks(name, read),
     place: declared ? locate(declared.root.target, declared.root.name) : { path: `${name} in the database` },
   };
-  const reader = { source, table: bare, dialect, findings };
+  const reader = { source, table: withGeneratedValues(bare, source, dialect), dialect, findings };
   const checked = source.kept ? bare : { ...withChecks(reader), uniques: uniquesOf(reader) };
-  const columns = read.map((each) => mapColumn(each, withExpression(each, checked, context)));
+  const columns = read.map((each) => mapColumn(each, columnOf(checked, each.column.name)));
 
   const missing = read.filter((each) => real && !each.source.real).map(({ column }) => column.name);
   if (missing.length > 0) {

@@ -1,4 +1,5 @@
 import type { Expr } from '../../model/expression';
+import { selectionWithoutGenerated } from '../generated';
 import { located, mistake } from '../typing';
 import { readConditionNode } from './expression';
 import { parse } from './parse';
@@ -22,5 +23,7 @@ export function readCondition(text: string, scope: SqlScope): Expr {
 
 /** Reads a SELECT for the rows that it hits. Throws `Unsupported` or `InputError`. */
 export function readSelect(text: string, scope: SelectScope): Selection {
-  return located(scope.place, () => readSelection(parse('', text, scope.dialect), scope));
+  return located(scope.place, () =>
+    selectionWithoutGenerated(readSelection(parse('', text, scope.dialect), scope), scope.schema),
+  );
 }

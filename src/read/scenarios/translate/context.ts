@@ -49,7 +49,7 @@ export function variableRef(context: Context, { field, origin }: Variable): Inpu
 
 export function mappedColumn({ entities }: Context, column: ColumnMetadata): MappedColumn {
   const mapped = entities.columnOf(column);
-  if (mapped && !mapped.column.derived) return mapped;
+  if (mapped && (!mapped.column.derived || mapped.column.derivedAs)) return mapped;
   const name = `${column.entityMetadata.name}.${column.propertyPath}`;
   throw unsupported(`Using the computed column ${name}`, 'Use the columns that it is computed from.');
 }

@@ -1,5 +1,6 @@
 import { SelectQueryBuilder } from 'typeorm';
 import { and, not, or, TRUE, type Expr } from '../../../model/expression';
+import { selectionWithoutGenerated } from '../../generated';
 import { didYouMean } from '../../suggest';
 import { mistake } from '../../typing';
 import { unsupported } from '../../typing/errors';
@@ -92,5 +93,7 @@ export function selectionOf(context: Context, lookup: Lookup): Selection {
       ? whereCondition(finding, alias, lookup.where)
       : clausesCondition(finding, alias, lookup.clauses);
   const where = and([own ?? TRUE, ...(withDeleted ? [] : joins.live(alias)), ...joins.ofClass(alias, true)]);
-  return simplify({ sources: joins.sources, where, distinct: joins.repeats }, context.entities.schema);
+  const { schema } = context.entities;
+  const selection = { sources: joins.sources, where, distinct: joins.repeats };
+  return simplify(selectionWithoutGenerated(selection, schema), schema);
 }

@@ -1,14 +1,16 @@
 import { DAY, HOUR, SECOND } from '../../../model/domain';
 import { TEXT, typeOf, type Expr, type Operator } from '../../../model/expression';
 import { isDate } from '../../entities/conversion';
+import { computedFrom } from '../../generated';
 import { didYouMean } from '../../suggest';
 import { arithmetic, clock, coalesce, concat, expression, length, letterCase } from '../../typing';
 import { literal, mistake, shift, type Operand } from '../../typing';
 import { asNumber } from '../../typing/arithmetic';
+import { unsupported } from '../../typing/errors';
 import { familyOf } from '../../typing/operand';
 import { describe } from '../describe';
 import { isPlainObject, Unknown, type Term } from '../written';
-import { narrowTo, unencoded, variableRef, withOrigin, type Context } from './context';
+import { mappedColumn, narrowTo, unencoded, variableRef, withOrigin, type Context } from './context';
 import { TYPES } from './narrow';
 
 const UNITS = new Map(
@@ -63,6 +65,20 @@ function computed(context: Context, op: Operator, [self, other]: readonly unknow
   return arithmetic(a, op, b, 'mysql');
 }
 
+/** A generated column is computed from the row's other fields. */
+function fieldValue(context: Context, term: Extract<Term, { kind: 'field' }>): Expr {
+  const mapped = mappedColumn(context, term.column);
+  if (!mapped.column.derived) return context.held(term);
+  const value = computedFrom(mapped.column, ({ column: name }) => {
+    const column = term.row.entity.findColumnWithDatabaseName(name);
+    if (column) return context.held({ ...term, column });
+    throw unsupported(
+      `Using ${term.column.propertyPath}, which is computed from ${name}, a column of no entity,`,
+    );
+  });
+  return withOrigin(context, value, { field: mapped.column, column: mapped });
+}
+
 /** A constant or a symbol, for a use that needs the value as the application has it. */
 export function plainOperand(context: Context, value: unknown, use: string): Operand {
   if (!(value instanceof Unknown)) return constantOf(context, value);
@@ -88,6 +104,7 @@ export function operandOf(context: Context, term: Term): Operand {
       );
     }
     case 'field':
+      return fieldValue(context, term);
     case 'count':
       return context.held(term);
     case 'constant':

@@ -1,0 +1,53 @@
+import type { Search } from '../model/case';
+import { nodes, rewrite, type ColumnRef, type Expr } from '../model/expression';
+import { columnOf, tableOf, type Column, type Schema, type Table } from '../model/schema';
+import { unsupported } from './typing/errors';
+
+// A plan holds no value for a generated column, so no condition may reach the model with one in it.
+
+/** What the column computes, from what `read` gives for each column of its row. Throws `Unsupported`. */
+export function computedFrom({ name, derivedAs }: Column, read: (column: ColumnRef) => Expr): Expr {
+  if (!derivedAs)
+    throw unsupported(`Using the computed column ${name}`, 'Use the columns that it is computed from.');
+  return rewrite(derivedAs, (node) => (node.kind === 'column' ? read(node) : node));
+}
+
+/** Whether the value is NULL if every column is, as it must be where a left join finds no row. */
+function followsNull(value: Expr): boolean {
+  const kinds = nodes(value).map(({ kind }) => kind);
+  return (
+    kinds.includes('column') && !kinds.some((kind) => ['coalesce', 'isNull', 'and', 'or'].includes(kind))
+  );
+}
+
+function valueOf(node: ColumnRef, table: Table, isOptional: boolean): Expr {
+  const column = columnOf(table, node.column);
+  if (!column.derived) return node;
+  const value = computedFrom(column, (each) => ({ ...each, alias: node.alias }));
+  if (!isOptional || followsNull(value)) return value;
+  throw unsupported(`Using the computed column ${column.name} behind a left join`, 'Make the join inner.');
+}
+
+/** A condition on one table, with each generated column replaced by what it computes. Throws `Unsupported`. */
+export function withoutGenerated(condition: Expr, table: Table): Expr {
+  return rewrite(condition, (node) => (node.kind === 'column' ? valueOf(node, table, false) : node));
+}
+
+/** The same for a search. */
+export function selectionWithoutGenerated<Selection extends Pick<Search, 'sources' | 'where'>>(
+  selection: Selection,
+  schema: Schema,
+): Selection {
+  const sources = new Map(selection.sources.map((source) => [source.alias, source]));
+  const replaced = (condition: Expr, joining?: string): Expr =>
+    rewrite(condition, (node) => {
+      const source = node.kind === 'column' && sources.get(node.alias);
+      if (!source) return node;
+      return valueOf(node, tableOf(schema, source.table), source.join === 'left' && source.alias !== joining);
+    });
+  return {
+    ...selection,
+    sources: selection.sources.map((source) => ({ ...source, on: replaced(source.on, source.alias) })),
+    where: replaced(selection.where),
+  };
+}
