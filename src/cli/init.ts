@@ -15,7 +15,7 @@ interface InitFlags {
 const SCRIPT = 'seed:scenarios';
 
 /** The files are worth having even if the database is not running yet. */
-async function solveFirstPlan({ dataSource }: InitFlags): Promise<void> {
+async function solveFirstPlan(dataSource: string): Promise<void> {
   try {
     await withProject({ files: [], dataSource }, {}, async (project) => {
       const { unsolved } = await ensurePlan(project, {});
@@ -32,15 +32,16 @@ async function init(flags: InitFlags): Promise<void> {
   const { scaffold } = require('../project/init/scaffold') as typeof import('../project/init/scaffold');
   const { addScript, createFile } =
     require('../project/init/write') as typeof import('../project/init/write');
-  const { files, testCommand } = await scaffold(flags);
+  const { files, testCommand, dataSourceFile = '' } = await scaffold(flags);
   for (const [path, text] of files) {
     say(createFile(path, text) ? `Created ${shortPath(path)}.` : `Kept ${shortPath(path)}, which exists.`);
   }
   const added = addScript(SCRIPT, 'typeorm-scenarios seed');
   say(added ? `Added the script ${SCRIPT} to package.json.` : `Kept the script ${SCRIPT}, which exists.`);
   if (testCommand === undefined) return say('The project has scenarios already, so none was added.');
-  await solveFirstPlan(flags);
-  say(`\nRun the first test:\n  ${testCommand}\nSeed its state:\n  npm run ${SCRIPT}`);
+  await solveFirstPlan(dataSourceFile);
+  say(`\nCheck that ${shortPath(dataSourceFile)} names a database meant for tests.`);
+  say(`Run the first test:\n  ${testCommand}\nSeed its state:\n  npm run ${SCRIPT}`);
 }
 
 export function registerInit(program: Command): void {

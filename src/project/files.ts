@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 
 /** Reads UTF-8, without a byte order mark. */
 export function readText(file: string): string {
@@ -17,6 +17,10 @@ export function findUp(name: string, folder: string): string | undefined {
 export function shortPath(file: string): string {
   const path = relative(process.cwd(), file);
   return path.startsWith('..') ? resolve(file) : path || '.';
+}
+
+export function slashed(path: string): string {
+  return path.replaceAll(sep, '/');
 }
 
 export function isTypeScript(file: string): boolean {

@@ -67,13 +67,22 @@ describe('init', () => {
   it("copies a Nest module's options into a data source, outside what Nest builds", async () => {
     const options =
       "{ type: 'sqljs', location: process.env.FILE ?? 'own.db', autoLoadEntities: true, synchronize: true }";
-    const project = create(nestApp(options)).link();
-    expect(succeeded(await project.cli('init')).stderr).to.contain('npx jest src/author.scenario.spec.ts');
+    const project = create({ ...nestApp(options), '.env': '', 'node_modules/dotenv/config.js': '' }).link();
+    expect(succeeded(await project.cli('init')).stderr).to.contain('npm test -- src/author.scenario.spec.ts');
     expect(project.read('test/seeds/data-source.ts'))
       .to.contain("location: process.env.FILE ?? 'own.db',")
+      .and.contain("import 'dotenv/config';")
       .and.contain('entities: [Author, Book]')
       .and.not.contain('autoLoadEntities');
     expect(project.has('test/seeds/plan.json')).to.equal(true);
+  });
+
+  it("lists the source's entities in a data source of its own, if the project's names their build", async () => {
+    const database = dataSourceFile().replace('[Author, Book]', "['dist/**/*.entity.js']");
+    const project = create({ ...app({}), 'database.ts': database }).link();
+    succeeded(await project.cli('init'));
+    expect(project.read('seeds/data-source.ts')).to.contain('...base.options,\n  entities: [Author, Book]');
+    expect(project.read('seeds/plan.json')).to.contain('AuthorScenario.exists');
   });
 
   it('uses the installed driver when those options cannot be copied', async () => {

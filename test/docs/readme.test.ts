@@ -1,16 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'chai';
+import { filesIn, page } from '../support/docs';
 import { TSCONFIG } from '../support/library-app';
 import { CHECKOUT, succeeded, useProjects, type UserProject } from '../support/project';
-
-const page = (name: string) => readFileSync(join(CHECKOUT, name), 'utf8');
-
-/** The code blocks that start with a comment naming their file. */
-function filesIn(name: string) {
-  const blocks = page(name).matchAll(/^```[jt]s\n\/\/ ([\w./-]+)\n([^]*?)^```/gm);
-  return Object.fromEntries(Array.from(blocks, ([, file = '', code = '']) => [file, code]));
-}
 
 /** What the examples take for granted. */
 const BANK = {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
 import { createScratch, DIALECTS, type Scratch } from '../support/databases';
+import { filesIn } from '../support/docs';
 import { dataSourceFile, ENTITIES, SCENARIOS, TSCONFIG } from '../support/library-app';
 import { CHECKOUT, runIn, succeeded, useProjects, type UserProject } from '../support/project';
 
@@ -92,7 +93,7 @@ describe('the installed package', () => {
     });
   }
 
-  it('passes a first test in a NestJS project with Jest and no data source file', async () => {
+  it("passes a first test, and the docs' testing module, in a NestJS project with Jest", async () => {
     const project = create({
       'package.json': {
         name: 'app',
@@ -104,12 +105,25 @@ describe('the installed package', () => {
       },
       'src/app.module.ts': `import { Module } from '@nestjs/common';
         import { TypeOrmModule } from '@nestjs/typeorm';
-        const database = TypeOrmModule.forRoot({ ...${JSON.stringify(server.options)}, synchronize: true });
-        @Module({ imports: [database] })
+        import { Author } from './author.entity';
+        import { AuthorsService } from './authors.service';
+        const database = TypeOrmModule.forRoot({
+          ...${JSON.stringify(server.options)}, autoLoadEntities: true, synchronize: true,
+        });
+        @Module({ imports: [database, TypeOrmModule.forFeature([Author])], providers: [AuthorsService] })
         export class AppModule {}`,
+      'src/authors.service.ts': `import { Injectable } from '@nestjs/common';
+        import { InjectRepository } from '@nestjs/typeorm';
+        import { Repository } from 'typeorm';
+        import { Author } from './author.entity';
+        @Injectable()
+        export class AuthorsService {
+          constructor(@InjectRepository(Author) private readonly authors: Repository<Author>) {}
+          nameOf = async (id: number) => (await this.authors.findOneBy({ id }))?.name;
+        }`,
       'src/author.entity.ts': ENTITIES['src/author.entity.ts'],
     });
-    const nest = ['@nestjs/common@11', '@nestjs/core@11', '@nestjs/typeorm@11'];
+    const nest = ['@nestjs/common@11', '@nestjs/core@11', '@nestjs/testing@11', '@nestjs/typeorm@11'];
     await install(
       project,
       sources.tarball,
@@ -121,6 +135,26 @@ describe('the installed package', () => {
       '@types/jest@30',
     );
     expect(await runFirstTest(project)).to.match(/Tests: +1 passed/);
+    project.write(filesIn('docs/testing.md'));
+    expect(succeeded(await project.run('npm', 'test', 'authors.service')).stderr).to.match(
+      /Tests: +1 passed/,
+    );
     succeeded(await project.run('npx', 'tsc', '--noEmit'));
+  });
+
+  // The checkout's own Vitest is 3. This one compiles decorators by itself.
+  it('passes a first test with Vitest 4', async () => {
+    const project = create({
+      'package.json': { name: 'app', type: 'module' },
+      'tsconfig.json': TSCONFIG,
+      'ormconfig.ts': dataSourceFile()
+        .replace('Author, Book', 'Author')
+        .replace(/.*book.entity.*/, ''),
+      'src/author.entity.ts': ENTITIES['src/author.entity.ts'],
+    });
+    await install(project, sources.tarball, ...TYPEORM, 'vitest@4');
+    expect(await runFirstTest(project))
+      .to.match(/Tests .*1 passed/)
+      .and.not.contain('deprecated');
   });
 });

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type TS from 'typescript';
 import { InputError } from '../../model/problem';
-import { readText, shortPath } from '../files';
+import { findUp, readText, shortPath } from '../files';
 import { dependsOn, sourcesWith, type Survey } from './survey';
+import type { OptionsText } from './templates';
 
 /** The file that TypeORM's CLI is given in a script, or else one that exports a new DataSource. */
 export function findDataSource(survey: Survey): string | undefined {
@@ -48,13 +49,19 @@ const DRIVERS: Readonly<Record<string, readonly string[]>> = {
   'sql.js': ["type: 'sqljs'", "location: 'test.sqlite'"],
 };
 
-/** The options, as source text, of a data source for a project that exports none. */
-export function newDataSourceOptions(survey: Survey): readonly string[] {
+/** Nest's ConfigModule reads `.env` with dotenv, and no module runs before this data source. */
+function envImports(options: readonly string[]): string[] {
+  const isNeeded = options.join().includes('process.env') && existsSync('.env');
+  return isNeeded && findUp('node_modules/dotenv', process.cwd()) ? ["import 'dotenv/config';"] : [];
+}
+
+/** The options of a data source for a project that exports none. */
+export function newDataSourceOptions(survey: Survey): OptionsText {
   const [nestModule] = sourcesWith(survey, /TypeOrmModule\.forRoot\(/);
   const copied = nestModule === undefined ? undefined : nestOptions(nestModule);
-  if (copied) return copied;
+  if (copied) return { options: copied, imports: envImports(copied) };
   const [, options] = Object.entries(DRIVERS).find(([driver]) => dependsOn(survey, driver)) ?? [];
-  if (options) return [...options, 'synchronize: true'];
+  if (options) return { options: [...options, 'synchronize: true'], imports: [] };
   const fix = 'Name the file with -d, or install pg, mysql2, better-sqlite3 or sql.js and run init again.';
   throw new InputError([
     { cause: 'Found neither a file that exports a DataSource nor a database driver.', fix },

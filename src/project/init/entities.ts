@@ -1,5 +1,8 @@
+import { resolve } from 'node:path';
+import { globSync } from 'tinyglobby';
 import type { DataSource, EntitySchema } from 'typeorm';
 import { InputError } from '../../model/problem';
+import { slashed } from '../files';
 import { exportsOf, isTypeormObject, type Export } from '../modules';
 import { sourcesWith, type Survey } from './survey';
 
@@ -39,12 +42,30 @@ export async function findEntities(survey: Survey): Promise<FoundEntity[]> {
   return found.filter((entity, at) => found.findIndex(({ value }) => value === entity.value) === at);
 }
 
-/** The plainest entity that the data source has, for a first scenario. */
-export function chooseEntity(entities: readonly FoundEntity[], dataSource?: DataSource): FoundEntity {
-  const listed: unknown[] = Object.values(dataSource?.options.entities ?? []);
-  const hasGlobs = !dataSource || listed.some((each) => typeof each === 'string');
+function listedIn({ options }: DataSource): unknown[] {
+  return Object.values(options.entities ?? []);
+}
+
+/** Those of the entities that the data source lists, or whose files its globs match. */
+export function entitiesOf(dataSource: DataSource, entities: readonly FoundEntity[]): FoundEntity[] {
+  const listed = listedIn(dataSource);
+  const globs = listed.filter((each) => typeof each === 'string').map((glob) => slashed(resolve(glob)));
+  const matched = globSync(globs, { absolute: true, ignore: ['**/node_modules/**'] }).map((file) =>
+    resolve(file),
+  );
+  return entities.filter(({ value, file }) => listed.includes(value) || matched.includes(file));
+}
+
+/** Globs such as `dist/**` give other classes than those that scenarios and tests import. */
+export function missesSources(dataSource: DataSource, entities: readonly FoundEntity[]): boolean {
+  const hasGlobs = listedIn(dataSource).some((each) => typeof each === 'string');
+  return hasGlobs && entitiesOf(dataSource, entities).length === 0;
+}
+
+/** The plainest entity, for a first scenario. */
+export function chooseEntity(entities: readonly FoundEntity[]): FoundEntity {
   const [chosen] = entities
-    .filter(({ regular, value }) => regular && (hasGlobs || listed.includes(value)))
+    .filter(({ regular }) => regular)
     .sort((left, right) => left.relations - right.relations);
   if (chosen) return chosen;
   const fix = 'Export a class marked with @Entity(), list it in the data source, and run init again.';

@@ -38,9 +38,11 @@ export function testPath(survey: Survey, runner: Runner, name: string): string {
   return posix.join(folder, `${name}.${wantsSpec ? 'spec' : 'test'}.ts`);
 }
 
-export function testCommand(runner: Runner, file: string): string {
+export function testCommand({ manifest }: Survey, runner: Runner, file: string): string {
+  // The project's own script may hold options that Jest needs, as in NestJS 12.
+  const runsJest = /^[^;&|]*\bjest\b[^;&|]*$/.test(manifest.scripts?.test ?? '');
   const commands: Record<Runner, string> = {
-    jest: 'npx jest',
+    jest: runsJest ? 'npm test --' : 'npx jest',
     vitest: 'npx vitest run',
     mocha: 'npx mocha --require typeorm-scenarios/register',
     'node-test': 'node --import typeorm-scenarios/register --test',

@@ -2,20 +2,22 @@ import { existsSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { isDynamicPattern } from 'tinyglobby';
 import { loadConfig, type ProjectConfig } from '../config';
-import { shortPath } from '../files';
+import { shortPath, slashed } from '../files';
 import { loadDataSource } from '../modules';
 import { configuredFiles } from '../sources';
 import { findDataSource, newDataSourceOptions } from './data-source';
-import { chooseEntity, findEntities } from './entities';
+import { chooseEntity, entitiesOf, findEntities, missesSources } from './entities';
 import { findRunner, testCommand, testPath, type Runner } from './runner';
 import { dependsOn, surveyProject, type Survey } from './survey';
-import { configText, dataSourceText, scenarioText, slashed, testText } from './templates';
+import { configText, dataSourceText, optionsFrom, scenarioText, testText } from './templates';
 
 export interface Scaffold {
   /** Text by absolute path. */
   readonly files: ReadonlyMap<string, string>;
   /** Runs the first test, if there is one. */
   readonly testCommand?: string;
+  /** The data source that the test runs on. */
+  readonly dataSourceFile?: string;
 }
 
 function seedsFolder(config: ProjectConfig, survey: Survey): string {
@@ -44,21 +46,26 @@ export async function scaffold(given: {
   const named =
     given.dataSource ?? (existsSync(config.dataSource) ? config.dataSource : findDataSource(survey));
   const existing = named === undefined ? undefined : await loadDataSource(resolve(named), 'read');
-  const dataSource = existing ?? { file: join(folder, 'data-source.ts'), name: 'default', promised: false };
-  const files = new Map<string, string>();
   const hasScenarios = configuredFiles(config).length > 0;
+  const entities = existing && hasScenarios ? [] : await findEntities(survey);
+  // A config that exists goes on naming its own data source.
+  const canReplace = config.file === undefined && !hasScenarios && !existing?.promised;
+  const usable = existing && canReplace && missesSources(existing.value, entities) ? undefined : existing;
+  const dataSource = usable ?? { file: join(folder, 'data-source.ts'), name: 'default', promised: false };
+  const files = new Map<string, string>();
   if (config.file === undefined) {
     const seeds = hasScenarios ? 'seeds' : shortPath(folder);
     const paths = { scenarios: `${seeds}/**/*.scenario.ts`, plan: `${seeds}/plan.json` };
     const text = configText({ dataSource: relative('.', dataSource.file), ...paths });
     files.set(resolve('typeorm-scenarios.config.cjs'), text);
   }
-  if (existing && hasScenarios) return { files };
+  if (usable && hasScenarios) return { files };
 
-  const entities = await findEntities(survey);
-  const entity = chooseEntity(entities, existing?.value);
-  if (!existing)
-    files.set(dataSource.file, dataSourceText(dataSource.file, newDataSourceOptions(survey), entities));
+  const entity = chooseEntity(usable ? entitiesOf(usable.value, entities) : entities);
+  if (!usable) {
+    const options = existing ? optionsFrom(existing, dataSource.file) : newDataSourceOptions(survey);
+    files.set(dataSource.file, dataSourceText(dataSource.file, options, entities));
+  }
   if (hasScenarios) return { files };
 
   const name = basename(entity.file)
@@ -69,5 +76,9 @@ export async function scaffold(given: {
   const testFile = resolve(testPath(survey, runner, `${name}.scenario`));
   files.set(scenarioFile, scenarioText(scenarioFile, entity));
   files.set(testFile, testText(testFile, { runner, dataSource, entity, scenarioFile }));
-  return { files, testCommand: testCommand(runner, slashed(shortPath(testFile))) };
+  return {
+    files,
+    dataSourceFile: dataSource.file,
+    testCommand: testCommand(survey, runner, slashed(shortPath(testFile))),
+  };
 }

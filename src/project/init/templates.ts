@@ -1,5 +1,5 @@
-import { dirname, relative, sep } from 'node:path';
-import { formatOf } from '../files';
+import { dirname, relative } from 'node:path';
+import { formatOf, slashed } from '../files';
 import type { Export } from '../modules';
 import type { FoundEntity } from './entities';
 import type { Runner } from './runner';
@@ -8,10 +8,6 @@ export type Importable = Pick<Export, 'file' | 'name'>;
 
 function quoted(text: string): string {
   return `'${JSON.stringify(text).slice(1, -1).replaceAll("'", "\\'")}'`;
-}
-
-export function slashed(path: string): string {
-  return path.replaceAll(sep, '/');
 }
 
 function importLine({ file, name }: Importable, identifier: string, into: string): string {
@@ -31,9 +27,20 @@ ${lines.join('\n')}
 `;
 }
 
+/** A data source's options as source text, and the imports that they need. */
+export interface OptionsText {
+  readonly options: readonly string[];
+  readonly imports: readonly string[];
+}
+
+/** The options of a data source that another file exports. */
+export function optionsFrom(base: Importable, into: string): OptionsText {
+  return { options: ['...base.options'], imports: [importLine(base, 'base', into)] };
+}
+
 export function dataSourceText(
   file: string,
-  options: readonly string[],
+  { options, imports }: OptionsText,
   entities: readonly FoundEntity[],
 ): string {
   const isFirst = (identifier: string, at: number): boolean =>
@@ -43,7 +50,7 @@ export function dataSourceText(
   );
   return `import 'reflect-metadata';
 import { DataSource } from 'typeorm';
-${entities.map((entity, at) => importLine(entity, names[at] ?? '', file)).join('\n')}
+${[...imports, ...entities.map((entity, at) => importLine(entity, names[at] ?? '', file))].join('\n')}
 
 // The database that scenarios are seeded into and tested on.
 export default new DataSource({
