@@ -45,15 +45,18 @@ function taskFor(goals: readonly Goal[], world: World): Task {
   };
 }
 
+/** A task that has a solution if any state at all satisfies the goals. */
+export function proofTask(goals: readonly Goal[], { context }: Workshop): Task {
+  return taskFor(goals, proofWorld([...new Set(goals.flatMap(({ parts }) => parts))], context));
+}
+
 /** For each set of goals, whether it is proved that no state satisfies them all. */
 export async function disprove(
   sets: readonly (readonly Goal[])[],
   workshop: Workshop,
   effort = EFFORT,
 ): Promise<boolean[]> {
-  const tasks = sets.map((goals) =>
-    taskFor(goals, proofWorld([...new Set(goals.flatMap(({ parts }) => parts))], workshop.context)),
-  );
+  const tasks = sets.map((goals) => proofTask(goals, workshop));
   const verdicts = await workshop.solve(tasks, { label: 'proof', effort, insist: true });
   return verdicts.map((verdict) => verdict.kind === 'impossible' && verdict.complete);
 }

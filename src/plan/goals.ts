@@ -1,10 +1,11 @@
 import type { Part } from '../minizinc/world';
 import { expressionsOf, searchesOf, type Case, type Input, type Step } from '../model/case';
-import { demandsOf } from '../model/demands';
+
 import { children, inputsOf, scaleOf, type Expr } from '../model/expression';
 import { entry, memo } from '../model/memo';
 import { connected } from '../model/partition';
 import type { Dialect } from '../model/schema';
+import { demandsOfAll } from './found-rows';
 
 /** A part that is shared by all goals that have the same steps. */
 export interface GoalPart extends Part {
@@ -91,10 +92,7 @@ export class Goals {
   distinct(cases: readonly Case[]): Goal[] {
     const goals = new Map<string, Goal & { cases: Case[] }>();
     for (const each of cases.toSorted((a, b) => byKey({ key: a.name }, { key: b.name }))) {
-      const goal = this.of(
-        each.steps.flatMap((step) => demandsOf(step, this.dialect)),
-        each.inputs,
-      );
+      const goal = this.of(demandsOfAll(each.steps, this.dialect), each.inputs);
       entry(goals, goal.key, () => ({ ...goal, cases: [] })).cases.push(each);
     }
     return [...goals.values()].sort(byKey);

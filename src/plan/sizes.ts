@@ -25,7 +25,7 @@ export interface Room {
 
 /** Tried in turn for a goal that has no solution yet. */
 export const ROOMS: readonly [Room, Room, ...Room[]] = [
-  { reach: 'near', spare: Number(process.env.XS ?? 3), slotsUpTo: 12 },
+  { reach: 'near', spare: 3, slotsUpTo: 12 },
   { reach: 'full', spare: 4, slotsUpTo: 12 },
   { reach: 'near', spare: 8, slotsUpTo: 150 },
   { reach: 'near', spare: 2, slotsUpTo: 4, guessCounts: true },

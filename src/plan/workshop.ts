@@ -11,14 +11,14 @@ import type { Goal, GoalPart, Goals } from './goals';
 import { Judge } from './judge';
 
 /** About how many row conditions one call should hold. */
-const CALL_WEIGHT = Number(process.env.XW ?? 2500);
+const CALL_WEIGHT = 2500;
 
-const EFFORT_PER_TABLE = Number(process.env.XP ?? 60);
+const EFFORT_PER_TABLE = 60;
 
 function openTables(tasks: readonly Task[]): number {
   return tasks
     .flatMap(({ worlds }) => worlds.flatMap(({ open }) => [...open.values()]))
-    .filter(({ slots }) => slots > 0).length;
+    .filter(({ slots, lanes = [] }) => slots > 0 && lanes.length === 0).length;
 }
 
 /** About how many row conditions a task comes to. */

@@ -3,7 +3,8 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Engine, Outcome } from './engine';
 import { nativeEngines } from './native';
-import { WasmEngine } from './wasm';
+import { trace } from './trace';
+import { warmUp, WasmEngine } from './wasm';
 
 export interface PoolOptions {
   /** How many models are solved at once. Default: one for each core. */
@@ -20,6 +21,8 @@ export interface PoolOptions {
 
 /** Ends a run whose search makes no headway without meeting dead ends. */
 const RUN_MILLISECONDS = 120_000;
+
+const elapsed = (): number => Math.round(performance.now());
 
 /** Runs models on engines that start when first needed, within the time limit. */
 export class Pool {
@@ -40,8 +43,10 @@ export class Pool {
 
   static async open(options: PoolOptions): Promise<Pool> {
     const { minizinc, solver } = options;
-    if (minizinc === undefined && solver === undefined) return new Pool(() => new WasmEngine(), options);
-    return new Pool(await nativeEngines(minizinc ?? 'minizinc', solver), options);
+    if (minizinc !== undefined || solver !== undefined)
+      return new Pool(await nativeEngines(minizinc ?? 'minizinc', solver), options);
+    void warmUp();
+    return new Pool(() => new WasmEngine(), options);
   }
 
   /** Whether the time is up. Asking counts as being cut short if it is. */
@@ -58,9 +63,8 @@ export class Pool {
     const engine = await this.take();
     try {
       if (this.isOutOfTime()) return { status: 'stopped' };
-      const t0 = performance.now();
+      const began = elapsed();
       const model = write();
-      const t1 = performance.now();
       await this.emit(name, model);
       const left = Math.min(RUN_MILLISECONDS, this.deadline - performance.now());
       const outcome = await engine.run({
@@ -68,21 +72,7 @@ export class Pool {
         effort,
         signal: AbortSignal.timeout(Math.max(0, Math.ceil(left))),
       });
-      if (process.env.XT)
-        console.error(
-          name,
-          'at',
-          t0 | 0,
-          'enc',
-          (t1 - t0) | 0,
-          'run',
-          (performance.now() - t1) | 0,
-          'kB',
-          model.length >> 10,
-          'effort',
-          effort,
-          JSON.stringify({ ...outcome, answer: 'answer' in outcome && !!outcome.answer }),
-        );
+      trace('%s: %d characters, effort %d, from %d to %d ms', name, model.length, effort, began, elapsed());
       this.cutShort ||= outcome.status === 'stopped';
       return outcome;
     } finally {

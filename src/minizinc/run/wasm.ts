@@ -1,32 +1,48 @@
 import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
 import { Worker } from 'node:worker_threads';
 import { outcomeOf, type Engine, type Message, type Outcome, type Run } from './engine';
-import type { Request } from './worker';
+import type { Request, Start } from './worker';
 
 const CLOCK_READS_PER_DEAD_END = 3;
 const CLOCK_READS_TO_START = 200;
-const CHUFFED = [
-  '--solver',
-  'chuffed',
-  '--free-search',
-  '--random-seed',
-  '1',
-  ...(process.env.XF?.split(' ') ?? []),
-];
+const TRIVIAL_MODEL = 'var 1..3: x; var bool: b; constraint b -> x = 1; solve maximize x + b;';
+const CHUFFED = ['--solver', 'chuffed', '--free-search', '--random-seed', '1'];
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
-async function startWorker(): Promise<Worker> {
-  compiled ??= readFile(require.resolve('minizinc/minizinc.wasm')).then((bytes) =>
-    WebAssembly.compile(bytes),
-  );
+function requestFor(model: string, effort: number): Request {
+  const limit = String(CLOCK_READS_TO_START + effort * CLOCK_READS_PER_DEAD_END);
+  const args = [...CHUFFED, '--solver-time-limit', limit, '--output-mode', 'json', 'model.mzn'];
+  return { files: { 'model.mzn': model }, args };
+}
+
+function spawn(workerData: Start): Worker {
   // Through `require`, so that the worker also loads from source. Its own output is only noise.
   const main = `require(${JSON.stringify(require.resolve('./worker'))})`;
-  const options = { eval: true, workerData: await compiled, stdout: true, stderr: true };
+  const options = { eval: true, workerData, stdout: true, stderr: true };
   const worker = new Worker(main, { ...options, resourceLimits: { stackSizeMb: 64 } });
   // A failure between runs ends the thread, which the next run notices.
   return worker.on('error', () => undefined);
+}
+
+/**
+ * Starts to compile MiniZinc on a thread of its own. A function is compiled when first called, for all
+ * threads, so the thread goes on to solve a trivial model while the caller writes a real one.
+ */
+export function warmUp(): Promise<WebAssembly.Module> {
+  if (compiled) return compiled;
+  const worker = spawn({ rehearsal: requestFor(TRIVIAL_MODEL, 0) });
+  compiled = once(worker, 'message').then(([module]) => {
+    worker.unref();
+    return module as WebAssembly.Module;
+  });
+  // Whoever needs the solver hears of a failure.
+  compiled.catch(() => undefined);
+  return compiled;
+}
+
+async function startWorker(): Promise<Worker> {
+  return spawn({ module: await warmUp() });
 }
 
 /** Chuffed in the WebAssembly build of MiniZinc, on a thread of its own. */
@@ -34,12 +50,10 @@ export class WasmEngine implements Engine {
   private worker: Promise<Worker> | undefined = startWorker();
 
   async run({ model, effort, signal }: Run): Promise<Outcome> {
-    const limit = String(CLOCK_READS_TO_START + effort * CLOCK_READS_PER_DEAD_END);
-    const args = [...CHUFFED, '--solver-time-limit', limit, '--output-mode', 'json', 'model.mzn'];
     try {
       const worker = await (this.worker ??= startWorker());
       if (worker.threadId < 0) throw new Error('its thread has ended');
-      worker.postMessage({ files: { 'model.mzn': model }, args } satisfies Request);
+      worker.postMessage(requestFor(model, effort));
       const [messages] = (await once(worker, 'message', { signal })) as [Message[]];
       return outcomeOf(messages);
     } catch (error) {
@@ -51,6 +65,9 @@ export class WasmEngine implements Engine {
   async close(): Promise<void> {
     const { worker } = this;
     this.worker = undefined;
-    await (await worker)?.terminate();
+    await worker?.then(
+      (each) => each.terminate(),
+      () => undefined,
+    );
   }
 }

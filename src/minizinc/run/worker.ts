@@ -12,9 +12,16 @@ export interface Request {
   readonly args: readonly string[];
 }
 
+/** A worker is given the module and takes requests; or it compiles the module, sends it back, and runs once. */
+export type Start = { readonly module: WebAssembly.Module } | { readonly rehearsal: Request };
+
 type Listener = (event: { data: object }) => Promise<void>;
 
-const compiled = workerData as WebAssembly.Module;
+const start = workerData as Start;
+const compiled =
+  'module' in start
+    ? start.module
+    : new WebAssembly.Module(readFileSync(require.resolve('minizinc/minizinc.wasm')));
 const script = compileFunction(readFileSync(require.resolve('minizinc/minizinc-worker.js'), 'utf8'), [
   'require',
   '__dirname',
@@ -51,9 +58,14 @@ async function newInstance(): Promise<(request: Request) => Promise<Message[]>> 
 }
 
 let next = newInstance();
-parentPort?.on('message', (request: Request) => {
-  void next.then(async (run) => {
-    parentPort?.postMessage(await run(request));
-    next = newInstance();
+if ('rehearsal' in start) {
+  parentPort?.postMessage(compiled);
+  void next.then((run) => run(start.rehearsal));
+} else {
+  parentPort?.on('message', (request: Request) => {
+    void next.then(async (run) => {
+      parentPort?.postMessage(await run(request));
+      next = newInstance();
+    });
   });
-});
+}

@@ -2,7 +2,7 @@ import { entry } from '../../model/memo';
 import type { Bool, Int, Term, Terms } from './terms';
 
 /** Shorter disjunctions are left to the solver. */
-const WORTH_A_WITNESS = Number(process.env.XV ?? 10);
+const WORTH_A_WITNESS = 10;
 
 function conjunctsOf(term: Term): readonly Term[] {
   return term.op === 'and' ? term.operands : [term];

@@ -1,4 +1,7 @@
 import type { Field } from '../../model/domain';
+import { isTrue } from '../../model/evaluate/expression';
+import { conjuncts, nodes, type Expr } from '../../model/expression';
+import { filtersOf } from '../../model/joins';
 import { entry, groupBy } from '../../model/memo';
 import { columnOf, keysOf, tableOf, type Table } from '../../model/schema';
 import { searchesOf } from '../../model/case';
@@ -51,6 +54,17 @@ export function plainContradiction(goal: Goal, facts: Facts): string | undefined
     if (Math.max(...ranges.map(({ least }) => least)) > Math.min(...ranges.map(({ most }) => most))) {
       return `no number of rows meets ${alike.map(({ text }) => text).join(' and ')}`;
     }
+  }
+  const { setting } = facts.context;
+  const isNever = (condition: Expr): boolean =>
+    nodes(condition).every(({ kind }) => kind !== 'column' && kind !== 'input' && kind !== 'now') &&
+    [false, true].every(
+      (second) => !isTrue(condition, { rows: new Map(), inputs: new Map(), reading: { ...setting, second } }),
+    );
+  for (const step of goal.parts.flatMap(({ steps }) => steps)) {
+    const conditions =
+      step.kind === 'guard' ? conjuncts(step.condition) : countRange(step).least > 0 ? filtersOf(step) : [];
+    if (conditions.some(isNever)) return `a condition in ${step.text} is never true`;
   }
   for (const need of facts.of(goal).filter((fact) => fact.kind === 'need')) {
     const [empty] = [...facts.shapeOf(need).masks].filter(([, mask]) => mask === 0n);

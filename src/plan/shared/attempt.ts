@@ -1,6 +1,6 @@
 import type { Solution } from '../../minizinc/program';
+import { trace } from '../../minizinc/run/trace';
 import { rowsOf } from '../../model/state';
-import { labelOf } from '../goals';
 import type { Board } from './board';
 import { prepare, type Attempt, type Prepared } from './prepare';
 
@@ -37,14 +37,14 @@ function adopt(board: Board, { attempt, worlds, goals }: Prepared, solution: Sol
   return true;
 }
 
-/** Runs attempts that change different tables, side by side. True if any of them changed the board. */
+/** Runs attempts that change different tables, side by side. Says of each whether it changed the board. */
 export async function run(
   board: Board,
   attempts: readonly Attempt[],
   label: string,
   effort: number,
-): Promise<boolean> {
-  if (attempts.length === 0 || board.workshop.isOutOfTime()) return false;
+): Promise<boolean[]> {
+  if (attempts.length === 0 || board.workshop.isOutOfTime()) return [];
   const prepared = attempts.map((attempt) => prepare(board, attempt));
   const verdicts = await board.workshop.solve(
     prepared.map(({ task }) => task),
@@ -54,33 +54,9 @@ export async function run(
     const verdict = verdicts[at];
     return verdict?.kind === 'solved' && adopt(board, each, verdict);
   });
-  if (process.env.XL)
-    console.error(
-      'offers left:',
-      attempts
-        .flatMap((a) => board.pending([...a.offers.keys()]))
-        .slice(0, 6)
-        .map(labelOf)
-        .join(),
-    );
-  if (process.env.XT)
-    console.error(
-      label,
-      attempts.length,
-      'offers',
-      attempts.reduce((s, a) => s + a.offers.size, 0),
-      'left',
-      attempts.reduce((s, a) => s + board.pending([...a.offers.keys()]).length, 0),
-      'wishes',
-      prepared.reduce((s, p) => s + p.goals.size, 0),
-      'adopted',
-      adopted.filter(Boolean).length,
-      verdicts
-        .filter((v) => v.kind !== 'solved')
-        .map((v) => v.kind)
-        .join(),
-      'rows',
-      board.seats.map((s) => [...s.state.values()].reduce((n, r) => n + r.length, 0)).join('+'),
-    );
-  return adopted.includes(true);
+  if (trace.enabled) {
+    const offered = attempts.flatMap(({ offers }) => [...offers.keys()]);
+    trace('%s: of %d goals, %d are left', label, offered.length, board.pending(offered).length);
+  }
+  return adopted;
 }

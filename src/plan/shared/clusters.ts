@@ -15,7 +15,7 @@ export interface Cluster {
 }
 
 /** A cluster with more goals than this is worth splitting. */
-const CLUSTER_GOALS = Number(process.env.XC ?? 150);
+const CLUSTER_GOALS = 150;
 /** Parents to provide for rows that conditions tell apart by their parent. */
 const DISTINCT_PARENTS = 3;
 

@@ -15,8 +15,14 @@ export function rowsNeeded(goal: Goal, facts: Facts): number {
 }
 
 export function heavyFirst(goals: readonly Goal[], facts: Facts): Goal[] {
-  const weighed = goals.map((goal) => ({ goal, rows: rowsNeeded(goal, facts) }));
-  return weighed.sort((a, b) => b.rows - a.rows).map(({ goal }) => goal);
+  const weighed = goals.map((goal) => ({
+    goal,
+    rows: rowsNeeded(goal, facts),
+    conditions: facts
+      .of(goal)
+      .reduce((sum, fact) => sum + (fact.kind === 'need' ? fact.conditions.length : 0), 0),
+  }));
+  return weighed.sort((a, b) => b.rows - a.rows || b.conditions - a.conditions).map(({ goal }) => goal);
 }
 
 /**

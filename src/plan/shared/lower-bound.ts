@@ -1,10 +1,13 @@
-import { disprove } from '../alone';
+import { disprove, proofTask } from '../alone';
 import { largestClique } from '../facts/clique';
 import type { Goal } from '../goals';
 import { Usage } from '../columns';
+import { weightOf } from '../workshop';
 import type { Board } from './board';
 
 const PAIRS = 60;
+/** The size of one round's questions: a better bound is not worth a long wait. */
+const WEIGHT = 2000;
 const ROUNDS = 3;
 const EFFORT = 3000;
 
@@ -31,14 +34,19 @@ export async function lowerBound(board: Board): Promise<number> {
 
   for (let round = 0; round < ROUNDS && clique.length < seats.length; round++) {
     const pairs: [Goal, Goal][] = [];
+    let weight = 0;
     for (const a of suspects) {
       for (const b of new Set([...(round > 0 ? clique : []), ...goals])) {
         const key =
           pairs.length < PAIRS &&
+          weight < WEIGHT &&
           mayConflict(a, b) &&
           !conflicts.between(a, b) &&
           [a.key, b.key].sort().join('\n\n');
-        if (key && !asked.has(key) && asked.add(key)) pairs.push([a, b]);
+        if (!key || asked.has(key)) continue;
+        asked.add(key);
+        pairs.push([a, b]);
+        weight += weightOf(proofTask([a, b], workshop));
       }
     }
     const proofs = await disprove(pairs, workshop, EFFORT);

@@ -14,7 +14,7 @@ import type { Attempt } from './prepare';
  */
 export type Remedy = 'append' | 'replace' | 'rearrange';
 
-const EFFORT = { append: Number(process.env.XA ?? 1000), replace: 3000, rearrange: 6000 };
+const EFFORT = { append: 1000, replace: 3000, rearrange: 6000 };
 /** Pairs of an offered goal and a state in one attempt. */
 const OFFERS = 80;
 const SEATS = 4;
@@ -112,7 +112,11 @@ export async function repair(board: Board, remedy: Remedy, seats = board.seats):
     if (attempts.length === 0) return;
     for (const [goal, offered] of attempts.flatMap(({ offers }) => [...offers]))
       for (const seat of offered) entry(tried, goal, () => new Set()).add(seat);
-    await run(board, attempts, remedy, EFFORT[remedy]);
+    const adopted = await run(board, attempts, remedy, EFFORT[remedy]);
+    // New rows may have been too few for all the goals, so those that are left may ask again.
+    for (const [at, { appends, offers }] of attempts.entries())
+      if (appends && adopted[at] && board.pending([...offers.keys()]).length < offers.size)
+        for (const goal of offers.keys()) tried.delete(goal);
     board.report();
   }
 }

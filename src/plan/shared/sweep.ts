@@ -3,21 +3,22 @@ import { wantsOneHit } from '../counts';
 import { entry } from '../../model/memo';
 import { emptyState } from '../../model/state';
 import { Usage } from '../columns';
-import type { Goal } from '../goals';
+import type { Goal, GoalPart } from '../goals';
 import { run } from './attempt';
 import type { Board, Seat } from './board';
 import { askedOfHubs, clustersOf, hubsOf, type Cluster } from './clusters';
 import { colour, heavyFirst } from './colouring';
+import { Supply } from './implied';
 import { openParts, type Attempt } from './prepare';
 
-const EFFORT = Number(process.env.XE ?? 1500);
+const EFFORT = 1500;
 /** Goals for one cluster in one round. Most of the others then hold without being asked for. */
-const OFFERS = Number(process.env.XO ?? 120);
+const OFFERS = 120;
 /** Up to this many pairs of a goal and a state in all, every goal is offered every state at once. */
-const JOINT = Number(process.env.XJ ?? 150);
+const JOINT = 150;
 
 /** With more placed goals than this on its states, a cluster is not solved again but added to. */
-const CROWD = Number(process.env.XD ?? 60);
+const CROWD = 60;
 
 /** Offers each cluster's goals to one state after another, until they hold or every state has been tried. */
 async function sweep(
@@ -25,7 +26,9 @@ async function sweep(
   clusters: readonly Cluster[],
   first: ReadonlyMap<Goal, Seat>,
 ): Promise<void> {
+  const { facts, judge } = board.workshop;
   const tried = new Map<Goal, Set<Seat>>();
+  const deferred = new Set<Goal>();
   for (;;) {
     const rank = board.rankSeats();
     const pending = clusters.map(({ goals }) => board.pending(goals));
@@ -36,6 +39,7 @@ async function sweep(
         !joint &&
         goals.every(({ parts }) => parts.every(({ steps }) => searchesOf(steps).every(wantsOneHit)));
       const offers = new Map<Goal, Seat[]>();
+      const supplies = new Map(board.seats.map((seat) => [seat, new Supply(facts)]));
       let choices = 0;
       for (const goal of pending[at] ?? []) {
         if (choices >= (additive ? 4 * OFFERS : OFFERS) && !joint) break;
@@ -46,6 +50,14 @@ async function sweep(
           )
           .sort((a, b) => Number(b === first.get(goal)) - Number(a === first.get(goal)));
         const seats = untried.slice(0, joint ? 4 : 1 + done.size);
+        const supply = seats[0] && supplies.get(seats[0]);
+        const isServed = (part: GoalPart): boolean =>
+          !!seats[0] && (!!judge.inputsFor(part, seats[0].state) || !!supply?.serves(part));
+        if (!deferred.has(goal) && done.size === 0 && goal.parts.every(isServed)) {
+          deferred.add(goal);
+          continue;
+        }
+        if (seats.length === 1) supply?.add(goal);
         for (const seat of seats) done.add(seat);
         if (seats.length > 0) offers.set(goal, seats);
         choices += seats.length;
