@@ -14,6 +14,7 @@ import { filesArgument, projectCommand, wholeNumber, withProject, type Flags } f
 
 interface ExportFlags extends Flags, Choice {
   readonly format?: 'sql' | 'json';
+  readonly json?: boolean;
   readonly output?: string;
 }
 
@@ -59,12 +60,10 @@ export function registerExport(program: Command): void {
         'json',
       ]),
     )
-    .addOption(
-      new Option('--json', 'short for --format json').conflicts('format').implies({ format: 'json' }),
-    )
+    .addOption(new Option('--json', 'short for --format json').conflicts('format'))
     .option('-o, --output <file>', 'write to this file instead of stdout')
     .action((files: string[], flags: ExportFlags) => {
-      const format = flags.format ?? (/\.json$/i.test(flags.output ?? '') ? 'json' : 'sql');
+      const format = flags.format ?? (flags.json || /\.json$/i.test(flags.output ?? '') ? 'json' : 'sql');
       const needs = format === 'sql' ? ({ database: 'read' } as const) : {};
       return withProject({ ...flags, files }, needs, (project) => exportState(project, { ...flags, format }));
     });

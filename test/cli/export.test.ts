@@ -24,6 +24,12 @@ describeDatabases('export', { dialects: ['sqlite'] }, (database) => {
     expect(cases).to.deep.include({ name: 'Books.long', inputs: {} });
   });
 
+  it('prints JSON with --json, which does not go with --format', async () => {
+    const { stdout } = succeeded(await project.cli('export', '--case', 'Books.long', '--json'));
+    expect(JSON.parse(stdout).cases).to.deep.include({ name: 'Books.long', inputs: {} });
+    expect(exited(2, await project.cli('export', '--json', '--format', 'sql')).stderr).to.contain('--format');
+  });
+
   it('refuses an unknown group', async () => {
     expect(exited(2, await project.cli('export', '--group', '9')).stderr).to.contain('There is no group 9');
   });
