@@ -4,6 +4,7 @@ import { ensurePlan } from '../project/ensure-plan';
 import { readPlanFile } from '../project/plan-file';
 import type { Project } from '../project/project';
 import { chooseSettings } from '../project/settings';
+import { locateEveryClass } from '../read/entities/places';
 import { print } from '../report/terminal';
 import { isDeadPath } from '../report/terminal-summary';
 import { shellWord } from '../testing/failure';
@@ -58,7 +59,8 @@ export function registerExplain(program: Command): void {
   const summary = "show a case's conditions, inputs and rows, or why it has no state";
   filesArgument(
     projectCommand(program, 'explain', summary).argument('<case>', 'its name, as `list` shows it'),
-  ).action((name: string, files: string[], flags: Flags) =>
-    withProject({ ...flags, files }, {}, (project) => explainCase(name, files, flags, project)),
-  );
+  ).action((name: string, files: string[], flags: Flags) => {
+    locateEveryClass();
+    return withProject({ ...flags, files }, {}, (project) => explainCase(name, files, flags, project));
+  });
 }

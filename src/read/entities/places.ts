@@ -16,10 +16,10 @@ interface Source {
 
 const PROPERTY = /(?:^|\) )[\w ]*?([\w$]+)[!?]?\s*[:=;]/;
 
-/** The classes written in a module's file, by name. */
-const classesIn = memo((module: NodeJS.Module): ReadonlyMap<string, Source> => {
-  const file = relative(process.cwd(), module.filename).replaceAll(sep, '/');
-  const lines = attempt(() => readFileSync(module.filename, 'utf8'))?.split('\n') ?? [];
+/** The classes written in a file, by name. */
+function classesInFile(filename: string): ReadonlyMap<string, Source> {
+  const file = relative(process.cwd(), filename).replaceAll(sep, '/');
+  const lines = attempt(() => readFileSync(filename, 'utf8'))?.split('\n') ?? [];
   const starts = lines.flatMap((line, at) => {
     const name = /^(?![\s/]*[*/]).*?\bclass\s+([\w$]+)/.exec(line)?.[1];
     return name === undefined ? [] : { name, at };
@@ -33,7 +33,9 @@ const classesIn = memo((module: NodeJS.Module): ReadonlyMap<string, Source> => {
       ];
     }),
   );
-});
+}
+
+const classesIn = memo((module: NodeJS.Module) => classesInFile(module.filename));
 
 const exporters = new Map<unknown, NodeJS.Module[]>();
 const indexed = new WeakSet<NodeJS.Module>();
@@ -50,10 +52,25 @@ function indexNewModules(): void {
   }
 }
 
+let asksEngine = false;
+
+/** From now on, also finds classes in ES modules and those that are not exported. It is too slow for every run. */
+export function locateEveryClass(): void {
+  asksEngine = true;
+}
+
+function sourceByEngine(target: Function): Source | undefined {
+  const file = attempt(() =>
+    (require('./defining-file') as typeof import('./defining-file')).definingFile(target),
+  );
+  return file === undefined ? undefined : classesInFile(file).get(target.name);
+}
+
 const sourceOf = memo((target: Function): Source | null => {
   if (!exporters.has(target)) indexNewModules();
   const sources = exporters.get(target)?.map((module) => classesIn(module).get(target.name));
-  return sources?.find((source) => source !== undefined) ?? null;
+  const exported = sources?.find((source) => source !== undefined);
+  return exported ?? (asksEngine ? sourceByEngine(target) : undefined) ?? null;
 });
 
 /**
