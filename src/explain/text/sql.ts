@@ -10,9 +10,10 @@ export function literal(value: Value, type: ValueType): string {
   const plain = toPlain(value, type);
   if (plain === null) return 'NULL';
   if (typeof plain === 'object') return JSON.stringify(plain);
-  return typeof plain === 'string' && type.kind !== 'number'
-    ? `'${plain.replaceAll("'", "''")}'`
-    : String(plain);
+  if (typeof plain !== 'string') return String(plain);
+  return type.kind === 'number'
+    ? plain.replace(/\.0*$|(\.\d*?)0+$/, '$1')
+    : `'${plain.replaceAll("'", "''")}'`;
 }
 
 export function listOf(items: readonly string[]): string {
