@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { expect } from 'chai';
 import { dataSourceFile, ENTITIES, TSCONFIG } from '../support/library-app';
 import { exited, succeeded, useProjects } from '../support/project';
@@ -48,6 +48,18 @@ describe('init', () => {
       '{\r\n\t"scripts": {\r\n\t\t"test": "mocha",\r\n\t\t"seed:scenarios": "typeorm-scenarios seed"\r\n\t}\r\n}\r\n',
     );
     expect(project.read('test/author.scenario.test.ts')).to.contain('typeorm-scenarios/mocha');
+  });
+
+  it('lets a bare `mocha` find the test, unless mocha has settings or tests already', async () => {
+    const project = create(app({})).link();
+    succeeded(await project.cli('init', '--runner', 'mocha'));
+    expect(succeeded(await project.node(require.resolve('mocha/bin/mocha.js'))).stdout).to.contain(
+      '1 passing',
+    );
+
+    for (const path of ['.mocharc.json', 'seeds']) rmSync(project.path(path), { recursive: true });
+    succeeded(await project.cli('init', '--runner', 'mocha'));
+    expect(project.has('.mocharc.json')).to.equal(false);
   });
 
   it('overwrites nothing', async () => {

@@ -142,6 +142,22 @@ describe('the installed package', () => {
     succeeded(await project.run('npx', 'tsc', '--noEmit'));
   });
 
+  it("passes a first test beside the ts-node of a project's mocha settings", async () => {
+    const project = create({
+      'package.json': { name: 'app' },
+      '.mocharc.json': { require: 'ts-node/register' },
+      'tsconfig.json': {
+        compilerOptions: { ...TSCONFIG.compilerOptions, module: 'commonjs', moduleResolution: 'node' },
+      },
+      'ormconfig.ts': dataSourceFile().replaceAll(".js'", "'"),
+      ...Object.fromEntries(
+        Object.entries(ENTITIES).map(([file, text]) => [file, text.replaceAll(".js'", "'")]),
+      ),
+    });
+    await install(project, sources.tarball, ...TYPEORM, 'typescript@5', 'ts-node@10', 'mocha@11');
+    expect(await runFirstTest(project)).to.contain('1 passing');
+  });
+
   // The checkout's own Vitest is 3. This one compiles decorators by itself.
   it('passes a first test with Vitest 4', async () => {
     const project = create({

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { readText } from '../files';
 import { dependsOn, type Survey } from './survey';
 
@@ -36,6 +37,12 @@ export function testPath(survey: Survey, runner: Runner, name: string): string {
   const folder = sample === undefined ? usualFolder(runner, settings) : posix.dirname(sample);
   const wantsSpec = sample === undefined ? settings.includes('spec') : sample.includes('.spec.');
   return posix.join(folder, `${name}.${wantsSpec ? 'spec' : 'test'}.ts`);
+}
+
+/** Mocha finds and loads no TypeScript by itself. A project that has tests or settings keeps its own way. */
+export function needsMochaSettings({ manifest, tests }: Survey): boolean {
+  const hasFiles = globSync(['.mocharc.*', 'test/**'], { dot: true }).length > 0;
+  return !hasFiles && manifest.mocha === undefined && tests.length === 0;
 }
 
 export function testCommand({ manifest }: Survey, runner: Runner, file: string): string {

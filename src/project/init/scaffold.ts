@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, join, relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { isDynamicPattern } from 'tinyglobby';
 import { loadConfig, type ProjectConfig } from '../config';
 import { shortPath, slashed } from '../files';
@@ -7,9 +7,9 @@ import { loadDataSource } from '../modules';
 import { configuredFiles } from '../sources';
 import { findDataSource, newDataSourceOptions } from './data-source';
 import { chooseEntity, entitiesOf, findEntities, missesSources } from './entities';
-import { findRunner, testCommand, testPath, type Runner } from './runner';
+import { findRunner, needsMochaSettings, testCommand, testPath, type Runner } from './runner';
 import { dependsOn, surveyProject, type Survey } from './survey';
-import { configText, dataSourceText, optionsFrom, scenarioText, testText } from './templates';
+import { configText, dataSourceText, MOCHA_SETTINGS, optionsFrom, scenarioText, testText } from './templates';
 
 export interface Scaffold {
   /** Text by absolute path. */
@@ -68,14 +68,13 @@ export async function scaffold(given: {
   }
   if (hasScenarios) return { files };
 
-  const name = basename(entity.file)
-    .replace(/\..*/, '')
-    .replace(/[^\w-]/g, '-');
+  const name = entity.identifier.replace(/(?<=[a-z\d])(?=[A-Z])|[^\p{L}\d]+/gu, '-').toLowerCase();
   const runner = given.runner ?? findRunner(survey);
   const scenarioFile = join(folder, `${name}.scenario.ts`);
   const testFile = resolve(testPath(survey, runner, `${name}.scenario`));
   files.set(scenarioFile, scenarioText(scenarioFile, entity));
   files.set(testFile, testText(testFile, { runner, dataSource, entity, scenarioFile }));
+  if (runner === 'mocha' && needsMochaSettings(survey)) files.set(resolve('.mocharc.json'), MOCHA_SETTINGS);
   return {
     files,
     dataSourceFile: dataSource.file,

@@ -9,6 +9,7 @@ export interface Manifest {
   readonly dependencies?: Readonly<Record<string, string>>;
   readonly devDependencies?: Readonly<Record<string, string>>;
   readonly jest?: unknown;
+  readonly mocha?: unknown;
 }
 
 /** What the project in the working folder holds. */

@@ -27,6 +27,12 @@ ${lines.join('\n')}
 `;
 }
 
+export const MOCHA_SETTINGS = `{
+  "require": ["typeorm-scenarios/register"],
+  "extension": ["ts", "js", "cjs", "mjs"]
+}
+`;
+
 /** A data source's options as source text, and the imports that they need. */
 export interface OptionsText {
   readonly options: readonly string[];

@@ -1,6 +1,6 @@
 import Module, { register } from 'node:module';
 import { pathToFileURL } from 'node:url';
-import { formatOf } from '../files';
+import { formatOf, readText } from '../files';
 import { compile } from './compile';
 
 /** The parts of Node's CommonJS loader that every TypeScript hook relies on, though they have no types. */
@@ -16,16 +16,24 @@ interface Loader {
 const hooked = { require: false, import: false };
 let everythingIsCommonJs = false;
 
+function hasTsNode(): boolean {
+  return Symbol.for('ts-node.register.instance') in process;
+}
+
 /** Lets `require` load TypeScript, in this whole process. */
 export function hookRequire(): void {
   if (hooked.require) return;
   hooked.require = true;
   process.setSourceMapsEnabled(true);
   const loader = Module as unknown as Loader;
+  const hadTsNode = hasTsNode();
   const importsByFile = new Map<string | undefined, ReadonlyMap<string, string>>();
 
   for (const extension of ['.ts', '.tsx', '.cts', '.mts']) {
     loader._extensions[extension] = (module, file) => {
+      // Registered after us, ts-node wraps this hook and checks what it is handed as TypeScript.
+      if (!hadTsNode && hasTsNode() && Object.hasOwn(module, '_compile'))
+        return module._compile(readText(file), file);
       if (!everythingIsCommonJs && formatOf(file) === 'module') {
         const message = `${file} is an ES module, so it must be loaded with import`;
         throw Object.assign(new Error(message), { code: 'ERR_REQUIRE_ESM' });
