@@ -153,9 +153,10 @@ export async function benchFixture(dialect: Exclude<Dialect, 'sqlite'>, tests = 
       tests,
       cases: own.groups.length,
       states: shared.groups.length,
-      fixture: await timeFixture(suite, scenarios, shared, tests),
       deleteAndSave: await timeSaving(suite, own, tests, 'DELETE FROM'),
       truncateAndSave: await timeSaving(suite, own, tests, 'TRUNCATE'),
+      // Last, since it turns on async hooks, which would slow the others down.
+      fixture: await timeFixture(suite, scenarios, shared, tests),
     };
   } finally {
     await scratch.drop();

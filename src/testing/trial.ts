@@ -21,7 +21,7 @@ export class Trial implements Attempt {
   private cases: readonly Case[] = [];
   private first: Promise<PlacedCase | undefined> = Promise.resolve(undefined);
   /** Describes the case whose test is running. */
-  private running: string | undefined;
+  private running: (() => string) | undefined;
 
   constructor(
     readonly title: string,
@@ -51,12 +51,12 @@ export class Trial implements Attempt {
     for (const [at, each] of this.cases.entries()) {
       if (this.ended) break;
       const placed = (at === 0 && first) || (await this.startCase(each));
-      const note = describeCase(each.name, suite.inputOf(placed), this.reporting.config);
+      const note = (): string => describeCase(each.name, suite.inputOf(placed), this.reporting.config);
       this.running = note;
       try {
         await this.own(async () => body(await suite.load(suite.dataSource.manager, placed)));
       } catch (error) {
-        throw withNote(error, note, this.reporting.notePlace);
+        throw withNote(error, note(), this.reporting.notePlace);
       } finally {
         this.running = undefined;
       }
@@ -65,7 +65,7 @@ export class Trial implements Attempt {
   }
 
   async end(): Promise<void> {
-    if (this.running !== undefined) say(`"${this.title}" did not finish.\n${this.running}`);
+    if (this.running !== undefined) say(`"${this.title}" did not finish.\n${this.running()}`);
     await this.ready.fixture.store.endTest(() => (this.ended = true));
   }
 

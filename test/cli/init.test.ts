@@ -50,12 +50,10 @@ describe('init', () => {
     expect(project.read('test/author.scenario.test.ts')).to.contain('typeorm-scenarios/mocha');
   });
 
-  it('lets a bare `mocha` find the test, unless mocha has settings or tests already', async () => {
+  it('gives mocha settings that load TypeScript, unless the project has tests already', async () => {
     const project = create(app({})).link();
     succeeded(await project.cli('init', '--runner', 'mocha'));
-    expect(succeeded(await project.node(require.resolve('mocha/bin/mocha.js'))).stdout).to.contain(
-      '1 passing',
-    );
+    expect(JSON.parse(project.read('.mocharc.json')).require).to.deep.equal(['typeorm-scenarios/register']);
 
     for (const path of ['.mocharc.json', 'seeds']) rmSync(project.path(path), { recursive: true });
     succeeded(await project.cli('init', '--runner', 'mocha'));

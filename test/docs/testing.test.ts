@@ -18,7 +18,7 @@ describe('docs/testing.md', () => {
     for (const part of ['seeds', 'ormconfig.ts'])
       cpSync(join(CHECKOUT, part), project.path(part), { recursive: true });
     const mocha = join(CHECKOUT, 'node_modules/mocha/bin/mocha.js');
-    const run = await project.node(mocha, '--require', 'typeorm-scenarios/register', 'buy.test.ts');
+    const run = await project.node(mocha, '--require', join(CHECKOUT, 'dist/src/register.js'), 'buy.test.ts');
     expect(succeeded(run).stdout).to.include('Buy.lastItems').and.include('Buy.product/');
   });
 });

@@ -82,6 +82,7 @@ describe('the installed package', () => {
           renameSync(holder.path('node_modules'), project.path('node_modules'));
           holder = project;
           expect(await runFirstTest(project)).to.contain('1 passing');
+          expect(succeeded(await project.run('npx', 'mocha')).stdout).to.contain('1 passing');
 
           project.write({ ...SCENARIOS, 'src/types.ts': TYPE_TEST });
           const { stderr } = succeeded(await project.run('npm', 'run', 'seed:scenarios'));

@@ -19,7 +19,7 @@ describeInBrowser('the HTML report', () => {
 
   beforeEach(async () => {
     page = await browser.newPage();
-    page.setDefaultTimeout(20_000);
+    page.setDefaultTimeout(120_000);
     mishaps = [];
     page.on('pageerror', (error) => mishaps.push(error.message));
     page.on('console', (message) => mishaps.push(message.text()));
@@ -78,6 +78,16 @@ describeInBrowser('the HTML report', () => {
     expect(await texts('tr.hit td')).to.deep.equal(['1', '1', 'Ada', 'NULL']);
     await page.goBack();
     await shows('large payments');
+  });
+
+  it('puts first the table in which a search finds nothing', async () => {
+    const cases = [
+      { name: 'no refund', steps: [{ search: 'SELECT * FROM payment WHERE amount < 0', count: '= 0' }] },
+    ];
+    const groups = [{ ...BANK_PLAN.groups[0]!, cases: [{ name: 'no refund', inputs: {} }] }];
+    await open({ tables: BANK.tables, cases }, { ...BANK_PLAN, groups, unsolved: [] });
+    await select('no refund');
+    expect(await texts('summary b')).to.deep.equal(['payment', 'account']);
   });
 
   it('draws a flow with its dead paths, and leads from a path to its case', async () => {

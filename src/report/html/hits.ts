@@ -1,7 +1,7 @@
 import type { Search } from '../../model/case';
 import { evaluatorOf } from '../../model/evaluate/expression';
 import { visitHits } from '../../model/evaluate/hits';
-import { entry, memo } from '../../model/memo';
+import { memo } from '../../model/memo';
 import type { Reading } from '../../model/reading';
 import { rowsOf, type Inputs, type Row, type State } from '../../model/state';
 import type { Hits, Run } from './page/data';
@@ -31,13 +31,13 @@ function wantedCount({ count }: Search, inputs: Inputs, reading: Reading): strin
 
 /** How many hits a search has, and every row that is part of one. */
 export function hitsOf(search: Search, state: State, inputs: Inputs, reading: Reading): Hits {
-  const found = new Map<string, Set<Row>>();
+  const found = new Map(search.sources.map(({ table }) => [table, new Set<Row>()]));
   const roots = new Set<Row | undefined>();
   let joined = 0;
   visitHits({ ...search, distinct: false }, state, inputs, reading, (rows) => {
     search.sources.forEach(({ alias, table }, at) => {
       const row = rows.get(alias);
-      if (row) entry(found, table, () => new Set()).add(row);
+      if (row) found.get(table)?.add(row);
       if (at === 0 && search.distinct) roots.add(row);
     });
     return ++joined < MOST_HITS;

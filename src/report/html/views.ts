@@ -61,19 +61,19 @@ function placedView(each: Case, placed: PlacedCase, state: State, reading: Readi
   };
 }
 
-/** A kept table is shown only in the states whose cases hit its rows. */
+/** A kept table is shown only in the states whose cases search it. */
 function groupViews(group: Group, model: Model, reading: Reading): { state: StateView; cases: CaseView[] } {
   const state = readState(group.rows, model.schema, reading.now);
   const cases = group.cases.flatMap((placed) => {
     const each = casesByName(model).get(placed.name);
     return each ? { ...placedView(each, placed, state, reading), state: group.id } : [];
   });
-  const hit = new Set(
+  const searched = new Set(
     cases.flatMap(({ steps }) => steps.flatMap(({ hits }) => hits?.rows ?? [])).map(({ table }) => table),
   );
   const written = new Map(Object.entries(group.rows));
   const tables = [...model.schema.values()].flatMap((table) => {
-    const rows = hit.has(table.name) && table.kept ? table.kept : written.get(table.name);
+    const rows = searched.has(table.name) && table.kept ? table.kept : written.get(table.name);
     return rows ? tableView(table, rows) : [];
   });
   return { state: { id: group.id, rows: countRows(group), tables }, cases };

@@ -39,6 +39,7 @@ export interface Hits {
   readonly count: number;
   /** There were too many to go through, so `count` and `rows` are only the first. */
   readonly more: boolean;
+  /** For each table that the search reads. */
   readonly rows: readonly { readonly table: string; readonly runs: readonly Run[] }[];
 }
 

@@ -107,11 +107,14 @@ function tableCard(table: TableView, marks: Marks, open: boolean): HTMLElement {
   return card;
 }
 
-/** A state's tables. With a case, the rows that it hits are marked and their tables come first. */
+/** A state's tables. With a case, the rows that it hits are marked and their tables come first, then others that it searches. */
 export function tablesOf(state: StateView, each?: CaseView): HTMLElement[] {
   if (state.tables.length === 0) return [element('p', 'muted', 'This state has no rows.')];
+  const searched = new Set(each?.steps.flatMap(({ hits }) => hits?.rows ?? []).map(({ table }) => table));
+  const rank = (table: TableView, marks: Marks): number =>
+    Math.sign(marks.size) + Number(searched.has(table.name));
   return state.tables
     .map((table) => ({ table, marks: marksOf(each, table) }))
-    .sort((a, b) => Math.sign(b.marks.size) - Math.sign(a.marks.size))
+    .sort((a, b) => rank(b.table, b.marks) - rank(a.table, a.marks))
     .map(({ table, marks }, at) => tableCard(table, marks, marks.size > 0 || at < OPEN_TABLES));
 }
