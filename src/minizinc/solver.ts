@@ -1,4 +1,5 @@
 import { encode, type EncodedTask, type Solution, type Task } from './program';
+import type { Strain } from './run/engine';
 import type { Pool } from './run/pool';
 import type { Context } from './world';
 
@@ -9,11 +10,10 @@ export type Verdict =
   | { readonly kind: 'undecided' }
   | { readonly kind: 'crashed'; readonly message: string };
 
-export interface Call {
+export interface Call extends Strain {
   /** Names the saved model. */
   readonly label: string;
-  /** Dead ends that the search may meet. */
-  readonly effort: number;
+
   /** Whether a task that the search did not settle is worth a call of its own. */
   readonly insist?: boolean;
 }
@@ -29,7 +29,7 @@ export class Solver {
   async solve(tasks: readonly Task[], call: Call): Promise<Verdict[]> {
     if (tasks.length === 0) return [];
     let encoded: readonly EncodedTask[] = [];
-    const outcome = await this.pool.run(call.label, call.effort, () => {
+    const outcome = await this.pool.run(call.label, call, () => {
       const program = encode(tasks, this.context);
       encoded = program.tasks;
       return program.text;

@@ -1,5 +1,6 @@
 import type { Input, Search, Source, Step } from '../model/case';
 import type { Field, Value } from '../model/domain';
+import type { Constant } from '../model/expression';
 import type { Setting } from '../model/reading';
 import type { Schema } from '../model/schema';
 import type { State } from '../model/state';
@@ -20,12 +21,19 @@ export interface Part {
   readonly steps: readonly Step[];
 }
 
+export interface Tie {
+  readonly source: Source;
+  readonly column: string;
+}
+
 /** A row that is planned ahead, for searches that need just one hit and can all have it there. */
 export interface Lane {
   /** The searches' sources, which are then not tried on the table's other slots. */
   readonly sources: readonly Source[];
   /** The values that they ask for by equality. */
-  readonly values: ReadonlyMap<string, Value>;
+  readonly values: ReadonlyMap<string, Constant>;
+  /** The columns that they join to the key of another source's lane. */
+  readonly ties: ReadonlyMap<string, Tie>;
 }
 
 /** The rows that the solver may add to a table. */

@@ -1,6 +1,6 @@
-import type { Lane } from '../minizinc/world';
+import type { Lane, Tie } from '../minizinc/world';
 import type { Search, Source } from '../model/case';
-import { aliasesOf, conjuncts, nodes } from '../model/expression';
+import { aliasesOf, conjuncts, nodes, type Expr } from '../model/expression';
 import { isToOne } from '../model/joins';
 import { entry, groupBy, memo } from '../model/memo';
 import type { Schema } from '../model/schema';
@@ -13,6 +13,7 @@ export interface PackedRow {
   readonly needs: Set<NeedFact>;
   /** The sources of searches that are to find their one hit here. */
   readonly sources: Source[];
+  readonly ties: Map<string, Tie>;
 }
 
 /** How a source hangs on an earlier one. */
@@ -52,6 +53,17 @@ const linksIn = memo((schema: Schema) =>
   }),
 );
 
+/** The child's columns that a join's condition sets equal to the parent's. */
+function tiesOf(child: Source, parent: Source, on: Expr): [string, Tie][] {
+  return conjuncts(on).flatMap((each): [string, Tie][] => {
+    const sides = each.kind === 'compare' && each.op === '=' ? [each.left, each.right] : [];
+    const [own, key] = [child, parent].map(({ alias }) =>
+      sides.filter((side) => side.kind === 'column').find((side) => side.alias === alias),
+    );
+    return own && key ? [[own.column, { source: parent, column: key.column }]] : [];
+  });
+}
+
 /** Puts needs together on the first `count` rows that can take them, adding rows as it must. */
 function pack(
   needs: readonly NeedFact[],
@@ -69,7 +81,7 @@ function pack(
       taken.push(row);
   }
   while (taken.length < count) {
-    const row = { needs: new Set<NeedFact>(), sources: [] };
+    const row = { needs: new Set<NeedFact>(), sources: [], ties: new Map<string, Tie>() };
     rows.push(row);
     taken.push(row);
   }
@@ -127,8 +139,13 @@ export function packRows(
   const laned = new Set<Source | undefined>();
   for (const { search, source, link } of uses) {
     const isRoot = source === search.sources[0];
-    if (source && (isRoot || (link && laned.has(link.from))) && laned.add(source))
-      places.get(source)?.sources.push(source);
+    if (!source || !(isRoot || (link && laned.has(link.from)))) continue;
+    laned.add(source);
+    places.get(source)?.sources.push(source);
+    if (!link) continue;
+    const [child, parent] = link.kind === 'owned' ? [source, link.from] : [link.from, source];
+    for (const [column, tie] of tiesOf(child, parent, source.on))
+      entry(places.get(child)?.ties ?? new Map<string, Tie>(), column, () => tie);
   }
   for (const [table, rows] of [...belongings.values()].flatMap((each) => [...each]))
     entry(shared, table, () => []).push(...rows);
@@ -138,8 +155,9 @@ export function packRows(
 export function lanesOf(rows: readonly PackedRow[]): Lane[] {
   return rows
     .filter(({ sources }) => sources.length > 0)
-    .map(({ needs, sources }) => {
-      const constants = fixedValues([...needs].flatMap(({ conditions }) => conditions));
-      return { sources, values: new Map([...constants].map(([column, { value }]) => [column, value])) };
-    });
+    .map(({ needs, sources, ties }) => ({
+      sources,
+      ties,
+      values: fixedValues([...needs].flatMap(({ conditions }) => conditions)),
+    }));
 }

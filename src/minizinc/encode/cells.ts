@@ -108,6 +108,14 @@ export class ClassCells {
       : this.pick(member, this.operations.terms.among(name, [first, ...rest]), palette);
   }
 
+  /** A cell with this value, if the value is on the member's list. */
+  holding(member: Member, value: Value | undefined): Cell | undefined {
+    const { palette } = this;
+    if (value === undefined || palette.kind === 'ranged') return undefined;
+    const cells = this.indexesFor(member, palette).map((index) => this.pick(member, index, palette));
+    return cells.find(({ read }) => read(Number) === value);
+  }
+
   /** A value for a column that nothing here depends on. */
   resting(member: Member): Cell | undefined {
     const { palette } = this;

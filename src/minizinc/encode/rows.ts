@@ -10,6 +10,7 @@ import type { Wide } from '../terms/wide';
 import type { Canvas } from './canvas';
 import { fixedCell, type Answer, type Cell } from './cells';
 import { NULL, type Operand } from './operand';
+import { Seating, type Seat } from './seating';
 
 /** A row that a search may hit: one that stays as it is, a slot, or a slot's copies. */
 export interface Candidate {
@@ -34,14 +35,6 @@ export interface Slots {
   readonly slots: readonly Slot[];
 }
 
-/** Whether the column is a key by itself, and refers to nothing. */
-function isOwnKey(table: Table, name: string): boolean {
-  return (
-    keysOf(table).some(({ columns, where }) => !where && columns.length === 1 && columns[0] === name) &&
-    !table.foreignKeys.some(({ columns }) => columns.includes(name))
-  );
-}
-
 export function readSlot({ cells }: Slot, answer: Answer): Row {
   return new Map([...cells].map(([name, cell]) => [name, cell.read(answer)]));
 }
@@ -55,15 +48,18 @@ export class Rows {
   constructor(private readonly canvas: Canvas) {
     const { context, world, members } = canvas;
     const references = members.referencesFromBase();
-    for (const [name, { slots }] of world.open) {
+    const seating = new Seating(canvas);
+    const seated = [...world.open].map(([name, { slots }]) => {
       const wanted = (column: string): Value[] =>
         references.flatMap(({ table, key }) =>
           key.table === name && key.references.includes(column)
             ? members.column(table.name, key.columns[key.references.indexOf(column)] ?? column).given
             : [],
         );
-      this.opened.set(name, this.declare(tableOf(context.schema, name), slots, wanted));
-    }
+      const table = tableOf(context.schema, name);
+      return { table, seats: seating.add(table, slots, wanted) };
+    });
+    for (const { table, seats } of seated) this.opened.set(table.name, this.declare(table, seats, seating));
     for (const slots of this.opened.values()) this.constrain(slots);
     for (const { table, key } of references) {
       for (const row of this.baseOf(table.name))
@@ -106,58 +102,43 @@ export class Rows {
     });
   }
 
-  private declare(table: Table, count: number, referenced: (column: string) => Value[]): Slots {
+  private declare(table: Table, seats: readonly Seat[], seating: Seating): Slots {
     const { terms, context, members, prefix } = this.canvas;
-    if (count === 0) return { table, sizes: [], slots: [] };
+    if (seats.length === 0) return { table, sizes: [], slots: [] };
     terms.comment(`New rows of ${table.name}`);
     const columns = [...context.solvedColumns(table.name)].map((name) => members.column(table.name, name));
-    const keys = new Map<Member, Cell[]>();
-    let [named, total] = [0, count];
-    for (const member of columns.filter(({ field }) => isOwnKey(table, field.name))) {
-      // Values that conditions name for a second key could be needed in any row.
-      const fixed = this.canvas.cellsOf(member).fixedKeys(member, referenced(member.field.name));
-      if (!fixed || (keys.size > 0 && (fixed.named.length > 0 || fixed.others.length < total))) continue;
-      if (keys.size === 0) [named, total] = [fixed.named.length, fixed.named.length + fixed.others.length];
-      keys.set(member, [...fixed.named, ...fixed.others]);
-    }
-    const cellFor = (member: Member, at: number): Cell | undefined => {
+    const cellFor = (member: Member, seat: Seat, at: number): Cell | undefined => {
       const cells = this.canvas.cellsOf(member);
-      if (keys.has(member)) return keys.get(member)?.[at];
+      const known = seat.keys.get(member.field.name) ?? cells.holding(member, seating.valueFor(seat, member));
+      if (known) return known;
       if (!member.used && (member.field.nullable || !member.isKey)) return cells.resting(member);
       return cells.variable(member, `${prefix} ${table.name}${at + 1} ${member.field.name}`);
     };
-    const made = Array.from({ length: total }, (_, at) =>
-      columns.map((member) => [member.field.name, cellFor(member, at)] as const),
+    const made = seats.map((seat, at) =>
+      columns.map((member) => [member.field.name, cellFor(member, seat, at)] as const),
     );
     if (!made.every((cells): cells is (readonly [string, Cell])[] => cells.every(([, cell]) => cell)))
       return { table, sizes: [], slots: [] };
 
-    const size = terms.range(`${prefix} ${table.name} rows`, 0, total - named);
+    const apart = seats.filter(({ named, lanes }) => named || lanes.length > 0).length;
+    const size = terms.range(`${prefix} ${table.name} rows`, 0, seats.length - apart);
     const slots = made.map((entries, at): Slot => {
       const cells = new Map(entries);
       const [counter, least] =
-        at < named
+        at < apart
           ? [terms.range(`${prefix} ${table.name}${at + 1} exists`, 0, 1), 1]
-          : [size, at - named + 1];
-      return {
+          : [size, at - apart + 1];
+      const slot: Slot = {
         counter,
         least,
         exists: terms.atMost(least, counter),
         cells,
         value: (column) => cells.get(column)?.operand ?? NULL,
       };
+      for (const { sources } of seats[at]?.lanes ?? [])
+        for (const each of sources) this.lanes.set(each, slot);
+      return slot;
     });
-    const unnamed = slots.slice(named);
-    const [key] = keys.keys();
-    for (const { sources, values } of this.canvas.world.open.get(table.name)?.lanes ?? []) {
-      const own =
-        key &&
-        slots
-          .slice(0, named)
-          .find(({ cells }) => cells.get(key.field.name)?.read(Number) === values.get(key.field.name));
-      const slot = own ?? unnamed.shift();
-      if (slot) for (const source of sources) this.lanes.set(source, slot);
-    }
     return { table, sizes: [...new Set(slots.map(({ counter }) => counter))], slots };
   }
 
@@ -202,11 +183,12 @@ export class Rows {
     );
   }
 
-  private collide(table: Table, { columns, where }: Unique, slot: Candidate, earlier: Candidate): Bool {
+  private collide(table: Table, { columns, where }: Unique, slot: Slot, earlier: Candidate | Slot): Bool {
     const same = columns.map((name) => this.equal(table, name, slot.value(name), earlier.value(name)));
     const covered =
       where && !same.includes(false) ? [slot, earlier].map((row) => this.mayBe(true, where, row)) : [];
-    return this.canvas.terms.and([slot.exists, ...same, ...covered]);
+    const implied = 'counter' in earlier && earlier.counter === slot.counter;
+    return this.canvas.terms.and([slot.exists, implied || earlier.exists, ...same, ...covered]);
   }
 
   private refers(row: Candidate, table: Table, key: ForeignKey, parents: readonly Candidate[]): Bool {

@@ -28,13 +28,13 @@ class NativeEngine implements Engine {
     private readonly solver: SolverConfig,
   ) {}
 
-  async run({ model: text, effort, signal }: Run): Promise<Outcome> {
+  async run({ model: text, effort, direct, signal }: Run): Promise<Outcome> {
     const model = new this.minizinc.Model();
     model.addFile('model.mzn', text);
     const options = {
       solver: this.solver.id,
       'solver-time-limit': effort * MILLISECONDS_PER_DEAD_END,
-      ...(this.solver.id.endsWith('chuffed') && { 'free-search': true }),
+      ...(this.solver.id.endsWith('chuffed') && !direct && { 'free-search': true }),
     };
     const solving = model.solve({ options });
     const cancel = (): void => solving.cancel();

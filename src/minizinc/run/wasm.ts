@@ -1,18 +1,19 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { outcomeOf, type Engine, type Message, type Outcome, type Run } from './engine';
+import { outcomeOf, type Engine, type Message, type Outcome, type Run, type Strain } from './engine';
 import type { Request, Start } from './worker';
 
 const CLOCK_READS_PER_DEAD_END = 3;
 const CLOCK_READS_TO_START = 200;
 const TRIVIAL_MODEL = 'var 1..3: x; var bool: b; constraint b -> x = 1; solve maximize x + b;';
-const CHUFFED = ['--solver', 'chuffed', '--free-search', '--random-seed', '1'];
+const CHUFFED = ['--solver', 'chuffed', '--random-seed', '1', '--output-mode', 'json'];
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
-function requestFor(model: string, effort: number): Request {
+function requestFor(model: string, { effort, direct }: Strain): Request {
   const limit = String(CLOCK_READS_TO_START + effort * CLOCK_READS_PER_DEAD_END);
-  const args = [...CHUFFED, '--solver-time-limit', limit, '--output-mode', 'json', 'model.mzn'];
+  const order = direct ? ['--switch-to-vsids-after', String(Math.ceil(effort / 2))] : ['--free-search'];
+  const args = [...CHUFFED, ...order, '--solver-time-limit', limit, 'model.mzn'];
   return { files: { 'model.mzn': model }, args };
 }
 
@@ -31,7 +32,7 @@ function spawn(workerData: Start): Worker {
  */
 export function warmUp(): Promise<WebAssembly.Module> {
   if (compiled) return compiled;
-  const worker = spawn({ rehearsal: requestFor(TRIVIAL_MODEL, 0) });
+  const worker = spawn({ rehearsal: requestFor(TRIVIAL_MODEL, { effort: 0 }) });
   compiled = once(worker, 'message').then(([module]) => {
     worker.unref();
     return module as WebAssembly.Module;
@@ -49,11 +50,11 @@ async function startWorker(): Promise<Worker> {
 export class WasmEngine implements Engine {
   private worker: Promise<Worker> | undefined = startWorker();
 
-  async run({ model, effort, signal }: Run): Promise<Outcome> {
+  async run({ model, signal, ...strain }: Run): Promise<Outcome> {
     try {
       const worker = await (this.worker ??= startWorker());
       if (worker.threadId < 0) throw new Error('its thread has ended');
-      worker.postMessage(requestFor(model, effort));
+      worker.postMessage(requestFor(model, strain));
       const [messages] = (await once(worker, 'message', { signal })) as [Message[]];
       return outcomeOf(messages);
     } catch (error) {

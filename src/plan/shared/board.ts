@@ -12,6 +12,8 @@ export interface Seat {
   readonly id?: number;
 }
 
+export type Ranking = (goal: Goal) => { seat: Seat; clashes: number }[];
+
 /** The states so far. A goal is placed as long as it holds on any of them. */
 export class Board {
   seats: Seat[] = [];
@@ -74,7 +76,7 @@ export class Board {
   }
 
   /** For each goal, the states in order of how few of the goals pinned to them it is known to conflict with. */
-  rankSeats(): (goal: Goal) => { seat: Seat; clashes: number }[] {
+  rankSeats(): Ranking {
     const marks = new Map(this.seats.map((seat) => [seat, new Set<object>()]));
     for (const [goal, seat] of this.pinned)
       if (this.holds(goal, seat)) for (const mark of this.conflicts.marksOf(goal)) marks.get(seat)?.add(mark);

@@ -1,8 +1,9 @@
 import { disprove, proofTask } from '../alone';
+import { weightOf } from '../batches';
 import { largestClique } from '../facts/clique';
 import type { Goal } from '../goals';
 import { Usage } from '../columns';
-import { weightOf } from '../workshop';
+
 import type { Board } from './board';
 
 const PAIRS = 60;

@@ -3,9 +3,9 @@ import { wantsOneHit } from '../counts';
 import { entry } from '../../model/memo';
 import { emptyState } from '../../model/state';
 import { Usage } from '../columns';
-import type { Goal, GoalPart } from '../goals';
+import type { Goal } from '../goals';
 import { run } from './attempt';
-import type { Board, Seat } from './board';
+import type { Board, Ranking, Seat } from './board';
 import { askedOfHubs, clustersOf, hubsOf, type Cluster } from './clusters';
 import { colour, heavyFirst } from './colouring';
 import { Supply } from './implied';
@@ -21,56 +21,68 @@ const JOINT = 150;
 const CROWD = 60;
 
 /** Offers each cluster's goals to one state after another, until they hold or every state has been tried. */
-async function sweep(
-  board: Board,
-  clusters: readonly Cluster[],
-  first: ReadonlyMap<Goal, Seat>,
-): Promise<void> {
-  const { facts, judge } = board.workshop;
-  const tried = new Map<Goal, Set<Seat>>();
-  const deferred = new Set<Goal>();
-  for (;;) {
-    const rank = board.rankSeats();
-    const pending = clusters.map(({ goals }) => board.pending(goals));
-    const joint = pending.flat().length * board.seats.length <= JOINT;
-    const attempts = clusters.flatMap(({ tables, goals }, at): Attempt[] => {
-      // Goals that only need hits hardly disturb each other, so rows that are there can stay.
-      const additive =
-        !joint &&
-        goals.every(({ parts }) => parts.every(({ steps }) => searchesOf(steps).every(wantsOneHit)));
-      const offers = new Map<Goal, Seat[]>();
-      const supplies = new Map(board.seats.map((seat) => [seat, new Supply(facts)]));
-      let choices = 0;
-      for (const goal of pending[at] ?? []) {
-        if (choices >= (additive ? 4 * OFFERS : OFFERS) && !joint) break;
-        const done = entry(tried, goal, () => new Set());
-        const untried = rank(goal)
-          .flatMap(({ seat, clashes }) =>
-            clashes > 0 || done.has(seat) || !openParts(board, goal, seat, tables) ? [] : [seat],
-          )
-          .sort((a, b) => Number(b === first.get(goal)) - Number(a === first.get(goal)));
-        const seats = untried.slice(0, joint ? 4 : 1 + done.size);
-        const supply = seats[0] && supplies.get(seats[0]);
-        const isServed = (part: GoalPart): boolean =>
-          !!seats[0] && (!!judge.inputsFor(part, seats[0].state) || !!supply?.serves(part));
-        if (!deferred.has(goal) && done.size === 0 && goal.parts.every(isServed)) {
-          deferred.add(goal);
-          continue;
-        }
-        if (seats.length === 1) supply?.add(goal);
-        for (const seat of seats) done.add(seat);
-        if (seats.length > 0) offers.set(goal, seats);
-        choices += seats.length;
-      }
-      const offered = new Set([...offers.values()].flat());
-      const load = goals.filter(
-        (goal) => board.homeOf(goal) && board.homesOf(goal).every((seat) => offered.has(seat)),
-      ).length;
-      return offers.size > 0 ? [{ tables, offers, appends: additive || load > CROWD }] : [];
-    });
-    if (attempts.length === 0 || board.workshop.isOutOfTime()) return;
-    await run(board, attempts, 'share', EFFORT);
-    board.report();
+class Sweep {
+  private readonly tried = new Map<Goal, Set<Seat>>();
+  private readonly deferred = new Set<Goal>();
+
+  constructor(
+    private readonly board: Board,
+    /** The state that a goal tries first. */
+    private readonly first: ReadonlyMap<Goal, Seat>,
+  ) {}
+
+  async run(clusters: readonly Cluster[]): Promise<void> {
+    const { board } = this;
+    while (!board.workshop.isOutOfTime()) {
+      const rank = board.rankSeats();
+      const joint =
+        clusters.flatMap(({ goals }) => board.pending(goals)).length * board.seats.length <= JOINT;
+      const attempts = clusters.flatMap((cluster) => this.attemptFor(cluster, rank, joint) ?? []);
+      if (attempts.length === 0) return;
+      await run(board, attempts, 'share', EFFORT);
+      board.report();
+    }
+  }
+
+  private attemptFor({ tables, goals }: Cluster, rank: Ranking, joint: boolean): Attempt | undefined {
+    const { board, first } = this;
+    // Goals that only need hits hardly disturb each other, so rows that are there can stay.
+    const additive =
+      !joint && goals.every(({ parts }) => parts.every(({ steps }) => searchesOf(steps).every(wantsOneHit)));
+    const offers = new Map<Goal, Seat[]>();
+    const supplies = new Map(board.seats.map((seat) => [seat, new Supply(board.workshop.facts)]));
+    let choices = 0;
+    for (const goal of board.pending(goals)) {
+      if (choices >= (additive ? 4 * OFFERS : OFFERS) && !joint) break;
+      const done = entry(this.tried, goal, () => new Set());
+      const seats = rank(goal)
+        .flatMap(({ seat, clashes }) =>
+          clashes > 0 || done.has(seat) || !openParts(board, goal, seat, tables) ? [] : [seat],
+        )
+        .sort((a, b) => Number(b === first.get(goal)) - Number(a === first.get(goal)))
+        .slice(0, joint ? 4 : 1 + done.size);
+      const [seat] = seats;
+      if (!seat || (done.size === 0 && this.defers(goal, seat, supplies.get(seat)))) continue;
+      if (seats.length === 1) supplies.get(seat)?.add(goal);
+      for (const each of seats) done.add(each);
+      offers.set(goal, seats);
+      choices += seats.length;
+    }
+    const offered = new Set([...offers.values()].flat());
+    const load = goals.filter(
+      (goal) => board.homeOf(goal) && board.homesOf(goal).every((seat) => offered.has(seat)),
+    ).length;
+    return offers.size > 0 ? { tables, offers, appends: additive || load > CROWD } : undefined;
+  }
+
+  /** A goal that the rows made for others are likely to serve waits one round. */
+  private defers(goal: Goal, { state }: Seat, supply: Supply | undefined): boolean {
+    const { judge } = this.board.workshop;
+    const defers =
+      !this.deferred.has(goal) &&
+      goal.parts.every((part) => judge.inputsFor(part, state) ?? supply?.serves(part));
+    if (defers) this.deferred.add(goal);
+    return defers;
   }
 }
 
@@ -108,9 +120,9 @@ export async function build(board: Board): Promise<void> {
       }
     }
     board.goals = heavyFirst([...goals.filter(isInner), ...asked.values()], workshop.facts);
-    await sweep(board, clustersOf(board.goals, usage, new Set()), first);
+    await new Sweep(board, first).run(clustersOf(board.goals, usage, new Set()));
     for (const each of asked.values()) board.pinned.delete(each);
   }
   board.goals = goals;
-  await sweep(board, clustersOf(outer, usage, hubs), first);
+  await new Sweep(board, first).run(clustersOf(outer, usage, hubs));
 }

@@ -1,0 +1,81 @@
+import { nodes, typeOf, type Compare, type Expr, type Like } from '../../model/expression';
+import { patternOf } from '../encode/conditions';
+import { referencesIn } from './classes';
+import { closedValue, isClosed, isEquality, isReference, pairsOf, type PaletteRequest } from './palette';
+import type { Pattern } from './patterns';
+
+/** What the conditions on a class of strings ask about. */
+export interface Questions {
+  readonly named: Set<string>;
+  /** Constants that strings are ordered against. */
+  readonly bounds: Set<string>;
+  /** By condition: the automaton for each way that a pattern is read. */
+  readonly patterns: Map<string, Pattern[]>;
+  readonly lengths: Set<number>;
+  /** Atoms on one string, other than plain equality with a constant. */
+  readonly tests: Map<string, Compare | Like>;
+  bothCases: boolean;
+  /** Whether variables are ordered among themselves. */
+  ordered: boolean;
+  /** Whether some condition is of a kind for which no list of values is known to be enough. */
+  open: boolean;
+}
+
+const LENGTHS_TO_VARY = [1, 2, 3, 5, 8, 13, 21];
+
+function askAbout(
+  atom: Compare | Like,
+  pair: [Expr, Expr],
+  request: PaletteRequest,
+  questions: Questions,
+): void {
+  const reading = { ...request.context.setting, second: false };
+  const [closed, open] = [pair.find(isClosed), pair.find((side) => !isClosed(side))];
+  const value = closed ? closedValue(closed, reading) : null;
+  if (typeof value === 'string' && atom.kind === 'compare') questions.named.add(value);
+  if (!open) return;
+  if (pair.some((side) => nodes(side).some(({ kind }) => kind === 'lower' || kind === 'upper')))
+    questions.bothCases = true;
+  const measured = open.kind === 'length' && !open.bytes && isReference(open.operand);
+  if (!closed || !(measured || isReference(open)) || (atom.kind === 'like' && open !== pair[0])) {
+    const plain = atom.kind === 'compare' && pair.every(isReference);
+    questions.ordered ||= plain && !isEquality(atom);
+    questions.open ||= !plain;
+    if (!plain && typeOf(open).kind === 'number')
+      for (const length of LENGTHS_TO_VARY) questions.lengths.add(length);
+  }
+  if (value === null) return;
+  if (typeof value !== 'string') {
+    const length = Number(value.top / value.bottom);
+    if (length >= 0) questions.lengths.add(length).add(length + 1);
+  } else if (atom.kind === 'like' && open === pair[0]) {
+    const ways = { exact: [false], ignored: [true], either: [false, true] }[atom.letterCase];
+    questions.patterns.set(
+      `${atom.letterCase}${value}`,
+      ways.map((ignoreCase) => patternOf(atom, value, ignoreCase, reading.dialect)),
+    );
+    questions.bothCases ||= atom.letterCase === 'ignored' && request.world.reach === 'full';
+  } else if (!isEquality(atom)) questions.bounds.add(value);
+  if (referencesIn(atom).length === 1 && !(isEquality(atom) && isReference(open))) {
+    const shape = JSON.stringify(atom, (key, each: unknown) =>
+      key === 'alias' ? '' : typeof each === 'bigint' ? String(each) : each,
+    );
+    questions.tests.set(shape, atom);
+  }
+}
+
+export function questionsOf(request: PaletteRequest): Questions {
+  const questions: Questions = {
+    named: new Set(),
+    bounds: new Set(),
+    patterns: new Map(),
+    lengths: new Set(),
+    tests: new Map(),
+    bothCases: false,
+    ordered: false,
+    open: false,
+  };
+  for (const atom of request.atoms)
+    for (const pair of pairsOf(atom)) askAbout(atom, pair, request, questions);
+  return questions;
+}

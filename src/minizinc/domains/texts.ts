@@ -1,0 +1,104 @@
+import { entry } from '../../model/memo';
+import { ANY_ONE, ANY_RUN, compareText } from '../../model/text';
+import type { PaletteRequest } from './palette';
+import { witnesses, type Pattern } from './patterns';
+import type { Questions } from './questions';
+
+const PATTERNS_AT_ONCE = 8;
+
+/** The pattern with a believable text, or its first word, where its outer `%` stand. */
+export function spliced({ tokens }: Pattern, text: string): string[] {
+  const fills = ['', /^[\p{L}\d]*/u.exec(text)?.[0] ?? '', text];
+  const [first, last] = [tokens.indexOf(ANY_RUN), tokens.lastIndexOf(ANY_RUN)];
+  const spell = (head: string, tail: string): string =>
+    tokens
+      .map((token, at) =>
+        token === ANY_ONE ? 'x' : token !== ANY_RUN ? token : at === last ? tail : at === first ? head : '',
+      )
+      .join('');
+  return fills.flatMap((head) => fills.map((tail) => spell(head, tail))).reverse();
+}
+
+/** Texts just above a bound and just below it. */
+export function around(bound: string, endings: readonly string[]): string[] {
+  const [stem, last] = [bound.slice(0, -1), bound.charCodeAt(bound.length - 1)];
+  const neighbours = [last - 1, last + 1]
+    .filter((code) => code > 32 && code < 0xd800)
+    .map((code) => stem + String.fromCharCode(code));
+  return [bound, ...neighbours, `${bound}!`, stem].flatMap((start) => [
+    start,
+    ...endings.map((ending) => start + ending),
+  ]);
+}
+
+const knownWitnesses = new WeakMap<object, Map<string, ReturnType<typeof witnesses>>>();
+
+/** Texts made to meet every combination of the patterns and lengths. */
+export function madeTexts(
+  request: PaletteRequest,
+  questions: Questions,
+  each: number,
+): ReturnType<typeof witnesses> {
+  const domains = request.members.flatMap(({ field }) =>
+    field.domain.kind === 'string' ? [field.domain] : [],
+  );
+  const maxLength = Math.max(...domains.map((domain) => domain.maxLength));
+  const lengths = [
+    ...new Set([1, ...questions.lengths, ...domains.map(({ minLength }) => minLength)]),
+  ].filter((length) => length <= maxLength);
+  const names = [...questions.patterns.keys()].sort();
+  const pairs = names.flatMap((name, at) =>
+    names.slice(at, at + PATTERNS_AT_ONCE).map((other) => [...new Set([name, other])]),
+  );
+  const known = knownWitnesses.get(request.context) ?? new Map<string, ReturnType<typeof witnesses>>();
+  knownWitnesses.set(request.context, known);
+  const found = (names.length <= PATTERNS_AT_ONCE ? [names] : pairs).map((chosen) => {
+    const { bothCases } = questions;
+    const patterns = chosen.flatMap((name) => questions.patterns.get(name) ?? []);
+    return entry(known, JSON.stringify([chosen, lengths, maxLength, each, bothCases]), () =>
+      witnesses({ patterns, lengths, maxLength, each, bothCases }),
+    );
+  });
+  return {
+    texts: found.flatMap(({ texts }) => texts),
+    complete: found.length === 1 && found.every(({ complete }) => complete),
+  };
+}
+
+/** Whether each gap between the bounds has enough texts that every member may hold. */
+export function fillsGaps(texts: readonly string[], bounds: readonly string[], each: number): boolean {
+  const edges = bounds.toSorted((a, b) => compareText(a, b));
+  return [undefined, ...edges].every((low, at) => {
+    const high = edges[at];
+    const inside = texts.filter(
+      (text) =>
+        (low === undefined || compareText(low, text) < 0) &&
+        (high === undefined || compareText(text, high) < 0),
+    );
+    return high === '' || inside.length >= each;
+  });
+}
+
+/** Endless, or nearly: believable texts while they serve, then the example with a counter put into it. */
+export function* variantsOf(
+  example: string,
+  suggest: (index: number) => unknown,
+  fits: (text: string) => boolean,
+): Generator<string, void> {
+  const patience = 200;
+  for (let [index, misses] = [1000, 0]; misses < patience; index++) {
+    const text = suggest(index);
+    misses = typeof text === 'string' && fits(text) ? 0 : misses + 1;
+    if (misses === 0) yield text as string;
+  }
+  for (const replaced of [0, 1, 2, 3, 4]) {
+    for (let at = example.length - replaced; at >= 0; at--) {
+      for (let [counter, misses] = [0, 0]; misses < patience; counter++) {
+        const text =
+          example.slice(0, at) + counter.toString(36).padStart(replaced, '0') + example.slice(at + replaced);
+        misses = fits(text) ? 0 : misses + 1;
+        if (misses === 0) yield text;
+      }
+    }
+  }
+}
