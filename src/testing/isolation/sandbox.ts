@@ -92,8 +92,8 @@ export class Sandbox {
   }
 
   /** Lets queries that nobody awaited come to an end, if they do so soon. */
-  async drain(): Promise<void> {
-    const deadline = now() + GRACE;
+  async drain(grace = GRACE): Promise<void> {
+    const deadline = now() + grace;
     await nextTurn();
     while (this.turns.busy && now() < deadline) {
       await endsWithin(this.turns.pause(), deadline - now());

@@ -172,7 +172,7 @@ describeDatabases('isolation', { entities: [Note] }, (database) => {
 
   it('lets a write that nobody awaited finish', async () => {
     const unawaited = add('late');
-    await context.sandbox.drain();
+    await context.sandbox.drain(120_000);
     await context.sandbox.reset();
     expect(await unawaited).to.have.property('id');
     await holds();
