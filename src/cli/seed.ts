@@ -1,16 +1,22 @@
 import { Option, type Command } from 'commander';
+import type { DataSource } from 'typeorm';
 import { countRows } from '../model/plan';
 import { chooseGroup, findCase, type Choice } from '../project/choose';
 import { currentPlan } from '../project/ensure-plan';
 import { suiteOf, type Project } from '../project/project';
 import { asShown } from '../project/result';
-import { counted, paint, print, say, withProgress } from '../report/terminal';
+import { counted, paint, print, say, sayProblems, withProgress } from '../report/terminal';
 import { describeUnsolved, hasFailures, summarize } from '../report/terminal-summary';
 import { EXIT } from './exit';
 import { filesArgument, projectCommand, wholeNumber, withProject, type Flags } from './options';
 
 interface SeedFlags extends Flags, Choice {
   readonly reset?: boolean;
+}
+
+function livesInMemory({ options }: DataSource): boolean {
+  if (options.type === 'sqljs') return !options.location && !options.autoSaveCallback;
+  return options.database === ':memory:';
 }
 
 async function seed(project: Project, flags: SeedFlags): Promise<void> {
@@ -38,6 +44,12 @@ async function seed(project: Project, flags: SeedFlags): Promise<void> {
   );
   // Only now, so that a run that fails leaves the plan as it was.
   save();
+  if (livesInMemory(suiteOf(project).dataSource)) {
+    const cause = 'The database is in memory, so the seeded state ends with this command.';
+    sayProblems('warning', [
+      { cause, fix: 'Give the data source a file, or use `typeorm-scenarios export`.' },
+    ]);
+  }
   const state = `group ${group.id} (${counted(countRows(group), 'row')})`;
   say(paint('green', `Proved ${counted(proved, 'group')} on the database, and seeded ${state}. Inputs:`));
   for (const each of seeded.cases) {

@@ -19,7 +19,10 @@ describeDatabases('seed', {}, (database) => {
 
   it('solves, proves every group, commits the first and prints its inputs', async () => {
     const { stdout, stderr } = succeeded(await project.cli('seed'));
-    expect(stderr).to.contain('3 cases in 2 states (the minimum)').and.contain('Proved 2 groups');
+    expect(stderr)
+      .to.contain('3 cases in 2 states (the minimum)')
+      .and.contain('Proved 2 groups')
+      .and.not.contain('in memory');
     expect(stdout).to.match(/^(Authors|Books)\.\w+: \{/);
     expect(await longBooks()).to.have.length(stdout.includes('Books.long') ? 2 : 0);
   });
@@ -69,5 +72,14 @@ describeDatabases('seed', {}, (database) => {
     expect(project.read('seeds/plan.json')).to.equal(plan);
     succeeded(await project.cli('seed', '--group', '2', '--reset'));
     expect(await own()).to.have.length(0);
+  });
+});
+
+describe('seed on a database in memory', () => {
+  const create = useProjects();
+
+  it('warns that the state does not last', async () => {
+    const project = create(libraryApp({ type: 'sqljs' })).link();
+    expect(succeeded(await project.cli('seed')).stderr).to.contain('warning: The database is in memory');
   });
 });

@@ -38,6 +38,16 @@ describe('the command line', () => {
     expect(stderr).to.match(/^\s+at /m);
   });
 
+  it('shows colour and progress on a terminal', async () => {
+    const terminal = 'Object.assign(process.stderr, { isTTY: true, columns: 80, hasColors: () => true });';
+    const project = create({ 'model.json': bookModel(), 'terminal.cjs': terminal });
+    project.env = { NODE_OPTIONS: '--require ./terminal.cjs' };
+    const { stderr } = succeeded(await project.cli('solve', 'model.json'));
+    expect(stderr)
+      .to.match(/\[-{30}\] 0\/\d+/)
+      .and.contain('\u001B[1m');
+  });
+
   it('prints its version and help', async () => {
     expect(succeeded(await create().cli('--version')).stdout).to.match(/^\d+\.\d+\.\d+\n$/);
     expect(succeeded(await create().cli('seed', '--help')).stdout).to.contain('--reset');
