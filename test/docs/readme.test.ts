@@ -67,7 +67,7 @@ describe('the examples in the README and in docs/cli.md', () => {
     const { stdout } = succeeded(
       await project.node('--require', 'typeorm-scenarios/register', 'seed-demo.ts'),
     );
-    expect(stdout).to.match(/^1 state, 0 unsolved\nWithdrawInput \{ accountId: \d+, amount: \d+ \}/);
+    expect(stdout).to.match(/^1 state, 0 unsolved\nWithdrawInput \{ amount: \d+, accountId: \d+ \}/);
   });
 });
 
