@@ -1,35 +1,16 @@
 import { expect } from 'chai';
 import { loadGroup } from '../../src/database/load';
-import type { Group } from '../../src/model/plan';
 import type { Dialect } from '../../src/model/schema';
 import { solve } from '../../src/plan/solve';
 import { readModelFiles } from '../../src/read/model-file';
 import { readSuite } from '../../src/read/suite';
 import { withFiles } from '../read/model-file/support';
+import { expectCasesToHold } from './holds';
 import { FIELDS, models, type ModelJson } from './models';
 import { openReferee, REFEREES, type Referee } from './referee';
 import { assertOnModels, TIMEOUT } from './runs';
 
 const SIZE = { fields: FIELDS, rows: 99, tables: 3, columns: 4, inputs: 2, cases: 6 };
-
-async function expectCasesToHold(group: Group, { cases }: ModelJson, referee: Referee) {
-  for (const { name, inputs } of group.cases) {
-    const written = cases.find((each) => each.name === name);
-    expect(written, name).not.to.equal(undefined);
-    for (const { guard, search, count } of written?.steps ?? []) {
-      const test = guard ?? `(SELECT count(*) FROM (${search}) hits) ${count}`;
-      const [row] = await referee.query(
-        `SELECT CASE WHEN ${test} THEN 1 ELSE 0 END AS holds`,
-        written?.inputs,
-        inputs,
-      );
-      expect(
-        Number(row?.holds),
-        `${name}: ${test} with ${JSON.stringify(inputs)} on ${JSON.stringify(group.rows)}`,
-      ).to.equal(1);
-    }
-  }
-}
 
 /** Gives the number of cases that were solved. */
 async function solveAndCount(json: ModelJson, dialect: Dialect | undefined, referee: Referee) {

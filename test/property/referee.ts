@@ -102,7 +102,9 @@ export async function openReferee(tables: Tables, dialect: Dialect | undefined):
     },
     query: (sql, fields = {}, inputs = {}) =>
       runner.query(
-        sql.replace(/(?<!:):(p\d+)/g, (_, name: string) => spell(inputs[name], fields[name]?.type, dialect)),
+        sql.replace(/(?<!:):(\w+)/g, (text, name: string) =>
+          name in fields ? spell(inputs[name], fields[name]?.type, dialect) : text,
+        ),
       ),
     async rolledBack(work) {
       await runner.startTransaction();

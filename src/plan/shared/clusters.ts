@@ -14,8 +14,8 @@ export interface Cluster {
   readonly goals: readonly Goal[];
 }
 
-/** A cluster with more goals than this is worth splitting. */
-const CLUSTER_GOALS = 150;
+/** A cluster with more goals and more tables than these is worth splitting. */
+const [CLUSTER_GOALS, CLUSTER_TABLES] = [150, 3];
 /** Parents to provide for rows that conditions tell apart by their parent. */
 const DISTINCT_PARENTS = 3;
 
@@ -31,36 +31,36 @@ export function clustersOf(goals: readonly Goal[], usage: Usage, solved: Readonl
   }));
 }
 
+/** The table that goals tie to the most others, leaving out the tables in `solved`. */
+function busiestOf(goals: readonly Goal[], usage: Usage, solved: ReadonlySet<string>): string {
+  const neighbours = new Map<string, Set<string>>();
+  for (const goal of goals) {
+    const tables = [...usage.withParents(goal.tables)].filter((table) => !solved.has(table));
+    for (const table of tables)
+      for (const other of tables) entry(neighbours, table, () => new Set()).add(other);
+  }
+  const degree = (table: string): number => neighbours.get(table)?.size ?? 0;
+  return [...neighbours.keys()].sort().sort((a, b) => degree(b) - degree(a))[0] ?? '';
+}
+
 /**
  * The few tables that tie a large suite together, such as its users. Once their rows are settled,
  * the other tables fall into small clusters. Empty if the suite is small, or has no such tables.
  */
 export function hubsOf(goals: readonly Goal[], usage: Usage): Set<string> {
   const hubs = new Set<string>();
+  const isLarge = (cluster: Cluster): boolean =>
+    cluster.goals.length > CLUSTER_GOALS && cluster.tables.size > CLUSTER_TABLES;
   for (const whole of clustersOf(goals, usage, hubs)) {
     let own = new Set<string>();
-    for (
-      let large = [whole];
-      (large = large.filter((cluster) => cluster.goals.length > CLUSTER_GOALS && cluster.tables.size > 1))
-        .length > 0;
-    ) {
-      const neighbours = new Map<string, Set<string>>();
-      for (const goal of large.flatMap((cluster) => cluster.goals)) {
-        const tables = [...usage.withParents(goal.tables)].filter((table) => !own.has(table));
-        for (const table of tables)
-          for (const other of tables) entry(neighbours, table, () => new Set()).add(other);
-      }
-      const [busiest = ''] = [...neighbours.keys()]
-        .sort()
-        .sort((a, b) => (neighbours.get(b)?.size ?? 0) - (neighbours.get(a)?.size ?? 0));
-      own = usage.withParents([...own, busiest]);
-      large = clustersOf(
-        large.flatMap((cluster) => cluster.goals),
-        usage,
-        own,
-      );
+    for (let large = [whole].filter(isLarge); large.length > 0;) {
+      const crowd = large.flatMap((cluster) => cluster.goals);
+      const more = usage.withParents([...own, busiestOf(crowd, usage, own)]);
+      if (more.size * 3 > whole.tables.size) break;
+      own = more;
+      large = clustersOf(crowd, usage, own).filter(isLarge);
     }
-    if (own.size * 3 <= whole.tables.size) for (const table of own) hubs.add(table);
+    for (const table of own) hubs.add(table);
   }
   return hubs;
 }

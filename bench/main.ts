@@ -1,0 +1,56 @@
+import { availableParallelism, cpus } from 'node:os';
+import { Command, Option } from 'commander';
+import { DIALECTS } from '../test/support/databases';
+import { benchFixture } from './fixture';
+import { measureLoad } from './load';
+import { benchSolving } from './solve';
+import { atLeast, printTargets, type Target } from './targets';
+
+async function benchLoading(): Promise<Target[]> {
+  const times = await measureLoad();
+  console.table(
+    times.map(({ dialect, rows, save, write, seed }) => ({
+      dialect,
+      rows,
+      'save in chunks, ms': Math.round(save),
+      'load, ms': Math.round(write),
+      'all of seed, ms': Math.round(seed),
+    })),
+  );
+  return times.map(({ dialect, save, write }) => atLeast(`${dialect}: load, times faster`, save / write, 3));
+}
+
+async function benchFixtures(): Promise<Target[]> {
+  const servers = DIALECTS.filter((dialect) => dialect !== 'sqlite');
+  const times = [];
+  for (const dialect of servers) times.push({ dialect, ...(await benchFixture(dialect)) });
+  console.table(
+    times.map(({ fixture, deleteAndSave, truncateAndSave, ...suite }) => ({
+      ...suite,
+      'fixture, ms': Math.round(fixture),
+      'DELETE and save, ms': Math.round(deleteAndSave),
+      'TRUNCATE and save, ms': Math.round(truncateAndSave),
+    })),
+  );
+  return times.map(({ dialect, fixture, deleteAndSave, truncateAndSave }) =>
+    atLeast(`${dialect}: fixture, times faster`, Math.min(deleteAndSave, truncateAndSave) / fixture, 10),
+  );
+}
+
+async function bench(files: string[], { only }: { only?: string }): Promise<void> {
+  console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`);
+  if (DIALECTS.length < 3)
+    console.log('Set TEST_POSTGRES_URL and TEST_MYSQL_URL to measure on both servers.');
+  const runs = (part: string): boolean => (only ?? part) === part;
+  printTargets([
+    ...(runs('solve') ? benchSolving(files) : []),
+    ...(runs('load') ? await benchLoading() : []),
+    ...(runs('fixture') ? await benchFixtures() : []),
+  ]);
+}
+
+void new Command('bench')
+  .argument('[files...]', 'more model files to solve')
+  .addOption(new Option('--only <part>').choices(['solve', 'load', 'fixture']))
+  .action(bench)
+  .parseAsync();

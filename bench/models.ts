@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+interface CaseJson {
+  readonly name: string;
+  readonly steps: readonly { readonly search?: string; readonly count?: string }[];
+}
+
+export interface ModelJson {
+  readonly tables: Readonly<Record<string, unknown>>;
+  readonly cases: readonly CaseJson[];
+}
+
+/** The table that the generated models tie all their others to. */
+const HUB = 'account';
+
+export function modelPath(name: string): string {
+  return join(__dirname, `../test/models/${name}.json`);
+}
+
+export function readModel(name: string): ModelJson {
+  return JSON.parse(readFileSync(modelPath(name), 'utf8')) as ModelJson;
+}
+
+/** Copies of the model that share its hub table, each with other tables of its own. */
+export function multiplied(model: ModelJson, times: number): ModelJson {
+  const names = new RegExp(`\\b(${Object.keys(model.tables).join('|')})\\b`, 'g');
+  const copies = Array.from({ length: times }, (_, at) => {
+    const text = JSON.stringify(model).replace(names, (name) => (name === HUB ? name : `${name}_${at}`));
+    const { tables, cases } = JSON.parse(text) as ModelJson;
+    return { tables, cases: cases.map((each) => ({ ...each, name: `${each.name}_${at}` })) };
+  });
+  return {
+    tables: Object.fromEntries(copies.flatMap(({ tables }) => Object.entries(tables))),
+    cases: copies.flatMap(({ cases }) => cases),
+  };
+}
+
+export function withCountsDivided({ tables, cases }: ModelJson, divisor: number): ModelJson {
+  const divide = (count: string): string => String(Math.round(Number(count) / divisor));
+  return {
+    tables,
+    cases: cases.map((each) => ({
+      ...each,
+      steps: each.steps.map((step) => ({ ...step, count: step.count?.replace(/\d+/, divide) })),
+    })),
+  };
+}
+
+/** The last case also asks its first table for a row with this code. No stored state has one. */
+export function withOneCaseEdited({ tables, cases }: ModelJson, code: string): ModelJson {
+  const last = cases.at(-1) as CaseJson;
+  const table = /FROM (\w+)/.exec(JSON.stringify(last))?.[1];
+  const step = { search: `SELECT * FROM ${table} WHERE code = '${code}'`, count: '= 1' };
+  return { tables, cases: cases.with(-1, { ...last, steps: [...last.steps, step] }) };
+}

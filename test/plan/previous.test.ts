@@ -1,0 +1,60 @@
+import { expect } from 'chai';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Plan } from '../../src/model/plan';
+import { BOOK_TABLES, bookModel, books } from '../support/book-model';
+import { modelFile, searching, solveAndProve, solveJson } from './support';
+
+const placesOf = ({ groups }: Plan) =>
+  Object.fromEntries(
+    groups.flatMap(({ id, cases }) => cases.map(({ name, inputs }) => [name, { id, inputs }])),
+  );
+
+const rowsOf = ({ groups }: Plan) =>
+  groups.flatMap(({ id, rows }) =>
+    Object.entries(rows).flatMap(([table, own]) => own.map((row) => JSON.stringify([id, table, row]))),
+  );
+
+describe('solving with a previous plan', () => {
+  const { tables, cases } = modelFile('app-0100');
+  const stranger = searching('stranger', "SELECT * FROM account WHERE code = 'stranger'", '= 1');
+  let previous: Plan;
+  before(async () => (previous = await solveJson({ tables, cases })));
+
+  it('changes nothing, and runs no model, for the same cases', async () => {
+    const emitMzn = mkdtempSync(join(tmpdir(), 'scenarios-mzn-'));
+    const plan = await solveJson({ tables, cases }, { previous, emitMzn });
+    const models = readdirSync(emitMzn);
+    rmSync(emitMzn, { recursive: true });
+    expect({ plan, models }).to.deep.equal({ plan: previous, models: [] });
+  });
+
+  it('keeps every group, input and row when a new case needs a row of its own', async () => {
+    const plan = await solveAndProve({ tables, cases: [...cases, stranger] }, { previous });
+    expect(placesOf(plan)).to.deep.include(placesOf(previous)).and.have.property('stranger');
+    expect(rowsOf(plan))
+      .to.include.members(rowsOf(previous))
+      .and.have.lengthOf(rowsOf(previous).length + 1);
+  });
+
+  it('adds a state for a case that conflicts with all of them, and keeps the others', async () => {
+    const many = searching('many', 'SELECT * FROM account WHERE tier = 3', '= 9');
+    const plan = await solveAndProve({ tables, cases: [many, ...cases] }, { previous });
+    expect(placesOf(plan)).to.deep.equal({ ...placesOf(previous), many: { id: 5, inputs: {} } });
+    expect(plan.lowerBound).to.equal(5);
+  });
+
+  it('drops the rows of a case that is gone', async () => {
+    const grown = await solveJson({ tables, cases: [...cases, stranger] }, { previous });
+    expect(await solveJson({ tables, cases }, { previous: grown })).to.deep.equal(previous);
+  });
+
+  it('replaces rows that a changed column no longer allows', async () => {
+    const long = [books('long', 'pages > 500', '= 2')];
+    const old = await solveJson(bookModel(long));
+    const columns = { ...BOOK_TABLES.book.columns, pages: { type: 'int', min: 5000, max: 6000 } };
+    const plan = await solveAndProve(bookModel(long, { book: { columns } }), { previous: old });
+    expect(plan.groups[0]?.rows.book?.map(({ pages }) => Number(pages) >= 5000)).to.deep.equal([true, true]);
+  });
+});

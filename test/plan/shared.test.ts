@@ -1,0 +1,102 @@
+import { expect } from 'chai';
+import { BOOK_TABLES, bookModel, books } from '../support/book-model';
+import { modelFile, reasonsOf, searching, sizeOf, solveAndProve, solveJson } from './support';
+
+const ID = { type: 'int', min: 1, max: 9999, primary: true };
+
+describe('the shared strategy', () => {
+  const FEWEST = [
+    ['paper-employees', 1, 6, []],
+    ['paper-overlap', 1, 2, []],
+    ['paper-disjoint', 1, 3, []],
+    ['paper-nested', 1, 3, []],
+    ['paper-split', 2, 1, []],
+    ['edge-numbers', 1, 1, ['between two steps', 'circular order', 'more rows than keys', 'out of range']],
+    ['edge-text', 1, 2, ['null compared', 'too long', 'unique twice']],
+    ['edge-keys', 1, 9, ['breaks the check', 'orphan']],
+    ['core-0015', 2, 3, []],
+    ['bulk-20000', 1, 20_002, []],
+  ] as const;
+  for (const [name, states, rows, infeasible] of FEWEST) {
+    it(`finds the fewest states and rows of ${name}, and proves what has none`, async () => {
+      const plan = await solveAndProve(modelFile(name));
+      expect({ ...sizeOf(plan), bound: plan.lowerBound }).to.deep.equal({ states, rows, bound: states });
+      expect(reasonsOf(plan)).to.deep.equal(
+        Object.fromEntries(infeasible.map((each) => [each, 'infeasible'])),
+      );
+    });
+  }
+
+  for (const [name, states, mostRows] of [
+    ['core-0100', 4, 32],
+    ['app-0100', 4, 60],
+    ['core-1000', 6, 400],
+  ] as const) {
+    it(`puts ${name} on its minimum of ${states} states`, async () => {
+      const plan = await solveAndProve(modelFile(name));
+      expect([plan.groups.length, plan.lowerBound, plan.unsolved.length]).to.deep.equal([states, states, 0]);
+      expect(sizeOf(plan).rows).to.be.at.most(mostRows);
+    });
+  }
+
+  it("proves a flow's dead path, and shares one row among the others", async () => {
+    const plan = await solveJson(modelFile('paper-flow'));
+    expect(sizeOf(plan)).to.deep.equal({ states: 1, rows: 1 });
+    expect(reasonsOf(plan)).to.deep.equal({ 'withdraw/positive/known/covered/huge': 'infeasible' });
+  });
+
+  it('gives the same plan for any order of cases and tables, on any number of cores', async () => {
+    const { tables, cases } = modelFile('app-0100');
+    const reversed = {
+      tables: Object.fromEntries(Object.entries(tables).toReversed()),
+      cases: cases.toReversed(),
+    };
+    expect(await solveJson(reversed, { jobs: 1 })).to.deep.equal(
+      await solveJson({ tables, cases }, { jobs: 3 }),
+    );
+  });
+
+  it('proves a conflict that only the solver can see', async () => {
+    const plan = await solveAndProve(
+      bookModel([books('even', 'pages % 4 = 0', '>= 1'), books('all odd', 'pages % 2 = 0', '= 0')]),
+    );
+    expect([plan.groups.length, plan.lowerBound]).to.deep.equal([2, 2]);
+  });
+
+  it('does not call a plan minimal when cases conflict only three at a time', async () => {
+    const plan = await solveAndProve(
+      bookModel([
+        books('one short', 'pages < 100', '>= 1'),
+        books('one long', 'pages > 900', '>= 1'),
+        books('one book', 'pages > 0', '= 1'),
+      ]),
+    );
+    expect([plan.groups.length, plan.lowerBound]).to.deep.equal([2, 1]);
+  });
+
+  it('serves many lookups through a link table with a composite unique', async () => {
+    const owner = { id: ID, kind: { type: 'int' } };
+    const link = { id: ID, owner: { type: 'int' }, tag: { type: 'int' }, role: { type: 'int' } };
+    const tables = {
+      owner: { columns: owner },
+      tag: { columns: owner },
+      link: { columns: link, unique: [['owner', 'tag', 'role']] },
+    };
+    const from = 'SELECT * FROM owner o JOIN link l ON l.owner = o.id JOIN tag t ON t.id = l.tag';
+    const cases = Array.from({ length: 160 }, (_, at) =>
+      searching(
+        `lookup ${at}`,
+        `${from} WHERE o.kind = ${at % 20} AND l.role = ${Math.floor(at / 20)}`,
+        '>= 1',
+      ),
+    );
+    expect(sizeOf(await solveAndProve({ tables, cases }))).to.deep.equal({ states: 1, rows: 20 + 160 + 1 });
+  });
+
+  it('refuses a count above the limit for a state, by name', async () => {
+    const refusal = await solveJson(
+      bookModel([books('library', 'pages > 1', '>= 900000000')], BOOK_TABLES),
+    ).catch(String);
+    expect(refusal).to.match(/library needs 900000000 rows, and the limit for a state is \d{7,}/);
+  });
+});
