@@ -1,6 +1,7 @@
 import { DAY, type Domain, type Field, type NumberDomain, type TimeDomain } from '../../model/domain';
-import { ceilTo, floorTo, parseDecimal, parseTime } from '../../model/plain';
+import { ceilTo, floorTo, parseDecimal } from '../../model/plain';
 import { characters } from '../../model/text';
+import { readingsOf } from './dates';
 import type { FieldJson } from './shape';
 import type { Spot } from './spot';
 
@@ -49,10 +50,10 @@ function times(json: Json<'date' | 'timestamp'>, spot: Spot): TimeDomain {
     const written = json[bound];
     if (written === undefined) return undefined;
     const example = json.type === 'date' ? '2024-02-29' : '2024-02-29T13:45:00Z';
-    return (
-      parseTime(written) ??
-      spot.at(bound).report(`"${written}" is not a ${json.type} in ISO 8601`, `Write it as in "${example}".`)
-    );
+    const readings = readingsOf(written);
+    if (readings.length === 1) return readings[0];
+    const fault = readings.length > 1 ? 'may have its day or its month first' : `is not a ${json.type}`;
+    return spot.at(bound).report(`"${written}" ${fault}`, `Write it as in "${example}".`);
   };
   const [min = FIRST_TIME, max = LAST_TIME] = [read('min'), read('max')];
   return { kind: json.type, min: inward('min', min, step), max: inward('max', max, step), step };

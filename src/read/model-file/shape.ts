@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
 const MOST_SCALE = 30;
+const SIZES = new Set(['scale', 'minLength', 'maxLength']);
 
 const name = z.string().min(1);
 const sql = z.string().min(1);
@@ -21,7 +22,7 @@ const times = {
   max: z.string().optional().describe('Inclusive, in ISO 8601.'),
 };
 
-export const fieldShape = z
+const cleanField = z
   .discriminatedUnion('type', [
     z.strictObject({ type: z.literal('int'), ...numbers, ...common }),
     z.strictObject({
@@ -42,6 +43,19 @@ export const fieldShape = z
     z.strictObject({ type: z.literal('boolean'), ...common }),
   ])
   .meta({ id: 'field', description: 'A column or an input.' });
+
+/** Forgives a type's letter case and spaces, and a size in quotes. */
+function respelled(field: unknown): unknown {
+  if (typeof field !== 'object' || field === null || Array.isArray(field)) return field;
+  const entries = Object.entries(field).map(([key, value]: [string, unknown]) => {
+    if (typeof value !== 'string') return [key, value];
+    if (key === 'type') return [key, value.trim().toLowerCase()];
+    return [key, SIZES.has(key) && /^\s*\d+\s*$/.test(value) ? Number(value) : value];
+  });
+  return Object.fromEntries(entries);
+}
+
+const fieldShape = z.preprocess(respelled, cleanField);
 
 export const tableShape = z
   .strictObject({

@@ -34,7 +34,7 @@ describe('mistakes in model files', () => {
       .to.have.length(16)
       .and.include.members([
         '2 | tables.item.columns.id | No int lies between min and max | Both are inclusive, and min is the lower.',
-        '3 | tables.item.columns.day.min | "01/02/2024" is not a date in ISO 8601 | Write it as in "2024-02-29".',
+        '3 | tables.item.columns.day.min | "01/02/2024" may have its day or its month first | Write it as in "2024-02-29".',
         '4 | tables.item.columns.up.references | There is no table "items" | Did you mean "item"?',
         '5 | tables.item.columns.on.references | item.day is not a key by itself | Refer to a column that is the primary key or is unique.',
         '6 | tables.item.columns.code.references | item.code and item.id differ in type or scale',

@@ -39,6 +39,27 @@ describe('model files', () => {
       });
     });
 
+    it('may have their type in any letter case, and their sizes in quotes', async () => {
+      expect(await domainOf('{"type": " Decimal ", "scale": "2"}')).to.include({ scale: 2, decimal: true });
+      expect(await domainOf('{"type": "STRING", "maxLength": " 8"}')).to.include({ maxLength: 8 });
+    });
+
+    it('may have a date in any spelling that has one meaning', async () => {
+      const spellings = '2024/03/15|2024-3-15|15.03.2024|15/3/2024|3/15/2024|15 Mar 2024|MARCH 15, 2024';
+      for (const min of spellings.split('|')) {
+        expect(await domainOf(JSON.stringify({ type: 'date', min })), min).to.include({
+          min: BigInt(Date.UTC(2024, 2, 15)),
+        });
+      }
+      expect(await domainOf('{"type": "timestamp", "min": "03/03/2024 10:30+02:00"}')).to.include({
+        min: BigInt(Date.UTC(2024, 2, 3, 8, 30)),
+      });
+      for (const min of ['31/02/2024', '15 Mars 2024', '15/03/24', 'May June 2024', '']) {
+        const [problem] = await mistakesIn([{ tables: { t: { columns: { c: { type: 'date', min } } } } }]);
+        expect(problem?.cause).to.equal(`"${min}" is not a date`);
+      }
+    });
+
     it('move a bound between two steps inward', async () => {
       expect(await domainOf('{"type": "decimal", "scale": 1, "min": -0.25, "max": "0.25"}')).to.include({
         min: -2n,
