@@ -2,6 +2,7 @@ import type { DeclaredMethod } from '../../../decorators/scenario';
 import { LIMITS } from '../../model/limits';
 import { entry } from '../../model/memo';
 import { InputError, type Place, type Problem } from '../../model/problem';
+import { located } from '../typing';
 import { describeTerm } from './describe';
 import { pathFor, type Recorder } from './record';
 import { mistakeAt, snapshot, type Read } from './symbols';
@@ -69,7 +70,8 @@ function run(method: Runnable, decisions: boolean[], root: Fork, firstReads: Rea
 
   const { dataSource, inputs } = method;
   const state = (statement: Statement): void => void statements.push(statement);
-  const returned = snapshot(call(method, pathFor({ dataSource, inputs, reader, branch, state })));
+  const path = pathFor({ dataSource, inputs, reader, branch, state });
+  const returned = located(method.place, () => snapshot(call(method, path)));
   if (branches.length === decisions.length) return { statements, branches, returned };
   const fix = 'It runs once for each path, so it must not depend on anything that changes between runs.';
   throw mistakeAt(method.place, `${method.title} did not branch the same way twice`, fix);

@@ -1,5 +1,7 @@
 import { callerPlace } from '../../../decorators/place';
+import { LIMITS } from '../../model/limits';
 import { InputError, type Place } from '../../model/problem';
+import { TOO_DEEP } from '../sql/parse';
 import { didYouMean } from '../suggest';
 import { describeTerm } from './describe';
 import { copyWith, Unknown, type Term } from './written';
@@ -23,6 +25,7 @@ const FUNCTIONS = ['lower', 'upper', 'length', 'orElse'] as const;
 const METHODS = [...Object.keys(OPERATORS), ...FUNCTIONS];
 
 const reads = new WeakMap<object, Read>();
+const depths = new WeakMap<Term, number>();
 
 export function mistakeAt(place: Place, cause: string, fix?: string): InputError {
   return new InputError([{ place, cause, fix }]);
@@ -81,7 +84,13 @@ export function symbolFor(read: Read, reader: Reader): object {
       throw mistakeAt(callerPlace(get), `${describeTerm(read.term)} has no value yet, and so no ${key}`, fix);
     }
     return function method(...others: unknown[]) {
-      return symbolFor(reader(derive([symbol, ...others].map(snapshot)), callerPlace(method)), reader);
+      const [operands, place] = [[symbol, ...others].map(snapshot), callerPlace(method)];
+      const term = derive(operands);
+      const depth =
+        1 + Math.max(...operands.map((each) => (each instanceof Unknown && depths.get(each.term)) || 0));
+      if (depth > LIMITS.expressionDepth) throw mistakeAt(place, TOO_DEEP);
+      depths.set(term, depth);
+      return symbolFor(reader(term, place), reader);
     };
   }
   const symbol: object = standIn(new Proxy({}, { get }), read);

@@ -1,7 +1,9 @@
 import type { EntityMetadata, FindOperator } from 'typeorm';
 import type { Comparison, Operator } from '../../model/expression';
+import { LIMITS } from '../../model/limits';
 import type { Place } from '../../model/problem';
 import type { ColumnMetadata } from '../entities/entities';
+import { tooDeep } from '../sql/parse';
 
 export type RelationMetadata = EntityMetadata['relations'][number];
 
@@ -124,13 +126,15 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
 export function copyWith(
   value: unknown,
   replace: (part: unknown) => { value: unknown } | undefined,
+  depth = 0,
 ): unknown {
   const replaced = replace(value);
   if (replaced) return replaced.value;
-  if (Array.isArray(value)) return value.map((item) => copyWith(item, replace));
+  if (depth > LIMITS.expressionDepth) throw tooDeep();
+  if (Array.isArray(value)) return value.map((item) => copyWith(item, replace, depth + 1));
   if (!isOperator(value) && !isPlainObject(value)) return value;
   const copy = Object.create(Object.getPrototypeOf(value) as object | null) as Record<string, unknown>;
-  for (const [key, part] of Object.entries(value)) copy[key] = copyWith(part, replace);
+  for (const [key, part] of Object.entries(value)) copy[key] = copyWith(part, replace, depth + 1);
   return copy;
 }
 

@@ -25,8 +25,10 @@ export async function loadSqlParser(): Promise<void> {
   await loadModule();
 }
 
+export const TOO_DEEP = `The condition is nested more than ${LIMITS.expressionDepth} deep, which is the limit`;
+
 export function tooDeep(): Error {
-  return mistake(`The condition is nested more than ${LIMITS.expressionDepth} deep, which is the limit`);
+  return mistake(TOO_DEEP);
 }
 
 function notSelect(): Error {

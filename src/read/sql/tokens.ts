@@ -1,3 +1,4 @@
+import { LIMITS } from '../../model/limits';
 import type { Dialect } from '../../model/schema';
 import { mistake } from '../typing/errors';
 
@@ -82,6 +83,10 @@ export function tokenize(sql: string, dialect: Dialect | undefined): Token[] {
         throw mistake(`${symbol} is a typographic quote`, `Write ' around a string.`);
       tokens.push({ kind: 'symbol', text: symbol });
     }
+    if (tokens.length > LIMITS.sqlTokens)
+      throw mistake(
+        `The SQL has more than ${LIMITS.sqlTokens.toLocaleString('en')} words, values and signs, which is the limit`,
+      );
   }
   return tokens;
 }

@@ -221,6 +221,7 @@ describe('readCondition', () => {
     [`a${' + 1'.repeat(50_000)} = 1`, 'nested more than 200'],
     [`${'NOT '.repeat(50_000)}active`, 'nested more than 200'],
     [`${'('.repeat(40)}active${' IN (0, 1))'.repeat(40)}`, '1,000,000 parts'],
+    [`a IN (${'1, '.repeat(100_000)}1)`, '200,000 words, values and signs'],
   ]);
 
   it('reads long lists and long chains of OR, which are not deep', () => {
