@@ -7,6 +7,7 @@ import { withoutGenerated } from '../generated';
 import { readCondition, tableScope, Unsupported } from '../sql';
 import { distinct } from './distinct';
 import type { Findings } from './findings';
+import { withCheckedLengths } from './lengths';
 import { settle } from './narrow';
 import { patternRule } from './pattern-check';
 import type { TableSource } from './sources';
@@ -121,6 +122,7 @@ export function withChecks(reader: Reader): Table {
   for (const name of new Set([...(source.declared?.exclusions ?? []), ...(source.real?.exclusions ?? [])])) {
     warn(table.place, `The exclusion constraint ${name} is not modelled`);
   }
+  for (const column of columns.values()) columns.set(column.name, withCheckedLengths(column, checks));
   const needed = checks.filter((check) => !isImplied(check, reader));
   return { ...table, columns, checks: distinct([...table.checks, ...needed], (check) => check.condition) };
 }
