@@ -66,6 +66,7 @@ export function failing(runner: Runner) {
   runner.describeScenarios(dataSource, (test) => {
     let wake = () => {};
     let stray: Promise<unknown>;
+    let waiting: NodeJS.Timeout;
 
     test(Withdraw, 'impossible', () => record('impossible ran'));
 
@@ -76,6 +77,8 @@ export function failing(runner: Runner) {
 
     const slow = async () => {
       stray = new Promise<void>((resolve) => (wake = resolve)).then(() => currencies.insert({ code: 'STR' }));
+      // node:test cancels a whole file that waits with nothing in the event loop, and sql.js puts nothing there.
+      waiting = setInterval(() => undefined, 1000);
       const queries = dataSource.createQueryRunner();
       await queries.startTransaction();
       await queries.manager.insert(Currency, { code: 'OPN' });
@@ -84,6 +87,7 @@ export function failing(runner: Runner) {
     test(Withdraw, 'overdrawn', slow, { title: 'slow', timeout: 2500 });
 
     const next = async () => {
+      clearInterval(waiting);
       wake();
       match(await stray.then(String, String), /"Withdraw.overdrawn: slow" has ended/);
       equal(await currencies.count(), 1);
