@@ -132,27 +132,3 @@ export async function measureLoad(rows = 20_000): Promise<LoadTimes[]> {
   }
   return results;
 }
-
-export function loadTable(results: readonly LoadTimes[]): string {
-  const beside = (time: number, save: number): string =>
-    `${Math.round(time)} ms (${(save / time).toFixed(1)}x)`;
-  return [
-    ['database', 'rows', `save in chunks of ${CHUNK}`, 'load a state', 'seed a state'],
-    ...results.map(({ dialect, rows, save, write, seed }) => [
-      dialect,
-      rows.toLocaleString('en'),
-      `${Math.round(save)} ms`,
-      beside(write, save),
-      beside(seed, save),
-    ]),
-  ]
-    .map((cells) =>
-      cells
-        .map((cell) => cell.padEnd(23))
-        .join('')
-        .trimEnd(),
-    )
-    .join('\n');
-}
-
-if (require.main === module) void measureLoad().then((results) => console.log(loadTable(results)));
