@@ -45,7 +45,9 @@ describeDatabases('seed', {}, (database) => {
   });
 
   it('leaves the database and the plan as they were on Ctrl-C', async () => {
-    const interrupt = `const { DataSource } = require('typeorm');
+    // The solver's threads preload it too, and TypeORM 0.3 cannot be preloaded in a thread from NODE_PATH.
+    const interrupt = `if (!require('node:worker_threads').isMainThread) return;
+      const { DataSource } = require('typeorm');
       const { initialize } = DataSource.prototype;
       DataSource.prototype.initialize = function () {
         this.logger.logQuery = (sql) => /^INSERT INTO \\S*book/.test(sql) && process.kill(process.pid, 'SIGINT');
