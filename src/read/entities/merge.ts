@@ -4,6 +4,7 @@ import type { Dialect } from '../../model/schema';
 import { intersect, withBound } from './bounds';
 import { valuesOfType, type Values } from './column-types';
 import type { ColumnMetadata } from './entities';
+import { holdsNothing } from './narrow';
 
 /** A column as the entities and the database know it. At least one of them does. */
 export interface ColumnSource {
@@ -29,7 +30,9 @@ function mergeValues(declared: Values, real: Values, dialect: Dialect): Values {
   }
   if (own.kind === other.kind) {
     const rules = declared.rules ?? real.rules;
-    return { domain: intersect(own, other), oneOf: within(declared.oneOf, real), rules };
+    const both = { domain: intersect(own, other), oneOf: within(declared.oneOf, real), rules };
+    // A migration changed the type, as from varchar(20) to uuid, and the entity never followed.
+    return holdsNothing(both) ? real : both;
   }
   // TypeORM keeps some types in columns of another, and SQLite's column types are only hints.
   const emulated = own.kind === 'opaque' || own.kind === 'boolean' || declared.oneOf !== undefined;

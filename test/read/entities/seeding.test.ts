@@ -69,6 +69,38 @@ describeDatabases('seeding what was read', { entities: [Currency, Payment, Card,
   });
 });
 
+@Entity('ticket')
+class Ticket {
+  @PrimaryColumn('varchar', { length: 20 }) id!: string;
+  @Column('uuid') holder!: string;
+  @Column('enum', { enum: ['old'] }) state!: string;
+}
+
+@Scenario()
+class Tickets {
+  @Case()
+  any({ db }: Path) {
+    db.one(Ticket);
+  }
+}
+
+describeDatabases(
+  'an entity whose types a migration has replaced',
+  { entities: [Ticket], options: { synchronize: false }, dialects: ['postgres', 'mysql'] },
+  (database) => {
+    it('gets values of the real types', async () => {
+      const { dataSource, dialect } = database;
+      if (dialect === 'postgres') await dataSource.query("CREATE TYPE state AS ENUM ('new')");
+      const [key, state] = dialect === 'postgres' ? ['uuid', 'state'] : ['varchar(20)', "enum('new')"];
+      await dataSource.query(
+        `CREATE TABLE ticket (id ${key} PRIMARY KEY, holder varchar(8) NOT NULL, state ${state} NOT NULL)`,
+      );
+      await seed(dataSource, { scenarios: [Tickets] });
+      expect((await dataSource.manager.find(Ticket)).map((ticket) => ticket.state)).to.deep.equal(['new']);
+    });
+  },
+);
+
 @Entity('folder')
 @orm.Tree('materialized-path')
 class Folder {
