@@ -54,8 +54,11 @@ function whyLater(
     return Promise.resolve(['The strategy is per-case, which gives every case a state of its own.']);
   const { whyApart } = require('./sharing') as typeof import('./sharing');
   const earlier = plan.groups.slice(0, plan.groups.indexOf(home));
+  const isFewest = plan.groups.length <= plan.lowerBound;
   return inquire(model, options, async (oracle) =>
-    spaced((await whyApart(each, home, earlier, oracle)).map((sharing) => sharingLines(sharing, model))),
+    spaced(
+      (await whyApart(each, home, earlier, oracle)).map((sharing) => sharingLines(sharing, model, isFewest)),
+    ),
   );
 }
 

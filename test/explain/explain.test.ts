@@ -101,6 +101,9 @@ describe('explain', () => {
       const text = await explained('blue', { groups }, model);
       expect(text).to.include('group 1\n  Nothing keeps it out: other rows would serve');
       expect(text).to.include('group 4\n  Nothing keeps it out: it also holds on that state');
+      expect(text).to.include('solve --fresh');
+      const fewest = await explained('blue', { groups, lowerBound: groups.length }, model);
+      expect(fewest).to.include('would save no state').and.not.include('solve --fresh');
     });
 
     it('says that nothing is known when time runs out', async () => {

@@ -24,8 +24,10 @@ function untriedLines(untried: number): string[] {
   return untried > 0 ? [`The solver did not try it against ${counted(untried, 'other case')} there.`] : [];
 }
 
-function bodyOf(sharing: Sharing, model: Model): string[] {
-  const again = '`typeorm-scenarios solve --fresh` may give fewer states.';
+function bodyOf(sharing: Sharing, model: Model, isFewest: boolean): string[] {
+  const again = isFewest
+    ? 'Moving it would save no state: the plan has the fewest that there can be.'
+    : '`typeorm-scenarios solve --fresh` may give fewer states.';
   switch (sharing.kind) {
     case 'fits':
       return ['Nothing keeps it out: it also holds on that state.'];
@@ -50,6 +52,7 @@ function bodyOf(sharing: Sharing, model: Model): string[] {
   }
 }
 
-export function sharingLines(sharing: Sharing, model: Model): string[] {
-  return section(`Why it is not in group ${sharing.group.id}`, bodyOf(sharing, model));
+/** `isFewest` says that the plan's number of states is proved to be the minimum. */
+export function sharingLines(sharing: Sharing, model: Model, isFewest: boolean): string[] {
+  return section(`Why it is not in group ${sharing.group.id}`, bodyOf(sharing, model, isFewest));
 }
