@@ -19,6 +19,8 @@ export class Board {
   seats: Seat[] = [];
   /** Where the solver put a goal, or means to. It stays true there; other goals hold where they happen to. */
   readonly pinned = new Map<Goal, Seat>();
+  /** Where a goal that has been edited was in the previous plan. */
+  readonly former = new Map<Goal, Seat>();
   /** For a goal that counts only in one state. */
   readonly tied = new Map<Goal, Seat>();
   /** For a goal that needs more than the least room. */

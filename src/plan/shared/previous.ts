@@ -83,6 +83,7 @@ export class Previous {
             new Map(part.inputs.map(({ name }) => [name, inputs.get(name) ?? null])),
           );
         if (board.holds(goal, seat)) board.pinned.set(goal, seat);
+        else board.former.set(goal, seat);
         if (caseFault(each, seat.state, inputs, context.setting) === undefined)
           this.places.set(each, { seat, inputs });
       }

@@ -74,7 +74,7 @@ function attemptFor(
 ): Attempt | undefined {
   const { tables, goals } = gap;
   const placed = board.touching(tables).length;
-  const movable = remedy === 'rearrange';
+  const [appends, movable] = [remedy === 'append', remedy === 'rearrange'];
   const each = movable ? Math.min(SEATS + 2, Math.floor(MOVABLE_CHOICES / placed)) : SEATS;
   if (each < 2) return undefined;
   const allowed =
@@ -82,14 +82,14 @@ function attemptFor(
   const offers = new Map<Goal, Seat[]>();
   let choices = 0;
   for (const goal of goals) {
-    const seats = untried(goal)
-      .filter((seat) => allowed.includes(seat))
-      .slice(0, each);
+    const open = untried(goal).filter((seat) => allowed.includes(seat));
+    const former = open.find((seat) => appends && seat === board.former.get(goal));
+    const seats = former ? [former] : open.slice(0, each);
     if (seats.length > 0) offers.set(goal, seats);
     if ((choices += seats.length) >= OFFERS) break;
   }
   const room = movable && placed <= FEW_GOALS ? ROOMS[1] : ROOMS[0];
-  const appends = remedy === 'append';
+
   return offers.size > 0 ? { tables, offers, appends, evicts: appends, movable, room } : undefined;
 }
 
