@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { Column, Entity, MoreThan, Not, PrimaryColumn } from 'typeorm';
 import { solve } from '../../src/plan/solve';
+import { readEntities } from '../../src/read/entities';
 import { describeDatabases } from '../support/databases';
 import { modelOf } from './model-file/support';
 import { problemsOf, readFlow } from './scenarios/support';
@@ -44,5 +45,15 @@ describeDatabases('a scenario past a limit', { entities: [Item], dialects: ['sql
       guard(sum, MoreThan(0));
     });
     expect((await problemsOf(reading))[0]?.cause).to.contain('nested more than 200 deep');
+  });
+});
+
+describeDatabases('a kept table past the limit', { entities: [Item], dialects: ['sqlite'] }, (database) => {
+  it('is refused by name', async () => {
+    await database.dataSource.query(`
+      INSERT INTO item WITH RECURSIVE up(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM up WHERE n < 2000000)
+      SELECT n, 1 FROM up`);
+    const [problem] = await problemsOf(readEntities(database.dataSource, { keep: ['item'] }));
+    expect(problem?.cause).to.match(/kept table item has more than 2,?000,?000 rows/);
   });
 });

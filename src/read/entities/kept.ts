@@ -71,18 +71,17 @@ export async function withKeptRows(
     table.primaryKey.length > 0
       ? ` ORDER BY ${table.primaryKey.map((name) => driver.escape(name)).join()}`
       : '';
-  const found = exists
-    ? await dataSource.query<Record<string, unknown>[]>(
-        `SELECT * FROM ${from}${order} LIMIT ${LIMITS.stateRows + 1}`,
-      )
-    : [];
-  if (found.length > LIMITS.stateRows) {
+  const select = async (sql: string): Promise<Record<string, unknown>[]> =>
+    exists ? dataSource.query(sql) : [];
+  const beyond = await select(`SELECT 1 FROM ${from} LIMIT 1 OFFSET ${LIMITS.stateRows}`);
+  if (beyond.length > 0) {
     findings.mistakes.push({
       place: table.place,
       cause: `The kept table ${table.name} has more than ${LIMITS.stateRows} rows, the limit for a state`,
     });
     return mapped;
   }
+  const found = await select(`SELECT * FROM ${from}${order}`);
   const unreadable = new Set<string>();
   const kept = found.map((row): PlainRow => {
     const cells = [...mapped.columns].map(([name, column]) => {
