@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import type { Plan } from '../model/plan';
 import { InputError } from '../model/problem';
-import { savePlan, sayOutOfDate, solveProject } from '../project/ensure-plan';
+import { crashesIn, savePlan, sayOutOfDate, solveProject } from '../project/ensure-plan';
 import { shortPath } from '../project/files';
 import { DamagedPlan, readPlanFile, type StoredPlan } from '../project/plan-file';
 import type { Project } from '../project/project';
@@ -61,7 +61,7 @@ async function updatePlan(project: Project, flags: SolveFlags): Promise<Plan> {
   const kept = flags.fresh ? undefined : stored;
   if (kept) {
     const timeouts = kept.plan.unsolved.filter(({ reason }) => reason === 'timeout').length;
-    const reasons = staleReasons(kept, model, { settings });
+    const reasons = [...staleReasons(kept, model, { settings }), ...crashesIn(kept.plan)];
     if (timeouts > 0) reasons.push(`${counted(timeouts, 'case')} ran out of time`);
     if (reasons.length === 0) {
       // The models exist only while solving, so saving them takes a run whose plan is not needed.

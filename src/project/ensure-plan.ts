@@ -51,6 +51,12 @@ export function sayOutOfDate({ config }: Project, reasons: readonly string[]): v
   say(`${shortPath(config.plan)} is out of date: ${abridged(reasons, '; ')}.`);
 }
 
+/** A crash says nothing about a case, so a plan that records one is worth solving again. */
+export function crashesIn({ unsolved }: Plan): string[] {
+  const count = unsolved.filter(({ detail }) => detail.startsWith('the solver crashed')).length;
+  return count > 0 ? [`the solver crashed on ${counted(count, 'case')}`] : [];
+}
+
 /**
  * The plan of the project's cases, solved again if it is out of date, and a way to store it. It keeps the
  * stored plan's settings unless the flags or the config give others, and never drops the cases of other files.
@@ -64,7 +70,10 @@ export async function currentPlan(
   const settings = chooseSettings(flags, config, stored?.settings);
   const someCases = stored !== undefined && coverage !== 'all' && absentCases(stored, model).length > 0;
   if (stored) {
-    const reasons = staleReasons(stored, model, { settings, someCases });
+    const reasons = [
+      ...staleReasons(stored, model, { settings, someCases }),
+      ...crashesIn(planFor(stored.plan, model)),
+    ];
     if (reasons.length === 0) return { plan: planFor(stored.plan, model), save: () => undefined };
     sayOutOfDate(project, reasons);
   }

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect } from 'chai';
+import { crashOf } from '../../src/plan/alone';
 import type { Result } from '../../src/project/result';
 import { BOOK_CASES, BOOK_TABLES, bookModel, books, IMPOSSIBLE } from '../support/book-model';
 import { exited, succeeded, useProjects } from '../support/project';
@@ -69,6 +70,18 @@ describe('solve', () => {
     expect(exited(1, await project.cli('solve', 'model.json')).stderr).to.contain('1 case ran out of time');
     expect(project.read(PLAN)).to.contain('"infeasible"');
   });
+
+  for (const command of ['solve', 'list']) {
+    it(`tries again the cases that the solver crashed on (${command})`, async () => {
+      const project = create({ 'model.json': bookModel([IMPOSSIBLE]) });
+      exited(1, await project.cli('solve', 'model.json'));
+      const stored = JSON.parse(project.read(PLAN));
+      Object.assign(stored.unsolved[0], crashOf('out of memory'));
+      project.write({ [PLAN]: stored });
+      expect(exited(1, await project.cli(command, 'model.json')).stderr).to.contain('crashed on 1 case');
+      expect(project.read(PLAN)).to.contain('"infeasible"');
+    });
+  }
 
   it('says when a time limit cut the search short', async () => {
     const project = solved(bookModel(), plan.replace('"cutShort": false', '"cutShort": true'));
