@@ -40,7 +40,7 @@ class SolveBench {
   }
 
   strategies(): Target[] {
-    const times = new Map(
+    const times = new Map<string, number>(
       COMPARED.flatMap((name) =>
         STRATEGIES.map((each) => [`${name} ${each}`, this.solve(modelPath(name), each).seconds] as const),
       ),

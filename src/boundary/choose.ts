@@ -1,5 +1,5 @@
 import type { Case, Model } from '../model/case';
-import { solveAlone } from '../plan/alone';
+import { easyGoals } from '../plan/alone';
 import { plainContradiction } from '../plan/facts/conflicts';
 import { withSession, type SessionOptions } from '../plan/session';
 import type { Workshop } from '../plan/workshop';
@@ -42,7 +42,8 @@ async function haveStates(
 ): Promise<Set<Case>> {
   const goals = workshop.maker.distinct(cases);
   const unknown = goals.filter(({ key }) => !known.has(key));
-  for (const [{ key }, outcome] of await solveAlone(unknown, workshop)) known.set(key, 'state' in outcome);
+  const solved = await easyGoals(unknown, workshop);
+  for (const goal of unknown) known.set(goal.key, solved.has(goal));
   return new Set(goals.flatMap((goal) => (known.get(goal.key) ? goal.cases : [])));
 }
 

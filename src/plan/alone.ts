@@ -79,13 +79,43 @@ function outcomeOf(
   return { reason: 'unsupported', detail: `no answer of the solver passed the evaluator: ${cause}` };
 }
 
+async function tryRoom(
+  goals: readonly Goal[],
+  room: Room,
+  effort: number,
+  workshop: Workshop,
+): Promise<Map<Goal, Own | Failure>> {
+  const { schema } = workshop.context;
+  const base = emptyState(schema);
+  const tries = goals.map((goal) => {
+    const tables = new Usage(schema, goal.parts).withParents(goal.tables);
+    return {
+      goal,
+      world: { base, open: openingsFor(goal.parts, tables, room, workshop.facts), reach: room.reach },
+    };
+  });
+  const verdicts = await workshop.solve(
+    tries.map(({ goal, world }) => taskFor([goal], world)),
+    { label: 'alone', effort, insist: true },
+  );
+  return new Map(
+    tries.map(({ goal, world }, at) => [goal, outcomeOf(goal, world, room, verdicts[at], workshop)]),
+  );
+}
+
+/** The goals for which a short search finds a state. Nothing is proved of the others. */
+export async function easyGoals(goals: readonly Goal[], workshop: Workshop): Promise<Set<Goal>> {
+  const plausible = goals.filter((goal) => plainContradiction(goal, workshop.facts) === undefined);
+  const outcomes = await tryRoom(plausible, ROOMS[0], EFFORT / 5, workshop);
+  return new Set([...outcomes].flatMap(([goal, outcome]) => ('state' in outcome ? [goal] : [])));
+}
+
 /** Gives each goal a state of its own, with more room each time, or says why it has none. */
 export async function solveAlone(
   goals: readonly Goal[],
   workshop: Workshop,
 ): Promise<Map<Goal, Own | Failure>> {
-  const { schema } = workshop.context;
-  const base = emptyState(schema);
+  const base = emptyState(workshop.context.schema);
   const outcomes = new Map<Goal, Own | Failure>();
   for (const goal of goals) {
     const detail = plainContradiction(goal, workshop.facts);
@@ -98,21 +128,8 @@ export async function solveAlone(
     );
 
   for (const room of ROOMS) {
-    const tries = open().map((goal) => {
-      const tables = new Usage(schema, goal.parts).withParents(goal.tables);
-      return {
-        goal,
-        world: { base, open: openingsFor(goal.parts, tables, room, workshop.facts), reach: room.reach },
-      };
-    });
-    const verdicts = await workshop.solve(
-      tries.map(({ goal, world }) => taskFor([goal], world)),
-      { label: 'alone', effort: EFFORT, insist: true },
-    );
-    for (const [at, { goal, world }] of tries.entries()) {
-      const outcome = outcomeOf(goal, world, room, verdicts[at], workshop);
+    for (const [goal, outcome] of await tryRoom(open(), room, EFFORT, workshop))
       if (outcome !== NOT_FOUND) outcomes.set(goal, outcome);
-    }
     if (room !== ROOMS[0]) continue;
     const doubtful = open();
     const proofs = await disprove(

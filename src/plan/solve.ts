@@ -1,16 +1,17 @@
 import { solveOnEdges } from '../boundary';
-import { searchesOf, type Model } from '../model/case';
+import type { Model } from '../model/case';
 import { groupFault } from '../model/evaluate/group';
-import { LIMITS } from '../model/limits';
+
 import type { Group, Plan, Strategy, Unsolved } from '../model/plan';
-import { describeProblem, InputError } from '../model/problem';
-import { countRange } from './counts';
+import { describeProblem } from '../model/problem';
+
 import { byName, finish } from './finish';
 import { halving } from './halving';
 import type { Layout } from './layout';
 import { perCase } from './per-case';
+import { leastRows, refuseHugeStates } from './row-limit';
 import { withSession, type Session, type SessionOptions } from './session';
-import { rowsNeeded } from './shared/colouring';
+
 import { shared } from './shared/shared';
 
 export interface SolveOptions extends SessionOptions {
@@ -19,18 +20,6 @@ export interface SolveOptions extends SessionOptions {
   /** With `shared`, cases keep their groups, rows and inputs from this plan wherever they still hold. */
   readonly previous?: Plan;
   readonly boundary?: boolean;
-}
-
-function refuseHugeCounts({ cases }: Model): void {
-  const problems = cases
-    .flatMap((each) => searchesOf(each.steps).map((search) => ({ each, search })))
-    .filter(({ search }) => countRange(search).least > LIMITS.stateRows)
-    .map(({ each, search }) => ({
-      place: search.place ?? each.place,
-      cause: `${each.name} needs ${countRange(search).least} rows, and the limit for a state is ${LIMITS.stateRows}`,
-      fix: 'Ask for fewer rows.',
-    }));
-  if (problems.length > 0) throw new InputError(problems);
 }
 
 function layOut(
@@ -45,9 +34,10 @@ function layOut(
 /** Finds states and inputs for the model's cases. The evaluator has checked every group that it returns. */
 export async function solve(model: Model, options: SolveOptions = {}): Promise<Plan> {
   if (options.boundary) return solveOnEdges(model, options, solve);
-  refuseHugeCounts(model);
+
   return withSession(model, options, async (session) => {
     const { workshop, goals, values } = session;
+    refuseHugeStates(goals, workshop.facts);
     const { sketches, failures, lowerBound, settled = new Set() } = await layOut(model, session, options);
     const groups: Group[] = [];
     const unsolved: Unsolved[] = model.cases.flatMap(({ name, unsupported }) =>
@@ -78,7 +68,7 @@ export async function solve(model: Model, options: SolveOptions = {}): Promise<P
       lowerBound: Math.min(lowerBound, groups.length),
       perCaseRows: goals.reduce(
         (sum, goal) =>
-          sum + goal.cases.filter((each) => placed.has(each)).length * rowsNeeded(goal, workshop.facts),
+          sum + goal.cases.filter((each) => placed.has(each)).length * leastRows(goal, workshop.facts),
         0,
       ),
       cutShort: workshop.solver.pool.cutShort,

@@ -5,7 +5,7 @@ import type { Context, World } from '../minizinc/world';
 import { referenceFault, tableFault } from '../model/evaluate/integrity';
 import { LIMITS } from '../model/limits';
 import { tableOf } from '../model/schema';
-import { rowsOf, type State } from '../model/state';
+import type { State } from '../model/state';
 import { batchesOf } from './batches';
 import { Facts } from './facts/facts';
 import type { Goal, GoalPart, Goals } from './goals';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { BOOK_TABLES, bookModel, books } from '../support/book-model';
+import { bookModel, books } from '../support/book-model';
 import { modelFile, reasonsOf, searching, sizeOf, solveAndProve, solveJson } from './support';
 
 const ID = { type: 'int', min: 1, max: 9999, primary: true };
@@ -93,10 +93,15 @@ describe('the shared strategy', () => {
     expect(sizeOf(await solveAndProve({ tables, cases }))).to.deep.equal({ states: 1, rows: 20 + 160 + 1 });
   });
 
-  it('refuses a count above the limit for a state, by name', async () => {
-    const refusal = await solveJson(
-      bookModel([books('library', 'pages > 1', '>= 900000000')], BOOK_TABLES),
-    ).catch(String);
-    expect(refusal).to.match(/library needs 900000000 rows, and the limit for a state is \d{7,}/);
+  it('refuses a case whose counts add up to more than a state may hold', async () => {
+    const steps = ['pages = 1', 'pages = 2'].flatMap((where) => books('', where, '= 1500000').steps);
+    const refusal = await solveJson(bookModel([{ name: 'library', steps }])).catch(String);
+    expect(refusal).to.include('library needs 3,000,000 rows, and the limit for a state is 2,000,000');
+  });
+
+  it('spells a name in as many letter cases as a unique column needs', async () => {
+    const tables = { tag: { columns: { id: ID, name: { type: 'string', unique: true } } } };
+    const cases = [searching('four', "SELECT * FROM tag WHERE LOWER(name) = 'eve'", '= 4')];
+    expect(sizeOf(await solveAndProve({ tables, cases }))).to.deep.equal({ states: 1, rows: 4 });
   });
 });

@@ -7,7 +7,7 @@ import { fixed } from '../encode/operand';
 import type { Member } from './classes';
 import { allows, isLinked, valuesPerKind, type Listed, type PaletteRequest, type Spare } from './palette';
 import { questionsOf } from './questions';
-import { around, fillsGaps, madeTexts, spliced, variantsOf } from './texts';
+import { around, fillsGaps, inOtherCases, madeTexts, ofLength, spliced, variantsOf } from './texts';
 
 /** The values for a class of strings: those that conditions name, and a few of each kind that they tell apart. */
 export function stringPalette(request: PaletteRequest): Listed {
@@ -15,12 +15,14 @@ export function stringPalette(request: PaletteRequest): Listed {
   const type = commonType(members.map(({ field }) => field.domain));
   const collation: Collation = type.kind === 'string' ? type.collation : 'binary';
   const questions = questionsOf(request);
+  const each = valuesPerKind(request);
+  const full = world.reach === 'full';
   const given = members.flatMap(({ field, given: own }) => [
     ...(field.oneOf ?? []),
     ...(isLinked(request) ? own : []),
   ]);
   const cased = questions.bothCases
-    ? [...questions.named].flatMap((text) => [text.toLowerCase(), text.toUpperCase()])
+    ? [...questions.named].flatMap((text) => inOtherCases(text, full ? each : 0))
     : [];
   const named = new Set([
     ...questions.named,
@@ -28,8 +30,6 @@ export function stringPalette(request: PaletteRequest): Listed {
     ...given.filter((value) => typeof value === 'string'),
   ]);
   const takers = members.filter(({ cells, field }) => cells > 0 && !field.oneOf);
-  const each = valuesPerKind(request);
-  const full = world.reach === 'full';
 
   const kindOf = (text: string): string => {
     const outcomes = [...questions.tests.values()].flatMap((test) =>
@@ -80,6 +80,8 @@ export function stringPalette(request: PaletteRequest): Listed {
     believable.slice(0, each + 2).flatMap((text) => patterns.flatMap((pattern) => spliced(pattern, text))),
   );
   offer(bounds.flatMap((bound) => around(bound, endings)));
+  for (const voice of voices)
+    for (const length of questions.lengths) offer(ofLength(voice, length, each, context));
   const served = [...counts.values()].some((have) => have.every((count) => count >= each));
   const needsMore =
     takers.length > 0 && (full || !served || questions.tests.size > 0 || questions.lengths.size > 0);

@@ -1,5 +1,7 @@
 import { entry } from '../../model/memo';
 import { ANY_ONE, ANY_RUN, compareText } from '../../model/text';
+import type { Context } from '../world';
+import type { Member } from './classes';
 import type { PaletteRequest } from './palette';
 import { witnesses, type Pattern } from './patterns';
 import type { Questions } from './questions';
@@ -17,6 +19,33 @@ export function spliced({ tokens }: Pattern, text: string): string[] {
       )
       .join('');
   return fills.flatMap((head) => fills.map((tail) => spell(head, tail))).reverse();
+}
+
+/** The text in lower case, in upper case, and in up to `mixed` spellings with some capitals. */
+export function inOtherCases(text: string, mixed: number): string[] {
+  const spell = (capitals: number): string => {
+    let letter = 0;
+    return text
+      .toLowerCase()
+      .replace(/\p{Ll}/gu, (each) => (Math.floor(capitals / 2 ** letter++) % 2 ? each.toUpperCase() : each));
+  };
+  return [text.toUpperCase(), ...Array.from({ length: mixed + 1 }, (_, capitals) => spell(capitals))];
+}
+
+/** Texts of one length for a field with rules, which made texts would hardly pass. */
+export function ofLength(
+  { owner, field }: Member,
+  length: number,
+  count: number,
+  context: Context,
+): string[] {
+  const { domain, rules } = field;
+  if (domain.kind !== 'string' || !rules?.length || length < domain.minLength || length > domain.maxLength)
+    return [];
+  const narrowed = { ...field, domain: { ...domain, minLength: length, maxLength: length } };
+  return Array.from({ length: count }, (_, index) => context.suggest(owner, narrowed, index)).filter(
+    (text) => typeof text === 'string',
+  );
 }
 
 /** Texts just above a bound and just below it. */

@@ -1,3 +1,4 @@
+import { LIMITS } from '../../model/limits';
 import { entry } from '../../model/memo';
 import { rowsOf, type Inputs, type Row, type State } from '../../model/state';
 import type { Bool, Int } from '../terms/terms';
@@ -32,6 +33,11 @@ export class WorldModel {
       ]),
     );
     this.rowCount = terms.sum([...totals.values()]);
+    const room = [...world.base.values()].reduce(
+      (left: number, { length }) => left - length,
+      LIMITS.stateRows,
+    );
+    terms.require(terms.implies(canvas.inUse, terms.atMost(this.rowCount, room)));
     this.sizes = [...rows.opened].flatMap(([name, { sizes }]) => [
       ...copies.of(name).map(({ choice }) => choice),
       ...sizes,

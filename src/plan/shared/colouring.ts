@@ -3,21 +3,12 @@ import { largestClique } from '../facts/clique';
 import type { Conflicts } from '../facts/conflicts';
 import type { Facts } from '../facts/facts';
 import type { Goal } from '../goals';
-
-/** The rows that a goal needs at the least. */
-export function rowsNeeded(goal: Goal, facts: Facts): number {
-  const tables = new Map<string, number>();
-  for (const fact of facts.of(goal)) {
-    if (fact.kind === 'need' && !facts.context.schema.get(fact.table)?.kept)
-      tables.set(fact.table, Math.max(fact.least, tables.get(fact.table) ?? 0));
-  }
-  return [...tables.values()].reduce((sum, rows) => sum + rows, 0);
-}
+import { leastRows } from '../row-limit';
 
 export function heavyFirst(goals: readonly Goal[], facts: Facts): Goal[] {
   const weighed = goals.map((goal) => ({
     goal,
-    rows: rowsNeeded(goal, facts),
+    rows: leastRows(goal, facts),
     conditions: facts
       .of(goal)
       .reduce((sum, fact) => sum + (fact.kind === 'need' ? fact.conditions.length : 0), 0),
