@@ -16,7 +16,7 @@ import type { MappedTable } from '../src/read/entities/entities';
 import { readSuite, type Suite } from '../src/read/suite';
 import { Block, type TestToAdd } from '../src/testing/block';
 import { finishRun } from '../src/testing/run';
-import { createScratch, DIALECTS } from '../test/support/databases';
+import { createScratch } from '../test/support/databases';
 
 /** Times are in milliseconds, for all the tests, and leave out the tests' own bodies. */
 export interface FixtureTimes {
@@ -162,24 +162,3 @@ export async function benchFixture(dialect: Exclude<Dialect, 'sqlite'>, tests = 
     await scratch.drop();
   }
 }
-
-/** Prints the times on each server that the tests would use. */
-export async function printFixtureTimes(): Promise<void> {
-  const servers = DIALECTS.filter((dialect) => dialect !== 'sqlite');
-  if (servers.length === 0)
-    return console.log('Set TEST_POSTGRES_URL or TEST_MYSQL_URL to time the fixture.');
-  const table: Record<string, object> = {};
-  for (const dialect of servers) {
-    const { fixture, deleteAndSave, truncateAndSave, ...suite } = await benchFixture(dialect);
-    const against = (other: number): string => `${Math.round(other)} (${(other / fixture).toFixed(1)}x)`;
-    table[dialect] = {
-      ...suite,
-      'fixture, ms': Math.round(fixture),
-      'DELETE and save, ms': against(deleteAndSave),
-      'TRUNCATE and save, ms': against(truncateAndSave),
-    };
-  }
-  console.table(table);
-}
-
-if (require.main === module) void printFixtureTimes();
