@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import './tuning';
 import { Console } from 'node:console';
 import { Command } from 'commander';
 import { flushAndExit, reportError } from './exit';

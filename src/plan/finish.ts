@@ -28,9 +28,14 @@ export function finish(
     sketch.state,
     context,
   );
-  const fixedInputs = placed.flatMap((each) => (each.settled ? each.case.inputs : []));
+  const kept = placed.filter((each) => each.settled);
+  const fixedInputs = kept.flatMap((each) => each.case.inputs);
   const { state, cases } = values.complete(
-    { state: sketch.state, cases: placed, settled },
+    {
+      state: sketch.state,
+      cases: placed,
+      settled: new Set([...settled, ...kept.map(({ inputs }) => inputs)]),
+    },
     model,
     setting,
     new Set([...clock.fields.keys(), ...fixedInputs]),

@@ -7,7 +7,7 @@ import type { Workshop } from './workshop';
 
 /** The lower bound that the goals' facts give without the solver. */
 export function plainLowerBound(solved: readonly Goal[], { facts }: Workshop): number {
-  return largestClique(solved, new Conflicts(solved, facts)).length;
+  return largestClique(solved, new Conflicts().survey(solved, facts)).length;
 }
 
 /** Gives each case a state of its own. */

@@ -86,13 +86,15 @@ export class Conflicts {
   private readonly opposed = new Map<object, Set<object>>();
   private readonly marks = new Map<Goal, object[]>();
 
-  constructor(goals: readonly Goal[], facts: Facts) {
+  /** Notes the conflicts that the goals' facts show. */
+  survey(goals: readonly Goal[], facts: Facts): this {
     for (const [a, b] of contradictions([...new Set(goals.flatMap(facts.of))], facts)) this.oppose(a, b);
     for (const goal of goals)
       this.marks.set(
         goal,
         facts.of(goal).filter((fact) => this.opposed.has(fact)),
       );
+    return this;
   }
 
   add(a: Goal, b: Goal): void {

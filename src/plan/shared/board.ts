@@ -1,6 +1,6 @@
 import { entry } from '../../model/memo';
 import type { State } from '../../model/state';
-import type { Conflicts } from '../facts/conflicts';
+import { Conflicts } from '../facts/conflicts';
 import type { Goal } from '../goals';
 import type { Room } from '../sizes';
 import type { Workshop } from '../workshop';
@@ -17,6 +17,7 @@ export type Ranking = (goal: Goal) => { seat: Seat; clashes: number }[];
 /** The states so far. A goal is placed as long as it holds on any of them. */
 export class Board {
   seats: Seat[] = [];
+  readonly conflicts = new Conflicts();
   /** Where the solver put a goal, or means to. It stays true there; other goals hold where they happen to. */
   readonly pinned = new Map<Goal, Seat>();
   /** Where a goal that has been edited was in the previous plan. */
@@ -28,10 +29,7 @@ export class Board {
   private byTable = new Map<string, Goal[]>();
   private active: readonly Goal[] = [];
 
-  constructor(
-    readonly workshop: Workshop,
-    readonly conflicts: Conflicts,
-  ) {}
+  constructor(readonly workshop: Workshop) {}
 
   /** The goals that changes to the states must respect. */
   get goals(): readonly Goal[] {

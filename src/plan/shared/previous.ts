@@ -2,6 +2,7 @@ import type { Context } from '../../minizinc/world';
 import type { Case } from '../../model/case';
 import { stateFault, tableFault } from '../../model/evaluate/integrity';
 import { caseFault } from '../../model/evaluate/steps';
+import { entry } from '../../model/memo';
 import { fromPlain } from '../../model/plain';
 import type { Group, Plan } from '../../model/plan';
 import { tableOf, type PlainRow, type Table } from '../../model/schema';
@@ -55,7 +56,8 @@ function carryState({ rows }: Group, context: Context): State {
 export class Previous {
   /** Rows that need no filling. */
   readonly settled = new Set<Row>();
-  private readonly places = new Map<Case, { seat: Seat; inputs: Inputs }>();
+  private readonly places = new Map<Case, { seat: Seat; inputs: Inputs; heldOn: State }>();
+  private readonly watchers = new Map<Seat, Map<string, Case[]>>();
 
   /** Puts the plan's states on the board, and pins each goal that still holds where it was. */
   constructor(
@@ -85,7 +87,7 @@ export class Previous {
         if (board.holds(goal, seat)) board.pinned.set(goal, seat);
         else board.former.set(goal, seat);
         if (caseFault(each, seat.state, inputs, context.setting) === undefined)
-          this.places.set(each, { seat, inputs });
+          this.places.set(each, { seat, inputs, heldOn: seat.state });
       }
     }
   }
@@ -100,21 +102,24 @@ export class Previous {
 
   /** Whether a change to a table would cost some case its place or its inputs. */
   wouldDisturb(seat: Seat, table: string, changed: State): boolean {
-    const cases = this.board.touching([table]).flatMap((goal) => goal.cases);
-    return cases.some(
-      (each) =>
-        this.places.get(each)?.seat === seat && !this.holds(each, changed) && this.holds(each, seat.state),
+    const cases = entry(
+      entry(this.watchers, seat, () => new Map()),
+      table,
+      () =>
+        this.board
+          .touching([table])
+          .flatMap((goal) => goal.cases.filter((each) => this.places.get(each)?.seat === seat)),
     );
+    const disturbed = cases.findIndex((each) => !this.holds(each, changed) && this.holds(each, seat.state));
+    // The case that needs this row is likely to need the next one too.
+    if (disturbed > 0) cases.unshift(...cases.splice(disturbed, 1));
+    return disturbed >= 0;
   }
 
   private holds(each: Case, state: State): boolean {
+    const { inputs = new Map(), heldOn } = this.places.get(each) ?? {};
     return (
-      caseFault(
-        each,
-        state,
-        this.places.get(each)?.inputs ?? new Map(),
-        this.board.workshop.context.setting,
-      ) === undefined
+      state === heldOn || caseFault(each, state, inputs, this.board.workshop.context.setting) === undefined
     );
   }
 }

@@ -2,7 +2,7 @@ import { entry } from '../../model/memo';
 import type { Plan } from '../../model/plan';
 import { OUT_OF_TIME, solveAlone, type Failure, type Own } from '../alone';
 
-import { Conflicts, plainContradiction } from '../facts/conflicts';
+import { plainContradiction } from '../facts/conflicts';
 import type { Goal } from '../goals';
 import { placeOn, type Layout, type Placed } from '../layout';
 import type { Workshop } from '../workshop';
@@ -76,16 +76,17 @@ export async function shared(
   plan: Plan | undefined,
 ): Promise<Layout> {
   const failures = new Map<Goal, Failure>();
-  for (const goal of goals) {
-    const detail = plainContradiction(goal, workshop.facts);
-    if (detail !== undefined) failures.set(goal, { reason: 'infeasible', detail });
-  }
-  const plausible = goals.filter((goal) => !failures.has(goal));
-  const board = new Board(workshop, new Conflicts(plausible, workshop.facts));
-  board.goals = plausible;
-
+  const board = new Board(workshop);
+  board.goals = goals;
   let previous = plan && new Previous(plan, board);
   if (board.pinned.size === 0) previous = undefined;
+  for (const goal of goals) {
+    const detail = board.pinned.has(goal) ? undefined : plainContradiction(goal, workshop.facts);
+    if (detail !== undefined) failures.set(goal, { reason: 'infeasible', detail });
+  }
+  board.goals = goals.filter((goal) => !failures.has(goal));
+  board.conflicts.survey(board.goals, workshop.facts);
+
   if (!previous) await build(board);
   await repair(board, 'append');
   const owned = await triage(board, failures);
