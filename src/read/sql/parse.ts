@@ -2,6 +2,7 @@ import { hasSqlDetails, loadModule, parseSync, type SelectStmt } from 'libpg-que
 import { LIMITS } from '../../model/limits';
 import type { Dialect } from '../../model/schema';
 import { mistake, unsupported } from '../typing/errors';
+import { bracketChains } from './chains';
 import { respell } from './respell';
 import { tokenize, type Token } from './tokens';
 
@@ -63,7 +64,7 @@ function parseAnew(prefix: string, text: string, dialect: Dialect | undefined): 
     throw mistake('The SQL holds more than one statement');
   if (prefix === '' && !/^(select|with|\()$/i.test(tokens[0]?.text ?? '')) throw notSelect();
   checkNesting(tokens);
-  const respelled = respell(tokens, dialect);
+  const respelled = respell(dialect === 'mysql' ? bracketChains(tokens) : tokens, dialect);
   const sql = prefix + respelled.sql;
   let statements;
   try {
