@@ -45,7 +45,7 @@ export function everyValue(column: Column, stream: Stream, rows: number): Listin
   if (oneOf) return { size: oneOf.length, at: stream };
   switch (domain.kind) {
     case 'boolean':
-      return { size: 2, at: stream };
+      return { size: 2, at: BigInt };
     case 'opaque':
       return drawn;
     case 'string':

@@ -31,6 +31,8 @@ const USUAL: NameTable<Usual | 'counted'> = [
   [ending('rate|ratio'), [0, 1, 2]],
   [having('salary|income|revenue|budget'), [30_000, 120_000]],
   [ending('quantity|qty|count|attempt|retries|use'), [1, 20]],
+  [/: (.* )?min(imum)? (price|amount|total|cost|fee)/, [5, 50, 2]],
+  [/: (.* )?max(imum)? (price|amount|total|cost|fee)/, [100, 500, 2]],
   [having('price|amount|total|subtotal|cost|fee|tax\\b|cents'), [5, 500, 2]],
   [having('balance|credit'), [100, 5000, 2]],
   [having('weight|height|width|length|depth|size|stock|limit|capacity'), [1, 200, 1]],

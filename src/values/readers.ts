@@ -5,6 +5,7 @@ import { commonType, inputsOf, nodes, typeOf, type ColumnRef, type Expr } from '
 import { entry } from '../model/memo';
 import { columnOf, tableOf, type Column, type Dialect, type Schema, type Table } from '../model/schema';
 import type { Cells } from './draft';
+import { Past } from './past';
 
 /** A case whose inputs are being worked on. */
 export interface OpenCase {
@@ -36,6 +37,7 @@ function isDelicate(node: Expr, dialect: Dialect | undefined): boolean {
 export class Readers {
   /** Fields whose solved values must not be exchanged for others: see `isDelicate`. */
   readonly delicate = new Set<Field>();
+  readonly past = new Past();
   private readonly columns = new Map<Column, Reader<Search>[]>();
   private readonly inputs = new Map<OpenCase, Map<string, Reader[]>>();
 
@@ -92,16 +94,20 @@ export class Readers {
     }
   }
 
-  /** Notes the delicate fields of some expressions, and returns all their columns. */
+  /** Notes the comparisons and the delicate fields of some expressions, and returns all their columns. */
   private scan(
     expressions: readonly Expr[],
     resolve: (reference: ColumnRef) => Column,
     inputs: readonly Field[],
   ): Set<Column> {
     const all = expressions.flatMap((expr) => nodes(expr));
+    const fieldOf = (node: Expr): Field | undefined => {
+      if (node.kind === 'column') return resolve(node);
+      return node.kind === 'input' ? inputs.find(({ name }) => name === node.name) : undefined;
+    };
+    for (const node of all) if (node.kind === 'compare') this.past.note([node.left, node.right], fieldOf);
     for (const node of all.filter((each) => isDelicate(each, this.dialect)).flatMap((each) => nodes(each))) {
-      const input = node.kind === 'input' ? inputs.find(({ name }) => name === node.name) : undefined;
-      const field = node.kind === 'column' ? resolve(node) : input;
+      const field = fieldOf(node);
       if (field) this.delicate.add(field);
     }
     return new Set(all.flatMap((node) => (node.kind === 'column' ? [resolve(node)] : [])));

@@ -4,6 +4,7 @@ import { entry, memo } from '../model/memo';
 import { fromPlain, toPlain } from '../model/plain';
 import type { Column } from '../model/schema';
 import { Dice, type Maker } from './dice';
+import { flagMakers } from './flags';
 import { numberMakers } from './numbers';
 import { opaqueMakers } from './opaque';
 import { hash } from './random';
@@ -28,7 +29,7 @@ function makersOf(owner: string, field: Field): Maker<Value>[] {
   }
   switch (domain.kind) {
     case 'boolean':
-      return [(_, index) => BigInt(index % 2), (_, index) => BigInt(1 - (index % 2))];
+      return flagMakers(owner, field);
     case 'number':
       return numberMakers(owner, field, domain);
     case 'date':

@@ -64,21 +64,25 @@ export class ColumnTidier {
     if (!this.tidying.glances.spend(CELL_OVERHEAD + this.watches.length)) return false;
     const solved = row.get(this.column.name) ?? null;
     let concerns: Concern[] | undefined;
-    for (const value of this.candidates(index)) {
+    const { readers, setting, mayTake } = this.tidying;
+    const earlier: Value[] = readers.past.insteadOf(solved, this.column, setting.now);
+    for (const value of this.candidates(index, earlier)) {
       if (value === solved) break;
-      if (!this.tidying.mayTake(this.column, value)) continue;
+      const allows = (field: Field): boolean => earlier.includes(value) || mayTake(field, value);
+      if (!allows(this.column)) continue;
       concerns ??= this.watches
         .filter((watch) => watch.concerns(row) && !this.tidying.judge.spares(watch.reader, row))
         .map((watch) => ({ watch, outcome: watch.outcome(row) }));
-      const ties = this.tiesOf(concerns, solved, value);
+      const ties = this.tiesOf(concerns, solved, value, allows);
       if (ties.length > 0 && this.exchange(row, value, concerns, ties)) break;
       if (this.exchange(row, value, concerns, [])) break;
     }
     return true;
   }
 
-  private *candidates(index: number): Generator<Value> {
+  private *candidates(index: number, earlier: readonly Value[]): Generator<Value> {
     for (const value of this.plainest) yield value;
+    yield* earlier;
     const stream = this.tidying.streams(this.table.name, this.column);
     const indexes = Array.from({ length: SUGGESTIONS }, (_, more) => (index + more * 101) % REMEMBERED);
     for (const each of this.column.generate ? [index] : indexes) {
@@ -87,12 +91,17 @@ export class ColumnTidier {
     }
   }
 
-  private tiesOf(concerns: readonly Concern[], solved: Value, value: Value): Tie[] {
+  private tiesOf(
+    concerns: readonly Concern[],
+    solved: Value,
+    value: Value,
+    allows: (input: Field) => boolean,
+  ): Tie[] {
     const isMovable = ({ owner, name }: Tie): boolean => {
       if (owner.settled || owner.inputs.get(name) !== solved) return false;
       const input = owner.case.inputs.find((each) => each.name === name);
       if (!input || (value === null && !input.captured)) return false;
-      return this.tidying.mayTake(input, value) && fieldFault(input, value) === undefined;
+      return allows(input) && fieldFault(input, value) === undefined;
     };
     return concerns
       .flatMap(({ watch }) => watch.ties.map((name) => ({ owner: watch.reader.owner, name })))

@@ -21,7 +21,8 @@ export interface Values {
   /**
    * Fills what the draft leaves out, and gives plainer values to solved cells and inputs that do not
    * matter. Every case that held still holds, and rows keep their order. Fields in `leave` may become NULL
-   * but get no other new value. Throws an `InputError` for a field that cannot be filled.
+   * or, with a name such as `placedAt`, move into the past, but get no other new value.
+   * Throws an `InputError` for a field that cannot be filled.
    */
   complete(draft: Draft, model: Model, setting: Setting, leave: ReadonlySet<Field>): Draft;
 }

@@ -87,6 +87,7 @@ describe('filling', () => {
         { a: { ...oneOf('x', 'y', 'z'), default: { value: 'y' } }, b: { ...bool, default: { value: true } } },
         6,
       ],
+      'a flag that is usually true': [{ isActive: bool }, 2],
       'three small columns': [{ a: int(1, 7), b: int(1, 7), c: bool }, 98],
       'a pattern': [{ a: matching(/^X-[A-C]\d\d$/) }, 300],
       'a generator': [{ a: { ...int(), generate: ({ index }) => Math.floor(index / 2) % 40 } }, 40],

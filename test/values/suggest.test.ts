@@ -5,7 +5,7 @@ import { fieldFault } from '../../src/model/evaluate/fields';
 import { toPlain } from '../../src/model/plain';
 import { InputError } from '../../src/model/problem';
 import { createValues } from '../../src/values/values';
-import { field, int, text, timestamp, type Spec } from './build';
+import { bool, field, int, text, timestamp, type Spec } from './build';
 
 function sample(
   name: string,
@@ -39,6 +39,9 @@ describe('suggest', () => {
     ip_address: /^198\.1[89]\.\d+\.\d+$/,
     currency_code: /^[A-Z]{3}$/,
     addressCountrycode: /^[A-Z]{2}$/,
+    gender: /^(fe)?male$/,
+    payment_method: /^(card|transfer|cash)$/,
+    cardLast4: /^\d{4}$/,
     mimeType: /^\w+\/./,
     password_hash: /^[\da-f]{32}$/,
     description: /^[A-Z].* .*\.$/,
@@ -62,6 +65,22 @@ describe('suggest', () => {
     for (const age of sample('age', int(0, 12))) expect(age).to.be.within(0, 12);
     for (const price of sample('unit_price', int(10_000, 2 ** 30)))
       expect(price).to.be.within(10_000, 10_500);
+  });
+
+  it('gives flags what a row in good standing has, and alternates the others', () => {
+    const flags = (name: string) => sample(name, bool, { count: 2 });
+    expect(flags('isActive')).to.deep.equal([true, true]);
+    expect(flags('is_deleted')).to.deep.equal([false, false]);
+    expect(flags('inactive')).to.deep.equal([false, false]);
+    expect(flags('notVerified')).to.deep.equal([false, true]);
+    expect(flags('vip')).to.deep.equal([false, true]);
+  });
+
+  it('keeps a least price below a greatest, and a check-in before a check-out', () => {
+    const numbers = (name: string) => sample(name, int()).map(Number);
+    const times = (name: string) => sample(name, timestamp).map((time) => Date.parse(time as string));
+    expect(Math.max(...numbers('minPrice'))).to.be.below(Math.min(...numbers('maxPrice')));
+    expect(Math.max(...times('checkIn'))).to.be.below(Math.min(...times('checkOut')));
   });
 
   it('counts ids up from 1, or from their minimum', () => {

@@ -144,7 +144,7 @@ describe('tidying', () => {
     expect(complete({ tables: [account()], cases }).inputs[0]!.id).to.be.above(0);
   });
 
-  it('gives a field that moves with the clock no value but NULL', () => {
+  it('gives a past time that moves with the clock no value but NULL', () => {
     const tables = [account()];
     const { rows } = complete({
       tables,
@@ -153,6 +153,44 @@ describe('tidying', () => {
       leave: [tables[0]!.columns.get('closed')!],
     });
     expect(rows.map(({ closed }) => closed)).to.deep.equal([undefined, LONG_AGO]);
+  });
+
+  describe('a time that moves with the clock and lies ahead', () => {
+    const AHEAD = '2030-06-14T00:00:00.000Z';
+    const tidied = (name: string, condition: string, more: Partial<CaseSpec> = {}) => {
+      const tables = [table('t', { [name]: timestamp })];
+      return complete({
+        tables,
+        dialect: 'postgres',
+        rows: { t: [{ [name]: AHEAD }] },
+        cases: [{ ...more, steps: [[`SELECT * FROM t WHERE ${condition}`, '=', 1], ...(more.steps ?? [])] }],
+        leave: [...tables[0]!.columns.values()],
+      });
+    };
+
+    for (const [name, condition, expected] of [
+      ['placed_at', "placed_at > NOW() - INTERVAL '30 days'", '2030-05-30T23:00:00.000Z'],
+      ['last_login', "last_login > NOW() - INTERVAL '1 hour'", '2030-06-01T11:30:00.000Z'],
+      ['paid_at', 'paid_at > CURRENT_DATE - 7', '2030-05-30T12:00:00.000Z'],
+      ['paid_at', 'paid_at > CURRENT_DATE - 1', AHEAD],
+      ['placed_at', 'placed_at > NOW()', AHEAD],
+      ['placed_at', "placed_at > NOW() - INTERVAL '1 minute'", AHEAD],
+      ['placed_at', "placed_at > NOW() - INTERVAL '30 days' AND placed_at > '2030-05-30'", AHEAD],
+      ['scheduled_at', "scheduled_at > NOW() - INTERVAL '30 days'", AHEAD],
+    ] as const) {
+      it(`${expected === AHEAD ? 'stays' : 'moves into the past'} under ${condition}`, () => {
+        expect(tidied(name, condition).rows).to.deep.equal([{ [name]: expected }]);
+      });
+    }
+
+    it('takes an input that is equal to it along', () => {
+      const { rows, inputs } = tidied('placed_at', 'placed_at = :at', {
+        inputs: { at: { ...timestamp, captured: true } },
+        solved: { at: AHEAD },
+        steps: [":at > NOW() - INTERVAL '30 days'"],
+      });
+      expect([rows[0]!.placed_at, inputs[0]!.at]).to.deep.equal(Array(2).fill('2030-05-30T23:00:00.000Z'));
+    });
   });
 
   it("keeps the solver's values where a database might judge others differently", () => {
