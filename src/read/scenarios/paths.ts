@@ -6,7 +6,7 @@ import { located } from '../typing';
 import { describeTerm } from './describe';
 import { pathFor, type Recorder } from './record';
 import { mistakeAt, snapshot, type Read } from './symbols';
-import type { Recording, Statement } from './written';
+import type { Recording, Statement, Term } from './written';
 
 export interface Runnable extends DeclaredMethod, Pick<Recorder, 'dataSource' | 'inputs'> {
   /** `Scenario.method`. */
@@ -14,9 +14,15 @@ export interface Runnable extends DeclaredMethod, Pick<Recorder, 'dataSource' | 
   readonly call: (path: object) => unknown;
 }
 
-/** The reads that follow one series of decisions. Every path that starts so makes the same ones. */
+/** A symbol or a query, and the mistake that it is if no path uses it. */
+interface Held {
+  readonly usage: Read['usage'];
+  readonly mistake: () => Problem;
+}
+
+/** What is got hold of after one series of decisions. It is the same on every path that starts so. */
 interface Fork {
-  readonly reads: Read[];
+  readonly held: Held[];
   readonly next: Map<boolean, Fork>;
 }
 
@@ -43,19 +49,24 @@ function call(method: Runnable, path: object): unknown {
 }
 
 /** Runs the method once, following `decisions` and then adding a `true` to them at each new branch. */
-function run(method: Runnable, decisions: boolean[], root: Fork, firstReads: Read[]): Recording {
+function run(method: Runnable, decisions: boolean[], root: Fork, allHeld: Held[]): Recording {
   const statements: Statement[] = [];
   const branches: string[] = [];
-  let [fork, readCount] = [root, 0];
+  let [fork, heldCount] = [root, 0];
 
-  const reader: Recorder['reader'] = (term, place) => {
-    const known = fork.reads[readCount++];
-    if (known) return { term, place, usage: known.usage };
-    const read = { term, place, usage: { used: false } };
-    fork.reads.push(read);
-    firstReads.push(read);
-    return read;
+  const hold: Recorder['hold'] = (mistake) => {
+    const known = fork.held[heldCount++];
+    if (known) return known.usage;
+    const held = { usage: { used: false }, mistake };
+    fork.held.push(held);
+    allHeld.push(held);
+    return held.usage;
   };
+  const reader: Recorder['reader'] = (term, place) => ({
+    term,
+    place,
+    usage: hold(() => neverUsed(term, place)),
+  });
   const branch = (yes: string, no: string, place: Place): boolean => {
     if (method.kind === 'case') {
       const fix = 'Mark it @Flow(), or choose the branch with guard, db.one, db.some or db.none.';
@@ -64,13 +75,13 @@ function run(method: Runnable, decisions: boolean[], root: Fork, firstReads: Rea
     if (branches.length >= LIMITS.flowPaths) throw tooManyPaths(method);
     const taken = (decisions[branches.length] ??= true);
     branches.push(taken ? yes : no);
-    [fork, readCount] = [entry(fork.next, taken, () => ({ reads: [], next: new Map() })), 0];
+    [fork, heldCount] = [entry(fork.next, taken, () => ({ held: [], next: new Map() })), 0];
     return taken;
   };
 
   const { dataSource, inputs } = method;
   const state = (statement: Statement): void => void statements.push(statement);
-  const path = pathFor({ dataSource, inputs, reader, branch, state });
+  const path = pathFor({ dataSource, inputs, reader, hold, branch, state });
   const returned = located(method.place, () => snapshot(call(method, path)));
   if (branches.length === decisions.length) return { statements, branches, returned };
   const fix = 'It runs once for each path, so it must not depend on anything that changes between runs.';
@@ -78,7 +89,7 @@ function run(method: Runnable, decisions: boolean[], root: Fork, firstReads: Rea
 }
 
 /** `if`, `!`, `&&` and `===` cannot be trapped, but a symbol that meets only those is never used. */
-function neverUsed({ term, place }: Read): Problem {
+function neverUsed(term: Term, place: Place): Problem {
   const name = describeTerm(term);
   return {
     place,
@@ -90,16 +101,16 @@ function neverUsed({ term, place }: Read): Problem {
 /** Every path through a method, those that take a branch before those that pass it by. Throws `InputError`. */
 export function recordPaths(method: Runnable): Recording[] {
   const recordings: Recording[] = [];
-  const root: Fork = { reads: [], next: new Map() };
-  const reads: Read[] = [];
+  const root: Fork = { held: [], next: new Map() };
+  const held: Held[] = [];
   let decisions: boolean[] = [];
   for (;;) {
-    if (recordings.push(run(method, decisions, root, reads)) > LIMITS.flowPaths) throw tooManyPaths(method);
+    if (recordings.push(run(method, decisions, root, held)) > LIMITS.flowPaths) throw tooManyPaths(method);
     const last = decisions.lastIndexOf(true);
     if (last < 0) break;
     decisions = [...decisions.slice(0, last), false];
   }
-  const unused = reads.filter(({ usage }) => !usage.used);
-  if (unused.length > 0) throw new InputError(unused.map(neverUsed));
+  const unused = held.filter(({ usage }) => !usage.used);
+  if (unused.length > 0) throw new InputError(unused.map(({ mistake }) => mistake()));
   return recordings;
 }

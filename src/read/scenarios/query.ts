@@ -44,19 +44,22 @@ function whereMethods(
   return { where: add('where'), andWhere: add('andWhere'), orWhere: add('orWhere') };
 }
 
-/** The run-time side of `Query`. */
+/** The run-time side of `Query`. `open` notes that the query awaits an ending, which marks it as used. */
 export function queryFor(
   entity: EntityMetadata,
   alias: string,
   entityOf: (target: unknown, place: Place) => EntityMetadata,
   endings: Endings<BuiltQuery>,
+  open: () => { used: boolean },
 ): object {
   const joins: Join[] = [];
   const clauses: Clause[] = [];
   let parameters: Parameters = {};
   let withDeleted = false;
+  let unended: { used: boolean } | undefined = open();
 
   const setParameters = (values: Parameters = {}): object => {
+    unended ??= open();
     parameters = { ...parameters, ...(snapshot(values) as Parameters) };
     return query;
   };
@@ -69,6 +72,8 @@ export function queryFor(
     };
   const ending = (end: Endings<BuiltQuery>[string]): Method =>
     function verb(...rest) {
+      if (unended) unended.used = true;
+      unended = undefined;
       const written = { entity, alias, joins: [...joins], clauses: [...clauses], parameters, withDeleted };
       return end({ form: 'query', ...written, place: callerPlace(verb) }, ...rest);
     };
@@ -82,7 +87,7 @@ export function queryFor(
     setParameter: (name: string, value: unknown) => setParameters({ [name]: value }),
     withDeleted: () => {
       withDeleted = true;
-      return query;
+      return setParameters();
     },
   });
   return query;

@@ -1,6 +1,6 @@
 import type { DataSource, EntityMetadata, EntityTarget, ObjectLiteral } from 'typeorm';
 import { callerPlace } from '../../../decorators/place';
-import type { Place } from '../../model/problem';
+import type { Place, Problem } from '../../model/problem';
 import { didYouMean } from '../suggest';
 import { describe, describeCondition } from './describe';
 import { queryFor, type Endings } from './query';
@@ -14,6 +14,8 @@ export interface Recorder {
   readonly dataSource: DataSource;
   readonly inputs: InputNames;
   readonly reader: Reader;
+  /** Notes something that is a mistake unless a path marks it as used. */
+  readonly hold: (mistake: () => Problem) => { used: boolean };
   readonly state: (statement: Statement) => void;
   /** Picks one of two labelled branches: true for the first. */
   readonly branch: (yes: string, no: string, place: Place) => boolean;
@@ -103,8 +105,14 @@ function dbFor(recorder: Recorder): object {
     return [name, verb] as const;
   });
   function query(target: unknown, alias?: string): object {
-    const entity = entityOf(target, callerPlace(query));
-    return queryFor(entity, alias ?? entity.name, entityOf, endings);
+    const place = callerPlace(query);
+    const entity = entityOf(target, place);
+    const unfinished = (): Problem => ({
+      place,
+      cause: `The query on ${entity.name} has no ending after its last condition, so that would be dropped`,
+      fix: 'End it with .one(), .some(), .none() or .count(…), or in a flow with .findOne() or .exists().',
+    });
+    return queryFor(entity, alias ?? entity.name, entityOf, endings, () => recorder.hold(unfinished));
   }
   return { ...Object.fromEntries(verbs), query };
 }

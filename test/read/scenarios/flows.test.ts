@@ -78,11 +78,12 @@ describeDatabases('reading cases and flows', { entities: BLOG, dialects: ['sqlit
       db.none(Post, where);
       query.none();
       where.score = 2;
-      query.andWhere('p.id = 2');
+      query.andWhere('p.id = 2').none();
     });
     expect(only?.steps.map(({ text }) => text)).to.deep.equal([
       'db.none(Post, { score: 1 })',
       'db.none(Post p WHERE p.id = 1)',
+      'db.none(Post p WHERE p.id = 1 AND p.id = 2)',
     ]);
   });
 

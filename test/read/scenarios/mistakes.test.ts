@@ -38,6 +38,11 @@ const MISTAKES: [body: Body<Request>, cause: string, fix?: string][] = [
   ],
   [({ db }) => unchecked(db.one(Post).score) === 3, 'post.score is read but never used'],
   [({ db }) => !db.one(Post).author, 'post.author is read but never used'],
+  [({ db }) => void db.query(Post, 'p').where('p.score > 3'), 'The query on Post has no ending', '.some()'],
+  [
+    ({ db }) => void [db.query(Post, 'p')].map((query) => [query.some(), query.andWhere('p.score > 3')]),
+    'The query on Post has no ending',
+  ],
   [({ db }) => void db.count(Post), 'count(Post) is read but never used'],
   [({ input, guard }) => guard(unchecked<never>(!input.flag), true), 'is false, and not a symbol'],
   [({ input, guard }) => guard(input.id, unchecked(null)), 'Nothing is equal to null', 'IsNull()'],
