@@ -1,7 +1,4 @@
-import { mkdir } from 'node:fs/promises';
-import { dirname } from 'node:path';
 import { Option, type Command } from 'commander';
-import writeFileAtomic from 'write-file-atomic';
 import type { Group, Plan } from '../model/plan';
 import { chooseGroup, findCase, type Choice } from '../project/choose';
 import { ensurePlan } from '../project/ensure-plan';
@@ -11,12 +8,16 @@ import { print, say } from '../report/terminal';
 import { describeUnsolved, summarize } from '../report/terminal-summary';
 import { EXIT } from './exit';
 import { filesArgument, projectCommand, wholeNumber, withProject, type Flags } from './options';
+import { checkReplaceable, writeOutput } from './output';
 
 interface ExportFlags extends Flags, Choice {
   readonly format?: 'sql' | 'json';
   readonly json?: boolean;
   readonly output?: string;
 }
+
+/** How an export opens, as SQL or as JSON. */
+const OPENING = /^(?:-- Group \d+\. Its cases|\{\s*"id":\s*\d+,\s*"rows":)/;
 
 async function asSql(project: Project, chosen: Group): Promise<string> {
   const { exportSql } = require('../database/export') as typeof import('../database/export');
@@ -45,8 +46,7 @@ async function exportState(project: Project, flags: ExportFlags): Promise<void> 
   }
   const text = flags.format === 'json' ? asJson(project, plan, group) : await asSql(project, group);
   if (flags.output === undefined) return print(text);
-  await mkdir(dirname(flags.output), { recursive: true });
-  await writeFileAtomic(flags.output, `${text}\n`);
+  writeOutput(flags.output, `${text}\n`);
   say(`Wrote group ${group.id} to ${flags.output}.`);
 }
 
@@ -64,6 +64,8 @@ export function registerExport(program: Command): void {
     .option('-o, --output <file>', 'write to this file instead of stdout')
     .action((files: string[], flags: ExportFlags) => {
       const format = flags.format ?? (flags.json || /\.json$/i.test(flags.output ?? '') ? 'json' : 'sql');
+      if (flags.output !== undefined)
+        checkReplaceable(flags.output, 'an export', (text) => OPENING.test(text));
       const needs = format === 'sql' ? ({ database: 'read' } as const) : {};
       return withProject({ ...flags, files }, needs, (project) => exportState(project, { ...flags, format }));
     });

@@ -30,6 +30,16 @@ describeDatabases('export', { dialects: ['sqlite'] }, (database) => {
     expect(exited(2, await project.cli('export', '--json', '--format', 'sql')).stderr).to.contain('--format');
   });
 
+  it('replaces an earlier export, and no other file or folder', async () => {
+    for (const format of ['json', 'sql', 'json'])
+      succeeded(await project.cli('export', '--format', format, '-o', 'out/again'));
+    const before = project.read('package.json');
+    const { stderr } = exited(2, await project.cli('export', '-o', 'package.json'));
+    expect(stderr).to.contain('package.json: This file is not an export');
+    expect(project.read('package.json')).to.equal(before);
+    expect(exited(2, await project.cli('export', '-o', 'out')).stderr).to.contain('out: This is not a file');
+  });
+
   it('refuses an unknown group', async () => {
     expect(exited(2, await project.cli('export', '--group', '9')).stderr).to.contain('There is no group 9');
   });
