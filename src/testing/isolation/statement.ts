@@ -3,8 +3,9 @@ export type Statement =
   | { readonly kind: 'begin' | 'commit' | 'rollback' | 'setting' | 'script' | 'read' | 'write' }
   | { readonly kind: 'savepoint' | 'release' | 'rollback to'; readonly name: string };
 
-const COMMENTS = /^(?:\s+|--.*|\/\*(?!M?!)[^]*?\*\/)+/;
-const END = String.raw`\s*;?\s*$`;
+/** Text, quoted names and PostgreSQL's dollar quotes, or else a comment. MySQL runs one that starts with `!`. */
+const QUOTED_OR_COMMENT = /('[^']*'|"[^"]*"|`[^`]*`|\$([a-z_]\w*|)\$[^]*?\$\2\$)|--.*|\/\*(?!M?!)[^]*?\*\//gi;
+const END = String.raw`[\s;]*$`;
 const NOISE = String.raw`(?:\s+(?:TRANSACTION|WORK))?`;
 const NAME = String.raw`\s+["\x60]?([^\s;"\x60]+)["\x60]?${END}`;
 
@@ -28,9 +29,20 @@ const named = NAMED.map(([kind, pattern]) => [kind, new RegExp(`^${pattern}`, 'i
 // A function that we do not know may write, and so may SELECT INTO and a second statement.
 const MAY_WRITE = /;|\bINTO\b|\b(?!(?:COUNT|SUM|MIN|MAX|AVG|COALESCE|LOWER|UPPER|ANY|IN|DISTINCT)\()\w+"?\(/i;
 
+// The databases refuse a commit in a script by themselves, but PostgreSQL commits what follows a rollback.
+const LATER_ROLLBACK = /;\s*(?:ROLLBACK|ABORT)\b(?!(?:\s+(?:TRANSACTION|WORK))?\s+TO\b)/i;
+
+/** Without comments and leading empty statements, and with no semicolon inside quotes. */
+function bare(sql: string): string {
+  return sql
+    .replace(QUOTED_OR_COMMENT, (_, quoted?: string) => quoted?.replaceAll(';', ',') ?? ' ')
+    .replace(/^[\s;]+/, '');
+}
+
 export function classify(sql: string): Statement {
-  const text = sql.replace(COMMENTS, '');
-  if (/^SELECT\b/i.test(text)) return { kind: MAY_WRITE.test(text) ? 'write' : 'read' };
+  const text = bare(sql);
+  if (LATER_ROLLBACK.test(text)) return { kind: 'script' };
+  if (/^SELECT\b/i.test(text)) return { kind: MAY_WRITE.test(sql) ? 'write' : 'read' };
   for (const [kind, pattern] of named) {
     const name = pattern.exec(text)?.[1];
     if (name !== undefined) return { kind, name: name.toLowerCase() };

@@ -137,6 +137,14 @@ describeDatabases('isolation', { entities: [Note] }, (database) => {
     await holds('a');
   });
 
+  it('commits nothing for other spellings, or for what follows a rollback in a script', async () => {
+    await context.app.query("INSERT INTO note (text) VALUES ('a; ROLLBACK')");
+    for (const sql of ['; COMMIT', 'COMMIT; -- done', 'COMMIT /* ; */;;']) await context.app.query(sql);
+    const script = "SELECT 1 /* it's */; ROLLBACK; DELETE FROM note WHERE text <> ''";
+    expect(await failure(context.app.query(script))).to.include("mode: 'commit'");
+    await holds('a; ROLLBACK');
+  });
+
   it('goes on after a statement that fails', async () => {
     await context.app.manager.insert(Note, { text: 'a' });
     await failure(context.app.manager.insert(Note, { text: 'a' }));
