@@ -1,5 +1,4 @@
 import { Option, type Command } from 'commander';
-import type { DataSource } from 'typeorm';
 import { countRows } from '../model/plan';
 import { chooseGroup, findCase, type Choice } from '../project/choose';
 import { currentPlan } from '../project/ensure-plan';
@@ -7,16 +6,12 @@ import { suiteOf, type Project } from '../project/project';
 import { asShown } from '../project/result';
 import { counted, paint, print, say, sayProblems, withProgress } from '../report/terminal';
 import { describeUnsolved, hasFailures, summarize } from '../report/terminal-summary';
+import { livesInMemory } from '../testing/workers/address';
 import { EXIT } from './exit';
 import { filesArgument, projectCommand, wholeNumber, withProject, type Flags } from './options';
 
 interface SeedFlags extends Flags, Choice {
   readonly reset?: boolean;
-}
-
-function livesInMemory({ options }: DataSource): boolean {
-  if (options.type === 'sqljs') return !options.location && !options.autoSaveCallback;
-  return options.database === ':memory:';
 }
 
 async function seed(project: Project, flags: SeedFlags): Promise<void> {

@@ -6,7 +6,13 @@ import type { ProjectConfig } from '../project/config';
 import type { Loaded } from '../read/suite';
 import { entriesOf, type Entry } from './entries';
 import type { NotePlace } from './failure';
+import { cannotRollBack } from './isolation/engines';
+import { renewSharedRunner } from './isolation/intercept';
+import { guardLatecomers, hasTables } from './isolation/latecomers';
+import { origin, withOrigin } from './isolation/origin';
+import { checkDescribeOptions, checkTestOptions } from './options';
 import { configAt } from './plan/stored';
+import { nextTurn } from './real-time';
 import { prepare, type Ready } from './run';
 import { Trial } from './trial';
 import type { DataSourceGiver, DescribeOptions, ScenarioTest, TestOptions } from './types';
@@ -44,14 +50,18 @@ export class Block {
   private readonly entries = new Map<string, Entry>();
   private ready: Ready | undefined;
   private trial: Trial | undefined;
-  private next = '';
+  /** The title of the test whose hooks or body are running. */
+  private next: string | undefined;
+  /** By a data source's metadata, which is new each time that it is initialized. */
+  private readonly admissions = new WeakMap<object, Promise<unknown>>();
+  private stopGuarding: (() => void) | undefined;
 
   constructor(
     private readonly giver: DataSourceGiver,
     private readonly options: DescribeOptions,
     private readonly runner: Runner,
   ) {
-    checkOptions(options);
+    checkDescribeOptions(options);
     this.title = options.title ?? 'scenarios';
     this.config = configAt(options.config);
     this.scenarios = scenariosOn(Object(giver) as DataSourceGiver);
@@ -74,7 +84,8 @@ export class Block {
   /** Isolates a connected data source at once, which covers the `beforeEach` hooks around the block. */
   async beforeAll(): Promise<void> {
     const dataSource = await this.dataSource().catch(() => undefined);
-    if (dataSource?.isInitialized) await (await this.prepare(dataSource)).fixture.store.hold();
+    this.stopGuarding = guardLatecomers((latecomer) => this.admit(latecomer));
+    if (dataSource?.isInitialized) await this.hold(dataSource);
   }
 
   async beforeEach(title: string): Promise<void> {
@@ -101,11 +112,12 @@ export class Block {
 
   async afterEach(): Promise<void> {
     const { trial } = this;
-    this.trial = undefined;
+    this.trial = this.next = undefined;
     await trial?.end();
   }
 
   async afterAll(): Promise<void> {
+    this.stopGuarding?.();
     await this.afterEach();
     await this.ready?.fixture.store.endBlock();
   }
@@ -115,8 +127,10 @@ export class Block {
     scenario: ScenarioClass,
     method: string,
     body: (given: Loaded) => unknown,
-    { title: suffix, timeout }: TestOptions = {},
+    options: TestOptions = {},
   ): void {
+    checkTestOptions(options);
+    const { title: suffix, timeout } = options;
     if (variant !== 'skip') this.scenarios.add(scenario);
     const run = async (self: unknown): Promise<boolean> => (await this.current()).run(body.bind(self));
     for (const each of entriesOf(this.config, scenario, method)) {
@@ -134,7 +148,7 @@ export class Block {
 
   private async dataSource(): Promise<DataSource> {
     const given: DataSource | undefined = await (typeof this.giver === 'function'
-      ? this.giver()
+      ? asFixture(this.giver)
       : this.giver);
     if (typeof given?.createQueryRunner === 'function') return given;
     const fix = 'If a hook builds it, pass a function: describeScenarios(() => dataSource, ...).';
@@ -150,25 +164,59 @@ export class Block {
     return this.ready;
   }
 
-  private async start(dataSource: DataSource): Promise<Trial> {
+  private hold(dataSource: DataSource): Promise<void> {
+    return asFixture(async () => {
+      await (await this.prepare(dataSource)).fixture.store.hold();
+      this.admissions.set(dataSource.entityMetadatas, Promise.resolve());
+    });
+  }
+
+  private start(dataSource: DataSource): Promise<Trial> {
+    const { next = '' } = this;
     const reporting = { notePlace: this.runner.notePlace, config: this.options.config };
-    const trial = new Trial(this.next, await this.prepare(dataSource), reporting);
-    const each = this.entries.get(this.next);
-    lastGroup = each?.group;
-    await trial.start(each);
-    this.trial = trial;
-    return trial;
+    return asFixture(async () => {
+      const trial = new Trial(next, await this.prepare(dataSource), reporting);
+      const each = this.entries.get(next);
+      lastGroup = each?.group;
+      await trial.start(each);
+      this.trial = trial;
+      this.admissions.set(dataSource.entityMetadatas, Promise.resolve());
+      return trial;
+    });
   }
 
   private async current(): Promise<Trial> {
     const dataSource = await this.dataSource();
-    return this.trial?.ready.suite.dataSource === dataSource ? this.trial : this.start(dataSource);
+    await this.admissions.get(dataSource.entityMetadatas);
+    const isAdmitted = this.admissions.has(dataSource.entityMetadatas);
+    return isAdmitted && this.trial?.ready.suite.dataSource === dataSource
+      ? this.trial
+      : this.start(dataSource);
+  }
+
+  /** Isolates a data source that was initialized after our hook ran, if it is the block's, before its query. */
+  private async admit(latecomer: DataSource): Promise<void> {
+    const { entityMetadatas } = latecomer;
+    if (!this.admissions.has(entityMetadatas)) {
+      // The user's function may be waiting for this very query.
+      const given = await Promise.race([this.dataSource().catch(() => undefined), nextTurn()]);
+      if (given !== latecomer) return;
+      if (origin().attempt && this.options.mode === 'commit') return;
+      if (origin().attempt) throw cannotRollBack('The test initialized its data source anew');
+      if (!(await hasTables(latecomer))) return;
+    }
+    // Another query may have got here first.
+    if (!this.admissions.has(entityMetadatas)) {
+      renewSharedRunner(latecomer);
+      this.admissions.set(
+        entityMetadatas,
+        this.next === undefined ? this.hold(latecomer) : this.start(latecomer),
+      );
+    }
+    await this.admissions.get(entityMetadatas);
   }
 }
 
-function checkOptions({ mode = 'rollback' }: DescribeOptions): void {
-  if (mode === 'rollback' || mode === 'commit') return;
-  throw new InputError([
-    { cause: `There is no mode ${JSON.stringify(mode)}.`, fix: "Give 'rollback' or 'commit'." },
-  ]);
+function asFixture<Result>(work: () => Result): Result {
+  return withOrigin({ fixture: true }, work);
 }

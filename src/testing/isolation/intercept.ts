@@ -1,6 +1,6 @@
 import type { DataSource, Driver, QueryRunner } from 'typeorm';
 import { now } from '../real-time';
-import { enterTransaction, refuseStrayWork, withOrigin } from './origin';
+import { enterTransaction, origin, refuseStrayWork, withOrigin } from './origin';
 
 export type Query = (sql: string, parameters?: unknown[], structured?: boolean) => Promise<unknown>;
 
@@ -19,9 +19,10 @@ type Method<Self> = (this: Self, ...values: never[]) => unknown;
 
 const DIRECT = Symbol('direct');
 const interceptors = new WeakMap<Driver, Interceptor>();
+const guards = new WeakMap<Driver, () => Promise<void>>();
 const patched = new WeakSet<object>();
 
-function wrap<Self extends object>(
+export function wrap<Self extends object>(
   target: Self,
   name: keyof Self,
   around: (self: Self, real: () => Promise<unknown>, values: unknown[]) => unknown,
@@ -44,17 +45,29 @@ function interceptorOf(runner: QueryRunner): Interceptor | undefined {
   return DIRECT in runner ? undefined : interceptors.get(driverOf(runner));
 }
 
+/** Sends a call through the runner's guard, and then to its interceptor. */
+async function pass(
+  runner: QueryRunner,
+  send: (interceptor: Interceptor | undefined) => Promise<unknown>,
+): Promise<unknown> {
+  refuseStrayWork();
+  const guard = guards.get(driverOf(runner));
+  if (guard && !origin().fixture) await guard();
+  return send(interceptorOf(runner));
+}
+
 // On the class, so that runners which the application already holds are covered too.
 function patchRunners(prototype: QueryRunner): void {
   wrap(prototype, 'query', async (runner, real, values) => {
     if (!isWatched(runner) || runner.isReleased) return real();
-    refuseStrayWork();
-    return interceptorOf(runner)?.query(runner, values as Parameters<Query>, real) ?? real();
+    return pass(
+      runner,
+      (interceptor) => interceptor?.query(runner, values as Parameters<Query>, real) ?? real(),
+    );
   });
   wrap(prototype, 'connect', async (runner, real) => {
     if (!isWatched(runner)) return real();
-    refuseStrayWork();
-    return interceptorOf(runner)?.connect(real) ?? real();
+    return pass(runner, (interceptor) => interceptor?.connect(real) ?? real());
   });
   wrap(prototype, 'release', (runner, real) => {
     interceptorOf(runner)?.released(runner);
@@ -115,13 +128,30 @@ export async function announced(
   return result;
 }
 
-/** Returns a function that ends the interception. Work left over from a test is refused even then. */
-export function intercept(dataSource: DataSource, interceptor: Interceptor): () => void {
+function patch(dataSource: DataSource): void {
   const { driver } = dataSource;
   const prototype = Object.getPrototypeOf(directRunner(dataSource)) as QueryRunner;
   if (!patched.has(prototype)) patchRunners(prototype);
   if (!patched.has(driver)) patchDataSource(dataSource);
   patched.add(prototype).add(driver);
+}
+
+/** Makes each query of the application wait for `guard`, which may set up an interceptor. Undefined ends that. */
+export function guardQueries(dataSource: DataSource, guard: (() => Promise<void>) | undefined): void {
+  if (!guard) return void guards.delete(dataSource.driver);
+  patch(dataSource);
+  guards.set(dataSource.driver, guard);
+}
+
+/** Leaves SQLite's one runner to whoever holds it, and may be starting a transaction on it. */
+export function renewSharedRunner({ driver }: DataSource): void {
+  Reflect.set(driver, 'queryRunner', undefined);
+}
+
+/** Returns a function that ends the interception. Work left over from a test is refused even then. */
+export function intercept(dataSource: DataSource, interceptor: Interceptor): () => void {
+  const { driver } = dataSource;
+  patch(dataSource);
   interceptors.set(driver, interceptor);
   return () => {
     if (interceptors.get(driver) === interceptor) interceptors.delete(driver);

@@ -15,6 +15,8 @@ export interface Opening {
 /** Where the running code was started from. It follows promises, timers and callbacks. */
 export interface Origin {
   readonly attempt?: Attempt;
+  /** The code is the fixture's own. */
+  readonly fixture?: boolean;
   /** The transactions that this code runs inside of, and that may therefore be waiting for it. */
   readonly inside?: readonly Opening[];
 }

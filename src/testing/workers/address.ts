@@ -9,6 +9,11 @@ function credentialsOf(options: DataSourceOptions): Credentials {
   return (('replication' in options && options.replication?.master) || options) as Credentials;
 }
 
+export function livesInMemory({ options }: DataSource): boolean {
+  if (options.type === 'sqljs') return !options.location && !options.autoSaveCallback;
+  return options.database === ':memory:';
+}
+
 /** Tells databases apart. Undefined for one that lives in this process's memory. */
 export function addressOf({ options, driver }: DataSource): string | undefined {
   if (options.type === 'sqljs' || options.database === ':memory:') return undefined;
