@@ -78,8 +78,24 @@ function originOfLiteral({ form, text }: Literal): Origin | undefined {
   return form === 'null' ? undefined : TYPES[form === 'time' ? 'timestamp' : form];
 }
 
+/** MySQL keeps an enum's members as text, and takes a number that it is compared with for a position. */
+function checkEnumPosition({ dialect, origins }: Context, operand: Operand, other: Operand): void {
+  const column = operand.kind === 'column' ? origins.get(operand)?.column?.metadata : undefined;
+  if (dialect !== 'mysql' || (column?.type !== 'enum' && column?.type !== 'simple-enum')) return;
+  const isNumber = other.kind === 'literal' ? other.form === 'number' : other.kind !== 'column';
+  const members = column.enum ?? [];
+  if (!isNumber || !members.every((member) => typeof member === 'number')) return;
+  if (members.every((member, at) => member === at + 1)) return;
+  throw unsupported(
+    `Comparing the enum ${column.entityMetadata.name}.${column.propertyPath} with a number`,
+    `MySQL takes the number for a position, so 1 finds the member ${members[0]}, in your application's queries too. ` +
+      `Compare with text, as in '${members[0]}', or make it an integer column.`,
+  );
+}
+
 /** `operand`, with its inputs narrowed by what they are compared with. */
 export function beside(context: Context, operand: Operand, other: Operand): Operand {
+  checkEnumPosition(context, operand, other);
   if (other.kind === 'literal') return narrowTo(context, operand, originOfLiteral(other));
   const origin = numbersIn(other)
     .map((part) => context.origins.get(part))
