@@ -51,6 +51,21 @@ describeDatabases("a worker's database", { entities: [Role], options }, (databas
 
   if (database.dialect === 'sqlite') return;
 
+  it("refuses a migration that would write to the user's database", async () => {
+    class Rename1700000000001 {
+      async up() {
+        await app.query("UPDATE role SET name = CONCAT(name, '!')");
+      }
+      async down() {}
+    }
+    const migrations = [AddUnique1700000000000, Rename1700000000001];
+    const app = await database.scratch.open({ entities: [Role], synchronize: false, migrations });
+    const before: unknown = await app.query('SELECT name FROM role');
+    const outcome = await claim('copy', app).then((workspace) => workspace.release(), String);
+    expect(await app.query('SELECT name FROM role')).to.deep.equal(before);
+    expect(outcome).to.include('instead of its own query runner');
+  });
+
   it('warns of a constraint that the data source does not create', async () => {
     const bare = await database.scratch.open({ entities: [Role], synchronize: false });
     const write = process.stderr.write.bind(process.stderr);

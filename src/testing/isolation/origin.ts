@@ -17,6 +17,8 @@ export interface Origin {
   readonly attempt?: Attempt;
   /** The code is the fixture's own. */
   readonly fixture?: boolean;
+  /** The code is a migration on a worker's database. */
+  readonly migration?: boolean;
   /** The transactions that this code runs inside of, and that may therefore be waiting for it. */
   readonly inside?: readonly Opening[];
 }

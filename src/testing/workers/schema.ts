@@ -1,8 +1,27 @@
 import type { DataSource } from 'typeorm';
 import { abridged, sayProblems } from '../../report/terminal';
+import { intercept } from '../isolation/intercept';
+import { origin, withOrigin } from '../isolation/origin';
+
+/** A migration that imports the application's data source, or uses Active Record, would change the user's rows. */
+async function migrate(host: DataSource, original: DataSource): Promise<void> {
+  const guarded = async (real: () => Promise<unknown>): Promise<unknown> => {
+    if (!origin().migration) return real();
+    throw new Error("a migration queries the application's data source instead of its own query runner");
+  };
+  const stop = intercept(original, {
+    separateRunners: false,
+    query: (_runner, _request, real) => guarded(real),
+    connect: guarded,
+    released: () => undefined,
+    closing: async () => undefined,
+  });
+  await withOrigin({ migration: true }, () => host.runMigrations()).finally(stop);
+}
 
 /** Builds the empty database `name` as the application would build its own. */
-export async function buildSchema(host: DataSource, name: string, { options }: DataSource): Promise<void> {
+export async function buildSchema(host: DataSource, name: string, original: DataSource): Promise<void> {
+  const { options } = original;
   const runner = host.createQueryRunner();
   try {
     // Options under `extra` can override the name, and what follows must never reach the user's database.
@@ -16,7 +35,7 @@ export async function buildSchema(host: DataSource, name: string, { options }: D
   } finally {
     await runner.release();
   }
-  if (options.migrationsRun || !options.synchronize) await host.runMigrations();
+  if (options.migrationsRun || !options.synchronize) await migrate(host, original);
   if (options.synchronize || host.migrations.length === 0) await host.synchronize();
 }
 
