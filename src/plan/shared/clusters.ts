@@ -3,7 +3,7 @@ import { and, integer, TRUE } from '../../model/expression';
 import { entry } from '../../model/memo';
 import { connected } from '../../model/partition';
 import { Usage } from '../columns';
-import { countRange } from '../counts';
+import { countRange, wantsOneHit } from '../counts';
 import type { Need } from '../facts/extract';
 import { tablesOf, type Goal } from '../goals';
 import type { Workshop } from '../workshop';
@@ -14,10 +14,14 @@ export interface Cluster {
   readonly goals: readonly Goal[];
 }
 
-/** A cluster with more goals and more tables than these is worth splitting. */
+/** A cluster with more goals than this is worth splitting; and again, if it also has more tables. */
 const [CLUSTER_GOALS, CLUSTER_TABLES] = [150, 3];
 /** Parents to provide for rows that conditions tell apart by their parent. */
 const DISTINCT_PARENTS = 3;
+
+export function onlyNeedHits(goals: readonly Goal[]): boolean {
+  return goals.every(({ parts }) => parts.every(({ steps }) => searchesOf(steps).every(wantsOneHit)));
+}
 
 /** Groups the goals by the tables that they tie together, leaving out the tables in `solved`. */
 export function clustersOf(goals: readonly Goal[], usage: Usage, solved: ReadonlySet<string>): Cluster[] {
@@ -49,18 +53,18 @@ function busiestOf(goals: readonly Goal[], usage: Usage, solved: ReadonlySet<str
  */
 export function hubsOf(goals: readonly Goal[], usage: Usage): Set<string> {
   const hubs = new Set<string>();
-  const isLarge = (cluster: Cluster): boolean =>
-    cluster.goals.length > CLUSTER_GOALS && cluster.tables.size > CLUSTER_TABLES;
-  for (const whole of clustersOf(goals, usage, hubs)) {
+  const isCrowded = (cluster: Cluster): boolean => cluster.goals.length > CLUSTER_GOALS;
+  // Rows for goals that only need hits are laid out along their joins, which hubs would cut.
+  for (const whole of clustersOf(goals, usage, hubs).filter((each) => !onlyNeedHits(each.goals))) {
     let own = new Set<string>();
-    for (let large = [whole].filter(isLarge); large.length > 0;) {
+    for (let large = [whole].filter(isCrowded); large.length > 0;) {
       const crowd = large.flatMap((cluster) => cluster.goals);
-      const more = usage.withParents([...own, busiestOf(crowd, usage, own)]);
-      if (more.size * 3 > whole.tables.size) break;
-      own = more;
-      large = clustersOf(crowd, usage, own).filter(isLarge);
+      own = usage.withParents([...own, busiestOf(crowd, usage, own)]);
+      large = clustersOf(crowd, usage, own).filter(
+        (each) => isCrowded(each) && each.tables.size > CLUSTER_TABLES,
+      );
     }
-    for (const table of own) hubs.add(table);
+    if (own.size * 3 <= whole.tables.size) for (const table of own) hubs.add(table);
   }
   return hubs;
 }

@@ -102,7 +102,7 @@ export class Previous {
 
   /** Whether a change to a table would cost some case its place or its inputs. */
   wouldDisturb(seat: Seat, table: string, changed: State): boolean {
-    const cases = entry(
+    const cases: Case[] = entry(
       entry(this.watchers, seat, () => new Map()),
       table,
       () =>

@@ -1,17 +1,17 @@
-import { searchesOf } from '../../model/case';
-import { wantsOneHit } from '../counts';
 import { entry } from '../../model/memo';
 import { emptyState } from '../../model/state';
 import { Usage } from '../columns';
 import type { Goal } from '../goals';
 import { run } from './attempt';
 import type { Board, Ranking, Seat } from './board';
-import { askedOfHubs, clustersOf, hubsOf, type Cluster } from './clusters';
+import { askedOfHubs, clustersOf, hubsOf, onlyNeedHits, type Cluster } from './clusters';
 import { colour, heavyFirst } from './colouring';
 import { Supply } from './implied';
 import { openParts, type Attempt } from './prepare';
 
 const EFFORT = 1500;
+/** Goals with known conflicts make a cluster hard, so each one past the usual number earns more effort. */
+const [USUAL_CONTESTS, EFFORT_PER_CONTEST] = [40, 150];
 /** Goals for one cluster in one round. Most of the others then hold without being asked for. */
 const OFFERS = 120;
 /** Up to this many pairs of a goal and a state in all, every goal is offered every state at once. */
@@ -39,7 +39,14 @@ class Sweep {
         clusters.flatMap(({ goals }) => board.pending(goals)).length * board.seats.length <= JOINT;
       const attempts = clusters.flatMap((cluster) => this.attemptFor(cluster, rank, joint) ?? []);
       if (attempts.length === 0) return;
-      await run(board, attempts, 'share', EFFORT);
+      const contested = attempts
+        .filter(({ offers }) => !onlyNeedHits([...offers.keys()]))
+        .map(
+          ({ offers }) =>
+            [...offers.keys()].filter((goal) => board.conflicts.marksOf(goal).length > 0).length,
+        );
+      const unusual = Math.max(USUAL_CONTESTS, ...contested) - USUAL_CONTESTS;
+      await run(board, attempts, 'share', EFFORT + EFFORT_PER_CONTEST * unusual);
       board.report();
     }
   }
@@ -47,8 +54,7 @@ class Sweep {
   private attemptFor({ tables, goals }: Cluster, rank: Ranking, joint: boolean): Attempt | undefined {
     const { board, first } = this;
     // Goals that only need hits hardly disturb each other, so rows that are there can stay.
-    const additive =
-      !joint && goals.every(({ parts }) => parts.every(({ steps }) => searchesOf(steps).every(wantsOneHit)));
+    const additive = !joint && onlyNeedHits(goals);
     const offers = new Map<Goal, Seat[]>();
     const supplies = new Map(board.seats.map((seat) => [seat, new Supply(board.workshop.facts)]));
     let choices = 0;
@@ -120,6 +126,7 @@ export async function build(board: Board): Promise<void> {
       }
     }
     board.goals = heavyFirst([...goals.filter(isInner), ...asked.values()], workshop.facts);
+    conflicts.survey([...goals, ...asked.values()], workshop.facts);
     await new Sweep(board, first).run(clustersOf(board.goals, usage, new Set()));
     for (const each of asked.values()) board.pinned.delete(each);
   }
