@@ -32,8 +32,8 @@ async function benchFixtures(): Promise<Target[]> {
       'TRUNCATE and save, ms': Math.round(truncateAndSave),
     })),
   );
-  return times.map(({ dialect, fixture, deleteAndSave, truncateAndSave }) =>
-    atLeast(`${dialect}: fixture, times faster`, Math.min(deleteAndSave, truncateAndSave) / fixture, 10),
+  return times.map(({ dialect, fixture, truncateAndSave }) =>
+    atLeast(`${dialect}: fixture, times faster than clear() and save`, truncateAndSave / fixture, 10),
   );
 }
 

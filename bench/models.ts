@@ -47,10 +47,12 @@ export function withCountsDivided({ tables, cases }: ModelJson, divisor: number)
   };
 }
 
-/** The last case also asks its first table for a row with this code. No stored state has one. */
-export function withOneCaseEdited({ tables, cases }: ModelJson, code: string): ModelJson {
-  const last = cases.at(-1) as CaseJson;
-  const table = /FROM (\w+)/.exec(JSON.stringify(last))?.[1];
-  const step = { search: `SELECT * FROM ${table} WHERE code = '${code}'`, count: '= 1' };
-  return { tables, cases: cases.with(-1, { ...last, steps: [...last.steps, step] }) };
+/** One case asks for one more row in its last search. */
+export function withCountRaised({ tables, cases }: ModelJson, at: number): ModelJson {
+  const { name, steps, ...rest } = cases[at] as CaseJson;
+  const count = steps.at(-1)?.count?.replace(/\d+/, (number) => String(Number(number) + 1));
+  return {
+    tables,
+    cases: cases.with(at, { name, ...rest, steps: steps.with(-1, { ...steps.at(-1), count }) }),
+  };
 }

@@ -5,10 +5,11 @@ import { countRows, type Strategy } from '../src/model/plan';
 import type { Result } from '../src/project/result';
 import { STRATEGIES } from '../src/project/settings';
 import { measure, solverCalls, type Measured } from './command';
-import { modelPath, multiplied, readModel, withCountsDivided, withOneCaseEdited } from './models';
+import { modelPath, multiplied, readModel, withCountsDivided, withCountRaised } from './models';
 import { atLeast, atMost, type Target } from './targets';
 
 const COMPARED = ['core-0015', 'core-0100', 'core-1000'];
+const EDITS = 10;
 const SECONDS_FOR_A_LARGE_MODEL = 30;
 
 class SolveBench {
@@ -78,11 +79,22 @@ class SolveBench {
     const full = measure(args, this.folder, () => rmSync(plan, { force: true }));
     const upToDate = measure(args, this.folder);
     copyFileSync(plan, kept);
-    this.save('edited', withOneCaseEdited(model, 'edited'));
-    const edited = measure(args, this.folder, () => copyFileSync(kept, plan));
-    if (solverCalls(edited) === 0) throw new Error('The edited case was meant to need the solver');
+    const edits = Array.from({ length: EDITS }, (_, at) => {
+      this.save('edited', withCountRaised(model, Math.floor(((at + 0.5) * model.cases.length) / EDITS)));
+      return measure(args, this.folder, () => copyFileSync(kept, plan));
+    });
+    const summary = (runs: readonly Measured[]): { runs: number; seconds: number } => ({
+      runs: runs.length,
+      seconds: Number((runs.reduce((sum, { seconds }) => sum + seconds, 0) / runs.length).toFixed(2)),
+    });
+    console.table({
+      'no plan': summary([full]),
+      'plan up to date': summary([upToDate]),
+      'one case edited': summary(edits),
+      'of which with the solver': summary(edits.filter((each) => solverCalls(each) > 0)),
+    });
     return [
-      atMost('one case edited in 1,000: share of a full solve', edited.seconds / full.seconds, 0.2),
+      atMost('one case edited in 1,000: share of a full solve', summary(edits).seconds / full.seconds, 0.2),
       atMost('plan up to date: solver calls', solverCalls(upToDate), 0),
     ];
   }

@@ -3,7 +3,7 @@ import { casesByName } from '../model/evaluate/group';
 import { stateFault } from '../model/evaluate/integrity';
 import { caseFault } from '../model/evaluate/steps';
 import type { Group } from '../model/plan';
-import { MistypedValue, readState, readValues } from '../model/state';
+import { readState, readValues, unlessMistyped } from '../model/state';
 import type { Wish } from './wishes';
 
 /** For each case that holds in its group at the time `now`, the wishes that hold with it. */
@@ -28,13 +28,4 @@ export function grantedIn(
     }
   }
   return granted;
-}
-
-function unlessMistyped<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof MistypedValue) return undefined;
-    throw error;
-  }
 }

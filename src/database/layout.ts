@@ -31,7 +31,8 @@ export interface Layout {
   target(table: string): Target;
 }
 
-const CREATE_IT = 'Run the migrations, or set `synchronize` or `migrationsRun` in the data source.';
+const CREATE_IT =
+  'Run the migrations, or run `seed` once with `synchronize` or `migrationsRun` set in the data source.';
 
 /** What TypeORM keeps for itself. */
 export function bookkeeping({ options, metadataTableName }: DataSource, catalog: Catalog): StoredTable[] {

@@ -66,3 +66,12 @@ export function readState(rows: PlainRows, schema: Schema, now: bigint): State {
   }
   return state;
 }
+
+export function unlessMistyped<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof MistypedValue) return undefined;
+    throw error;
+  }
+}

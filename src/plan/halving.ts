@@ -8,7 +8,7 @@ import { wantedCount } from './counts';
 import { plainContradiction } from './facts/conflicts';
 import { tablesOf, type Goal, type GoalPart } from './goals';
 import type { Layout, Sketch } from './layout';
-import { plainLowerBound } from './per-case';
+import { withPlainBound } from './per-case';
 import type { Workshop } from './workshop';
 
 /** A case as the published method takes it: nothing is shared with the cases that are like it. */
@@ -169,12 +169,5 @@ export async function halving(
         : { reason: 'infeasible', detail },
     );
   }
-  return {
-    sketches,
-    failures,
-    lowerBound: plainLowerBound(
-      goals.filter((goal) => !failures.has(goal)),
-      workshop,
-    ),
-  };
+  return withPlainBound({ sketches, failures }, goals, workshop);
 }

@@ -5,9 +5,14 @@ import type { Goal } from './goals';
 import { placeOn, type Layout, type Sketch } from './layout';
 import type { Workshop } from './workshop';
 
-/** The lower bound that the goals' facts give without the solver. */
-export function plainLowerBound(solved: readonly Goal[], { facts }: Workshop): number {
-  return largestClique(solved, new Conflicts().survey(solved, facts)).length;
+/** A layout with the lower bound that the goals' facts give without the solver. */
+export function withPlainBound(
+  layout: Omit<Layout, 'lowerBound'>,
+  goals: readonly Goal[],
+  { facts }: Workshop,
+): Layout {
+  const solved = goals.filter((goal) => !layout.failures.has(goal));
+  return { ...layout, lowerBound: largestClique(solved, new Conflicts().survey(solved, facts)).length };
 }
 
 /** Gives each case a state of its own. */
@@ -20,12 +25,5 @@ export async function perCase(goals: readonly Goal[], workshop: Workshop): Promi
       for (const placed of placeOn(goal, outcome.state, workshop.judge))
         sketches.push({ state: outcome.state, cases: [placed] });
   }
-  return {
-    sketches,
-    failures,
-    lowerBound: plainLowerBound(
-      goals.filter((goal) => !failures.has(goal)),
-      workshop,
-    ),
-  };
+  return withPlainBound({ sketches, failures }, goals, workshop);
 }

@@ -93,6 +93,18 @@ describe('the shared strategy', () => {
     expect(sizeOf(await solveAndProve({ tables, cases }))).to.deep.equal({ states: 1, rows: 20 + 160 + 1 });
   });
 
+  it('meets decimal bounds in arithmetic, wide ones and those a cent apart', async () => {
+    const money = { type: 'decimal', scale: 2, min: 0, max: 99999 };
+    const tables = { stay: { columns: { id: ID, rate: money, total: money } } };
+    const totalFor = async (rates: string) => {
+      const search = `SELECT * FROM stay WHERE rate BETWEEN ${rates} AND total > rate * 2.5`;
+      const { groups } = await solveAndProve({ tables, cases: [searching('priced', search, '= 1')] });
+      return Number(groups[0]?.rows.stay?.[0]?.total);
+    };
+    expect(await totalFor('80.5 AND 120.5')).to.be.above(201);
+    expect(await totalFor('120.21 AND 120.22')).to.be.above(300.5);
+  });
+
   it('refuses a case whose counts add up to more than a state may hold', async () => {
     const steps = ['pages = 1', 'pages = 2'].flatMap((where) => books('', where, '= 1500000').steps);
     const refusal = await solveJson(bookModel([{ name: 'library', steps }])).catch(String);

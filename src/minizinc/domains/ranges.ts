@@ -1,39 +1,59 @@
-import { DAY, HOUR, SECOND, type Value, type ValueType } from '../../model/domain';
-import { nodes, scaleOf } from '../../model/expression';
+import { DAY, HOUR, SECOND } from '../../model/domain';
+import { children, nodes, scaleOf, type Constant } from '../../model/expression';
 import { ceilTo, floorTo } from '../../model/plain';
 import { timeOf } from '../../model/reading';
 import { boundsOf, greatest, least, ORDINARY_TIME, type Band } from './bands';
 import type { Member } from './classes';
-import type { PaletteRequest, Ranged } from './palette';
+import { isEquality, type PaletteRequest, type Ranged } from './palette';
+
+type Typed = Pick<Constant, 'type' | 'value'>;
+
+/** From this size up, a whole number can stand next to a bound that has decimals. */
+const LARGE = 20n;
+
+function givenValues({ members }: PaletteRequest): Typed[] {
+  return members.flatMap(({ field, given }) =>
+    [...given, ...(field.oneOf ?? [])].map((value) => ({ type: field.domain, value })),
+  );
+}
 
 /** The constants that a class meets: numbers rounded away from zero, and times. */
-function constantsOf({ atoms, members, context }: PaletteRequest): {
-  numbers: bigint[];
-  times: bigint[];
-  allWhole: boolean;
-} {
-  const typed = [
-    ...atoms
-      .flatMap((atom) => nodes(atom))
-      .flatMap((node): { type: ValueType; value: Value }[] => {
-        if (node.kind === 'now')
-          return [{ type: node.type, value: timeOf(node, { ...context.setting, second: false }) }];
-        return node.kind === 'constant' ? [node] : [];
-      }),
-    ...members.flatMap(({ field, given }) =>
-      [...given, ...(field.oneOf ?? [])].map((value) => ({ type: field.domain, value })),
-    ),
-  ];
+function constantsOf(request: PaletteRequest): { numbers: bigint[]; times: bigint[] } {
+  const { atoms, context } = request;
+  const named = atoms
+    .flatMap((atom) => nodes(atom))
+    .flatMap((node): Typed[] => {
+      if (node.kind === 'now')
+        return [{ type: node.type, value: timeOf(node, { ...context.setting, second: false }) }];
+      return node.kind === 'constant' ? [node] : [];
+    });
   const [numbers, times]: [bigint[], bigint[]] = [[], []];
-  let allWhole = true;
-  for (const { type, value } of typed) {
+  for (const { type, value } of [...named, ...givenValues(request)]) {
     if (typeof value !== 'bigint') continue;
     const unit = 10n ** BigInt(scaleOf(type));
-    allWhole &&= value % unit === 0n;
     if (type.kind === 'date' || type.kind === 'timestamp') times.push(value);
     else numbers.push((value < 0n ? floorTo(value, unit) : ceilTo(value, unit)) / unit);
   }
-  return { numbers, times, allWhole };
+  return { numbers, times };
+}
+
+/** The decimal places that values need to meet the constants. The solver may crawl through finer steps one by one. */
+function placesOf(request: PaletteRequest): number {
+  const isSmall = ({ type, value }: Typed): boolean =>
+    typeof value === 'bigint' && (value < 0n ? -value : value) < LARGE * 10n ** BigInt(scaleOf(type));
+  const telling = request.atoms.flatMap((atom) => {
+    const all = nodes(atom);
+    const factors = all.flatMap((node) => ('op' in node && node.op === '*' ? children(node) : []));
+    const constants = all.filter((node) => node.kind === 'constant');
+    return isEquality(atom)
+      ? constants
+      : constants.filter((each) => isSmall(each) && !factors.includes(each));
+  });
+  let places = 0;
+  for (const { type, value } of [...telling, ...givenValues(request)])
+    while (typeof value === 'bigint' && (value * 10n ** BigInt(places)) % 10n ** BigInt(scaleOf(type)) !== 0n)
+      places++;
+  return places;
 }
 
 /** The part of the range that lies in the window, or else as wide a part at its nearer end. */
@@ -45,7 +65,8 @@ function clip(range: Band, window: Band): Band {
 
 /** Near, a variable takes round values of about the size of the constants that its class meets. */
 export function rangedPalette(request: PaletteRequest, complete: boolean): Ranged {
-  const { numbers, times, allWhole } = constantsOf(request);
+  const { numbers, times } = constantsOf(request);
+  const places = placesOf(request);
   const size = greatest([0n, ...numbers, ...numbers.map((value) => -value)]);
 
   const windowOf = ({ field: { domain } }: Member): Band & { step: bigint } => {
@@ -62,7 +83,9 @@ export function rangedPalette(request: PaletteRequest, complete: boolean): Range
     }
     const unit = 10n ** BigInt(scaleOf(domain));
     const reach = (2n * size + 100n) * unit;
-    return { min: numbers.some((value) => value < 0n) ? -reach : 0n, max: reach, step: allWhole ? unit : 1n };
+
+    const step = greatest([1n, unit / 10n ** BigInt(places)]);
+    return { min: numbers.some((value) => value < 0n) ? -reach : 0n, max: reach, step };
   };
 
   const rangeOf: Ranged['rangeOf'] = (member) => {

@@ -22,6 +22,9 @@ export interface PoolOptions {
 /** Ends a run whose search makes no headway without meeting dead ends. */
 const RUN_MILLISECONDS = 120_000;
 
+/** A model is searched for at least about as long as MiniZinc takes to compile it. */
+const CHARACTERS_PER_DEAD_END = 70;
+
 const elapsed = (): number => Math.round(performance.now());
 
 /** Runs models on engines that start when first needed, within the time limit. */
@@ -57,7 +60,7 @@ export class Pool {
   }
 
   /** `write` is called once an engine is free, so that few models are in memory at a time. */
-  async run(label: string, { effort, direct }: Strain, write: () => string): Promise<Outcome> {
+  async run(label: string, { effort: asked, direct }: Strain, write: () => string): Promise<Outcome> {
     const name = `${String(++this.runs).padStart(4, '0')}-${label}.mzn`;
     if (this.isOutOfTime()) return { status: 'stopped' };
     const engine = await this.take();
@@ -65,6 +68,7 @@ export class Pool {
       if (this.isOutOfTime()) return { status: 'stopped' };
       const began = elapsed();
       const model = write();
+      const effort = Math.max(asked, Math.round(model.length / CHARACTERS_PER_DEAD_END));
       await this.emit(name, model);
       const left = Math.min(RUN_MILLISECONDS, this.deadline - performance.now());
       const outcome = await engine.run({

@@ -6,7 +6,7 @@ import { entry } from '../../model/memo';
 import { fromPlain } from '../../model/plain';
 import type { Group, Plan } from '../../model/plan';
 import { tableOf, type PlainRow, type Table } from '../../model/schema';
-import { emptyState, MistypedValue, readValues, type Inputs, type Row, type State } from '../../model/state';
+import { emptyState, readValues, unlessMistyped, type Inputs, type Row, type State } from '../../model/state';
 import type { Board, Seat } from './board';
 
 /** A stored row under today's schema: without the columns that are gone, and with the solved ones that are new. */
@@ -20,15 +20,6 @@ function carryRow(plain: PlainRow, index: number, table: Table, context: Context
       row.set(column.name, preset === undefined ? context.suggest(table.name, column, index) : preset);
   }
   return row;
-}
-
-function unlessMistyped<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof MistypedValue) return undefined;
-    throw error;
-  }
 }
 
 /** The group's state without the tables whose rows are no longer valid. */

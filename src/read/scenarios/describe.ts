@@ -1,8 +1,11 @@
+import { inspect } from 'node:util';
 import type { FindOperator } from 'typeorm';
 import type { Comparison } from '../../model/expression';
 import { isDate } from '../entities/conversion';
 import { Bracketed, isOperator, isPlainObject, Unknown } from './written';
 import type { BuiltQuery, Clause, Condition, Lookup, Term } from './written';
+
+const WHOLE = { breakLength: Infinity, maxStringLength: Infinity };
 
 export const COMPARISONS: Readonly<Record<string, Comparison>> = {
   equal: '=',
@@ -61,7 +64,7 @@ export function describe(value: unknown): string {
   if (isOperator(value)) return `${operatorName(value)}(${list(argumentsOf(value))})`;
   if (Array.isArray(value)) return `[${list(value)}]`;
   if (isDate(value)) return value.toJSON();
-  if (!isPlainObject(value)) return typeof value === 'string' ? `'${value}'` : String(value);
+  if (!isPlainObject(value)) return typeof value === 'string' ? inspect(value, WHOLE) : String(value);
   const properties = Object.entries(value).map(([key, part]) => `${key}: ${describe(part)}`);
   return properties.length === 0 ? '{}' : `{ ${properties.join(', ')} }`;
 }
