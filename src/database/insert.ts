@@ -10,6 +10,10 @@ import type { Zones } from './zones';
 /** Well below the 32,766 parameters of SQLite and the 4 MB packets of an old MySQL. */
 const BATCH = { values: 2000, characters: 1_000_000 };
 
+const ROWS_FOR_ARRAYS = 20;
+const PLAIN_TYPES =
+  /^(smallint|integer|bigint|numeric|real|double precision|boolean|text|character varying|uuid|enum|date|timestamp with(out)? time zone|jsonb?)$/;
+
 /** Rows that give the same columns, few enough for one statement. */
 export interface Batch {
   readonly content: Content;
@@ -74,10 +78,37 @@ export function insertText(runner: QueryRunner, batch: Batch): string {
   return statement(runner, batch, (value, at) => batch.columns[at]?.wrap?.(literal(value)) ?? literal(value));
 }
 
+/** Whether the batch can go as one array a column, which PostgreSQL reads in half the time of as many rows. */
+function goesAsArrays(runner: QueryRunner, { content, columns, rows }: Batch): boolean {
+  return (
+    syntaxOf(runner).dialect === 'postgres' &&
+    rows.length >= ROWS_FOR_ARRAYS &&
+    columns.every(({ name }) => PLAIN_TYPES.test(content.target.columns.get(name)?.stored.type ?? ''))
+  );
+}
+
+/** An empty array of the column's own type tells PostgreSQL the type of the parameter. */
+function insertArrays(runner: QueryRunner, batch: Batch): Promise<unknown> {
+  const { content, columns, rows } = batch;
+  const { quote } = syntaxOf(runner);
+  const sql = statement(runner, { ...batch, rows: rows.slice(0, 1) }, (_, at) => {
+    const none = `SELECT ${quote(columns[at]?.name ?? '')} FROM ${content.target.stored.sql} WHERE false`;
+    return `unnest(COALESCE($${at + 1}, ARRAY(${none})))`;
+  });
+  return runner.query(
+    sql,
+    columns.map((_, at) => rows.map((row) => row[at])),
+  );
+}
+
 /** Building a statement costs more than running it, so batches of one shape share theirs. */
 export async function insertAll(runner: QueryRunner, batches: Iterable<Batch>): Promise<void> {
   const statements = new Map<string, string>();
   for (const batch of batches) {
+    if (goesAsArrays(runner, batch)) {
+      await insertArrays(runner, batch);
+      continue;
+    }
     const { content, columns, rows } = batch;
     const shape = JSON.stringify([content.table, rows.length, columns.map(({ name }) => name)]);
     let count = 0;

@@ -69,12 +69,12 @@ const OWN: Record<Dialect, Record<string, Sample>> = {
 };
 
 /** An entity with a column of each of the database's types, a row of it, and that row as an entity. */
-export function everyType(dialect: Dialect) {
+export function everyType(dialect: Dialect, names?: readonly string[]) {
   const samples = Object.entries<Sample>({
     id: [{ type: 'int', primary: true }, 1],
     ...COMMON,
     ...OWN[dialect],
-  });
+  }).filter(([name]) => names?.includes(name) ?? true);
   const pick = <Part>(part: (sample: Sample) => Part) =>
     Object.fromEntries(samples.map(([name, sample]) => [name, part(sample)]));
   return {

@@ -44,3 +44,27 @@ describeDatabases(
     });
   },
 );
+
+const PLAIN =
+  'id whole words yes no ratio day word level tags note document price absent token big exact at zoned binaryJson'.split(
+    ' ',
+  );
+
+describeDatabases(
+  'many rows of plain types',
+  { entities: (dialect) => [everyType(dialect, PLAIN).entity] },
+  (database) => {
+    inZone('Pacific/Kiritimati');
+
+    it('read back as one row does', async () => {
+      const { row, loaded } = everyType(database.dialect, PLAIN);
+      const ids = Array.from({ length: 50 }, (_, at) => at + 1);
+      await commitGroup(
+        await suiteOf(database.dataSource),
+        groupOf({ sample: ids.map((id) => ({ ...row, id })) }),
+      );
+      const found = await database.dataSource.getRepository('sample').find({ order: { id: 'ASC' } });
+      expect(found).to.deep.equal(ids.map((id) => ({ ...loaded, id })));
+    });
+  },
+);
