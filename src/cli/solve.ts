@@ -79,7 +79,7 @@ async function updatePlan(project: Project, flags: SolveFlags): Promise<Plan> {
 /** Where the solver is sure to be needed, it gets ready on another core while the project is read. */
 function startSolverEarly({ json, fresh, minizinc, solver }: SolveFlags): void {
   if ((json || fresh) && minizinc === undefined && solver === undefined)
-    void (require('../minizinc/run/wasm') as typeof import('../minizinc/run/wasm')).warmUp();
+    (require('../minizinc/run/wasm') as typeof import('../minizinc/run/wasm')).warmUp();
 }
 
 export function registerSolve(program: Command): void {

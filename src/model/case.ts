@@ -1,5 +1,5 @@
 import type { Field } from './domain';
-import type { ColumnRef, Comparison, Expr } from './expression';
+import { nodes, type ColumnRef, type Comparison, type Expr } from './expression';
 import type { Place, Problem } from './problem';
 import type { Dialect, Schema } from './schema';
 
@@ -67,4 +67,8 @@ export function searchesOf(steps: readonly Step[]): Search[] {
 export function expressionsOf(step: Step): Expr[] {
   if (step.kind === 'guard') return [step.condition];
   return [...step.sources.map((source) => source.on), step.where, step.count.value];
+}
+
+export function readsClock({ steps }: Case): boolean {
+  return steps.flatMap(expressionsOf).some((expr) => nodes(expr).some(({ kind }) => kind === 'now'));
 }

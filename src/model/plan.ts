@@ -40,6 +40,14 @@ export interface Boundaries {
   }[];
 }
 
+/** What a plan's figures rest on, so that an edit need not work them out again. */
+export interface Basis {
+  /** As many cases as the lower bound, no two of which can share a state. */
+  readonly apart: readonly string[];
+  /** For each solved case, the rows that it would take alone, at the least. */
+  readonly rows: ReadonlyMap<string, number>;
+}
+
 export interface Plan {
   readonly groups: readonly Group[];
   readonly unsolved: readonly Unsolved[];
@@ -50,6 +58,8 @@ export interface Plan {
   /** A limit on real time ended part of the search, so another run may give another plan. */
   readonly cutShort: boolean;
   readonly boundaries?: Boundaries;
+  /** Only from the shared strategy. */
+  readonly basis?: Basis;
 }
 
 export function countRows(group: Pick<Group, 'rows'>): number {

@@ -23,7 +23,8 @@ export interface Sketch {
 export interface Layout {
   readonly sketches: readonly Sketch[];
   readonly failures: ReadonlyMap<Goal, Failure>;
-  readonly lowerBound: number;
+  /** Goals that conflict pairwise, which bounds the number of states. */
+  readonly apart: readonly Goal[];
   /** Rows from the previous plan, which are complete and must not change. */
   readonly settled?: ReadonlySet<Row>;
 }

@@ -7,12 +7,12 @@ import type { Workshop } from './workshop';
 
 /** A layout with the lower bound that the goals' facts give without the solver. */
 export function withPlainBound(
-  layout: Omit<Layout, 'lowerBound'>,
+  layout: Omit<Layout, 'apart'>,
   goals: readonly Goal[],
   { facts }: Workshop,
 ): Layout {
   const solved = goals.filter((goal) => !layout.failures.has(goal));
-  return { ...layout, lowerBound: largestClique(solved, new Conflicts().survey(solved, facts)).length };
+  return { ...layout, apart: largestClique(solved, new Conflicts().survey(solved, facts)) };
 }
 
 /** Gives each case a state of its own. */

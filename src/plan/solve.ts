@@ -5,7 +5,9 @@ import { groupFault } from '../model/evaluate/group';
 import type { Group, Plan, Strategy, Unsolved } from '../model/plan';
 import { describeProblem } from '../model/problem';
 
+import { solveEdit } from './edit';
 import { byName, finish } from './finish';
+import type { Goal } from './goals';
 import { halving } from './halving';
 import type { Layout } from './layout';
 import { perCase } from './per-case';
@@ -19,6 +21,8 @@ export interface SolveOptions extends SessionOptions {
   readonly strategy?: Strategy;
   /** With `shared`, cases keep their groups, rows and inputs from this plan wherever they still hold. */
   readonly previous?: Plan;
+  /** The cases that are new or changed since `previous`, if nothing else is. */
+  readonly edited?: ReadonlySet<string>;
   readonly boundary?: boolean;
 }
 
@@ -26,24 +30,25 @@ function layOut(
   model: Model,
   { goals, workshop }: Session,
   { strategy = 'shared', previous }: SolveOptions,
+  within?: ReadonlySet<string>,
 ): Promise<Layout> {
   if (strategy === 'halving') return halving(goals, workshop, model.cases);
-  return strategy === 'per-case' ? perCase(goals, workshop) : shared(goals, workshop, previous);
+  return strategy === 'per-case' ? perCase(goals, workshop) : shared(goals, workshop, previous, within);
 }
 
-/** Finds states and inputs for the model's cases. The evaluator has checked every group that it returns. */
-export async function solve(model: Model, options: SolveOptions = {}): Promise<Plan> {
-  if (options.boundary) return solveOnEdges(model, options, solve);
-
+function solveWhole(model: Model, options: SolveOptions, within?: ReadonlySet<string>): Promise<Plan> {
   return withSession(model, options, async (session) => {
     const { workshop, goals, values } = session;
     refuseHugeStates(goals, workshop.facts);
-    const { sketches, failures, lowerBound, settled = new Set() } = await layOut(model, session, options);
+    const { sketches, failures, apart, settled = new Set() } = await layOut(model, session, options, within);
     const groups: Group[] = [];
     const unsolved: Unsolved[] = model.cases.flatMap(({ name, unsupported }) =>
       unsupported ? [{ name, reason: 'unsupported', detail: describeProblem(unsupported) }] : [],
     );
-    let lastId = Math.max(0, ...new Set(sketches.map(({ id = 0 }) => id)));
+    let lastId = Math.max(
+      0,
+      ...new Set([...sketches, ...(within ? (options.previous?.groups ?? []) : [])].map(({ id = 0 }) => id)),
+    );
     for (const sketch of sketches) {
       const group = finish(
         { ...sketch, id: sketch.id ?? ++lastId },
@@ -62,16 +67,37 @@ export async function solve(model: Model, options: SolveOptions = {}): Promise<P
     for (const [goal, failure] of failures)
       for (const each of goal.cases) if (!placed.has(each)) unsolved.push({ name: each.name, ...failure });
     workshop.report(model.cases.length);
+    const solved = new Set(groups.flatMap(({ cases }) => cases.map(({ name }) => name)));
+    const namesOf = (goal: Goal): string[] =>
+      goal.cases.map(({ name }) => name).filter((name) => solved.has(name));
+    const basis = {
+      apart: apart.flatMap((goal) => namesOf(goal).slice(0, 1)).sort(),
+      rows: new Map(
+        goals.flatMap((goal) => namesOf(goal).map((name) => [name, leastRows(goal, workshop.facts)])),
+      ),
+    };
     return {
       groups,
       unsolved: unsolved.sort(byName),
-      lowerBound: Math.min(lowerBound, groups.length),
-      perCaseRows: goals.reduce(
-        (sum, goal) =>
-          sum + goal.cases.filter((each) => placed.has(each)).length * leastRows(goal, workshop.facts),
-        0,
-      ),
+      lowerBound: basis.apart.length,
+      perCaseRows: [...basis.rows.values()].reduce((sum, rows) => sum + rows, 0),
       cutShort: workshop.solver.pool.cutShort,
+      ...((options.strategy ?? 'shared') === 'shared' && { basis }),
     };
   });
+}
+
+/** Finds states and inputs for the model's cases. The evaluator has checked every group that it returns. */
+export async function solve(model: Model, options: SolveOptions = {}): Promise<Plan> {
+  const { previous, edited, timeLimit, now = BigInt(Date.now()) } = options;
+  if (options.boundary) return solveOnEdges(model, { ...options, edited: undefined }, solve);
+  if (!previous || !edited) return solveWhole(model, options);
+  const began = performance.now();
+  const plan = await solveEdit(model, previous, edited, now, (cases, part, tables) =>
+    solveWhole({ ...model, cases }, { ...options, previous: part, lazy: true }, tables),
+  );
+  // One more state may mean a higher bound, which takes all the cases to prove.
+  if (plan && (plan.cutShort || plan.groups.length <= previous.groups.length)) return plan;
+  const left = timeLimit && Math.max(1, timeLimit - (performance.now() - began));
+  return solveWhole(model, { ...options, previous: plan ?? previous, timeLimit: left });
 }

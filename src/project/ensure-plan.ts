@@ -4,7 +4,7 @@ import { shortPath } from './files';
 import { readPlanFile, writePlanFile, type StoredPlan } from './plan-file';
 import type { Project } from './project';
 import { chooseSettings, type PlanSettings } from './settings';
-import { absentCases, isReusable, planFor, staleReasons, toStore } from './up-to-date';
+import { absentCases, editedCases, isReusable, planFor, staleReasons, toStore } from './up-to-date';
 
 /** What a command line says about solving. */
 export interface SolverFlags extends Partial<PlanSettings> {
@@ -26,10 +26,11 @@ export function solveProject(
   const { solve } = require('../plan/solve') as typeof import('../plan/solve');
   const { emitMzn, minizinc, solver, jobs = config.jobs, timeLimit: seconds = config.timeLimit } = flags;
   const previous = old && isReusable(old, model, settings) ? old.plan : undefined;
+  const edited = old && editedCases(old, model);
   const timeLimit =
     seconds === undefined ? undefined : Math.max(1, Math.round((seconds - process.uptime()) * 1000));
   return withProgress('Solving cases', model.cases.length, (onProgress) =>
-    solve(model, { ...settings, previous, jobs, timeLimit, emitMzn, minizinc, solver, onProgress }),
+    solve(model, { ...settings, previous, edited, jobs, timeLimit, emitMzn, minizinc, solver, onProgress }),
   );
 }
 

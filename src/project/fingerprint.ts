@@ -1,4 +1,5 @@
 import type { Case, Model, Step } from '../model/case';
+import { memo } from '../model/memo';
 import type { Plan } from '../model/plan';
 import type { Dialect, Table } from '../model/schema';
 import { compareText } from '../model/text';
@@ -58,30 +59,32 @@ function stepAsWritten(step: Step): unknown {
   return [squeezed(step.text), op, value.kind === 'constant' ? value.value : null];
 }
 
-export function caseAsWritten({ inputs, steps }: Case): string {
+export const caseAsWritten = memo(({ inputs, steps }: Case): string => {
   const declared = inputs.filter((input) => !input.captured).map(({ name, domain }) => [name, domain.kind]);
   return digest(canonical([asSet(declared), steps.map(stepAsWritten)]));
-}
+});
 
 export function caseInFull({ inputs, steps, unsupported }: Case): string {
   return digest(canonical([asSet(inputs), steps, unsupported?.cause]));
 }
 
-export function schemaFingerprint({ schema, dialect }: Model): Omit<Fingerprint, 'cases' | 'unsolved'> {
-  const tables = [...schema.values()];
-  const columns = tables.flatMap((table) =>
-    Array.from(table.columns.values(), (column) => [`${table.name}.${column.name}`, column] as const),
-  );
-  const generators = columns
-    .filter(([, column]) => column.generate)
-    .map(([name, column]) => [name, digest(squeezed(column.generatorSource ?? ''))] as const);
-  return {
-    dialect,
-    names: digest(canonical(asSet(columns.map(([name]) => name)))),
-    schema: digest(canonical(asSet(tables.map(tableInFull)))),
-    generators: new Map(generators),
-  };
-}
+export const schemaFingerprint = memo(
+  ({ schema, dialect }: Model): Omit<Fingerprint, 'cases' | 'unsolved'> => {
+    const tables = [...schema.values()];
+    const columns = tables.flatMap((table) =>
+      Array.from(table.columns.values(), (column) => [`${table.name}.${column.name}`, column] as const),
+    );
+    const generators = columns
+      .filter(([, column]) => column.generate)
+      .map(([name, column]) => [name, digest(squeezed(column.generatorSource ?? ''))] as const);
+    return {
+      dialect,
+      names: digest(canonical(asSet(columns.map(([name]) => name)))),
+      schema: digest(canonical(asSet(tables.map(tableInFull)))),
+      generators: new Map(generators),
+    };
+  },
+);
 
 export function fingerprintOf(model: Model, plan: Plan): Fingerprint {
   const unsolved = new Set(plan.unsolved.map(({ name }) => name));

@@ -26,6 +26,7 @@ const placedCase = z.object({
   name: z.string(),
   inputs: z.custom<PlainInputs>(isRecord),
   written: z.string(),
+  alone: z.number().optional(),
 });
 
 const unsolvedCase = z.object({
@@ -55,6 +56,7 @@ export const planDocument = z.object({
   schema: z.string(),
   generators: z.record(z.string(), z.string()),
   lowerBound: z.number(),
+  apart: z.array(z.string()).optional(),
   perCaseRows: z.number(),
   cutShort: z.boolean(),
   groups: z.array(z.object({ id: z.int(), cases: z.array(placedCase), rows: z.record(z.string(), rows) })),
@@ -63,8 +65,11 @@ export const planDocument = z.object({
 });
 
 export function fromDocument(document: z.infer<typeof planDocument>): StoredPlan {
-  const { settings, dialect, names, schema, generators, groups, unsolved, ...figures } = document;
-  const cases = [...groups.flatMap((group) => group.cases), ...unsolved];
+  const { settings, dialect, names, schema, generators, groups, unsolved, apart, ...figures } = document;
+  const placed = groups.flatMap((group) => group.cases);
+  const ownRows = new Map(placed.flatMap(({ name, alone }) => (alone === undefined ? [] : [[name, alone]])));
+  const hasBasis = apart?.length === figures.lowerBound && ownRows.size === placed.length;
+  const cases = [...placed, ...unsolved];
   return {
     settings,
     fingerprint: {
@@ -77,6 +82,7 @@ export function fromDocument(document: z.infer<typeof planDocument>): StoredPlan
     },
     plan: {
       ...figures,
+      ...(hasBasis && { basis: { apart, rows: ownRows } }),
       groups: groups.map((group) => ({
         ...group,
         cases: group.cases.map(({ name, inputs }) => ({ name, inputs })),
@@ -100,9 +106,9 @@ function sorted<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Ite
   return [...items].sort((left, right) => compareText(keyOf(left), keyOf(right)));
 }
 
-function groupText(group: Group, fingerprint: Fingerprint): string {
+function groupText(group: Group, { plan, fingerprint }: StoredPlan): string {
   const cases = sorted(group.cases, ({ name }) => name).map(({ name, inputs }) =>
-    JSON.stringify({ name, inputs, written: fingerprint.cases.get(name) }),
+    JSON.stringify({ name, inputs, written: fingerprint.cases.get(name), alone: plan.basis?.rows.get(name) }),
   );
   const tables = sorted(Object.entries(group.rows), ([name]) => name).map(([name, held]) =>
     member(
@@ -128,7 +134,8 @@ function boundariesText(boundaries: Boundaries): string {
 }
 
 /** JSON with one row or case a line, in an order that depends on nothing but the plan. */
-export function toText({ plan, settings, fingerprint }: StoredPlan): string {
+export function toText(stored: StoredPlan): string {
+  const { plan, settings, fingerprint } = stored;
   const { strategy, seed, locale, boundary } = settings;
   const header = {
     format: FORMAT,
@@ -139,6 +146,7 @@ export function toText({ plan, settings, fingerprint }: StoredPlan): string {
     schema: fingerprint.schema,
     generators: Object.fromEntries(sorted(fingerprint.generators, ([column]) => column)),
     lowerBound: plan.lowerBound,
+    ...(plan.basis && { apart: plan.basis.apart }),
     perCaseRows: plan.perCaseRows,
     cutShort: plan.cutShort,
   };
@@ -153,7 +161,7 @@ export function toText({ plan, settings, fingerprint }: StoredPlan): string {
       'groups',
       block(
         '[]',
-        groups.map((group) => groupText(group, fingerprint)),
+        groups.map((group) => groupText(group, stored)),
         1,
       ),
     ),

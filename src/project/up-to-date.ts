@@ -1,4 +1,4 @@
-import type { Model } from '../model/case';
+import type { Case, Model } from '../model/case';
 import { casesByName, groupFault } from '../model/evaluate/group';
 import type { Plan } from '../model/plan';
 import { caseAsWritten, caseInFull, fingerprintOf, schemaFingerprint, type Fingerprint } from './fingerprint';
@@ -58,13 +58,26 @@ function changedSchema(stored: Fingerprint, model: Model): string[] {
 }
 
 function changedCases(stored: Fingerprint, model: Model): string[] {
-  return model.cases.flatMap((each) => {
-    const written = stored.cases.get(each.name);
-    if (written === undefined) return [`${JSON.stringify(each.name)} is new`];
+  const isSame = (each: Case): boolean => {
     const meaning = stored.dialect === model.dialect ? stored.unsolved.get(each.name) : undefined;
-    const same = written === caseAsWritten(each) && (meaning === undefined || meaning === caseInFull(each));
-    return same ? [] : [`${JSON.stringify(each.name)} has changed`];
-  });
+    return (
+      stored.cases.get(each.name) === caseAsWritten(each) &&
+      (meaning === undefined || meaning === caseInFull(each))
+    );
+  };
+  return model.cases.filter((each) => !isSame(each)).map(({ name }) => name);
+}
+
+/** The cases that are new or changed, if the plan needs no other work. */
+export function editedCases(stored: StoredPlan, model: Model): Set<string> | undefined {
+  const { fingerprint, plan } = stored;
+  const hasOtherWork =
+    fingerprint.dialect !== model.dialect ||
+    plan.cutShort ||
+    changedSchema(fingerprint, model).length + absentCases(stored, model).length > 0;
+  if (hasOtherWork) return undefined;
+  const undecided = plan.unsolved.filter(({ reason }) => reason !== 'infeasible').map(({ name }) => name);
+  return new Set([...changedCases(fingerprint, model), ...undecided]);
 }
 
 /** Why the plan is out of date for this model on the real clock. None means that it is up to date. */
@@ -77,7 +90,9 @@ export function staleReasons(stored: StoredPlan, model: Model, comparison: Compa
     ...changedGenerators(fingerprint, model, !comparison.foreignCompiler).map(
       (column) => `the generator of ${column} has changed`,
     ),
-    ...changedCases(fingerprint, model),
+    ...changedCases(fingerprint, model).map(
+      (name) => `${JSON.stringify(name)} ${fingerprint.cases.has(name) ? 'has changed' : 'is new'}`,
+    ),
     ...absent.map((name) => `${JSON.stringify(name)} is gone`),
   ];
   if (changes.length > 0) return changes;

@@ -2,9 +2,8 @@ import type { DataSource } from 'typeorm';
 import type { ScenarioClass } from '../../decorators/scenario';
 import { resolveGroup } from '../database/load';
 import { verifyGroup } from '../database/verify';
-import { expressionsOf, type Case } from '../model/case';
+import { readsClock, type Case } from '../model/case';
 import { DAY } from '../model/domain';
-import { nodes } from '../model/expression';
 import type { Group, PlacedCase, Plan } from '../model/plan';
 import type { ProjectConfig } from '../project/config';
 import { readSuite, type Suite } from '../read/suite';
@@ -29,10 +28,6 @@ export async function readSolved(
   const { columns, keep } = config;
   const suite = await readSuite({ dataSource, scenarios, modelFiles: [], columns, keep });
   return { suite, plan: await currentPlan(config, suite.model) };
-}
-
-function readsClock({ steps }: Case): boolean {
-  return steps.flatMap(expressionsOf).some((expr) => nodes(expr).some(({ kind }) => kind === 'now'));
 }
 
 /** The state that the database holds. */

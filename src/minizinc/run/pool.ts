@@ -15,6 +15,8 @@ export interface PoolOptions {
   readonly emitMzn?: string;
   /** The path of an installed MiniZinc. Default: the built-in one, unless `solver` is given. */
   readonly minizinc?: string;
+  /** For work that may well need no solver: starts it only when a model is ready. */
+  readonly lazy?: boolean;
   /** A solver of the installed MiniZinc. */
   readonly solver?: string;
 }
@@ -48,7 +50,7 @@ export class Pool {
     const { minizinc, solver } = options;
     if (minizinc !== undefined || solver !== undefined)
       return new Pool(await nativeEngines(minizinc ?? 'minizinc', solver), options);
-    void warmUp();
+    if (!options.lazy) warmUp();
     return new Pool(() => new WasmEngine(), options);
   }
 

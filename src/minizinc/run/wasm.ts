@@ -26,24 +26,29 @@ function spawn(workerData: Start): Worker {
   return worker.on('error', () => undefined);
 }
 
+function moduleFrom(worker: Worker): Promise<WebAssembly.Module> {
+  const module = once(worker, 'message').then(([message]) => message as WebAssembly.Module);
+  // Whoever needs the solver hears of a failure.
+  module.catch(() => undefined);
+  return module;
+}
+
 /**
  * Starts to compile MiniZinc on a thread of its own. A function is compiled when first called, for all
  * threads, so the thread goes on to solve a trivial model while the caller writes a real one.
  */
-export function warmUp(): Promise<WebAssembly.Module> {
-  if (compiled) return compiled;
+export function warmUp(): void {
+  if (compiled) return;
   const worker = spawn({ rehearsal: requestFor(TRIVIAL_MODEL, { effort: 0 }) });
-  compiled = once(worker, 'message').then(([module]) => {
-    worker.unref();
-    return module as WebAssembly.Module;
-  });
-  // Whoever needs the solver hears of a failure.
-  compiled.catch(() => undefined);
-  return compiled;
+  compiled = moduleFrom(worker);
+  worker.once('message', () => worker.unref());
 }
 
 async function startWorker(): Promise<Worker> {
-  return spawn({ module: await warmUp() });
+  if (compiled) return spawn({ module: await compiled });
+  const worker = spawn({});
+  await (compiled = moduleFrom(worker));
+  return worker;
 }
 
 /** Chuffed in the WebAssembly build of MiniZinc, on a thread of its own. */

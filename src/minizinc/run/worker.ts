@@ -12,16 +12,18 @@ export interface Request {
   readonly args: readonly string[];
 }
 
-/** A worker is given the module and takes requests; or it compiles the module, sends it back, and runs once. */
-export type Start = { readonly module: WebAssembly.Module } | { readonly rehearsal: Request };
+export interface Start {
+  /** Without one, the worker compiles the module and sends it back first. */
+  readonly module?: WebAssembly.Module;
+  /** With one, the worker runs it and takes no requests. */
+  readonly rehearsal?: Request;
+}
 
 type Listener = (event: { data: object }) => Promise<void>;
 
-const start = workerData as Start;
-const compiled =
-  'module' in start
-    ? start.module
-    : new WebAssembly.Module(readFileSync(require.resolve('minizinc/minizinc.wasm')));
+const { module: given, rehearsal } = workerData as Start;
+const compiled = given ?? new WebAssembly.Module(readFileSync(require.resolve('minizinc/minizinc.wasm')));
+if (!given) parentPort?.postMessage(compiled);
 const script = compileFunction(readFileSync(require.resolve('minizinc/minizinc-worker.js'), 'utf8'), [
   'require',
   '__dirname',
@@ -58,9 +60,8 @@ async function newInstance(): Promise<(request: Request) => Promise<Message[]>> 
 }
 
 let next = newInstance();
-if ('rehearsal' in start) {
-  parentPort?.postMessage(compiled);
-  void next.then((run) => run(start.rehearsal));
+if (rehearsal) {
+  void next.then((run) => run(rehearsal));
 } else {
   parentPort?.on('message', (request: Request) => {
     void next.then(async (run) => {

@@ -13,13 +13,13 @@ const ROUNDS = 3;
 const EFFORT = 3000;
 
 /**
- * The size of a set of goals that conflict pairwise. While it is below the number of states, the solver
+ * A set of goals that conflict pairwise. While it is smaller than the number of states, the solver
  * is asked about pairs that never hold together, starting with those nearest to a larger set.
  */
-export async function lowerBound(board: Board): Promise<number> {
+export async function goalsApart(board: Board): Promise<Goal[]> {
   const { workshop, conflicts, goals, seats } = board;
   let clique = largestClique(goals, conflicts);
-  if (clique.length >= seats.length) return clique.length;
+  if (clique.length >= seats.length) return clique;
   const homes = new Map(goals.map((goal) => [goal, board.homesOf(goal)]));
   const tables = new Map(
     goals.map((goal) => [goal, new Usage(workshop.context.schema, goal.parts).withParents(goal.tables)]),
@@ -55,5 +55,5 @@ export async function lowerBound(board: Board): Promise<number> {
     for (const [at, [a, b]] of pairs.entries()) if (proofs[at]) conflicts.add(a, b);
     clique = largestClique(goals, conflicts);
   }
-  return clique.length;
+  return clique;
 }

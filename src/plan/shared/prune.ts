@@ -23,6 +23,7 @@ export function dropSpareSeats(board: Board): void {
 /** Deletes each row that no goal and no foreign key needs. `mustKeep` can veto a change to a table. */
 export function pruneRows(
   board: Board,
+  within: ReadonlySet<string> | undefined,
   mustKeep: (seat: Seat, table: string, state: State) => boolean,
 ): void {
   const { schema } = board.workshop.context;
@@ -57,7 +58,7 @@ export function pruneRows(
   };
 
   for (const seat of board.seats.toReversed()) {
-    const queue = new Set([...seat.state.keys()].sort());
+    const queue = new Set([...(within ?? seat.state.keys())].sort());
     for (const name of queue) {
       queue.delete(name);
       const table = schema.get(name);

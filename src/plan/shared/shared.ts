@@ -8,7 +8,7 @@ import { placeOn, type Layout, type Placed } from '../layout';
 import type { Workshop } from '../workshop';
 import { Board, type Seat } from './board';
 
-import { lowerBound } from './lower-bound';
+import { goalsApart } from './lower-bound';
 import { Previous } from './previous';
 import { dropSpareSeats, pruneRows } from './prune';
 import { repair } from './repair';
@@ -74,6 +74,8 @@ export async function shared(
   goals: readonly Goal[],
   workshop: Workshop,
   plan: Plan | undefined,
+  /** Given if the goals are only some of the plan's: the tables that no other goal reads. */
+  within?: ReadonlySet<string>,
 ): Promise<Layout> {
   const failures = new Map<Goal, Failure>();
   const board = new Board(workshop);
@@ -97,8 +99,8 @@ export async function shared(
   board.goals = board.goals.filter((goal) => !failures.has(goal));
 
   dropSpareSeats(board);
-  const bound = await lowerBound(board);
-  while (!previous && board.seats.length > bound && (await dropOneState(board))) dropSpareSeats(board);
-  pruneRows(board, (seat, table, state) => previous?.wouldDisturb(seat, table, state) ?? false);
-  return { sketches: sketch(board, previous), failures, lowerBound: bound, settled: previous?.settled };
+  const apart = within ? [] : await goalsApart(board);
+  while (!previous && board.seats.length > apart.length && (await dropOneState(board))) dropSpareSeats(board);
+  pruneRows(board, within, (seat, table, state) => previous?.wouldDisturb(seat, table, state) ?? false);
+  return { sketches: sketch(board, previous), failures, apart, settled: previous?.settled };
 }
