@@ -26,15 +26,22 @@ function byDriver(runner: QueryRunner, type: string): Convert {
   return (plain) => runner.connection.driver.preparePersistentValue(plain, column) as Parameter;
 }
 
+function itemText(value: Parameter): string {
+  if (value === null) return 'NULL';
+  if (Buffer.isBuffer(value)) return `"\\\\x${value.toString('hex')}"`;
+  return typeof value === 'string' ? `"${value.replaceAll(/["\\]/g, '\\$&')}"` : String(value);
+}
+
 /** PostgreSQL's text for an array. */
+export function arrayText(values: readonly Parameter[]): string {
+  return `{${values.map(itemText).join(',')}}`;
+}
+
 function arrayOf(item: Convert): Convert {
-  const quoted = (plain: Plain): string => {
-    if (plain === null) return 'NULL';
-    const value = item(plain);
-    const text = Buffer.isBuffer(value) ? `\\x${value.toString('hex')}` : String(value);
-    return `"${text.replaceAll(/["\\]/g, '\\$&')}"`;
-  };
-  return (plain) => (Array.isArray(plain) ? `{${plain.map(quoted).join(',')}}` : textOf(plain));
+  return (plain) =>
+    Array.isArray(plain)
+      ? arrayText(plain.map((each: Plain) => (each === null ? null : item(each))))
+      : textOf(plain);
 }
 
 function opaque(runner: QueryRunner, domain: OpaqueDomain, type: string, offset: Offset): Convert {

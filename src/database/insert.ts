@@ -4,7 +4,8 @@ import type { PlainRow } from '../model/schema';
 import type { Content } from './contents';
 import { syntaxOf } from './dialects';
 import type { Parameter } from './dialects/syntax';
-import { encoderOf, type Encoder } from './encode';
+import { arrayText, encoderOf, type Encoder } from './encode';
+import { nextTurn } from './real-time';
 import type { Zones } from './zones';
 
 /** Well below the 32,766 parameters of SQLite and the 4 MB packets of an old MySQL. */
@@ -19,6 +20,11 @@ export interface Batch {
   readonly content: Content;
   readonly columns: readonly (Encoder & { readonly name: string })[];
   readonly rows: Parameter[][];
+}
+
+interface Query {
+  readonly sql: string;
+  readonly parameters: Parameter[];
 }
 
 function hasColumns(row: PlainRow, columns: Batch['columns']): boolean {
@@ -88,25 +94,22 @@ function goesAsArrays(runner: QueryRunner, { content, columns, rows }: Batch): b
 }
 
 /** An empty array of the column's own type tells PostgreSQL the type of the parameter. */
-function insertArrays(runner: QueryRunner, batch: Batch): Promise<unknown> {
+function arrayQuery(runner: QueryRunner, batch: Batch): Query {
   const { content, columns, rows } = batch;
   const { quote } = syntaxOf(runner);
   const sql = statement(runner, { ...batch, rows: rows.slice(0, 1) }, (_, at) => {
     const none = `SELECT ${quote(columns[at]?.name ?? '')} FROM ${content.target.stored.sql} WHERE false`;
     return `unnest(COALESCE($${at + 1}, ARRAY(${none})))`;
   });
-  return runner.query(
-    sql,
-    columns.map((_, at) => rows.map((row) => row[at])),
-  );
+  return { sql, parameters: columns.map((_, at) => arrayText(rows.map((row) => row[at] ?? null))) };
 }
 
 /** Building a statement costs more than running it, so batches of one shape share theirs. */
-export async function insertAll(runner: QueryRunner, batches: Iterable<Batch>): Promise<void> {
+function* queriesOf(runner: QueryRunner, batches: Iterable<Batch>): Generator<Query> {
   const statements = new Map<string, string>();
   for (const batch of batches) {
     if (goesAsArrays(runner, batch)) {
-      await insertArrays(runner, batch);
+      yield arrayQuery(runner, batch);
       continue;
     }
     const { content, columns, rows } = batch;
@@ -118,6 +121,21 @@ export async function insertAll(runner: QueryRunner, batches: Iterable<Batch>): 
         return columns[at]?.wrap?.(parameter) ?? parameter;
       }),
     );
-    await runner.query(sql, ([] as Parameter[]).concat(...rows));
+    yield { sql, parameters: ([] as Parameter[]).concat(...rows) };
+  }
+}
+
+/** Runs one statement at a time, and prepares the next while the server works on it. */
+export async function insertAll(runner: QueryRunner, batches: Iterable<Batch>): Promise<void> {
+  let running: Promise<unknown> | undefined;
+  try {
+    for (const { sql, parameters } of queriesOf(runner, batches)) {
+      await running;
+      running = runner.query(sql, parameters);
+      // The driver needs a turn to send it.
+      await Promise.race([running, nextTurn()]);
+    }
+  } finally {
+    await running;
   }
 }

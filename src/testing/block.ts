@@ -1,5 +1,6 @@
 import type { DataSource } from 'typeorm';
 import type { ScenarioClass } from '../../decorators/scenario';
+import { nextTurn } from '../database/real-time';
 import { memo } from '../model/memo';
 import { InputError } from '../model/problem';
 import type { ProjectConfig } from '../project/config';
@@ -12,7 +13,6 @@ import { guardLatecomers, hasTables } from './isolation/latecomers';
 import { origin, withOrigin } from './isolation/origin';
 import { checkDescribeOptions, checkTestOptions } from './options';
 import { configAt } from './plan/stored';
-import { nextTurn } from './real-time';
 import { prepare, type Ready } from './run';
 import { Trial } from './trial';
 import type { DataSourceGiver, DescribeOptions, ScenarioTest, TestOptions } from './types';

@@ -1,6 +1,7 @@
 import type { DataSource } from 'typeorm';
 import type { ScenarioClass } from '../../decorators/scenario';
 import { resolveGroup } from '../database/load';
+import { now } from '../database/real-time';
 import { verifyGroup } from '../database/verify';
 import { readsClock, type Case } from '../model/case';
 import { DAY } from '../model/domain';
@@ -8,7 +9,6 @@ import type { Group, PlacedCase, Plan } from '../model/plan';
 import type { ProjectConfig } from '../project/config';
 import { readSuite, type Suite } from '../read/suite';
 import { currentPlan } from './plan/current';
-import { now } from './real-time';
 import type { Store } from './store';
 
 /** In milliseconds. A state holds for 20 seconds of the clock's drift, which leaves a test ten. */

@@ -2,8 +2,8 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { lock, lockSync, type LockOptions } from 'proper-lockfile';
+import { setTimeout } from '../database/real-time';
 import { digest } from '../project/digest';
-import { setTimeout } from './real-time';
 
 export type Unlock = () => Promise<void>;
 

@@ -1,5 +1,5 @@
 import type { DataSource, Driver, QueryRunner } from 'typeorm';
-import { now } from '../real-time';
+import { now } from '../../database/real-time';
 import { enterTransaction, origin, refuseStrayWork, withOrigin } from './origin';
 
 export type Query = (sql: string, parameters?: unknown[], structured?: boolean) => Promise<unknown>;

@@ -1,6 +1,6 @@
 import type { DataSource } from 'typeorm';
+import { clearTimeout, setTimeout } from '../../database/real-time';
 import type { Dialect } from '../../model/schema';
-import { clearTimeout, setTimeout } from '../real-time';
 import { announced, intercept } from './intercept';
 import { Sandbox } from './sandbox';
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { DataSource, QueryRunner } from 'typeorm';
+import { endsWithin, nextTurn, now } from '../../database/real-time';
 import type { Dialect } from '../../model/schema';
-import { endsWithin, nextTurn, now } from '../real-time';
 import { cannotRollBack, ENGINES, type Engine } from './engines';
 import { directRunner, type Query } from './intercept';
 import { Journal } from './journal';

@@ -1,4 +1,4 @@
-import { clearTimeout, setTimeout } from '../real-time';
+import { clearTimeout, setTimeout } from '../../database/real-time';
 
 /** How long, in milliseconds, a transaction may sit idle before we take it to be waiting for the others. */
 const PATIENCE = 500;

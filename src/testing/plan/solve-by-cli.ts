@@ -2,12 +2,12 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, statSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { declaredMethods, declaredScenario, type ScenarioClass } from '../../../decorators/scenario';
+import { now } from '../../database/real-time';
 import type { ProjectConfig } from '../../project/config';
 import { shortPath } from '../../project/files';
 import { chooseSettings } from '../../project/settings';
 import { say } from '../../report/terminal';
 import { withLockSync } from '../lock';
-import { now } from '../real-time';
 import { isCI, storedPlan } from './stored';
 
 /** The configs that this process has solved for an edited file. */
