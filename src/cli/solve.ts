@@ -6,7 +6,7 @@ import { shortPath } from '../project/files';
 import { DamagedPlan, readPlanFile, type StoredPlan } from '../project/plan-file';
 import type { Project } from '../project/project';
 import { resultOf } from '../project/result';
-import { chooseSettings } from '../project/settings';
+import { chooseSettings, type PlanSettings } from '../project/settings';
 import { absentCases, staleReasons } from '../project/up-to-date';
 import { counted, print, say } from '../report/terminal';
 import { hasFailures, summarize } from '../report/terminal-summary';
@@ -40,11 +40,21 @@ function readStored({ config, model, coverage }: Project, { fresh }: SolveFlags)
   throw new InputError([{ place: { file: shortPath(config.plan) }, cause, fix }]);
 }
 
+/** Why `solve` has work to do on a stored plan. */
+function reasonsToSolve(stored: StoredPlan, { model }: Project, settings: PlanSettings): string[] {
+  const timeouts = stored.plan.unsolved.filter(({ reason }) => reason === 'timeout').length;
+  return [
+    ...staleReasons(stored, model, { settings }),
+    ...crashesIn(stored.plan),
+    ...(timeouts > 0 ? [`${counted(timeouts, 'case')} ran out of time`] : []),
+  ];
+}
+
 function checkPlan(project: Project, flags: SolveFlags): Plan | undefined {
-  const { config, model } = project;
+  const { config } = project;
   const stored = readStored(project, flags);
   const settings = chooseSettings(flags, config);
-  const reasons = stored ? staleReasons(stored, model, { settings }) : ['there is no such file'];
+  const reasons = stored ? reasonsToSolve(stored, project, settings) : ['there is no such file'];
   if (reasons.length === 0) {
     say(`${shortPath(config.plan)} is up to date.`);
     return stored?.plan;
@@ -55,14 +65,12 @@ function checkPlan(project: Project, flags: SolveFlags): Plan | undefined {
 }
 
 async function updatePlan(project: Project, flags: SolveFlags): Promise<Plan> {
-  const { config, model } = project;
+  const { config } = project;
   const stored = readStored(project, flags);
   const settings = chooseSettings(flags, config);
   const kept = flags.fresh ? undefined : stored;
   if (kept) {
-    const timeouts = kept.plan.unsolved.filter(({ reason }) => reason === 'timeout').length;
-    const reasons = [...staleReasons(kept, model, { settings }), ...crashesIn(kept.plan)];
-    if (timeouts > 0) reasons.push(`${counted(timeouts, 'case')} ran out of time`);
+    const reasons = reasonsToSolve(kept, project, settings);
     if (reasons.length === 0) {
       // The models exist only while solving, so saving them takes a run whose plan is not needed.
       if (flags.emitMzn !== undefined) await solveProject(project, flags, settings);

@@ -5,6 +5,7 @@ import { describeProblem } from '../model/problem';
 import { counted, paint } from './terminal';
 
 const GROUPS_SHOWN = 20;
+const TIMEOUTS_SHOWN = 10;
 
 const VERDICTS: Record<Unsolved['reason'], string> = {
   infeasible: 'has no solution',
@@ -50,14 +51,21 @@ function groupTable({ groups }: Plan): string[] {
   ];
 }
 
-function totals({ groups, lowerBound, perCaseRows }: Plan): string[] {
+function timeoutsIn({ unsolved }: Plan): Unsolved[] {
+  return unsolved.filter(({ reason }) => reason === 'timeout');
+}
+
+function totals(plan: Plan): string[] {
+  const { groups, lowerBound, perCaseRows } = plan;
   const cases = groups.reduce((sum, group) => sum + group.cases.length, 0);
   const rows = groups.reduce((sum, group) => sum + countRows(group), 0);
   if (cases === 0) return ['No case has a state.'];
   const bound = groups.length <= lowerBound ? 'the minimum' : `at least ${lowerBound}`;
   const states = `${counted(groups.length, 'state')} (${bound})`;
+  const timeouts = timeoutsIn(plan).length;
+  const missing = timeouts > 0 ? ` ${counted(timeouts, 'other case')} ran out of time.` : '';
   return [
-    paint('bold', `${counted(cases, 'case')} in ${states}, with ${counted(rows, 'row')}.`),
+    paint('bold', `${counted(cases, 'case')} in ${states}, with ${counted(rows, 'row')}.${missing}`),
     `One state per case would take ${counted(cases, 'state')} and at least ${counted(perCaseRows, 'row')}.`,
   ];
 }
@@ -70,7 +78,17 @@ function boundaryTotals({ boundaries }: Plan): string[] {
   return [`Met ${met.toLocaleString('en')} of ${all} edges and near misses.${rest}`];
 }
 
-/** The groups, the totals beside one state per case, and every case that has no state. */
+/** A time limit can leave hundreds of cases, all with the same cause and fix. */
+function unsolvedLines(plan: Plan, model: Model): string[] {
+  const hidden = new Set(timeoutsIn(plan).slice(TIMEOUTS_SHOWN));
+  const more = `${counted(hidden.size, 'more case')} ran out of time. The plan and --json list them under "unsolved".`;
+  return [
+    ...plan.unsolved.filter((each) => !hidden.has(each)).map((each) => describeUnsolved(each, model)),
+    ...(hidden.size > 0 ? [more] : []),
+  ];
+}
+
+/** The groups, the totals beside one state per case, and the cases that have no state. */
 export function summarize(plan: Plan, model: Model): string {
   const cutShort =
     'A time limit cut the search short, so another run may give a different or a smaller plan.';
@@ -79,6 +97,6 @@ export function summarize(plan: Plan, model: Model): string {
     ...totals(plan),
     ...boundaryTotals(plan),
     ...(plan.cutShort ? [paint('yellow', cutShort)] : []),
-    ...plan.unsolved.map((each) => describeUnsolved(each, model)),
+    ...unsolvedLines(plan, model),
   ].join('\n');
 }

@@ -67,6 +67,9 @@ describe('solve', () => {
     const project = create({ 'model.json': bookModel([IMPOSSIBLE]) });
     exited(1, await project.cli('solve', 'model.json'));
     project.edit(PLAN, '"infeasible"', '"timeout"');
+    expect(exited(1, await project.cli('solve', 'model.json', '--check')).stderr)
+      .to.contain('1 case ran out of time')
+      .and.not.contain('is up to date');
     expect(exited(1, await project.cli('solve', 'model.json')).stderr).to.contain('1 case ran out of time');
     expect(project.read(PLAN)).to.contain('"infeasible"');
   });
