@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import type { Plan } from '../model/plan';
+import { timeoutsIn, type Plan } from '../model/plan';
 import { InputError } from '../model/problem';
 import { crashesIn, savePlan, sayOutOfDate, solveProject } from '../project/ensure-plan';
 import { shortPath } from '../project/files';
@@ -42,7 +42,7 @@ function readStored({ config, model, coverage }: Project, { fresh }: SolveFlags)
 
 /** Why `solve` has work to do on a stored plan. */
 function reasonsToSolve(stored: StoredPlan, { model }: Project, settings: PlanSettings): string[] {
-  const timeouts = stored.plan.unsolved.filter(({ reason }) => reason === 'timeout').length;
+  const timeouts = timeoutsIn(stored.plan).length;
   return [
     ...staleReasons(stored, model, { settings }),
     ...crashesIn(stored.plan),

@@ -65,3 +65,7 @@ export interface Plan {
 export function countRows(group: Pick<Group, 'rows'>): number {
   return Object.values(group.rows).reduce((sum, rows) => sum + rows.length, 0);
 }
+
+export function timeoutsIn({ unsolved }: Plan): Unsolved[] {
+  return unsolved.filter(({ reason }) => reason === 'timeout');
+}

@@ -1,6 +1,6 @@
 import type { Model } from '../model/case';
 import { casesByName } from '../model/evaluate/group';
-import { countRows, type Plan, type Unsolved } from '../model/plan';
+import { countRows, timeoutsIn, type Plan, type Unsolved } from '../model/plan';
 import { describeProblem } from '../model/problem';
 import { counted, paint } from './terminal';
 
@@ -49,10 +49,6 @@ function groupTable({ groups }: Plan): string[] {
     ...groups.slice(0, GROUPS_SHOWN).map((group) => line(group.id, group.cases.length, countRows(group))),
     ...(more > 0 ? [`    and ${counted(more, 'more group')}`] : []),
   ];
-}
-
-function timeoutsIn({ unsolved }: Plan): Unsolved[] {
-  return unsolved.filter(({ reason }) => reason === 'timeout');
 }
 
 function totals(plan: Plan): string[] {
