@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { DataSource, ObjectLiteral } from 'typeorm';
 import { declaredMethods, isScenario, type ScenarioClass } from '../decorators/scenario';
 import example from '../ormconfig';
-import { inOrderOfNeed } from '../src/database/order';
+import { stronglyConnectedComponents } from '../src/database/components';
 import { atTime } from '../src/model/clock';
 import type { Plan, PlainRows } from '../src/model/plan';
 import type { Dialect } from '../src/model/schema';
@@ -14,7 +14,7 @@ import { writePlanFile } from '../src/project/plan-file';
 import { DEFAULT_SETTINGS } from '../src/project/settings';
 import type { MappedTable } from '../src/read/entities/entities';
 import { readSuite, type Suite } from '../src/read/suite';
-import { Block, type TestToAdd } from '../src/testing/block';
+import { DescribeBlock, type TestToAdd } from '../src/testing/describe-block';
 import { finishRun } from '../src/testing/run';
 import { createScratch } from '../test/support/databases';
 
@@ -69,7 +69,11 @@ async function timeFixture(
     const add = (test: TestToAdd): void => {
       if (test.variant === 'run') added.push(test);
     };
-    const block = new Block(suite.dataSource, { config }, { notePlace: 'message', claim: 'original', add });
+    const block = new DescribeBlock(
+      suite.dataSource,
+      { config },
+      { notePlace: 'message', claim: 'original', add },
+    );
     while (added.length < count) {
       for (const each of scenarios)
         for (const { name } of declaredMethods(each)) block.test(each, name as never, body);
@@ -120,7 +124,7 @@ function timeSaving(
   const { dataSource, entities, model } = suite;
   const parentsOf = ({ table }: MappedTable): MappedTable[] =>
     table.foreignKeys.flatMap((key) => entities.tables.get(key.table) ?? []);
-  const tables = inOrderOfNeed(entities.tables.values(), parentsOf).flat();
+  const tables = stronglyConnectedComponents(entities.tables.values(), parentsOf).flat();
   const names = tables.map(({ path }) => dataSource.driver.escape(path)).toReversed();
   let clearing = names.map((name) => `${how} ${name}`);
   if (how === 'TRUNCATE') {

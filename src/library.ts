@@ -1,6 +1,6 @@
 import type { DataSource } from 'typeorm';
 import type { ScenarioClass } from '../decorators/scenario';
-import type { Purpose } from './database/connect';
+import type { AccessMode } from './database/connect';
 import type { Plan, Unsolved } from './model/plan';
 import { InputError, type Problem } from './model/problem';
 import type { Config } from './project/config-schema';
@@ -36,7 +36,7 @@ export interface Seeded {
 // Applications import this package for its decorators, so everything else loads on first use.
 async function withPlan<Answer>(
   dataSource: DataSource,
-  purpose: Purpose,
+  access: AccessMode,
   { scenarios = [], modelFiles = [], ...rest }: SolveOptions,
   answer: (suite: Suite, plan: Plan) => Answer | Promise<Answer>,
 ): Promise<Answer> {
@@ -45,7 +45,7 @@ async function withPlan<Answer>(
   const { readSuite } = require('./read/suite') as typeof import('./read/suite');
   const solver = require('./plan/solve') as typeof import('./plan/solve');
   const { columns, keep, timeLimit, strategy, seed, locale, boundary, jobs } = checkConfig(rest);
-  const connection = await connect(dataSource, purpose);
+  const connection = await connect(dataSource, access);
   try {
     const suite = await readSuite({ dataSource, scenarios, modelFiles, columns, keep });
     const settings = { strategy, seed, locale, boundary, jobs, timeLimit: timeLimit && timeLimit * 1000 };

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { Group, Plan } from '../model/plan';
-import { chooseGroup, findCase, type Choice } from '../project/choose';
+import { chooseGroup, findCase, type GroupSelector } from '../project/choose';
 import { ensurePlan } from '../project/ensure-plan';
 import { suiteOf, type Project } from '../project/project';
 import { asShown, resultOf } from '../project/result';
@@ -10,7 +10,7 @@ import { EXIT } from './exit';
 import { filesArgument, projectCommand, wholeNumber, withProject, type Flags } from './options';
 import { checkReplaceable, writeOutput } from './output';
 
-interface ExportFlags extends Flags, Choice {
+interface ExportFlags extends Flags, GroupSelector {
   readonly format?: 'sql' | 'json';
   readonly json?: boolean;
   readonly output?: string;

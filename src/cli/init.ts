@@ -2,14 +2,14 @@ import { Option, type Command } from 'commander';
 import { InputError } from '../model/problem';
 import { ensurePlan } from '../project/ensure-plan';
 import { shortPath } from '../project/files';
-import { RUNNERS, type Runner } from '../project/init/runner';
+import { RUNNERS, type RunnerName } from '../project/init/runner';
 import { say, sayProblems } from '../report/terminal';
 import { describeUnsolved } from '../report/terminal-summary';
 import { withProject } from './options';
 
 interface InitFlags {
   readonly dataSource?: string;
-  readonly runner?: Runner;
+  readonly runner?: RunnerName;
 }
 
 const SCRIPT = 'seed:scenarios';

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { SolverFlags } from '../project/ensure-plan';
-import { openProject, type Needs, type Project, type ProjectFlags } from '../project/project';
+import { openProject, type OpenOptions, type Project, type ProjectFlags } from '../project/project';
 import { STRATEGIES } from '../project/settings';
 import { sayProblems } from '../report/terminal';
 
@@ -52,7 +52,7 @@ export function filesArgument(command: Command): Command {
 /** Opens the project, shows its warnings, and closes it after `work`. */
 export async function withProject(
   flags: ProjectFlags,
-  needs: Needs,
+  needs: OpenOptions,
   work: (project: Project) => Promise<void>,
 ): Promise<void> {
   const project = await openProject(flags, needs);

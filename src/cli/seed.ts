@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { countRows } from '../model/plan';
-import { chooseGroup, findCase, type Choice } from '../project/choose';
-import { currentPlan } from '../project/ensure-plan';
+import { chooseGroup, findCase, type GroupSelector } from '../project/choose';
+import { loadOrSolvePlan } from '../project/ensure-plan';
 import { suiteOf, type Project } from '../project/project';
 import { asShown } from '../project/result';
 import { counted, paint, print, say, sayProblems, withProgress } from '../report/terminal';
@@ -10,7 +10,7 @@ import { livesInMemory } from '../testing/workers/address';
 import { EXIT } from './exit';
 import { filesArgument, projectCommand, wholeNumber, withProject, type Flags } from './options';
 
-interface SeedFlags extends Flags, Choice {
+interface SeedFlags extends Flags, GroupSelector {
   readonly reset?: boolean;
 }
 
@@ -18,7 +18,7 @@ async function seed(project: Project, flags: SeedFlags): Promise<void> {
   const { seedDatabase } = require('../database/seed') as typeof import('../database/seed');
   const { model, config } = project;
   if (flags.case !== undefined) findCase(flags.case, model);
-  const { plan, save } = await currentPlan(project, flags);
+  const { plan, save } = await loadOrSolvePlan(project, flags);
   const group = chooseGroup(plan, model, flags);
   const only = flags.case !== undefined || flags.group !== undefined;
   const unsolved = plan.unsolved.find(({ name }) => name === flags.case);

@@ -33,13 +33,13 @@ export interface Catalog {
 }
 
 /** Tables to empty, and those that nothing may change. */
-export interface Scope {
+export interface WriteScope {
   readonly catalog: Catalog;
   readonly tables: readonly StoredTable[];
   readonly kept: ReadonlySet<StoredTable>;
 }
 
-const TABLES_A_QUERY = 200;
+const TABLES_PER_QUERY = 200;
 
 function isSet(flag: Flag): boolean {
   return Number(flag) !== 0;
@@ -97,13 +97,13 @@ export const referrersOf = memo((catalog: Catalog) =>
 );
 
 /** The tables that hold a row, or one that meets their `where`. */
-export async function withRows<Item extends { table: StoredTable; where?: string }>(
+export async function whereRowsExist<Item extends { table: StoredTable; where?: string }>(
   runner: QueryRunner,
   items: readonly Item[],
 ): Promise<Item[]> {
   const found: Item[] = [];
-  for (let start = 0; start < items.length; start += TABLES_A_QUERY) {
-    const some = items.slice(start, start + TABLES_A_QUERY);
+  for (let start = 0; start < items.length; start += TABLES_PER_QUERY) {
+    const some = items.slice(start, start + TABLES_PER_QUERY);
     const tests = some.map(
       ({ table, where = 'TRUE' }, at) => `EXISTS (SELECT 1 FROM ${table.sql} WHERE ${where}) AS t${at}`,
     );

@@ -1,10 +1,10 @@
 import type { QueryRunner } from 'typeorm';
 import { InputError } from '../model/problem';
 import type { Suite } from '../read/suite';
-import { referrersOf, withRows, type Scope, type StoredTable } from './catalog';
+import { referrersOf, whereRowsExist, type WriteScope, type StoredTable } from './catalog';
 import { syntaxOf } from './dialects';
-import { emptying } from './empty';
-import { layoutOf } from './layout';
+import { emptyTablesScript } from './empty';
+import { mappingOf } from './mapping';
 import { runScript } from './script';
 
 /** Rows that clearing deletes or changes: all of the table's, or those that meet `where`. */
@@ -16,12 +16,12 @@ export interface Removal {
 }
 
 /** What emptying the tables would take: their rows, then the rows elsewhere that refer to those, and so on. */
-export async function removalsOf(runner: QueryRunner, { catalog, tables }: Scope): Promise<Removal[]> {
+export async function removalsOf(runner: QueryRunner, { catalog, tables }: WriteScope): Promise<Removal[]> {
   const { quote } = syntaxOf(runner);
   const list = (columns: readonly string[]): string => columns.map(quote).join(', ');
   const emptied = new Set(tables);
   const found: Removal[] = [];
-  let round = await withRows<Removal & { path: readonly StoredTable[] }>(
+  let round = await whereRowsExist<Removal & { path: readonly StoredTable[] }>(
     runner,
     tables.map((table) => ({ table, path: [] })),
   );
@@ -37,12 +37,16 @@ export async function removalsOf(runner: QueryRunner, { catalog, tables }: Scope
           path: [...path, table],
         })),
     );
-    round = await withRows(runner, next);
+    round = await whereRowsExist(runner, next);
   }
   return found;
 }
 
-export async function remove(runner: QueryRunner, scope: Scope, removals: readonly Removal[]): Promise<void> {
+export async function remove(
+  runner: QueryRunner,
+  scope: WriteScope,
+  removals: readonly Removal[],
+): Promise<void> {
   const { quote } = syntaxOf(runner);
   for (const { table, where, nulls } of removals.toReversed()) {
     if (where === undefined) continue;
@@ -55,7 +59,7 @@ export async function remove(runner: QueryRunner, scope: Scope, removals: readon
     if (some.length > 0)
       await runScript(
         runner,
-        await emptying(
+        await emptyTablesScript(
           runner,
           some.map(({ table }) => table),
           scope,
@@ -66,14 +70,14 @@ export async function remove(runner: QueryRunner, scope: Scope, removals: readon
   // Triggers on delete may have put rows into tables that were just emptied.
   if (removals.some(({ table }) => table.triggers))
     await empty(
-      await withRows(
+      await whereRowsExist(
         runner,
         scope.tables.map((table) => ({ table })),
       ),
     );
 }
 
-export function requireTransactions({ tables }: Scope): void {
+export function requireTransactions({ tables }: WriteScope): void {
   const problems = tables
     .filter(({ transactional }) => !transactional)
     .map(({ name, sql }) => ({
@@ -85,7 +89,7 @@ export function requireTransactions({ tables }: Scope): void {
 
 /** Empties the state's tables, whoever wrote their rows. This is for a transaction that will be rolled back. */
 export async function clearState(runner: QueryRunner, suite: Suite): Promise<void> {
-  const { scope } = await layoutOf(runner, suite);
+  const { scope } = await mappingOf(runner, suite);
   requireTransactions(scope);
   await remove(runner, scope, await removalsOf(runner, scope));
 }

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import type { DataSource, DataSourceOptions } from 'typeorm';
 import { InputError } from '../model/problem';
-import { connectionFailure } from './failure';
+import { connectionFailure } from './connection-error';
 import { dialectOf } from './inspect';
 import { override } from './override';
 import { watchFile } from './sqljs-file';
 import { synchronizeSafely } from './synchronize';
 
 /** `read` changes no database. `write` also runs migrations and creates tables, if the data source says so. */
-export type Purpose = 'read' | 'write';
+export type AccessMode = 'read' | 'write';
 
 export interface Connection {
   readonly dataSource: DataSource;
@@ -25,14 +25,14 @@ function isMissingFile({ type, database }: DataSourceOptions): boolean {
   );
 }
 
-async function prepare(dataSource: DataSource, wanted: DataSourceOptions, purpose: Purpose): Promise<void> {
+async function prepare(dataSource: DataSource, wanted: DataSourceOptions, access: AccessMode): Promise<void> {
   if (wanted.migrationsRun)
     await dataSource.runMigrations().catch(connectionFailure('run the migrations on', wanted));
   if (!wanted.synchronize) return;
   const incomplete = await synchronizeSafely(dataSource).catch(
     connectionFailure('create the tables in', wanted),
   );
-  if (incomplete.length === 0 || purpose === 'read') return;
+  if (incomplete.length === 0 || access === 'read') return;
   throw new InputError(
     incomplete.map((table) => ({
       cause: `Table ${table} lacks columns of its entity. Synchronizing it could lose rows that seed did not write.`,
@@ -42,7 +42,7 @@ async function prepare(dataSource: DataSource, wanted: DataSourceOptions, purpos
 }
 
 /** Connects the user's own data source without letting its options destroy anything. */
-export async function connect(dataSource: DataSource, purpose: Purpose): Promise<Connection> {
+export async function connect(dataSource: DataSource, access: AccessMode): Promise<Connection> {
   dialectOf(dataSource);
   const wanted = { ...dataSource.options };
   if (dataSource.isInitialized) {
@@ -50,7 +50,7 @@ export async function connect(dataSource: DataSource, purpose: Purpose): Promise
     return { dataSource, close: () => Promise.resolve(restore()) };
   }
 
-  const inMemory = purpose === 'read' && isMissingFile(wanted);
+  const inMemory = access === 'read' && isMissingFile(wanted);
   const restores = [
     watchFile(dataSource),
     // The driver has its own copy of the path, and would take it for a second, attached database.
@@ -60,7 +60,7 @@ export async function connect(dataSource: DataSource, purpose: Purpose): Promise
       synchronize: false,
       migrationsRun: false,
       autoSave: false,
-      ...(purpose === 'read' && { installExtensions: false, enableWAL: false }),
+      ...(access === 'read' && { installExtensions: false, enableWAL: false }),
       ...(inMemory && { database: ':memory:', fileMustExist: false, readonly: false }),
     }),
   ];
@@ -71,8 +71,7 @@ export async function connect(dataSource: DataSource, purpose: Purpose): Promise
   try {
     await dataSource.initialize().catch(connectionFailure('open', wanted));
     // What is only in memory can be made as `seed` would make it, so that both read the same schema.
-    if (purpose === 'write' || inMemory || wanted.type === 'sqljs')
-      await prepare(dataSource, wanted, purpose);
+    if (access === 'write' || inMemory || wanted.type === 'sqljs') await prepare(dataSource, wanted, access);
   } catch (error) {
     await close();
     throw error;

@@ -1,8 +1,8 @@
 import type { QueryRunner } from 'typeorm';
-import { referrersOf, type Scope, type StoredTable } from './catalog';
+import { referrersOf, type WriteScope, type StoredTable } from './catalog';
 import { syntaxOf } from './dialects';
 import { select } from './dialects/syntax';
-import { inOrderOfNeed } from './order';
+import { stronglyConnectedComponents } from './components';
 import type { Script } from './script';
 
 // For each deleted row, a database searches the tables that refer to it. TypeORM gives foreign keys no index
@@ -15,10 +15,10 @@ const TRUNCATE_BYTES = 128 * 1024;
  * PostgreSQL's TRUNCATE is undone by a rollback, but must name every table that refers to these. It would also take
  * the rows that a security policy hides from us.
  */
-async function truncation(
+async function truncateScript(
   runner: QueryRunner,
   tables: readonly StoredTable[],
-  scope: Scope,
+  scope: WriteScope,
 ): Promise<Script | undefined> {
   const all = new Set(tables);
   for (const { name } of all)
@@ -35,16 +35,16 @@ async function truncation(
   return row?.worth ? { changes: [`TRUNCATE ${names.join(', ')}`] } : undefined;
 }
 
-/** Where rows that refer cannot go first, SQLite gets an index for the while. */
-function withIndexes(
+/** In a cycle of foreign keys the referring rows cannot be deleted first, so SQLite gets temporary indexes. */
+function withTemporaryIndexes(
   runner: QueryRunner,
-  ring: readonly StoredTable[],
+  component: readonly StoredTable[],
   deletes: readonly string[],
 ): string[] {
   const { quote } = syntaxOf(runner);
-  const indexes = ring.flatMap(({ path, sql, references }) =>
+  const indexes = component.flatMap(({ path, sql, references }) =>
     references
-      .filter((key) => !path.includes('.') && ring.some(({ name }) => name === key.table))
+      .filter((key) => !path.includes('.') && component.some(({ name }) => name === key.table))
       .map((key) => `${sql} (${key.columns.map(quote).join(', ')})`),
   );
   return [
@@ -55,13 +55,13 @@ function withIndexes(
 }
 
 /** Statements that empty these tables of the scope, inside a transaction. */
-export async function emptying(
+export async function emptyTablesScript(
   runner: QueryRunner,
   tables: readonly StoredTable[],
-  scope: Scope,
+  scope: WriteScope,
 ): Promise<Script> {
-  const { dialect, together } = syntaxOf(runner);
-  const truncated = dialect === 'postgres' ? await truncation(runner, tables, scope) : undefined;
+  const { dialect, withDeferredKeys: together } = syntaxOf(runner);
+  const truncated = dialect === 'postgres' ? await truncateScript(runner, tables, scope) : undefined;
   if (truncated) return truncated;
   const chosen = new Set(tables);
   const referrers = ({ name }: StoredTable): StoredTable[] =>
@@ -69,9 +69,9 @@ export async function emptying(
       .map(({ table }) => table)
       .filter((table) => chosen.has(table));
   return together(
-    inOrderOfNeed(tables, referrers).flatMap((ring) => {
-      const deletes = ring.map(({ sql }) => `DELETE FROM ${sql}`);
-      return dialect === 'sqlite' ? withIndexes(runner, ring, deletes) : deletes;
+    stronglyConnectedComponents(tables, referrers).flatMap((component) => {
+      const deletes = component.map(({ sql }) => `DELETE FROM ${sql}`);
+      return dialect === 'sqlite' ? withTemporaryIndexes(runner, component, deletes) : deletes;
     }),
   );
 }

@@ -4,8 +4,8 @@ import { parseTime } from '../model/plain';
 import type { ColumnMetadata } from '../read/entities/entities';
 import { syntaxOf } from './dialects';
 import type { Parameter } from './dialects/syntax';
-import type { TargetColumn } from './layout';
-import { timestampWriter, type Offset } from './zones';
+import type { TargetColumn } from './mapping';
+import { timestampWriter, type Offset } from './time-zones';
 
 type Convert = (plain: Plain) => Parameter;
 

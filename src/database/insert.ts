@@ -1,12 +1,12 @@
 import type { QueryRunner } from 'typeorm';
 import { entry } from '../model/memo';
 import type { PlainRow } from '../model/schema';
-import type { Content } from './contents';
+import type { TableRows } from './table-rows';
 import { syntaxOf } from './dialects';
 import type { Parameter } from './dialects/syntax';
 import { arrayText, encoderOf, type Encoder } from './encode';
-import { nextTurn } from './real-time';
-import type { Zones } from './zones';
+import { nextEventLoopTurn } from './real-timers';
+import type { Zones } from './time-zones';
 
 /** Well below the 32,766 parameters of SQLite and the 4 MB packets of an old MySQL. */
 const BATCH = { values: 2000, characters: 1_000_000 };
@@ -16,27 +16,27 @@ const PLAIN_TYPES =
   /^(smallint|integer|bigint|numeric|real|double precision|boolean|text|character varying|uuid|enum|date|timestamp with(out)? time zone|jsonb?)$/;
 
 /** Rows that give the same columns, few enough for one statement. */
-export interface Batch {
-  readonly content: Content;
+export interface InsertBatch {
+  readonly content: TableRows;
   readonly columns: readonly (Encoder & { readonly name: string })[];
   readonly rows: Parameter[][];
 }
 
-interface Query {
+interface ParameterizedSql {
   readonly sql: string;
   readonly parameters: Parameter[];
 }
 
-function hasColumns(row: PlainRow, columns: Batch['columns']): boolean {
+function hasColumns(row: PlainRow, columns: InsertBatch['columns']): boolean {
   return Object.keys(row).length === columns.length && columns.every(({ name }) => row[name] !== undefined);
 }
 
-export function* batchesOf(runner: QueryRunner, content: Content, zones: Zones): Generator<Batch> {
+export function* batchesOf(runner: QueryRunner, content: TableRows, zones: Zones): Generator<InsertBatch> {
   const encoders = [...content.target.columns].map(([name, column]) => ({
     name,
     ...encoderOf(runner, column, zones.offsetOf(content.table, column.column?.name ?? name)),
   }));
-  let batch: Batch | undefined;
+  let batch: InsertBatch | undefined;
   let characters = 0;
   for (const row of content.rows) {
     const isFull =
@@ -60,7 +60,7 @@ export function* batchesOf(runner: QueryRunner, content: Content, zones: Zones):
  */
 function statement(
   runner: QueryRunner,
-  { content, columns, rows }: Batch,
+  { content, columns, rows }: InsertBatch,
   cell: (value: Parameter, at: number) => string,
 ): string {
   const builder = runner.manager.createQueryBuilder().insert();
@@ -72,20 +72,20 @@ function statement(
   const cellsOf = (row: Parameter[]): object =>
     Object.fromEntries(row.map((value, at) => [at, () => cell(value, at)]));
   const sql = builder.values(rows.map(cellsOf)).getQuery();
-  // The builder has no word for this, and an identity column refuses a value without it.
+  // The builder has no option for this, and an identity column refuses a value without it.
   return syntaxOf(runner).dialect === 'postgres'
     ? sql.replace(') VALUES (', ') OVERRIDING SYSTEM VALUE VALUES (')
     : sql;
 }
 
 /** The statement with its values spelled out. */
-export function insertText(runner: QueryRunner, batch: Batch): string {
+export function insertText(runner: QueryRunner, batch: InsertBatch): string {
   const { literal } = syntaxOf(runner);
   return statement(runner, batch, (value, at) => batch.columns[at]?.wrap?.(literal(value)) ?? literal(value));
 }
 
 /** Whether the batch can go as one array a column, which PostgreSQL reads in half the time of as many rows. */
-function goesAsArrays(runner: QueryRunner, { content, columns, rows }: Batch): boolean {
+function canSendAsArrays(runner: QueryRunner, { content, columns, rows }: InsertBatch): boolean {
   return (
     syntaxOf(runner).dialect === 'postgres' &&
     rows.length >= ROWS_FOR_ARRAYS &&
@@ -94,7 +94,7 @@ function goesAsArrays(runner: QueryRunner, { content, columns, rows }: Batch): b
 }
 
 /** An empty array of the column's own type tells PostgreSQL the type of the parameter. */
-function arrayQuery(runner: QueryRunner, batch: Batch): Query {
+function arrayQuery(runner: QueryRunner, batch: InsertBatch): ParameterizedSql {
   const { content, columns, rows } = batch;
   const { quote } = syntaxOf(runner);
   const sql = statement(runner, { ...batch, rows: rows.slice(0, 1) }, (_, at) => {
@@ -105,10 +105,10 @@ function arrayQuery(runner: QueryRunner, batch: Batch): Query {
 }
 
 /** Building a statement costs more than running it, so batches of one shape share theirs. */
-function* queriesOf(runner: QueryRunner, batches: Iterable<Batch>): Generator<Query> {
+function* queriesOf(runner: QueryRunner, batches: Iterable<InsertBatch>): Generator<ParameterizedSql> {
   const statements = new Map<string, string>();
   for (const batch of batches) {
-    if (goesAsArrays(runner, batch)) {
+    if (canSendAsArrays(runner, batch)) {
       yield arrayQuery(runner, batch);
       continue;
     }
@@ -126,14 +126,14 @@ function* queriesOf(runner: QueryRunner, batches: Iterable<Batch>): Generator<Qu
 }
 
 /** Runs one statement at a time, and prepares the next while the server works on it. */
-export async function insertAll(runner: QueryRunner, batches: Iterable<Batch>): Promise<void> {
+export async function insertAll(runner: QueryRunner, batches: Iterable<InsertBatch>): Promise<void> {
   let running: Promise<unknown> | undefined;
   try {
     for (const { sql, parameters } of queriesOf(runner, batches)) {
       await running;
       running = runner.query(sql, parameters);
       // The driver needs a turn to send it.
-      await Promise.race([running, nextTurn()]);
+      await Promise.race([running, nextEventLoopTurn()]);
     }
   } finally {
     await running;

@@ -15,7 +15,7 @@ export type Digests = readonly string[];
 export type Ledger = ReadonlyMap<string, Digests>;
 
 const DIGEST_LENGTH = 16;
-const DIGESTS_AN_ENTRY = 3000;
+const DIGESTS_PER_ROW = 3000;
 
 export async function digestsOf(runner: QueryRunner, table: StoredTable, where = 'TRUE'): Promise<Digests> {
   const columns = [...table.columns.values()]
@@ -27,7 +27,7 @@ export async function digestsOf(runner: QueryRunner, table: StoredTable, where =
 }
 
 /** Each of `others` cancels one row. */
-export function without(rows: Digests, others: Digests = []): Digests {
+export function subtractDigests(rows: Digests, others: Digests = []): Digests {
   const counts = new Map<string, number>();
   for (const digest of others) counts.set(digest, (counts.get(digest) ?? 0) + 1);
   return rows.filter((digest) => {
@@ -79,8 +79,8 @@ export async function writeLedger(runner: QueryRunner, ledger: Ledger): Promise<
   const { literal } = syntaxOf(runner);
   const entries: string[] = [];
   for (const [table, digests] of ledger) {
-    for (let start = 0; start < digests.length; start += DIGESTS_AN_ENTRY) {
-      const text = digests.slice(start, start + DIGESTS_AN_ENTRY).join(' ');
+    for (let start = 0; start < digests.length; start += DIGESTS_PER_ROW) {
+      const text = digests.slice(start, start + DIGESTS_PER_ROW).join(' ');
       entries.push(`(${entries.length + 1}, ${literal(table)}, ${literal(text)})`);
     }
   }

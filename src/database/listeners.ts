@@ -2,13 +2,13 @@ import { inspect } from 'node:util';
 import type { EntityMetadata, ObjectLiteral, QueryRunner } from 'typeorm';
 import { InputError } from '../model/problem';
 import type { PlainRow } from '../model/schema';
-import type { Content } from './contents';
+import type { TableRows } from './table-rows';
 
 /** A value's whole text shows a change in place too, and a transformer that salts cannot fake one. */
-const WHOLE = { depth: null, maxArrayLength: null, maxStringLength: null };
+const INSPECT_IN_FULL = { depth: null, maxArrayLength: null, maxStringLength: null };
 
-interface Announced {
-  readonly content: Content;
+interface ListenerResult {
+  readonly content: TableRows;
   /** Call once the rows are in the database. */
   readonly finish: () => Promise<void>;
 }
@@ -20,7 +20,7 @@ function metadataFor(row: PlainRow, root: EntityMetadata): EntityMetadata {
 }
 
 /** Shows each row as an entity to the insert listeners and subscribers, and takes over what they change. */
-export async function announce(runner: QueryRunner, content: Content): Promise<Announced> {
+export async function runInsertListeners(runner: QueryRunner, content: TableRows): Promise<ListenerResult> {
   const { metadata: root, columns } = content.target;
   if (!root || root.isJunction) return { content, finish: () => Promise.resolve() };
   const shown: { metadata: EntityMetadata; entity: ObjectLiteral }[] = [];
@@ -35,12 +35,12 @@ export async function announce(runner: QueryRunner, content: Content): Promise<A
     for (const { column, mapped, plain } of cells) {
       if (plain !== undefined) column.setEntityValue(entity, mapped.toProperty(plain));
     }
-    const before = cells.map(({ column }) => inspect(column.getEntityValue(entity), WHOLE));
+    const before = cells.map(({ column }) => inspect(column.getEntityValue(entity), INSPECT_IN_FULL));
     await runner.broadcaster.broadcast('BeforeInsert', metadata, entity);
     const changed = { ...row };
     for (const [at, { column, mapped }] of cells.entries()) {
       const value: unknown = column.getEntityValue(entity);
-      if (inspect(value, WHOLE) === before[at]) continue;
+      if (inspect(value, INSPECT_IN_FULL) === before[at]) continue;
       const plain = mapped.toPlain(value);
       if (plain === undefined) {
         throw new InputError([

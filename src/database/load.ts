@@ -6,7 +6,7 @@ import { syntaxOf } from './dialects';
 import { select } from './dialects/syntax';
 import { verifyGroup } from './verify';
 import { writeState, type WriteOptions } from './write';
-import { MINUTE, readZones } from './zones';
+import { MINUTE, readZones } from './time-zones';
 
 export interface LoadOptions extends WriteOptions {
   /** Runs the cases' steps on the database. Default: true. */

@@ -1,9 +1,17 @@
 import type { QueryRunner } from 'typeorm';
 import { InputError, type Problem } from '../model/problem';
-import { withRows, type Scope, type StoredTable } from './catalog';
+import { whereRowsExist, type WriteScope, type StoredTable } from './catalog';
 import { removalsOf, remove, requireTransactions, type Removal } from './clear';
 import { syntaxOf } from './dialects';
-import { digestsOf, LEDGER, readLedger, without, writeLedger, type Digests, type Ledger } from './ledger';
+import {
+  digestsOf,
+  LEDGER,
+  readLedger,
+  subtractDigests,
+  writeLedger,
+  type Digests,
+  type Ledger,
+} from './ledger';
 import { runScript } from './script';
 
 /** Going on would delete or change rows that are not ours. */
@@ -22,7 +30,7 @@ type Snapshot = ReadonlyMap<StoredTable, Digests>;
 
 async function snapshot(runner: QueryRunner, tables: Iterable<StoredTable>): Promise<Snapshot> {
   const taken = new Map<StoredTable, Digests>([...tables].map((table) => [table, []]));
-  for (const { table } of await withRows(
+  for (const { table } of await whereRowsExist(
     runner,
     [...taken.keys()].map((each) => ({ table: each })),
   )) {
@@ -51,7 +59,7 @@ function refuse(foreign: ReadonlyMap<string, number>, kept: ReadonlySet<string>,
 
 async function checkRemovals(
   runner: QueryRunner,
-  scope: Scope,
+  scope: WriteScope,
   removals: readonly Removal[],
   ledger: Ledger | undefined,
 ): Promise<void> {
@@ -59,21 +67,26 @@ async function checkRemovals(
   for (const { table, where } of removals) {
     if (scope.kept.has(table)) kept.add(table.name);
     else if (ledger) {
-      const { length } = without(await digestsOf(runner, table, where), ledger.get(table.name));
+      const { length } = subtractDigests(await digestsOf(runner, table, where), ledger.get(table.name));
       if (length > (foreign.get(table.name) ?? 0)) foreign.set(table.name, length);
     }
   }
   refuse(foreign, kept, 'Seeding');
 }
 
-function checkTriggers(scope: Scope, before: Snapshot, after: Snapshot, ledger: Ledger | undefined): void {
+function checkTriggers(
+  scope: WriteScope,
+  before: Snapshot,
+  after: Snapshot,
+  ledger: Ledger | undefined,
+): void {
   const [foreign, kept] = [new Map<string, number>(), new Set<string>()];
   for (const [table, rows] of before) {
     const now = after.get(table) ?? [];
     if (scope.kept.has(table)) {
-      if (now.length !== rows.length || without(rows, now).length > 0) kept.add(table.name);
+      if (now.length !== rows.length || subtractDigests(rows, now).length > 0) kept.add(table.name);
     } else if (ledger) {
-      const { length } = without(without(rows, ledger.get(table.name)), now);
+      const { length } = subtractDigests(subtractDigests(rows, ledger.get(table.name)), now);
       if (length > 0) foreign.set(table.name, length);
     }
   }
@@ -82,8 +95,10 @@ function checkTriggers(scope: Scope, before: Snapshot, after: Snapshot, ledger: 
 
 /** Outside the scope, a row is ours if it is new, unless it may be another's row that we changed. */
 function oursAfter(before: Digests, after: Digests, ours: Digests | undefined): Digests {
-  const foreign = without(before, ours);
-  return without(foreign, after).length > 0 ? without(after, without(after, ours)) : without(after, foreign);
+  const foreign = subtractDigests(before, ours);
+  return subtractDigests(foreign, after).length > 0
+    ? subtractDigests(after, subtractDigests(after, ours))
+    : subtractDigests(after, foreign);
 }
 
 /**
@@ -92,7 +107,7 @@ function oursAfter(before: Digests, after: Digests, ours: Digests | undefined): 
  */
 export async function replaceRows<Result>(
   runner: QueryRunner,
-  scope: Scope,
+  scope: WriteScope,
   { reset = false, record, listeners = false }: ReplaceOptions,
   fill: () => Promise<Result>,
 ): Promise<Result> {

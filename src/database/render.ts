@@ -7,19 +7,19 @@ import { clockOf, formatDecimal, toPlain } from '../model/plain';
 import type { Inputs } from '../model/state';
 import { syntaxOf } from './dialects';
 import type { Syntax } from './dialects/syntax';
-import type { Layout } from './layout';
-import { hasZone, timestampWriter, type Offset, type Zones } from './zones';
+import type { SchemaMapping } from './mapping';
+import { hasZone, timestampWriter, type Offset, type Zones } from './time-zones';
 
 export interface RenderContext {
   readonly runner: QueryRunner;
-  readonly layout: Layout;
+  readonly mapping: SchemaMapping;
   readonly zones: Zones;
   /** When the state's times were resolved. */
   readonly now: bigint;
 }
 
 /** The timestamp column that values are compared with decides how they are written. */
-interface Frame {
+interface TimestampFormat {
   readonly type: string;
   readonly offset: Offset;
 }
@@ -30,7 +30,7 @@ const TEXT_TYPES = new Set(['text', 'character varying', 'character', 'citext'])
 export class Renderer {
   readonly parameters: string[] = [];
   private readonly syntax: Syntax;
-  private frame: Frame = { type: 'timestamp', offset: 0 };
+  private format: TimestampFormat = { type: 'timestamp', offset: 0 };
 
   constructor(
     private readonly context: RenderContext,
@@ -44,7 +44,7 @@ export class Renderer {
   count({ distinct, where }: Search, key: readonly string[], most?: bigint): string {
     const { quote } = this.syntax;
     const from = this.sources.map(({ table, alias, join, on }, at) => {
-      const named = `${this.context.layout.target(table).stored.sql} ${quote(alias)}`;
+      const named = `${this.context.mapping.target(table).stored.sql} ${quote(alias)}`;
       return at === 0 ? named : `${join === 'left' ? 'LEFT JOIN' : 'JOIN'} ${named} ON ${this.sql(on)}`;
     });
     const body = `FROM ${from.join(' ')} WHERE ${this.sql(where)}`;
@@ -113,9 +113,9 @@ export class Renderer {
     return this.context.runner.connection.driver.createParameter('text', this.parameters.push(text) - 1);
   }
 
-  private locate({ alias, column }: Pick<ColumnRef, 'alias' | 'column'>): Frame & { sql: string } {
+  private locate({ alias, column }: Pick<ColumnRef, 'alias' | 'column'>): TimestampFormat & { sql: string } {
     const table = this.sources.find((source) => source.alias === alias)?.table ?? alias;
-    const stored = this.context.layout.target(table).named.get(column)?.stored;
+    const stored = this.context.mapping.target(table).named.get(column)?.stored;
     const sql = `${this.syntax.quote(alias)}.${this.syntax.quote(stored?.name ?? column)}`;
     return { sql, type: stored?.type ?? '', offset: this.context.zones.offsetOf(table, column) };
   }
@@ -129,9 +129,9 @@ export class Renderer {
     return kind === 'string' && !TEXT_TYPES.has(type) ? `CAST(${sql} AS text)` : sql;
   }
 
-  private value(value: Value, type: ValueType, offset = this.frame.offset): string {
+  private value(value: Value, type: ValueType, offset = this.format.offset): string {
     const isTime = type.kind === 'date' || type.kind === 'timestamp';
-    const timeType = type.kind === 'date' ? 'date' : hasZone(this.frame.type) ? 'timestamptz' : 'timestamp';
+    const timeType = type.kind === 'date' ? 'date' : hasZone(this.format.type) ? 'timestamptz' : 'timestamp';
     if (value === null) {
       return isTime
         ? this.syntax.time('NULL', timeType)
@@ -142,7 +142,7 @@ export class Renderer {
     if (typeof value === 'string') return this.bind(value);
     if (type.kind === 'boolean') return value === 0n ? 'FALSE' : 'TRUE';
     if (isTime) {
-      const write = timestampWriter(this.context.runner, this.frame.type, offset);
+      const write = timestampWriter(this.context.runner, this.format.type, offset);
       const text = type.kind === 'date' ? (toPlain(value, type) as string) : write(Number(value));
       return this.syntax.time(this.bind(text), timeType);
     }
@@ -183,12 +183,12 @@ export class Renderer {
   }
 
   private comparison(expr: Compare): string {
-    const outer = this.frame;
+    const outer = this.format;
     const time = nodes(expr).find((node) => node.kind === 'column' && node.type.kind === 'timestamp');
-    if (time?.kind === 'column') this.frame = this.locate(time);
+    if (time?.kind === 'column') this.format = this.locate(time);
     const mixed = typeOf(expr.left).kind !== typeOf(expr.right).kind;
     const sides = [expr.left, expr.right].map((side) => (mixed ? this.number(side) : this.sql(side)));
-    this.frame = outer;
+    this.format = outer;
     return `(${sides.join(` ${expr.op} `)})`;
   }
 

@@ -2,7 +2,7 @@ import type { QueryRunner } from 'typeorm';
 import type { Group, Plan } from '../model/plan';
 import { InputError } from '../model/problem';
 import type { Suite } from '../read/suite';
-import { layoutOf } from './layout';
+import { mappingOf } from './mapping';
 import { loadGroup, type LoadOptions } from './load';
 import { replaceRows, type ReplaceOptions } from './ownership';
 import { committed, rolledBack } from './transaction';
@@ -26,7 +26,7 @@ async function replaceState(
   group: Group,
   options: CommitOptions & ReplaceOptions,
 ): Promise<Group> {
-  const { scope } = await layoutOf(runner, suite);
+  const { scope } = await mappingOf(runner, suite);
   return replaceRows(runner, scope, options, () => loadGroup(runner, suite, group, options));
 }
 

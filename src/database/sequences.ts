@@ -1,5 +1,5 @@
 import type { QueryRunner } from 'typeorm';
-import type { Content } from './contents';
+import type { TableRows } from './table-rows';
 import { syntaxOf } from './dialects';
 
 /**
@@ -7,7 +7,7 @@ import { syntaxOf } from './dialects';
  * None moves a sequence back. A restart is undone by a rollback, so `setval`, which is not, is only for a role
  * that does not own the sequence.
  */
-export function sequenceMoves(runner: QueryRunner, contents: readonly Content[]): string[] {
+export function sequenceMoves(runner: QueryRunner, contents: readonly TableRows[]): string[] {
   const { quote, literal } = syntaxOf(runner);
   return contents.flatMap(({ target: { stored } }) =>
     [...stored.columns.values()].flatMap(({ name, sequence }) => {

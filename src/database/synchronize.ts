@@ -1,6 +1,6 @@
 import type { DataSource, EntityMetadata, Table } from 'typeorm';
 import { readCatalog } from './catalog';
-import { bookkeeping } from './layout';
+import { typeormTables } from './mapping';
 import { override } from './override';
 import { Refusal, replaceRows } from './ownership';
 import { inTransaction, rolledBack } from './transaction';
@@ -23,12 +23,12 @@ function hasOtherColumns({ driver }: DataSource, table: Table, { columns }: Enti
 }
 
 /** Takes our own rows out of a table that is about to be altered. Gives false, and takes none, if any is not ours. */
-async function vacate(dataSource: DataSource, { tablePath }: EntityMetadata): Promise<boolean> {
+async function deleteSeededRows(dataSource: DataSource, { tablePath }: EntityMetadata): Promise<boolean> {
   try {
     await inTransaction(dataSource, 'commit', async (runner) => {
       const catalog = await readCatalog(runner);
       const tables = [catalog.find(tablePath) ?? []].flat();
-      const scope = { catalog, tables, kept: new Set(bookkeeping(dataSource, catalog)) };
+      const scope = { catalog, tables, kept: new Set(typeormTables(dataSource, catalog)) };
       await replaceRows(runner, scope, { record: true }, () => Promise.resolve());
     });
     return true;
@@ -59,17 +59,20 @@ export async function synchronizeSafely(dataSource: DataSource): Promise<string[
     );
   });
 
-  const spared: EntityMetadata[] = [];
+  const skipped: EntityMetadata[] = [];
   const incomplete: string[] = [];
   for (const [entity, table] of existing) {
     const lacking = lacksColumns(table, entity);
-    if ((lacking || hasOtherColumns(dataSource, table, entity)) && (await vacate(dataSource, entity)))
+    if (
+      (lacking || hasOtherColumns(dataSource, table, entity)) &&
+      (await deleteSeededRows(dataSource, entity))
+    )
       continue;
-    spared.push(entity);
+    skipped.push(entity);
     if (lacking) incomplete.push(entity.tableName);
   }
-  if (spared.length < wanted.length) {
-    const restores = spared.map((entity) => override(entity, { synchronize: false }));
+  if (skipped.length < wanted.length) {
+    const restores = skipped.map((entity) => override(entity, { synchronize: false }));
     await dataSource.synchronize().finally(() => restores.forEach((restore) => restore()));
   }
   return incomplete;

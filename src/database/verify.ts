@@ -13,20 +13,20 @@ import { readValues, type Inputs } from '../model/state';
 import type { Suite } from '../read/suite';
 import { select } from './dialects/syntax';
 import { Disagreement, rejection } from './disagreement';
-import { layoutOf } from './layout';
+import { mappingOf } from './mapping';
 import { Renderer, type RenderContext } from './render';
-import { readZones } from './zones';
+import { readZones } from './time-zones';
 
 const MOST_SHOWN = 20;
 
-interface Trial extends RenderContext {
+interface CaseContext extends RenderContext {
   readonly suite: Suite;
   readonly placed: PlacedCase;
   readonly inputs: Inputs;
   readonly reading: Reading;
 }
 
-interface Fault {
+interface StepFailure {
   readonly what: string;
   readonly sql?: string;
 }
@@ -43,8 +43,8 @@ async function run(
   };
 }
 
-async function searchFault(search: Search, trial: Trial): Promise<Fault | undefined> {
-  const { runner, suite, inputs, reading } = trial;
+async function searchFailure(search: Search, context: CaseContext): Promise<StepFailure | undefined> {
+  const { runner, suite, inputs, reading } = context;
   const probe = suite.probes.get(search);
   const { op, value } = search.count;
   const wanted = evaluatorOf(value)({ rows: new Map(), inputs, reading });
@@ -53,7 +53,7 @@ async function searchFault(search: Search, trial: Trial): Promise<Fault | undefi
     // A join can have far more hits than anyone has time to count.
     const isOpen =
       search.sources.length > 1 && op.startsWith('>') && typeof wanted === 'bigint' && wanted >= 0n;
-    const renderer = new Renderer(trial, inputs, search.sources);
+    const renderer = new Renderer(context, inputs, search.sources);
     const sql = renderer.count(
       search,
       primaryKey.length > 0 ? primaryKey : [...columns.keys()],
@@ -61,7 +61,7 @@ async function searchFault(search: Search, trial: Trial): Promise<Fault | undefi
     );
     return run(runner, sql, renderer.parameters);
   };
-  const { count, sql } = await (probe ? probe(runner.manager, trial.placed.inputs) : rendered());
+  const { count, sql } = await (probe ? probe(runner.manager, context.placed.inputs) : rendered());
   if (countIsRight(search, count, inputs, reading)) return undefined;
   const shown =
     wanted !== null && typeof wanted === 'object' ? Number(wanted.top) / Number(wanted.bottom) : wanted;
@@ -69,16 +69,17 @@ async function searchFault(search: Search, trial: Trial): Promise<Fault | undefi
 }
 
 /** A guard is the application's own test. The database is no judge of its text or of its exact quotients. */
-async function guardFault(guard: Guard, trial: Trial): Promise<Fault | undefined> {
+async function guardFailure(guard: Guard, context: CaseContext): Promise<StepFailure | undefined> {
   const what = `needs ${guard.text}, which does not hold`;
   const isPortable = nodes(guard.condition).every(
     (node) =>
       !['string', 'opaque'].includes(typeOf(node).kind) && !(node.kind === 'arithmetic' && node.op === '/'),
   );
-  if (!isPortable) return demandHolds(guard, new Map(), trial.inputs, trial.reading) ? undefined : { what };
-  const renderer = new Renderer(trial, trial.inputs);
+  if (!isPortable)
+    return demandHolds(guard, new Map(), context.inputs, context.reading) ? undefined : { what };
+  const renderer = new Renderer(context, context.inputs);
   const test = `SELECT CASE WHEN ${renderer.sql(guard.condition)} THEN 1 ELSE 0 END AS hits`;
-  const { count, sql } = await run(trial.runner, test, renderer.parameters);
+  const { count, sql } = await run(context.runner, test, renderer.parameters);
   return count === 1 ? undefined : { what, sql };
 }
 
@@ -92,18 +93,18 @@ function foundRowOf(search: Search, { model }: Suite): Step | undefined {
   return demandsOf({ ...search, captures, text: `the row found by ${search.text}` }, undefined)[1];
 }
 
-async function stepFault(step: Step, trial: Trial): Promise<Fault | undefined> {
-  if (step.kind === 'guard') return guardFault(step, trial);
-  const fault = await searchFault(step, trial);
-  const found = foundRowOf(step, trial.suite);
-  return fault ?? (found && stepFault(found, trial));
+async function stepFailure(step: Step, context: CaseContext): Promise<StepFailure | undefined> {
+  if (step.kind === 'guard') return guardFailure(step, context);
+  const fault = await searchFailure(step, context);
+  const found = foundRowOf(step, context.suite);
+  return fault ?? (found && stepFailure(found, context));
 }
 
-async function caseProblem({ name, steps, place }: Case, trial: Trial): Promise<Problem | undefined> {
+async function caseProblem({ name, steps, place }: Case, context: CaseContext): Promise<Problem | undefined> {
   const title = `Case ${JSON.stringify(name)}`;
   for (const step of steps) {
     const where = step.place ?? place;
-    const fault = await stepFault(step, trial).catch(rejection(`${step.text} in ${title}`, where));
+    const fault = await stepFailure(step, context).catch(rejection(`${step.text} in ${title}`, where));
     if (fault) return { place: where, cause: `${title} ${fault.what}.`, fix: fault.sql };
   }
   return undefined;
@@ -123,7 +124,7 @@ export async function verifyGroup(
     runner,
     suite,
     now,
-    layout: await layoutOf(runner, suite),
+    mapping: await mappingOf(runner, suite),
     zones: await readZones(runner, suite),
   };
   const reading = { now, dialect: suite.model.dialect, second: false };

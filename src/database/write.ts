@@ -1,18 +1,18 @@
 import type { QueryRunner } from 'typeorm';
 import type { PlainRows } from '../model/plan';
 import type { Suite } from '../read/suite';
-import { withRows, type Catalog } from './catalog';
+import { whereRowsExist, type Catalog } from './catalog';
 import { requireTransactions } from './clear';
-import { contentsOf, type Content } from './contents';
+import { tableRowsOf, type TableRows } from './table-rows';
 import { syntaxOf } from './dialects';
 import { Disagreement, rejection } from './disagreement';
 import { batchesOf, insertAll, insertText } from './insert';
-import { layoutOf } from './layout';
-import { announce } from './listeners';
+import { mappingOf } from './mapping';
+import { runInsertListeners } from './listeners';
 import { runScript, withSetting, type Script } from './script';
 import { sequenceMoves } from './sequences';
-import { inStages, type Stage } from './stages';
-import { readZones, type Zones } from './zones';
+import { insertStages, type InsertStage } from './insert-order';
+import { readZones, type Zones } from './time-zones';
 
 export interface WriteOptions {
   /** Runs the application's insert listeners and subscribers. Default: false. */
@@ -20,16 +20,16 @@ export interface WriteOptions {
 }
 
 /** Rows that refer to each other go in as they are, so no later update can touch their dates and versions. */
-function scriptOf(runner: QueryRunner, { contents, cyclic }: Stage, zones: Zones): Script {
+function scriptOf(runner: QueryRunner, { contents, cyclic }: InsertStage, zones: Zones): Script {
   const batches = contents.flatMap((content) => [...batchesOf(runner, content, zones)]);
   const changes = batches.map((batch) => insertText(runner, batch));
-  return cyclic ? syntaxOf(runner).together(changes) : { changes };
+  return cyclic ? syntaxOf(runner).withDeferredKeys(changes) : { changes };
 }
 
-/** SQLite and MySQL never catch up on the checks that they put off. */
+/** SQLite and MySQL do not check foreign keys afterwards for rows that were written with the checks off. */
 async function checkReferences(
   runner: QueryRunner,
-  contents: readonly Content[],
+  contents: readonly TableRows[],
   catalog: Catalog,
 ): Promise<void> {
   const { quote } = syntaxOf(runner);
@@ -45,13 +45,13 @@ async function checkReferences(
       };
     }),
   );
-  const problems = (await withRows(runner, tests)).map(({ table, key }) => ({
+  const problems = (await whereRowsExist(runner, tests)).map(({ table, key }) => ({
     cause: `The database rejected the rows of ${table.name}: ${key.columns.join(', ')} refers to no row of ${key.table}.`,
   }));
   if (problems.length > 0) throw new Disagreement(problems);
 }
 
-async function writeStage(runner: QueryRunner, stage: Stage, zones: Zones): Promise<void> {
+async function writeStage(runner: QueryRunner, stage: InsertStage, zones: Zones): Promise<void> {
   const tables = stage.contents.map(({ table }) => table);
   const fail = rejection(`the rows of ${tables.join(', ')}`);
   if (stage.cyclic) return runScript(runner, scriptOf(runner, stage, zones)).catch(fail);
@@ -69,17 +69,17 @@ export async function writeState(
   rows: PlainRows,
   { listeners = false }: WriteOptions = {},
 ): Promise<void> {
-  const layout = await layoutOf(runner, suite);
-  requireTransactions(layout.scope);
+  const mapping = await mappingOf(runner, suite);
+  requireTransactions(mapping.scope);
   const zones = await readZones(runner, suite);
-  const contents = contentsOf(rows, layout);
-  const stages = inStages(contents);
+  const contents = tableRowsOf(rows, mapping);
+  const stages = insertStages(contents);
   const finishes: (() => Promise<void>)[] = [];
-  await withSetting(runner, syntaxOf(runner).exactly ?? {}, async () => {
+  await withSetting(runner, syntaxOf(runner).strictMode ?? {}, async () => {
     for (const stage of stages) {
-      const written: Content[] = [];
+      const written: TableRows[] = [];
       for (const content of stage.contents) {
-        const announced = listeners ? await announce(runner, content) : undefined;
+        const announced = listeners ? await runInsertListeners(runner, content) : undefined;
         written.push(announced?.content ?? content);
         if (announced) finishes.push(announced.finish);
       }
@@ -87,7 +87,7 @@ export async function writeState(
     }
   });
   const unchecked = stages.flatMap((stage) => (stage.cyclic ? stage.contents : []));
-  await checkReferences(runner, unchecked, layout.scope.catalog);
+  await checkReferences(runner, unchecked, mapping.scope.catalog);
   await runScript(runner, { changes: sequenceMoves(runner, contents) });
   // Last, so that the rows that they insert find their parents and get free ids.
   for (const finish of finishes) await finish();
@@ -96,9 +96,12 @@ export async function writeState(
 /** The statements that `writeState` would run, with their values spelled out. Changes nothing. */
 export async function stateStatements(runner: QueryRunner, suite: Suite, rows: PlainRows): Promise<string[]> {
   const zones = await readZones(runner, suite);
-  const contents = contentsOf(rows, await layoutOf(runner, suite));
+  const contents = tableRowsOf(rows, await mappingOf(runner, suite));
   const flatten = ({ before, changes, after }: Script): string[] =>
     [before ?? [], changes, after ?? []].flat();
-  const inserts = inStages(contents).flatMap((stage) => flatten(scriptOf(runner, stage, zones)));
-  return flatten({ ...syntaxOf(runner).exactly, changes: [...inserts, ...sequenceMoves(runner, contents)] });
+  const inserts = insertStages(contents).flatMap((stage) => flatten(scriptOf(runner, stage, zones)));
+  return flatten({
+    ...syntaxOf(runner).strictMode,
+    changes: [...inserts, ...sequenceMoves(runner, contents)],
+  });
 }

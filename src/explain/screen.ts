@@ -51,7 +51,7 @@ export function screen(
   const cases = [subject, ...relations.flatMap(({ related }) => related)];
   return withSession({ ...model, cases }, options, ({ goals, workshop: { context, facts, judge } }) => {
     const goalOf = new Map(goals.flatMap((goal) => goal.cases.map((each) => [each, goal] as const)));
-    const conflicts = new Conflicts().survey(goals, facts);
+    const conflicts = new Conflicts().facts(goals, facts);
     const holdsOn = (group: Group): ((each: Case) => boolean) => {
       const state = readState(group.rows, model.schema, context.setting.now);
       return (each) => [goalOf.get(each)].some((goal) => goal && judge.holds(goal, state));

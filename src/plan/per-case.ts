@@ -12,7 +12,7 @@ export function withPlainBound(
   { facts }: Workshop,
 ): Layout {
   const solved = goals.filter((goal) => !layout.failures.has(goal));
-  return { ...layout, apart: largestClique(solved, new Conflicts().survey(solved, facts)) };
+  return { ...layout, apart: largestClique(solved, new Conflicts().facts(solved, facts)) };
 }
 
 /** Gives each case a state of its own. */

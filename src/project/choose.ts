@@ -23,22 +23,22 @@ export function findCase(name: string, model: Model): Case {
 }
 
 /** Names a group by a case that runs on it, or by its id. */
-export interface Choice {
+export interface GroupSelector {
   readonly case?: string;
   readonly group?: number;
 }
 
 /** The chosen group, or else the first. Undefined if the case has no state, or if no case has one. */
-export function chooseGroup({ groups }: Plan, model: Model, choice: Choice): Group | undefined {
-  if (choice.case !== undefined) {
-    const { name } = findCase(choice.case, model);
+export function chooseGroup({ groups }: Plan, model: Model, selector: GroupSelector): Group | undefined {
+  if (selector.case !== undefined) {
+    const { name } = findCase(selector.case, model);
     return groups.find((group) => group.cases.some((each) => each.name === name));
   }
-  if (choice.group === undefined) return groups[0];
-  const found = groups.find((group) => group.id === choice.group);
+  if (selector.group === undefined) return groups[0];
+  const found = groups.find((group) => group.id === selector.group);
   if (found) return found;
   const ids = abridged(groups.map((group) => String(group.id)));
   throw new InputError([
-    { cause: `There is no group ${choice.group}.`, fix: `The groups are: ${ids || 'none'}.` },
+    { cause: `There is no group ${selector.group}.`, fix: `The groups are: ${ids || 'none'}.` },
   ]);
 }

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type { DataSource } from 'typeorm';
-import { connect, type Connection, type Purpose } from '../database/connect';
+import { connect, type Connection, type AccessMode } from '../database/connect';
 import { entry } from '../model/memo';
 
 const connections = new Map<DataSource, Promise<Connection>>();
@@ -8,10 +8,10 @@ const opening = new Set<DataSource>();
 const guarded = new Set<DataSource>();
 
 /** Connects a data source, or waits for the connection that its own module has started. */
-export function connectOnce(dataSource: DataSource, purpose: Purpose): Promise<Connection> {
+export function connectOnce(dataSource: DataSource, access: AccessMode): Promise<Connection> {
   return entry(connections, dataSource, () => {
     opening.add(dataSource);
-    return connect(dataSource, purpose);
+    return connect(dataSource, access);
   });
 }
 
@@ -19,12 +19,12 @@ export function connectOnce(dataSource: DataSource, purpose: Purpose): Promise<C
  * A module may call `initialize` as it loads, which would obey `dropSchema` and `synchronize`. From now
  * on such a call connects safely instead. `file` tells which copy of TypeORM the project uses.
  */
-export function guardInitialize(file: string, purpose: Purpose): void {
+export function guardInitialize(file: string, access: AccessMode): void {
   const { prototype } = (createRequire(file)('typeorm') as typeof import('typeorm')).DataSource;
   if (guarded.has(prototype)) return;
   guarded.add(prototype);
   const initialize = Reflect.get(prototype, 'initialize');
   prototype.initialize = async function (this: DataSource) {
-    return opening.has(this) ? initialize.call(this) : (await connectOnce(this, purpose)).dataSource;
+    return opening.has(this) ? initialize.call(this) : (await connectOnce(this, access)).dataSource;
   };
 }

@@ -62,7 +62,7 @@ export function crashesIn({ unsolved }: Plan): string[] {
  * The plan of the project's cases, solved again if it is out of date, and a way to store it. It keeps the
  * stored plan's settings unless the flags or the config give others, and never drops the cases of other files.
  */
-export async function currentPlan(
+export async function loadOrSolvePlan(
   project: Project,
   flags: SolverFlags,
 ): Promise<{ plan: Plan; save: () => void }> {
@@ -85,7 +85,7 @@ export async function currentPlan(
 
 /** The `currentPlan`, stored. */
 export async function ensurePlan(project: Project, flags: SolverFlags): Promise<Plan> {
-  const { plan, save } = await currentPlan(project, flags);
+  const { plan, save } = await loadOrSolvePlan(project, flags);
   save();
   return plan;
 }

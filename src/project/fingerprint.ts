@@ -22,7 +22,7 @@ export interface Fingerprint {
 }
 
 /** These differ from one machine to the next, or when lines move, while the meaning stays. */
-const INCIDENTAL = new Set(['place', 'text', 'collation', 'generatorSource']);
+const UNHASHED_KEYS = new Set(['place', 'text', 'collation', 'generatorSource']);
 
 /** A text that is the same for equal data, whatever the order of its keys. */
 function canonical(data: unknown): string {
@@ -30,7 +30,7 @@ function canonical(data: unknown): string {
   if (typeof data === 'bigint') return `${data}n`;
   if (typeof data !== 'object' || data === null) return JSON.stringify(data) ?? '';
   const entries = Object.entries(data).filter(
-    ([key, value]) => !INCIDENTAL.has(key) && value !== undefined && typeof value !== 'function',
+    ([key, value]) => !UNHASHED_KEYS.has(key) && value !== undefined && typeof value !== 'function',
   );
   return `{${entries
     .map(([key, value]) => `${key}:${canonical(value)}`)
@@ -49,14 +49,14 @@ function tableInFull({ name, columns, primaryKey, uniques, foreignKeys, checks, 
 }
 
 /** Line endings and indentation carry no meaning. */
-function squeezed(text: string): string {
+function collapseWhitespace(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
 function stepAsWritten(step: Step): unknown {
-  if (step.kind === 'guard') return squeezed(step.text);
+  if (step.kind === 'guard') return collapseWhitespace(step.text);
   const { op, value } = step.count;
-  return [squeezed(step.text), op, value.kind === 'constant' ? value.value : null];
+  return [collapseWhitespace(step.text), op, value.kind === 'constant' ? value.value : null];
 }
 
 export const caseAsWritten = memo(({ inputs, steps }: Case): string => {
@@ -76,7 +76,7 @@ export const schemaFingerprint = memo(
     );
     const generators = columns
       .filter(([, column]) => column.generate)
-      .map(([name, column]) => [name, digest(squeezed(column.generatorSource ?? ''))] as const);
+      .map(([name, column]) => [name, digest(collapseWhitespace(column.generatorSource ?? ''))] as const);
     return {
       dialect,
       names: digest(canonical(asSet(columns.map(([name]) => name)))),

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { DataSource } from 'typeorm';
 import { isScenario, type ScenarioClass } from '../../decorators/scenario';
-import type { Purpose } from '../database/connect';
+import type { AccessMode } from '../database/connect';
 import { InputError } from '../model/problem';
 import { guardInitialize } from './connections';
 import { formatOf, shortPath } from './files';
@@ -46,13 +46,13 @@ export function isTypeormObject(value: unknown, type: 'DataSource' | 'EntitySche
 }
 
 /** The one DataSource that a module exports, under any name, perhaps as a promise. */
-export async function loadDataSource(file: string, purpose: Purpose): Promise<Export<DataSource>> {
+export async function loadDataSource(file: string, access: AccessMode): Promise<Export<DataSource>> {
   if (!existsSync(file)) {
     const fix = 'Name yours with -d or with `dataSource` in the config, or run `typeorm-scenarios init`.';
     throw refusal(file, 'There is no such data source file.', fix);
   }
   try {
-    guardInitialize(file, purpose);
+    guardInitialize(file, access);
   } catch (error) {
     throw loadFailure(file, error);
   }
@@ -75,14 +75,14 @@ async function loadScenarios(file: string): Promise<ScenarioClass[]> {
 export async function loadModules(
   dataSourceFile: string,
   scenarioFiles: readonly string[],
-  purpose: Purpose,
+  access: AccessMode,
 ): Promise<{ dataSource: DataSource; scenarios: ScenarioClass[] }> {
   const failures: InputError[] = [];
   const collect = (error: unknown): undefined => {
     if (!(error instanceof InputError)) throw error;
     failures.push(error);
   };
-  const dataSource = (await loadDataSource(dataSourceFile, purpose).catch(collect))?.value;
+  const dataSource = (await loadDataSource(dataSourceFile, access).catch(collect))?.value;
   const scenarios: ScenarioClass[] = [];
   for (const file of scenarioFiles) scenarios.push(...((await loadScenarios(file).catch(collect)) ?? []));
   if (dataSource && failures.length === 0) return { dataSource, scenarios: [...new Set(scenarios)] };

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Purpose } from '../database/connect';
+import type { AccessMode } from '../database/connect';
 import type { Model } from '../model/case';
 import { InputError } from '../model/problem';
 import type { Suite } from '../read/suite';
@@ -30,9 +30,9 @@ export interface Project {
   close(): Promise<void>;
 }
 
-export interface Needs {
+export interface OpenOptions {
   /** Opens the data source, even for model files with tables of their own. */
-  readonly database?: Purpose;
+  readonly database?: AccessMode;
   /** If the files are among the project's own and it has a plan, reads the others too. */
   readonly wholePlan?: boolean;
 }
@@ -41,7 +41,7 @@ function chooseFiles(
   given: readonly string[],
   config: ProjectConfig,
   isOwnPlan: boolean,
-  { wholePlan }: Needs,
+  { wholePlan }: OpenOptions,
 ): { files: string[]; coverage: Project['coverage'] } {
   const files = sourceFiles(given, config);
   if (given.length === 0) return { files, coverage: 'all' };
@@ -55,15 +55,15 @@ function chooseFiles(
 async function openSuite(
   files: readonly string[],
   config: ProjectConfig,
-  purpose: Purpose,
+  access: AccessMode,
 ): Promise<Pick<Project, 'model' | 'suite' | 'close'>> {
   const { loadModules } = require('./modules') as typeof import('./modules');
   const { connectOnce } = require('./connections') as typeof import('./connections');
   const { readSuite } = require('../read/suite') as typeof import('../read/suite');
   const { pendingMigrations } = require('./migrations') as typeof import('./migrations');
   const modules = files.filter((file) => !isModelFile(file));
-  const { dataSource, scenarios } = await loadModules(config.dataSource, modules, purpose);
-  const connection = await connectOnce(dataSource, purpose);
+  const { dataSource, scenarios } = await loadModules(config.dataSource, modules, access);
+  const connection = await connectOnce(dataSource, access);
   try {
     const modelFiles = files.filter(isModelFile).map(shortPath);
     const suite = await readSuite({
@@ -90,17 +90,17 @@ async function standaloneModel(files: readonly string[]): Promise<Model | undefi
 }
 
 /** Reads the config, the data source and the cases. TypeORM and TypeScript load only if they are needed. */
-export async function openProject(flags: ProjectFlags, needs: Needs = {}): Promise<Project> {
+export async function openProject(flags: ProjectFlags, options: OpenOptions = {}): Promise<Project> {
   const configured = loadConfig(flags.config);
   const config = {
     ...configured,
     dataSource: resolve(flags.dataSource ?? configured.dataSource),
     plan: resolve(flags.plan ?? configured.plan),
   };
-  const { files, coverage } = chooseFiles(flags.files, config, config.plan === configured.plan, needs);
-  const model = needs.database ? undefined : await standaloneModel(files);
+  const { files, coverage } = chooseFiles(flags.files, config, config.plan === configured.plan, options);
+  const model = options.database ? undefined : await standaloneModel(files);
   if (model) return { config, coverage, model, close: () => Promise.resolve() };
-  return { config, coverage, ...(await openSuite(files, config, needs.database ?? 'read')) };
+  return { config, coverage, ...(await openSuite(files, config, options.database ?? 'read')) };
 }
 
 /** For a project that was opened with `Needs.database`, or that must have been read from entities. */

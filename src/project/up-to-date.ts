@@ -5,7 +5,7 @@ import { caseAsWritten, caseInFull, fingerprintOf, schemaFingerprint, type Finge
 import type { StoredPlan } from './plan-format';
 import type { PlanSettings } from './settings';
 
-export interface Comparison {
+export interface StalenessOptions {
   readonly settings: PlanSettings;
   /** The model holds only some of the project's cases, so the plan's other cases are no fault. */
   readonly someCases?: boolean;
@@ -81,13 +81,13 @@ export function editedCases(stored: StoredPlan, model: Model): Set<string> | und
 }
 
 /** Why the plan is out of date for this model on the real clock. None means that it is up to date. */
-export function staleReasons(stored: StoredPlan, model: Model, comparison: Comparison): string[] {
+export function staleReasons(stored: StoredPlan, model: Model, options: StalenessOptions): string[] {
   const { fingerprint } = stored;
-  const absent = comparison.someCases ? [] : absentCases(stored, model);
+  const absent = options.someCases ? [] : absentCases(stored, model);
   const changes = [
-    ...changedSettings(stored.settings, comparison.settings),
+    ...changedSettings(stored.settings, options.settings),
     ...changedSchema(fingerprint, model),
-    ...changedGenerators(fingerprint, model, !comparison.foreignCompiler).map(
+    ...changedGenerators(fingerprint, model, !options.foreignCompiler).map(
       (column) => `the generator of ${column} has changed`,
     ),
     ...changedCases(fingerprint, model).map(

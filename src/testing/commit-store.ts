@@ -4,7 +4,7 @@ import { commitGroup, type CommitOptions } from '../database/seed';
 import type { Group } from '../model/plan';
 import type { Suite } from '../read/suite';
 import { intercept } from './isolation/intercept';
-import type { Store } from './store';
+import type { StateStore } from './store';
 
 function inOurWords(error: unknown): never {
   if (!(error instanceof Refusal)) throw error;
@@ -16,7 +16,7 @@ function inOurWords(error: unknown): never {
  * Commits the state before each test. The first commit of a block refuses rows that we did not write;
  * whatever is there after it, the tests wrote.
  */
-export function commitStore(dataSource: DataSource, options: CommitOptions): Store {
+export function commitStore(dataSource: DataSource, options: CommitOptions): StateStore {
   const runners = new Set<QueryRunner>();
   let held: { readonly suite: Suite; readonly group: Group; readonly stop: () => void } | undefined;
 
@@ -39,7 +39,7 @@ export function commitStore(dataSource: DataSource, options: CommitOptions): Sto
     await commitGroup(suite, group, { ...options, reset: true });
   };
 
-  const read: Store['read'] = (reader) => {
+  const read: StateStore['read'] = (reader) => {
     const runner = dataSource.createQueryRunner();
     return reader(runner).finally(() => runner.release());
   };

@@ -1,14 +1,14 @@
 import { declaredMethods, declaredScenario, type ScenarioClass } from '../../decorators/scenario';
 import type { Plan } from '../model/plan';
 import type { ProjectConfig } from '../project/config';
-import type { Solved } from './fixture';
+import type { SolvedSuite } from './fixture';
 import { isOnThisShard } from './plan/shard';
 import { solveIfEdited } from './plan/solve-by-cli';
 import { placementsOf, storedPlan, type Placement } from './plan/stored';
 import type { Case } from '../model/case';
 
 /** A test as it is registered, from the stored plan, before the scenarios have been read. */
-export interface Entry {
+export interface TestEntry {
   readonly scenario: ScenarioClass;
   readonly method: string;
   /** The name of its case; for a flow whose paths are not known yet, of the flow. */
@@ -28,12 +28,12 @@ function pathsIn(plan: Plan | undefined, flow: string): string[] {
   return names.filter((name) => name === flow || name.startsWith(`${flow}/`)).sort();
 }
 
-export function entriesOf(config: ProjectConfig, scenario: ScenarioClass, method: string): Entry[] {
+export function entriesOf(config: ProjectConfig, scenario: ScenarioClass, method: string): TestEntry[] {
   const isFlow = declaredMethods(scenario).some(({ name, kind }) => name === method && kind === 'flow');
   solveIfEdited(config, scenario);
   const plan = storedPlan(config)?.plan;
   const placementOf = (name: string): Placement | undefined => plan && placementsOf(plan).get(name);
-  const entryOf = (name: string): Entry => {
+  const entryOf = (name: string): TestEntry => {
     const placement = placementOf(name);
     const group = placement && 'group' in placement ? placement.group : undefined;
     const elsewhere = isOnThisShard(plan, group) ? undefined : 'another shard';
@@ -55,7 +55,10 @@ export function entriesOf(config: ProjectConfig, scenario: ScenarioClass, method
 }
 
 /** The cases that the test runs: its own, unless the plan has changed under it. */
-export function casesOf({ scenario, method, name, registered }: Entry, { suite, plan }: Solved): Case[] {
+export function casesOf(
+  { scenario, method, name, registered }: TestEntry,
+  { suite, plan }: SolvedSuite,
+): Case[] {
   return suite.casesOf(scenario, method).filter((each) => {
     if (!each.path) return true;
     if (isDead(placementsOf(plan).get(each.name))) return false;

@@ -1,7 +1,7 @@
 import type { DataSource } from 'typeorm';
 import type { ScenarioClass } from '../../decorators/scenario';
 import { resolveGroup } from '../database/load';
-import { now } from '../database/real-time';
+import { realNow } from '../database/real-timers';
 import { verifyGroup } from '../database/verify';
 import { readsClock, type Case } from '../model/case';
 import { DAY } from '../model/domain';
@@ -9,13 +9,13 @@ import type { Group, PlacedCase, Plan } from '../model/plan';
 import type { ProjectConfig } from '../project/config';
 import { readSuite, type Suite } from '../read/suite';
 import { currentPlan } from './plan/current';
-import type { Store } from './store';
+import type { StateStore } from './store';
 
 /** In milliseconds. A state holds for 20 seconds of the clock's drift, which leaves a test ten. */
-const FRESH = 10_000n;
+const MAX_STATE_AGE_MS = 10_000n;
 
 /** Scenarios, and a plan that holds for them. */
-export interface Solved {
+export interface SolvedSuite {
   readonly suite: Suite;
   readonly plan: Plan;
 }
@@ -24,14 +24,14 @@ export async function readSolved(
   dataSource: DataSource,
   config: ProjectConfig,
   scenarios: readonly ScenarioClass[],
-): Promise<Solved> {
+): Promise<SolvedSuite> {
   const { columns, keep } = config;
   const suite = await readSuite({ dataSource, scenarios, modelFiles: [], columns, keep });
   return { suite, plan: await currentPlan(config, suite.model) };
 }
 
 /** The state that the database holds. */
-interface Held {
+interface LoadedState {
   readonly suite: Suite;
   readonly group: Group | undefined;
   /** The time that relative times were read against. */
@@ -42,10 +42,10 @@ interface Held {
 
 /** Gives each test a clean database with the state that it needs, and loads one only if it must. */
 export class Fixture {
-  private held: Held | undefined;
+  private loaded: LoadedState | undefined;
   private readonly verified = new WeakSet<PlacedCase>();
 
-  constructor(readonly store: Store) {}
+  constructor(readonly store: StateStore) {}
 
   /** For a test that has no case. */
   async startPlain(suite: Suite): Promise<void> {
@@ -61,21 +61,21 @@ export class Fixture {
       await this.store.read((runner) => verifyGroup(runner, suite, { ...group, cases: [resolved] }, at));
     } catch (error) {
       // A search that the database rejected may have aborted the transaction.
-      this.held = undefined;
+      this.loaded = undefined;
       throw error;
     }
     this.verified.add(placed);
     return resolved;
   }
 
-  private async start(suite: Suite, group: Group | undefined, timed: boolean): Promise<Held> {
-    const { held, store } = this;
-    const at = BigInt(now());
-    const isOld = held && timed && (at - held.at > FRESH || at / DAY !== held.at / DAY);
+  private async start(suite: Suite, group: Group | undefined, timed: boolean): Promise<LoadedState> {
+    const { loaded: held, store } = this;
+    const at = BigInt(realNow());
+    const isOld = held && timed && (at - held.at > MAX_STATE_AGE_MS || at / DAY !== held.at / DAY);
     if (held?.suite === suite && held.group === group && !isOld && (await store.reset())) return held;
-    this.held = undefined;
+    this.loaded = undefined;
     const resolved = await store.load(suite, group && ((runner) => resolveGroup(runner, suite, group, at)));
-    this.held = { suite, group, at, cases: new Map(resolved?.cases.map((each) => [each.name, each])) };
-    return this.held;
+    this.loaded = { suite, group, at, cases: new Map(resolved?.cases.map((each) => [each.name, each])) };
+    return this.loaded;
   }
 }

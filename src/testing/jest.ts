@@ -1,4 +1,4 @@
-import { Block, HOOK_TIMEOUT } from './block';
+import { DescribeBlock, HOOK_TIMEOUT } from './describe-block';
 import { finishRun } from './run';
 import type { DescribeScenarios } from './types';
 
@@ -30,7 +30,7 @@ function currentDescribe(): Node | undefined {
   return key && (Reflect.get(globalThis, key) as { currentDescribeBlock?: Node }).currentDescribeBlock;
 }
 
-function arrange(block: Block, node: Node): void {
+function arrange(block: DescribeBlock, node: Node): void {
   const { fn, children } = node;
   for (const child of children ?? []) arrange(block, child);
   if (!fn || block.isOurs(node.name)) return;
@@ -42,7 +42,7 @@ function arrange(block: Block, node: Node): void {
   Object.defineProperty(node.fn, 'length', { value: fn.length });
 }
 
-function order(block: Block, { children = [] }: Node): void {
+function order(block: DescribeBlock, { children = [] }: Node): void {
   children.sort((left, right) => block.compare(left.name, right.name));
   for (const child of children) order(block, child);
 }
@@ -50,7 +50,7 @@ function order(block: Block, { children = [] }: Node): void {
 /** A `describe` block whose tests each get their case's state, and leave no trace in it. */
 export const describeScenarios: DescribeScenarios = (dataSource, define, options = {}) => {
   const jest = globalThis as unknown as Globals;
-  const block = new Block(dataSource, options, {
+  const block = new DescribeBlock(dataSource, options, {
     notePlace: 'message',
     claim: 'either',
     add({ title, variant, timeout, run }) {

@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { lock, lockSync, type LockOptions } from 'proper-lockfile';
-import { setTimeout } from '../database/real-time';
+import { setTimeout } from '../database/real-timers';
 import { digest } from '../project/digest';
 
 export type Unlock = () => Promise<void>;

@@ -1,6 +1,6 @@
 import { AsyncResource } from 'node:async_hooks';
-import { Block, HOOK_TIMEOUT } from './block';
-import { leaveTest } from './isolation/origin';
+import { DescribeBlock, HOOK_TIMEOUT } from './describe-block';
+import { leaveTest } from './isolation/call-context';
 import { finishRun } from './run';
 import type { DescribeScenarios } from './types';
 
@@ -47,7 +47,7 @@ function hook(work: (context: Context) => Promise<void>): (this: Context) => Pro
   };
 }
 
-function ownOrdinary(block: Block, test: Test): void {
+function ownOrdinary(block: DescribeBlock, test: Test): void {
   const { fn } = test;
   if (typeof fn !== 'function' || block.isOurs(test.title)) return;
   test.fn =
@@ -63,7 +63,7 @@ function ownOrdinary(block: Block, test: Test): void {
   Object.defineProperty(test.fn, 'length', { value: fn.length });
 }
 
-function arrange(block: Block, suite: Suite): void {
+function arrange(block: DescribeBlock, suite: Suite): void {
   for (const test of suite.tests) ownOrdinary(block, test);
   suite.beforeAll('order by group', () => void suite.tests.sort((a, b) => block.compare(a.title, b.title)));
   for (const inner of suite.suites) arrange(block, inner);
@@ -79,7 +79,7 @@ function finishWith(suite: Suite): void {
 /** A `describe` block whose tests each get their case's state, and leave no trace in it. */
 export const describeScenarios: DescribeScenarios = (dataSource, define, options = {}) => {
   const mocha = globalThis as unknown as Globals;
-  const block = new Block(dataSource, options, {
+  const block = new DescribeBlock(dataSource, options, {
     notePlace: 'stack',
     claim: process.env.MOCHA_WORKER_ID === undefined ? 'either' : 'copy',
     add({ title, variant, timeout, run }) {

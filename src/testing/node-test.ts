@@ -1,6 +1,6 @@
 import { AsyncResource } from 'node:async_hooks';
 import { after, afterEach, before, beforeEach, describe, it } from 'node:test';
-import { Block } from './block';
+import { DescribeBlock } from './describe-block';
 import { finishRun } from './run';
 import type { DescribeScenarios } from './types';
 
@@ -10,7 +10,7 @@ export type { DescribeOptions, ScenarioTest } from './types';
 export const describeScenarios: DescribeScenarios = (dataSource, define, options = {}) => {
   // Tests run in the order in which they are added, so ours are held back until all are known.
   let held: { readonly title: string; readonly add: () => void }[] | undefined = [];
-  const block = new Block(dataSource, options, {
+  const block = new DescribeBlock(dataSource, options, {
     notePlace: 'message',
     claim: 'either',
     add({ title, variant, timeout, run }) {

@@ -1,10 +1,10 @@
 import { clearState } from '../database/clear';
 import { writeState } from '../database/write';
 import type { Isolation } from './isolation/isolation';
-import type { Store } from './store';
+import type { StateStore } from './store';
 
 /** Holds the state in a transaction, and each test behind a savepoint. */
-export function rollbackStore(isolation: Isolation, listeners: boolean | undefined): Store {
+export function rollbackStore(isolation: Isolation, listeners: boolean | undefined): StateStore {
   return {
     hold: () => isolation.enter().then(() => undefined),
     reset: async () => (await isolation.enter()).reset(),
@@ -23,7 +23,7 @@ export function rollbackStore(isolation: Isolation, listeners: boolean | undefin
       await isolation.sandbox?.drain();
       cutOff();
     },
-    endBlock: async () => isolation.linger(),
+    endBlock: async () => isolation.leaveWhenIdle(),
     close: () => isolation.leave(),
   };
 }

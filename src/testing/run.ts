@@ -3,39 +3,39 @@ import type { ScenarioClass } from '../../decorators/scenario';
 import { connect, type Connection } from '../database/connect';
 import type { ProjectConfig } from '../project/config';
 import { commitStore } from './commit-store';
-import { Fixture, readSolved, type Solved } from './fixture';
+import { Fixture, readSolved, type SolvedSuite } from './fixture';
 import { Isolation } from './isolation/isolation';
-import { Latest } from './latest';
+import { SingleEntryCache } from './single-entry-cache';
 import { withLock } from './lock';
 import { rollbackStore } from './rollback-store';
 import type { DescribeOptions } from './types';
 import { addressOf } from './workers/address';
-import { claimWorkspace, type Claim, type Workspace } from './workers/workspace';
+import { claimDatabase, type DatabaseClaim, type ClaimedDatabase } from './workers/claim';
 
 /** What a block needs of the run. */
-export interface Needs extends Pick<DescribeOptions, 'mode' | 'reset'> {
+export interface RunRequest extends Pick<DescribeOptions, 'mode' | 'reset'> {
   readonly dataSource: DataSource;
   readonly config: ProjectConfig;
   readonly scenarios: ReadonlySet<ScenarioClass>;
-  readonly claim: Claim;
+  readonly claim: DatabaseClaim;
 }
 
-export interface Ready extends Solved {
+export interface PreparedRun extends SolvedSuite {
   readonly fixture: Fixture;
 }
 
 // One of each for the process, so that they outlive a test file where the runner lets them.
 const connections: Connection[] = [];
-const solved = new Latest<Solved>();
-const fixtures = new Latest<Fixture>(({ store }) => store.close());
-const workspaces = new Latest<Workspace>(async (workspace) => {
+const solved = new SingleEntryCache<SolvedSuite>();
+const fixtures = new SingleEntryCache<Fixture>(({ store }) => store.close());
+const databases = new SingleEntryCache<ClaimedDatabase>(async (database) => {
   await fixtures.clear();
-  await workspace.release();
+  await database.release();
 });
 
 /** Connects, reads the scenarios, checks the plan and claims a database, or reuses what was done before. */
-export async function prepare(needs: Needs): Promise<Ready> {
-  const { dataSource, config, scenarios, mode = 'rollback', reset } = needs;
+export async function prepare(request: RunRequest): Promise<PreparedRun> {
+  const { dataSource, config, scenarios, mode = 'rollback', reset } = request;
   const address = addressOf(dataSource);
   // Workers that start together would each find a table missing, and create it.
   if (!dataSource.isInitialized)
@@ -45,15 +45,15 @@ export async function prepare(needs: Needs): Promise<Ready> {
   const { suite, plan } = await solved.get([entityMetadatas, config, scenarios, scenarios.size], () =>
     readSolved(dataSource, config, [...scenarios]),
   );
-  const claim = mode === 'commit' ? 'original' : needs.claim;
-  const workspace = await workspaces.get([address, claim], () =>
-    claimWorkspace(dataSource, suite.entities, claim),
+  const claim = mode === 'commit' ? 'original' : request.claim;
+  const database = await databases.get([address, claim], () =>
+    claimDatabase(dataSource, suite.entities, claim),
   );
   const { listeners } = config;
-  const fixture = await fixtures.get([entityMetadatas, config, workspace, mode, reset], async () => {
+  const fixture = await fixtures.get([entityMetadatas, config, database, mode, reset], async () => {
     if (mode === 'commit') return new Fixture(commitStore(dataSource, { reset, listeners }));
     return new Fixture(
-      rollbackStore(new Isolation(dataSource, suite.entities.dialect, workspace.host), listeners),
+      rollbackStore(new Isolation(dataSource, suite.entities.dialect, database.host), listeners),
     );
   });
   return { suite, plan, fixture };
@@ -62,7 +62,7 @@ export async function prepare(needs: Needs): Promise<Ready> {
 /** Rolls back, drops a worker's database, and disconnects whatever we connected. */
 export async function finishRun(): Promise<void> {
   try {
-    await fixtures.clear().finally(() => workspaces.clear());
+    await fixtures.clear().finally(() => databases.clear());
   } finally {
     await solved.clear();
     for (const connection of connections.splice(0)) await connection.close();

@@ -2,7 +2,7 @@ import type { DataSource } from 'typeorm';
 import type { CaseName, Given, ScenarioClass } from '../../decorators/scenario';
 
 /** A data source, initialized or not, a promise of one, or a function that returns one that a hook has built. */
-export type DataSourceGiver = DataSource | Promise<DataSource> | (() => DataSource | Promise<DataSource>);
+export type DataSourceProvider = DataSource | Promise<DataSource> | (() => DataSource | Promise<DataSource>);
 
 export interface DescribeOptions {
   /** The title of the `describe` block. Default: `scenarios`. */
@@ -37,7 +37,7 @@ export interface ScenarioTest extends Register {
 
 /** A `describe` block whose tests each get their case's state, and leave no trace in it. */
 export type DescribeScenarios = (
-  dataSource: DataSourceGiver,
+  dataSource: DataSourceProvider,
   define: (test: ScenarioTest) => void,
   options?: DescribeOptions,
 ) => void;

@@ -1,11 +1,11 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, it, type RunnerTask } from 'vitest';
-import { Block, HOOK_TIMEOUT } from './block.js';
+import { DescribeBlock, HOOK_TIMEOUT } from './describe-block.js';
 import { finishRun } from './run.js';
 import type { DescribeScenarios } from './types.js';
 
 export type { DescribeOptions, ScenarioTest } from './types.js';
 
-function order(block: Block, task: RunnerTask): void {
+function order(block: DescribeBlock, task: RunnerTask): void {
   if (task.type !== 'suite') return;
   task.tasks.sort((left, right) => block.compare(left.name, right.name));
   for (const child of task.tasks) order(block, child);
@@ -13,7 +13,7 @@ function order(block: Block, task: RunnerTask): void {
 
 /** A `describe` block whose tests each get their case's state, and leave no trace in it. */
 export const describeScenarios: DescribeScenarios = (dataSource, define, options = {}) => {
-  const block = new Block(dataSource, options, {
+  const block = new DescribeBlock(dataSource, options, {
     notePlace: 'message',
     claim: 'either',
     add({ title, variant, timeout, run }) {

@@ -4,7 +4,7 @@ import { createServer, type AddressInfo } from 'node:net';
 import { dirname } from 'node:path';
 import { expect } from 'chai';
 import { DataSource, EntitySchema, type EntitySchemaOptions, type QueryRunner } from 'typeorm';
-import { connect, type Purpose } from '../../src/database/connect';
+import { connect, type AccessMode } from '../../src/database/connect';
 import { commitGroup } from '../../src/database/seed';
 import { InputError } from '../../src/model/problem';
 import { describeDatabases } from '../support/databases';
@@ -26,7 +26,11 @@ describeDatabases('connecting', { entities: [NOTE], fresh: true }, (database) =>
   const stored = async () => dump(await database.scratch.open({ synchronize: false }));
   const addOwnRow = () => database.dataSource.getRepository(NOTE).insert({ id: 9, body: 'mine' });
 
-  async function using(purpose: Purpose, settings: object, work?: (source: DataSource) => Promise<unknown>) {
+  async function using(
+    purpose: AccessMode,
+    settings: object,
+    work?: (source: DataSource) => Promise<unknown>,
+  ) {
     const source = database.scratch.dataSource({ synchronize: true, ...settings });
     const connection = await connect(source, purpose);
     await work?.(source);

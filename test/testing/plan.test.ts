@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect } from 'chai';
-import { dealGroups } from '../../src/testing/plan/shard';
+import { assignShards } from '../../src/testing/plan/shard';
 import { DIALECTS } from '../support/databases';
 import { exited, succeeded } from '../support/project';
 import { useBank } from './bank-project';
@@ -68,7 +68,7 @@ describe("the tests' plan, before the migrations have run", () => {
 describe('dealGroups', () => {
   it('balances shards by their cases', () => {
     const groups = [2, 5, 3].map((size, at) => ({ id: at + 1, rows: {}, cases: Array(size).fill({}) }));
-    const dealt = dealGroups(groups, 2);
+    const dealt = assignShards(groups, 2);
     expect(groups.map((group) => dealt.get(group))).to.deep.equal([1, 0, 1]);
   });
 });

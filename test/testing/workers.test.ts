@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { BaseEntity, Column, Entity, PrimaryGeneratedColumn, type QueryRunner } from 'typeorm';
 import { readEntities } from '../../src/read/entities';
-import { claimWorkspace } from '../../src/testing/workers/workspace';
+import { claimDatabase } from '../../src/testing/workers/claim';
 import { describeDatabases } from '../support/databases';
 
 @Entity('role')
@@ -26,7 +26,7 @@ const options = { synchronize: false, migrationsRun: true, migrations: [AddUniqu
 
 describeDatabases("a worker's database", { entities: [Role], options }, (database) => {
   const claim = async (kind: 'either' | 'copy', dataSource = database.dataSource) =>
-    claimWorkspace(dataSource, await readEntities(dataSource, { keep: ['role'] }), kind);
+    claimDatabase(dataSource, await readEntities(dataSource, { keep: ['role'] }), kind);
 
   it('has what migrations create, and the very rows that are kept', async () => {
     await Role.update({ name: 'migrated' }, { name: "edited's", rights: { all: true } });

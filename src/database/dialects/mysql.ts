@@ -58,11 +58,11 @@ export const mysql: Syntax = {
   literal,
   list,
 
-  exactly: {
+  strictMode: {
     before: `SET @scenarios_mode = @@sql_mode, sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO')`,
     after: 'SET sql_mode = @scenarios_mode',
   },
-  together: (changes) => ({
+  withDeferredKeys: (changes) => ({
     before: 'SET @scenarios_checks = @@foreign_key_checks, foreign_key_checks = 0',
     changes,
     after: 'SET foreign_key_checks = @scenarios_checks',

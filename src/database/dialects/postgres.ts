@@ -58,7 +58,7 @@ export const postgres: Syntax = {
   }),
 
   // Keys are checked at the end of a statement, deferrable or not.
-  together: (changes) => ({
+  withDeferredKeys: (changes) => ({
     changes: [`WITH ${changes.map((change, at) => `"change ${at}" AS (${change})`).join(',\n')}\nSELECT`],
   }),
   lock: (tables) => [`LOCK TABLE ${tables.join(', ')} IN SHARE ROW EXCLUSIVE MODE`],

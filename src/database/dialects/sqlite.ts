@@ -40,7 +40,7 @@ export const sqlite: Syntax = {
     references: await select(runner, REFERENCES),
   }),
 
-  together: (changes) => ({
+  withDeferredKeys: (changes) => ({
     before: 'PRAGMA defer_foreign_keys = ON',
     changes,
     after: 'PRAGMA defer_foreign_keys = OFF',

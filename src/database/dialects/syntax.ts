@@ -53,9 +53,9 @@ export interface Syntax {
   readonly list: (runner: QueryRunner) => Promise<Listing>;
 
   /** Statements to run around a load, so that values are stored as given or not at all. */
-  readonly exactly?: Omit<Script, 'changes'>;
+  readonly strictMode?: Omit<Script, 'changes'>;
   /** Statements that make these changes as one, with no foreign key checked in between. */
-  readonly together: (changes: readonly string[]) => Script;
+  readonly withDeferredKeys: (changes: readonly string[]) => Script;
   /** Statements that keep other connections from writing to the tables until the transaction ends. */
   readonly lock: (tables: readonly string[]) => string[];
   /** A text that differs for rows that differ, whatever the session's zone. A NULL adds nothing to it. */

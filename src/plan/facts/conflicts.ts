@@ -87,7 +87,7 @@ export class Conflicts {
   private readonly marks = new Map<Goal, object[]>();
 
   /** Notes the conflicts that the goals' facts show. */
-  survey(goals: readonly Goal[], facts: Facts): this {
+  facts(goals: readonly Goal[], facts: Facts): this {
     for (const [a, b] of contradictions([...new Set(goals.flatMap(facts.of))], facts)) this.oppose(a, b);
     for (const goal of goals)
       this.marks.set(

@@ -87,7 +87,7 @@ export async function shared(
     if (detail !== undefined) failures.set(goal, { reason: 'infeasible', detail });
   }
   board.goals = goals.filter((goal) => !failures.has(goal));
-  board.conflicts.survey(board.goals, workshop.facts);
+  board.conflicts.facts(board.goals, workshop.facts);
 
   if (!previous) await build(board);
   await repair(board, 'append');

@@ -126,7 +126,7 @@ export async function build(board: Board): Promise<void> {
       }
     }
     board.goals = heavyFirst([...goals.filter(isInner), ...asked.values()], workshop.facts);
-    conflicts.survey([...goals, ...asked.values()], workshop.facts);
+    conflicts.facts([...goals, ...asked.values()], workshop.facts);
     await new Sweep(board, first).run(clustersOf(board.goals, usage, new Set()));
     for (const each of asked.values()) board.pinned.delete(each);
   }

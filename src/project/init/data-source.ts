@@ -3,16 +3,16 @@ import { resolve } from 'node:path';
 import type TS from 'typescript';
 import { InputError } from '../../model/problem';
 import { findUp, readText, shortPath } from '../files';
-import { dependsOn, sourcesWith, type Survey } from './survey';
+import { dependsOn, sourcesWith, type ProjectFacts } from './project-facts';
 import type { OptionsText } from './templates';
 
 /** The file that TypeORM's CLI is given in a script, or else one that exports a new DataSource. */
-export function findDataSource(survey: Survey): string | undefined {
-  const scripts = Object.values(survey.manifest.scripts ?? {}).join('\n');
+export function findDataSource(facts: ProjectFacts): string | undefined {
+  const scripts = Object.values(facts.manifest.scripts ?? {}).join('\n');
   const [, named = ''] = /typeorm.*\s(?:-d|--dataSource)[ =]['"]?([^\s'"]+\.[cm]?ts)/.exec(scripts) ?? [];
   if (existsSync(named)) return resolve(named);
   const files = sourcesWith(
-    survey,
+    facts,
     /^(export\b|module\.exports\b|(const|let|var) ).*\bnew (\w+\.)?DataSource\(/m,
   );
   return files.find((file) => /\btests?\b/i.test(shortPath(file))) ?? files[0];
@@ -56,11 +56,11 @@ function envImports(options: readonly string[]): string[] {
 }
 
 /** The options of a data source for a project that exports none. */
-export function newDataSourceOptions(survey: Survey): OptionsText {
-  const [nestModule] = sourcesWith(survey, /TypeOrmModule\.forRoot\(/);
+export function newDataSourceOptions(facts: ProjectFacts): OptionsText {
+  const [nestModule] = sourcesWith(facts, /TypeOrmModule\.forRoot\(/);
   const copied = nestModule === undefined ? undefined : nestOptions(nestModule);
   if (copied) return { options: copied, imports: envImports(copied) };
-  const [, options] = Object.entries(DRIVERS).find(([driver]) => dependsOn(survey, driver)) ?? [];
+  const [, options] = Object.entries(DRIVERS).find(([driver]) => dependsOn(facts, driver)) ?? [];
   if (options) return { options: [...options, 'synchronize: true'], imports: [] };
   const fix = 'Name the file with -d, or install pg, mysql2, better-sqlite3 or sql.js and run init again.';
   throw new InputError([

@@ -4,7 +4,7 @@ import type { DataSource, EntitySchema } from 'typeorm';
 import { InputError } from '../../model/problem';
 import { slashed } from '../files';
 import { exportsOf, isTypeormObject, type Export } from '../modules';
-import { sourcesWith, type Survey } from './survey';
+import { sourcesWith, type ProjectFacts } from './project-facts';
 
 export interface FoundEntity extends Export {
   /** The name to import it by. */
@@ -35,8 +35,8 @@ function asEntity(exported: Export): FoundEntity[] {
 }
 
 /** The entities that the project's files export. Only files that declare one are loaded. */
-export async function findEntities(survey: Survey): Promise<FoundEntity[]> {
-  const files = sourcesWith(survey, /@(Child|View)?Entity\(|new (\w+\.)?EntitySchema\b/);
+export async function findEntities(facts: ProjectFacts): Promise<FoundEntity[]> {
+  const files = sourcesWith(facts, /@(Child|View)?Entity\(|new (\w+\.)?EntitySchema\b/);
   const found: FoundEntity[] = [];
   for (const file of files) found.push(...(await exportsOf(file)).flatMap(asEntity));
   return found.filter((entity, at) => found.findIndex(({ value }) => value === entity.value) === at);

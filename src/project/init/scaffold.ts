@@ -7,8 +7,8 @@ import { loadDataSource } from '../modules';
 import { configuredFiles } from '../sources';
 import { findDataSource, newDataSourceOptions } from './data-source';
 import { chooseEntity, entitiesOf, findEntities, missesSources } from './entities';
-import { findRunner, needsMochaSettings, testCommand, testPath, type Runner } from './runner';
-import { dependsOn, surveyProject, type Survey } from './survey';
+import { findRunner, needsMochaSettings, testCommand, testPath, type RunnerName } from './runner';
+import { dependsOn, readProjectFacts, type ProjectFacts } from './project-facts';
 import { configText, dataSourceText, MOCHA_SETTINGS, optionsFrom, scenarioText, testText } from './templates';
 
 export interface Scaffold {
@@ -20,9 +20,9 @@ export interface Scaffold {
   readonly dataSourceFile?: string;
 }
 
-function seedsFolder(config: ProjectConfig, survey: Survey): string {
+function seedsFolder(config: ProjectConfig, facts: ProjectFacts): string {
   // `nest build` leaves out test/, and any other top-level folder would move dist/main.js.
-  if (config.file === undefined) return resolve(dependsOn(survey, '@nestjs/core') ? 'test/seeds' : 'seeds');
+  if (config.file === undefined) return resolve(dependsOn(facts, '@nestjs/core') ? 'test/seeds' : 'seeds');
   const parts = (config.scenarios[0] ?? '').split('/');
   return resolve(
     config.root,
@@ -38,16 +38,16 @@ function seedsFolder(config: ProjectConfig, survey: Survey): string {
 /** What a project needs for a first scenario. Nothing is written yet, so a refusal leaves no half of it. */
 export async function scaffold(given: {
   readonly dataSource?: string;
-  readonly runner?: Runner;
+  readonly runner?: RunnerName;
 }): Promise<Scaffold> {
-  const survey = surveyProject();
+  const facts = readProjectFacts();
   const config = loadConfig();
-  const folder = seedsFolder(config, survey);
+  const folder = seedsFolder(config, facts);
   const named =
-    given.dataSource ?? (existsSync(config.dataSource) ? config.dataSource : findDataSource(survey));
+    given.dataSource ?? (existsSync(config.dataSource) ? config.dataSource : findDataSource(facts));
   const existing = named === undefined ? undefined : await loadDataSource(resolve(named), 'read');
   const hasScenarios = configuredFiles(config).length > 0;
-  const entities = existing && hasScenarios ? [] : await findEntities(survey);
+  const entities = existing && hasScenarios ? [] : await findEntities(facts);
   // A config that exists goes on naming its own data source.
   const canReplace = config.file === undefined && !hasScenarios && !existing?.promised;
   const usable = existing && canReplace && missesSources(existing.value, entities) ? undefined : existing;
@@ -63,21 +63,21 @@ export async function scaffold(given: {
 
   const entity = chooseEntity(usable ? entitiesOf(usable.value, entities) : entities);
   if (!usable) {
-    const options = existing ? optionsFrom(existing, dataSource.file) : newDataSourceOptions(survey);
+    const options = existing ? optionsFrom(existing, dataSource.file) : newDataSourceOptions(facts);
     files.set(dataSource.file, dataSourceText(dataSource.file, options, entities));
   }
   if (hasScenarios) return { files };
 
   const name = entity.identifier.replace(/(?<=[a-z\d])(?=[A-Z])|[^\p{L}\d]+/gu, '-').toLowerCase();
-  const runner = given.runner ?? findRunner(survey);
+  const runner = given.runner ?? findRunner(facts);
   const scenarioFile = join(folder, `${name}.scenario.ts`);
-  const testFile = resolve(testPath(survey, runner, `${name}.scenario`));
+  const testFile = resolve(testPath(facts, runner, `${name}.scenario`));
   files.set(scenarioFile, scenarioText(scenarioFile, entity));
   files.set(testFile, testText(testFile, { runner, dataSource, entity, scenarioFile }));
-  if (runner === 'mocha' && needsMochaSettings(survey)) files.set(resolve('.mocharc.json'), MOCHA_SETTINGS);
+  if (runner === 'mocha' && needsMochaSettings(facts)) files.set(resolve('.mocharc.json'), MOCHA_SETTINGS);
   return {
     files,
     dataSourceFile: dataSource.file,
-    testCommand: testCommand(survey, runner, slashed(shortPath(testFile))),
+    testCommand: testCommand(facts, runner, slashed(shortPath(testFile))),
   };
 }

@@ -2,7 +2,7 @@ import { dirname, relative } from 'node:path';
 import { formatOf, slashed } from '../files';
 import type { Export } from '../modules';
 import type { FoundEntity } from './entities';
-import type { Runner } from './runner';
+import type { RunnerName } from './runner';
 
 export type Importable = Pick<Export, 'file' | 'name'>;
 
@@ -87,7 +87,7 @@ export class ${scenarioName(entity)} {
 }
 
 export interface TestParts {
-  readonly runner: Runner;
+  readonly runner: RunnerName;
   readonly dataSource: Importable & { readonly promised: boolean };
   readonly entity: FoundEntity;
   readonly scenarioFile: string;

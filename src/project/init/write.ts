@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import { readText } from '../files';
-import type { Manifest } from './survey';
+import type { Manifest } from './project-facts';
 
 /** False if the file exists, which is then left as it is. */
 export function createFile(path: string, text: string): boolean {

@@ -25,7 +25,7 @@ export function problemOf(ts: TypeScript, { file, start, messageText }: TS.Diagn
   return { place: { file: shortPath(file.fileName), line }, cause };
 }
 
-export interface Settings {
+export interface CompilerSettings {
   readonly options: TS.CompilerOptions;
   readonly files: readonly string[];
 }
@@ -35,7 +35,7 @@ export function readSettings(
   ts: TypeScript,
   tsconfig: string | undefined,
   host: TS.ParseConfigHost,
-): Settings {
+): CompilerSettings {
   if (tsconfig === undefined) return { options: { strict: false, esModuleInterop: true }, files: [] };
   const { config, error } = ts.readConfigFile(tsconfig, (path) => host.readFile(path));
   if (error) throw new InputError([problemOf(ts, error)]);

@@ -1,6 +1,6 @@
 import type { DataSource, Driver, QueryRunner } from 'typeorm';
-import { now } from '../../database/real-time';
-import { enterTransaction, origin, refuseStrayWork, withOrigin } from './origin';
+import { realNow } from '../../database/real-timers';
+import { enterTransaction, callContext, refuseWorkOfEndedTest, withCallContext } from './call-context';
 
 export type Query = (sql: string, parameters?: unknown[], structured?: boolean) => Promise<unknown>;
 
@@ -50,9 +50,9 @@ async function pass(
   runner: QueryRunner,
   send: (interceptor: Interceptor | undefined) => Promise<unknown>,
 ): Promise<unknown> {
-  refuseStrayWork();
+  refuseWorkOfEndedTest();
   const guard = guards.get(driverOf(runner));
-  if (guard && !origin().fixture) await guard();
+  if (guard && !callContext().fixture) await guard();
   return send(interceptorOf(runner));
 }
 
@@ -76,9 +76,9 @@ function patchRunners(prototype: QueryRunner): void {
   wrap(prototype, 'startTransaction', async (runner, real) => {
     if (!isWatched(runner)) return real();
     // TypeORM would go on believing in a transaction whose first statement was refused.
-    refuseStrayWork();
-    const opening = enterTransaction(runner);
-    return real().then(() => void (opening.begun = true));
+    refuseWorkOfEndedTest();
+    const scope = enterTransaction(runner);
+    return real().then(() => void (scope.begun = true));
   });
 }
 
@@ -102,7 +102,7 @@ function patchDataSource({ driver, manager }: DataSource): void {
     return real();
   });
   // Keeps the mark of being inside this transaction from code that merely starts beside it.
-  wrap(manager, 'transaction', (_, real) => withOrigin({}, real));
+  wrap(manager, 'transaction', (_, real) => withCallContext({}, real));
 }
 
 /** A runner of our own, whose queries no interceptor or subscriber sees. */
@@ -113,18 +113,18 @@ export function directRunner(dataSource: DataSource): QueryRunner {
 }
 
 /** Tells the runner's subscribers of a query. They may make queries too, so this happens out of turn. */
-export async function announced(
+export async function withQueryEvents(
   { broadcaster }: QueryRunner,
   [sql, parameters]: Parameters<Query>,
   send: () => Promise<unknown>,
 ): Promise<unknown> {
   await broadcaster.broadcast('BeforeQuery', sql, parameters);
-  const start = now();
+  const start = realNow();
   const result = await send().catch(async (error: unknown) => {
     await broadcaster.broadcast('AfterQuery', sql, parameters, false, undefined, undefined, error);
     throw error;
   });
-  await broadcaster.broadcast('AfterQuery', sql, parameters, true, now() - start, result, undefined);
+  await broadcaster.broadcast('AfterQuery', sql, parameters, true, realNow() - start, result, undefined);
   return result;
 }
 

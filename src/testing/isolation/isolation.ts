@@ -1,16 +1,16 @@
 import type { DataSource } from 'typeorm';
-import { clearTimeout, setTimeout } from '../../database/real-time';
+import { clearTimeout, setTimeout } from '../../database/real-timers';
 import type { Dialect } from '../../model/schema';
-import { announced, intercept } from './intercept';
+import { withQueryEvents, intercept } from './intercept';
 import { Sandbox } from './sandbox';
 
 /** How long, in milliseconds, a state and its locks are held for tests that may never come. */
-const LINGER = 1000;
+const RELEASE_DELAY_MS = 1000;
 
 /** Puts a data source in a sandbox while tests run, and takes it out as soon as other code needs it. */
 export class Isolation {
   private current: { readonly sandbox: Sandbox; readonly stop: () => void } | undefined;
-  private lingering: NodeJS.Timeout | undefined;
+  private leaveTimer: NodeJS.Timeout | undefined;
   private leaving: Promise<void> = Promise.resolve();
 
   constructor(
@@ -25,15 +25,17 @@ export class Isolation {
 
   /** From now on the application's queries go to the sandbox. It holds what it did, if nobody ended it. */
   async enter(): Promise<Sandbox> {
-    this.stopLingering();
+    this.cancelLeaveTimer();
     await this.leaving;
     if (this.current) return this.current.sandbox;
     const sandbox = await Sandbox.open(this.dataSource, this.dialect, this.host);
-    const isOver = (): boolean => this.lingering !== undefined || this.sandbox !== sandbox;
+    const isOver = (): boolean => this.leaveTimer !== undefined || this.sandbox !== sandbox;
     const stop = intercept(this.dataSource, {
       separateRunners: true,
       query: (runner, request, real) =>
-        isOver() ? this.leave().then(real) : announced(runner, request, () => sandbox.query(runner, request)),
+        isOver()
+          ? this.leave().then(real)
+          : withQueryEvents(runner, request, () => sandbox.query(runner, request)),
       connect: (real) => (isOver() ? this.leave().then(real) : sandbox.runner.connect()),
       released: (runner) => sandbox.released(runner),
       closing: () => this.leave(),
@@ -43,22 +45,22 @@ export class Isolation {
   }
 
   /** Keeps the sandbox for the next `enter`, unless the application makes a query first. */
-  linger(): void {
+  leaveWhenIdle(): void {
     // Nobody waits for this. The next `enter` or `leave` reports a failure.
-    this.lingering ??= setTimeout(() => void this.leave().catch(() => undefined), LINGER);
+    this.leaveTimer ??= setTimeout(() => void this.leave().catch(() => undefined), RELEASE_DELAY_MS);
   }
 
   /** Rolls everything back, and gives the application its database again. */
   leave(): Promise<void> {
-    this.stopLingering();
+    this.cancelLeaveTimer();
     const { current } = this;
     this.current = undefined;
     if (current) this.leaving = current.sandbox.close().finally(current.stop);
     return this.leaving;
   }
 
-  private stopLingering(): void {
-    clearTimeout(this.lingering);
-    this.lingering = undefined;
+  private cancelLeaveTimer(): void {
+    clearTimeout(this.leaveTimer);
+    this.leaveTimer = undefined;
   }
 }

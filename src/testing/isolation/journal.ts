@@ -1,7 +1,7 @@
-import { cannotRollBack, type Engine, type Run } from './engines';
+import { cannotRollBack, type IsolationRules, type RunSql } from './rules';
 
 /** A savepoint of ours. */
-export interface Mark {
+export interface Savepoint {
   readonly owner: object;
   readonly savepoint: string;
 }
@@ -17,20 +17,20 @@ const GUARD = 'scenarios_statement';
  * The savepoints and writes of one test, on the one real connection. Savepoints nest and the
  * application's transactions need not, so undoing one owner's work repeats what others did since.
  */
-export class Journal {
+export class SavepointJournal {
   /** Whether there is anything to roll back. */
   dirty = false;
   /** Set once the real transaction is beyond repair. */
   broken: Error | undefined;
-  private entries: (Mark | Write)[] = [];
+  private entries: (Savepoint | Write)[] = [];
   private marks = 0;
   /** A savepoint with no write after it. */
   private clean: string | undefined;
   private guardOnTop = false;
 
   constructor(
-    private readonly run: Run,
-    private readonly engine: Engine,
+    private readonly run: RunSql,
+    private readonly rules: IsolationRules,
     start: string,
   ) {
     this.clean = start;
@@ -38,7 +38,7 @@ export class Journal {
 
   /** Runs a statement so that its failure harms nothing else. */
   async attempt<Result>(statement: () => Promise<Result>): Promise<Result> {
-    if (this.engine.aborts && this.clean === undefined) {
+    if (this.rules.aborts && this.clean === undefined) {
       await this.run(`${this.guardOnTop ? `RELEASE SAVEPOINT ${GUARD}; ` : ''}SAVEPOINT ${GUARD}`);
       this.clean = GUARD;
       this.guardOnTop = true;
@@ -54,17 +54,17 @@ export class Journal {
   wrote(owner: object, redo: () => Promise<unknown>): void {
     this.dirty = true;
     this.clean = undefined;
-    if (this.entries.length > 0 && !this.engine.oneConnection) this.entries.push({ owner, redo });
+    if (this.entries.length > 0 && !this.rules.oneConnection) this.entries.push({ owner, redo });
   }
 
-  async mark(owner: object): Promise<Mark> {
+  async mark(owner: object): Promise<Savepoint> {
     const mark = { owner, savepoint: `scenarios_${++this.marks}` };
     await this.place(mark);
     return mark;
   }
 
   /** Undoes what the mark's owner did after it. The mark stays. */
-  async undo(mark: Mark): Promise<void> {
+  async undo(mark: Savepoint): Promise<void> {
     const since = this.entries.splice(this.entries.indexOf(mark) + 1);
     await this.run(`ROLLBACK TO SAVEPOINT ${mark.savepoint}`);
     this.clean = mark.savepoint;
@@ -89,7 +89,7 @@ export class Journal {
     if (first && 'savepoint' in first) await this.run(`RELEASE SAVEPOINT ${first.savepoint}`);
   }
 
-  private async place(mark: Mark): Promise<void> {
+  private async place(mark: Savepoint): Promise<void> {
     this.dirty = true;
     await this.run(`SAVEPOINT ${mark.savepoint}`);
     this.entries.push(mark);
@@ -100,12 +100,12 @@ export class Journal {
   private async recover(cause: unknown): Promise<void> {
     // SQLite's OR FAIL keeps the rows that it wrote before it failed.
     this.dirty = true;
-    const lost = this.engine.aborts
+    const lost = this.rules.aborts
       ? await this.run(`ROLLBACK TO SAVEPOINT ${this.clean}`).then(
           () => false,
           () => true,
         )
-      : await this.engine.isLost?.(this.run);
+      : await this.rules.isLost?.(this.run);
     if (lost) this.broken = cannotRollBack('A statement ended the transaction that holds the test', cause);
   }
 }

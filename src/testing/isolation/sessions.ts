@@ -1,12 +1,12 @@
-import { cannotRollBack, type Engine, type Run } from './engines';
-import type { Journal, Mark } from './journal';
-import type { Opening } from './origin';
+import { cannotRollBack, type IsolationRules, type RunSql } from './rules';
+import type { SavepointJournal, Savepoint } from './journal';
+import type { TransactionScope } from './call-context';
 import type { Statement } from './statement';
 
 /** What the application takes for a connection of its own. */
 export interface Session {
   /** Its transaction, which has no name, and then its savepoints. */
-  readonly levels: { readonly name?: string; readonly mark: Mark }[];
+  readonly levels: { readonly name?: string; readonly mark: Savepoint }[];
   /** A statement failed in its transaction, on a database where that ends it. */
   aborted: boolean;
   /** Its transaction has kept others waiting for too long, and no longer holds them back. */
@@ -25,9 +25,9 @@ export class Sessions {
   private readonly abandoned: Session[] = [];
 
   constructor(
-    private readonly journal: Journal,
-    private readonly run: Run,
-    private readonly engine: Engine,
+    private readonly journal: SavepointJournal,
+    private readonly run: RunSql,
+    private readonly rules: IsolationRules,
     private readonly hasDeferred: boolean,
   ) {}
 
@@ -38,7 +38,7 @@ export class Sessions {
   }
 
   /** The transaction to wait for. They run one after another, but code inside one never waits for it. */
-  blockerOf(session: Session, inside: readonly Opening[]): Session | undefined {
+  blockerOf(session: Session, inside: readonly TransactionScope[]): Session | undefined {
     const newest = this.open.at(-1);
     if (!newest || newest.idle || session.levels.length > 0) return undefined;
     return inside.some(({ runner }) => this.byRunner.get(runner) === newest) ? undefined : newest;
@@ -100,8 +100,8 @@ export class Sessions {
       if (kind === 'write') this.journal.wrote(session, send);
       return result;
     } catch (error) {
-      session.aborted = inTransaction && this.engine.aborts === true;
-      if (!this.engine.refusedCommit?.(error as Error)) throw error;
+      session.aborted = inTransaction && this.rules.aborts === true;
+      if (!this.rules.refusedCommit?.(error as Error)) throw error;
       throw cannotRollBack('This statement would commit, as a change of schema does on MySQL', error);
     }
   }

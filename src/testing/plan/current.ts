@@ -11,8 +11,8 @@ import { hasDataSourceFile, solveByCli } from './solve-by-cli';
 import { solveHere } from './solve-here';
 import { isCI, storedPlan } from './stored';
 
-/** What the command said, by the reasons that it left, so that it is not run in vain for each test. */
-const vainOutputs = new Map<string, string>();
+/** Output of solves that left the plan stale, keyed by the reasons. Prevents a retry for every test. */
+const staleSolveOutputs = new Map<string, string>();
 
 function reasonsOf(config: ProjectConfig, model: Model): string[] {
   const stored = storedPlan(config);
@@ -26,8 +26,8 @@ async function solveLocally(config: ProjectConfig, model: Model): Promise<string
   const needed = (): boolean => reasonsOf(config, model).length > 0;
   if (hasDataSourceFile(config)) {
     // It may have run already for an edited file, but then the database had not had its migrations.
-    const output = vainOutputs.get(reasonsOf(config, model).join()) ?? solveByCli(config, needed);
-    if (needed()) vainOutputs.set(reasonsOf(config, model).join(), output);
+    const output = staleSolveOutputs.get(reasonsOf(config, model).join()) ?? solveByCli(config, needed);
+    if (needed()) staleSolveOutputs.set(reasonsOf(config, model).join(), output);
     return (
       `The tests must use the entities and the schema of ${shortPath(config.dataSource)}, and scenarios from ` +
       `${config.scenarios.join(', ')}. \`typeorm-scenarios solve\` said:\n${output}`

@@ -12,20 +12,20 @@ function readShard(): { index: number; total: number } {
   throw new InputError([{ cause: `${VARIABLE} is ${JSON.stringify(text)}.`, fix }]);
 }
 
-/** The largest group goes first, and each to the shard that has the fewest cases so far. */
-export function dealGroups(groups: readonly Group[], total: number): Map<Group, number> {
+/** Greedy load balancing: from the largest group down, each goes to the shard with the fewest cases so far. */
+export function assignShards(groups: readonly Group[], total: number): Map<Group, number> {
   const sizes = Array.from({ length: total }, () => 0);
-  const dealt = new Map<Group, number>();
+  const shards = new Map<Group, number>();
   for (const group of groups.toSorted((a, b) => b.cases.length - a.cases.length || a.id - b.id)) {
     const least = Math.min(...sizes);
     const shard = sizes.indexOf(least);
     sizes[shard] = least + group.cases.length;
-    dealt.set(group, shard);
+    shards.set(group, shard);
   }
-  return dealt;
+  return shards;
 }
 
-const shardsOf = memo((plan: Plan) => dealGroups(plan.groups, readShard().total));
+const shardsOf = memo((plan: Plan) => assignShards(plan.groups, readShard().total));
 
 /** Whether this machine runs the group's tests. The first also runs those that have no group. */
 export function isOnThisShard(plan: Plan | undefined, group: Group | undefined): boolean {

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, statSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { declaredMethods, declaredScenario, type ScenarioClass } from '../../../decorators/scenario';
-import { now } from '../../database/real-time';
+import { realNow } from '../../database/real-timers';
 import type { ProjectConfig } from '../../project/config';
 import { shortPath } from '../../project/files';
 import { chooseSettings } from '../../project/settings';
@@ -39,7 +39,7 @@ export function solveByCli(config: ProjectConfig, needed: () => boolean): string
   withLockSync(config.plan, () => {
     if (!needed()) return;
     say(`Bringing ${shortPath(config.plan)} up to date.`);
-    const started = now() / 1000;
+    const started = realNow() / 1000;
     const { status, stderr, error } = spawnSync(process.execPath, solveArguments(config), {
       encoding: 'utf8',
       maxBuffer: Infinity,
@@ -66,7 +66,7 @@ export function solveIfEdited(config: ProjectConfig, scenario: ScenarioClass): v
   if (isCI() || !hasDataSourceFile(config)) return;
   const places = [declaredScenario(scenario), ...declaredMethods(scenario)].map((each) => each?.place.file);
   const edited = Math.max(...[...new Set(places)].map(changedAt));
-  const needed = (): boolean => changedAt(config.plan) <= Math.min(edited, now());
+  const needed = (): boolean => changedAt(config.plan) <= Math.min(edited, realNow());
   if (refreshed.has(config) || !needed()) return;
   refreshed.add(config);
   solveByCli(config, needed);

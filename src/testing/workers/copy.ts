@@ -10,12 +10,12 @@ import { copyKeptRows } from './kept-rows';
 import { buildSchema, warnOfMissingRules } from './schema';
 
 /** A database with the schema and the kept rows of the user's. */
-export interface Copy {
+export interface DatabaseCopy {
   readonly host: DataSource;
   drop(): Promise<void>;
 }
 
-async function openBeside(dataSource: DataSource, options: DataSourceOptions): Promise<DataSource> {
+async function openSecondDataSource(dataSource: DataSource, options: DataSourceOptions): Promise<DataSource> {
   const Source = dataSource.constructor as new (options: DataSourceOptions) => DataSource;
   try {
     return await new Source(options).initialize();
@@ -27,11 +27,11 @@ async function openBeside(dataSource: DataSource, options: DataSourceOptions): P
   }
 }
 
-async function copyFile(dataSource: DataSource): Promise<Copy> {
+async function copyFile(dataSource: DataSource): Promise<DatabaseCopy> {
   const folder = await mkdtemp(join(tmpdir(), 'typeorm-scenarios-'));
   const file = join(folder, 'worker.sqlite');
   await dataSource.query('VACUUM INTO ?', [file]);
-  const host = await openBeside(dataSource, optionsFor(dataSource.options, file));
+  const host = await openSecondDataSource(dataSource, optionsFor(dataSource.options, file));
   return { host, drop: () => host.destroy().then(() => rm(folder, { recursive: true })) };
 }
 
@@ -46,11 +46,11 @@ async function creationOptions(dataSource: DataSource, { dialect }: Entities): P
   return row?.options ?? '';
 }
 
-async function copyOnServer(dataSource: DataSource, entities: Entities, slot: string): Promise<Copy> {
+async function copyOnServer(dataSource: DataSource, entities: Entities, slot: string): Promise<DatabaseCopy> {
   // The name comes back with the slot, so a later run clears away what a killed one left.
   const name = `scenarios_worker_${digest(`${hostname()} ${slot}`)}`;
   const dropSql = `DROP DATABASE IF EXISTS ${name}`;
-  const admin = await openBeside(
+  const admin = await openSecondDataSource(
     dataSource,
     optionsFor(dataSource.options, dataSource.driver.database ?? ''),
   );
@@ -62,7 +62,7 @@ async function copyOnServer(dataSource: DataSource, entities: Entities, slot: st
   try {
     await admin.query(dropSql);
     await admin.query(`CREATE DATABASE ${name} ${await creationOptions(admin, entities)}`);
-    host = await openBeside(dataSource, optionsFor(dataSource.options, name));
+    host = await openSecondDataSource(dataSource, optionsFor(dataSource.options, name));
     await buildSchema(host, name, dataSource);
     await copyKeptRows(admin, host, entities);
     await warnOfMissingRules(admin, host);
@@ -74,7 +74,11 @@ async function copyOnServer(dataSource: DataSource, entities: Entities, slot: st
 }
 
 /** `slot` is a name that no other running process has. */
-export async function copyDatabase(dataSource: DataSource, entities: Entities, slot: string): Promise<Copy> {
+export async function copyDatabase(
+  dataSource: DataSource,
+  entities: Entities,
+  slot: string,
+): Promise<DatabaseCopy> {
   try {
     return await (entities.dialect === 'sqlite'
       ? copyFile(dataSource)

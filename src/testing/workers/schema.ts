@@ -1,12 +1,12 @@
 import type { DataSource } from 'typeorm';
 import { abridged, sayProblems } from '../../report/terminal';
 import { intercept } from '../isolation/intercept';
-import { origin, withOrigin } from '../isolation/origin';
+import { callContext, withCallContext } from '../isolation/call-context';
 
 /** A migration that imports the application's data source, or uses Active Record, would change the user's rows. */
 async function migrate(host: DataSource, original: DataSource): Promise<void> {
   const guarded = async (real: () => Promise<unknown>): Promise<unknown> => {
-    if (!origin().migration) return real();
+    if (!callContext().migration) return real();
     throw new Error("a migration queries the application's data source instead of its own query runner");
   };
   const stop = intercept(original, {
@@ -16,7 +16,7 @@ async function migrate(host: DataSource, original: DataSource): Promise<void> {
     released: () => undefined,
     closing: async () => undefined,
   });
-  await withOrigin({ migration: true }, () => host.runMigrations()).finally(stop);
+  await withCallContext({ migration: true }, () => host.runMigrations()).finally(stop);
 }
 
 /** Builds the empty database `name` as the application would build its own. */

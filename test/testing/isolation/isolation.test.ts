@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { Column, Entity, PrimaryGeneratedColumn, type DataSource, type EntityManager } from 'typeorm';
 import { Isolation } from '../../../src/testing/isolation/isolation';
-import { withOrigin } from '../../../src/testing/isolation/origin';
+import { withCallContext } from '../../../src/testing/isolation/call-context';
 import type { Sandbox } from '../../../src/testing/isolation/sandbox';
 import { describeDatabases, type TestDatabase } from '../../support/databases';
 
@@ -169,7 +169,7 @@ describeDatabases('isolation', { entities: [Note] }, (database) => {
 
   it('refuses the work of a test that has ended, in the sandbox and after it', async () => {
     const attempt = { title: 'slow', ended: false };
-    const stray = (wait: number) => withOrigin({ attempt }, () => sleep(wait).then(() => add('stray')));
+    const stray = (wait: number) => withCallContext({ attempt }, () => sleep(wait).then(() => add('stray')));
     const [soon, late] = [failure(stray(1)), failure(stray(200))];
     attempt.ended = true;
     expect(await soon).to.include('The test "slow" has ended');
@@ -196,9 +196,9 @@ describeDatabases('isolation', { entities: [Note] }, (database) => {
   });
 
   it('keeps the state between blocks, until other code needs the database', async () => {
-    context.isolation.linger();
+    context.isolation.leaveWhenIdle();
     expect(await context.isolation.enter()).to.equal(context.sandbox);
-    context.isolation.linger();
+    context.isolation.leaveWhenIdle();
     expect(await textsIn(context.app)).to.deep.equal(['real']);
   });
 });

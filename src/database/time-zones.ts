@@ -23,7 +23,7 @@ export interface Zones {
   offsetOf(table: string, column: string): Offset;
 }
 
-interface Usage {
+interface ClockUsage {
   readonly clocks: ReadonlyMap<string, Clock>;
   readonly usesSessionDay: boolean;
 }
@@ -34,7 +34,7 @@ function keyOf(table: string | undefined, column: string): string {
   return JSON.stringify([table, column]);
 }
 
-const usageOf = memo(({ model, probes }: Suite): Usage => {
+const clockUsageOf = memo(({ model, probes }: Suite): ClockUsage => {
   const links = new Map<string, Set<string>>();
   let usesSessionDay = false;
   const note = (condition: Expr, tableOf: (alias: string) => string | undefined, literals: boolean): void => {
@@ -75,7 +75,7 @@ const usageOf = memo(({ model, probes }: Suite): Usage => {
 });
 
 export async function readZones(runner: QueryRunner, suite: Suite): Promise<Zones> {
-  const { clocks, usesSessionDay } = usageOf(suite);
+  const { clocks, usesSessionDay } = clockUsageOf(suite);
   const [row] = await select<{ minutes: unknown }>(
     runner,
     `SELECT ${syntaxOf(runner).zoneOffset} AS minutes`,

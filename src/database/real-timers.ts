@@ -2,9 +2,9 @@ import timers from 'node:timers';
 
 // Taken when this module loads, since tests may install fake timers and the database keeps real time.
 export const { setTimeout, clearTimeout, setImmediate } = timers;
-export const now: () => number = Date.now.bind(Date);
+export const realNow: () => number = Date.now.bind(Date);
 
-export function nextTurn(): Promise<void> {
+export function nextEventLoopTurn(): Promise<void> {
   return new Promise((resolve) => setImmediate(resolve));
 }
 

@@ -1,5 +1,5 @@
-/** The latest of something that is costly to make, for as long as what it was made from stays the same. */
-export class Latest<Item> {
+/** Caches one costly value, and disposes of it when it is asked for with other inputs. */
+export class SingleEntryCache<Item> {
   private held: { readonly from: readonly unknown[]; readonly item: Promise<Item> } | undefined;
 
   constructor(private readonly dispose: (item: Item) => unknown = () => undefined) {}

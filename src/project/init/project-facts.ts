@@ -13,7 +13,7 @@ export interface Manifest {
 }
 
 /** What the project in the working folder holds. */
-export interface Survey {
+export interface ProjectFacts {
   readonly manifest: Manifest;
   /** Source files other than tests, from the working folder, the shallowest first. */
   readonly sources: readonly string[];
@@ -36,7 +36,7 @@ function readManifest(): Manifest {
   }
 }
 
-export function surveyProject(): Survey {
+export function readProjectFacts(): ProjectFacts {
   const manifest = readManifest();
   const depth = (file: string): number => file.split('/').length;
   const files = globSync('**/*.{ts,mts,cts,js,mjs,cjs}', { ignore: NOT_SOURCE })
@@ -54,11 +54,11 @@ export function surveyProject(): Survey {
   };
 }
 
-export function dependsOn({ manifest }: Survey, name: string): boolean {
+export function dependsOn({ manifest }: ProjectFacts, name: string): boolean {
   return name in { ...manifest.dependencies, ...manifest.devDependencies };
 }
 
 /** The absolute paths of the source files whose text matches. */
-export function sourcesWith({ sources }: Survey, pattern: RegExp): string[] {
+export function sourcesWith({ sources }: ProjectFacts, pattern: RegExp): string[] {
   return sources.filter((file) => pattern.test(readText(file))).map((file) => resolve(file));
 }

@@ -1,15 +1,15 @@
-import { clearTimeout, setTimeout } from '../../database/real-time';
+import { clearTimeout, setTimeout } from '../../database/real-timers';
 
-/** How long, in milliseconds, a transaction may sit idle before we take it to be waiting for the others. */
-const PATIENCE = 500;
+/** How long, in milliseconds, a transaction may sit idle before the statements that wait for it are run anyway. */
+const IDLE_TRANSACTION_MS = 500;
 
 interface Waiter {
-  readonly mayGo: () => boolean;
-  readonly go: () => void;
+  readonly canRun: () => boolean;
+  readonly run: () => void;
 }
 
 /** Runs statements one at a time, in order, but holds back those that should wait for a transaction. */
-export class Turns {
+export class StatementQueue {
   private readonly waiting: Waiter[] = [];
   private running = false;
   private timer: NodeJS.Timeout | undefined;
@@ -23,9 +23,9 @@ export class Turns {
     return this.take(() => Promise.resolve());
   }
 
-  async take<Result>(work: () => Promise<Result>, mayGo = (): boolean => true): Promise<Result> {
-    await new Promise<void>((go) => {
-      this.waiting.push({ mayGo, go });
+  async take<Result>(work: () => Promise<Result>, canRun = (): boolean => true): Promise<Result> {
+    await new Promise<void>((run) => {
+      this.waiting.push({ canRun, run });
       this.advance();
     });
     try {
@@ -38,15 +38,15 @@ export class Turns {
 
   private advance(): void {
     if (this.running || this.waiting.length === 0) return;
-    const next = this.waiting.findIndex((each) => each.mayGo());
+    const next = this.waiting.findIndex((each) => each.canRun());
     if (next >= 0) this.start(next);
-    else this.timer ??= setTimeout(() => this.start(0), PATIENCE);
+    else this.timer ??= setTimeout(() => this.start(0), IDLE_TRANSACTION_MS);
   }
 
   private start(index: number): void {
     clearTimeout(this.timer);
     this.timer = undefined;
     this.running = true;
-    this.waiting.splice(index, 1)[0]?.go();
+    this.waiting.splice(index, 1)[0]?.run();
   }
 }

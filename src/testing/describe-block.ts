@@ -1,22 +1,22 @@
 import type { DataSource } from 'typeorm';
 import type { ScenarioClass } from '../../decorators/scenario';
-import { nextTurn } from '../database/real-time';
+import { nextEventLoopTurn } from '../database/real-timers';
 import { memo } from '../model/memo';
 import { InputError } from '../model/problem';
 import type { ProjectConfig } from '../project/config';
 import type { Loaded } from '../read/suite';
-import { entriesOf, type Entry } from './entries';
+import { entriesOf, type TestEntry } from './entries';
 import type { NotePlace } from './failure';
-import { cannotRollBack } from './isolation/engines';
+import { cannotRollBack } from './isolation/rules';
 import { renewSharedRunner } from './isolation/intercept';
-import { guardLatecomers, hasTables } from './isolation/latecomers';
-import { origin, withOrigin } from './isolation/origin';
+import { guardLateDataSources, hasTables } from './isolation/late-data-sources';
+import { callContext, withCallContext } from './isolation/call-context';
 import { checkDescribeOptions, checkTestOptions } from './options';
 import { configAt } from './plan/stored';
-import { prepare, type Ready } from './run';
-import { Trial } from './trial';
-import type { DataSourceGiver, DescribeOptions, ScenarioTest, TestOptions } from './types';
-import type { Claim } from './workers/workspace';
+import { prepare, type PreparedRun } from './run';
+import { TestAttempt } from './test-attempt';
+import type { DataSourceProvider, DescribeOptions, ScenarioTest, TestOptions } from './types';
+import type { DatabaseClaim } from './workers/claim';
 
 /** In milliseconds. Our hooks may have to solve, or wait for a worker that does. */
 export const HOOK_TIMEOUT = 3_600_000;
@@ -30,41 +30,41 @@ export interface TestToAdd {
 }
 
 /** What differs between test runners. */
-export interface Runner {
+export interface RunnerAdapter {
   readonly notePlace: NotePlace;
-  readonly claim: Claim;
+  readonly claim: DatabaseClaim;
   add(test: TestToAdd): void;
 }
 
 /** Blocks on one data source share one reading of their scenarios. */
-const scenariosOn = memo<DataSourceGiver, Set<ScenarioClass>>(() => new Set());
+const scenariosOn = memo<DataSourceProvider, Set<ScenarioClass>>(() => new Set());
 const connectedOnce = new WeakSet<DataSource>();
 let lastGroup: number | undefined;
 
 /** One call of `describeScenarios`. An adapter calls these methods from its runner's hooks. */
-export class Block {
+export class DescribeBlock {
   readonly title: string;
   readonly test: ScenarioTest;
   private readonly config: ProjectConfig;
   private readonly scenarios: Set<ScenarioClass>;
-  private readonly entries = new Map<string, Entry>();
-  private ready: Ready | undefined;
-  private trial: Trial | undefined;
+  private readonly entries = new Map<string, TestEntry>();
+  private ready: PreparedRun | undefined;
+  private attempt: TestAttempt | undefined;
   /** The title of the test whose hooks or body are running. */
   private next: string | undefined;
   /** By a data source's metadata, which is new each time that it is initialized. */
-  private readonly admissions = new WeakMap<object, Promise<unknown>>();
+  private readonly isolated = new WeakMap<object, Promise<unknown>>();
   private stopGuarding: (() => void) | undefined;
 
   constructor(
-    private readonly giver: DataSourceGiver,
+    private readonly provider: DataSourceProvider,
     private readonly options: DescribeOptions,
-    private readonly runner: Runner,
+    private readonly runner: RunnerAdapter,
   ) {
     checkDescribeOptions(options);
     this.title = options.title ?? 'scenarios';
     this.config = configAt(options.config);
-    this.scenarios = scenariosOn(Object(giver) as DataSourceGiver);
+    this.scenarios = scenariosOn(Object(provider) as DataSourceProvider);
     const register = (variant: TestToAdd['variant']): ScenarioTest['only'] => {
       return (scenario, name, body, given) =>
         this.register(variant, scenario, name, body as (given: Loaded) => unknown, given);
@@ -84,7 +84,7 @@ export class Block {
   /** Isolates a connected data source at once, which covers the `beforeEach` hooks around the block. */
   async beforeAll(): Promise<void> {
     const dataSource = await this.dataSource().catch(() => undefined);
-    this.stopGuarding = guardLatecomers((latecomer) => this.admit(latecomer));
+    this.stopGuarding = guardLateDataSources((lateDataSource) => this.isolateLateDataSource(lateDataSource));
     if (dataSource?.isInitialized) await this.hold(dataSource);
   }
 
@@ -95,7 +95,7 @@ export class Block {
     const dataSource = await this.dataSource().catch(() => undefined);
     if (
       !dataSource ||
-      (dataSource !== this.giver && !dataSource.isInitialized && connectedOnce.has(dataSource))
+      (dataSource !== this.provider && !dataSource.isInitialized && connectedOnce.has(dataSource))
     )
       return;
     await this.start(dataSource);
@@ -111,8 +111,8 @@ export class Block {
   }
 
   async afterEach(): Promise<void> {
-    const { trial } = this;
-    this.trial = this.next = undefined;
+    const { attempt: trial } = this;
+    this.attempt = this.next = undefined;
     await trial?.end();
   }
 
@@ -147,15 +147,15 @@ export class Block {
   }
 
   private async dataSource(): Promise<DataSource> {
-    const given: DataSource | undefined = await (typeof this.giver === 'function'
-      ? asFixture(this.giver)
-      : this.giver);
+    const given: DataSource | undefined = await (typeof this.provider === 'function'
+      ? asFixture(this.provider)
+      : this.provider);
     if (typeof given?.createQueryRunner === 'function') return given;
     const fix = 'If a hook builds it, pass a function: describeScenarios(() => dataSource, ...).';
     throw new InputError([{ cause: 'describeScenarios was given no DataSource.', fix }]);
   }
 
-  private async prepare(dataSource: DataSource): Promise<Ready> {
+  private async prepare(dataSource: DataSource): Promise<PreparedRun> {
     const { config, options, runner } = this;
     const scenarios = scenariosOn(dataSource);
     if (scenarios !== this.scenarios) for (const scenario of this.scenarios) scenarios.add(scenario);
@@ -167,56 +167,56 @@ export class Block {
   private hold(dataSource: DataSource): Promise<void> {
     return asFixture(async () => {
       await (await this.prepare(dataSource)).fixture.store.hold();
-      this.admissions.set(dataSource.entityMetadatas, Promise.resolve());
+      this.isolated.set(dataSource.entityMetadatas, Promise.resolve());
     });
   }
 
-  private start(dataSource: DataSource): Promise<Trial> {
+  private start(dataSource: DataSource): Promise<TestAttempt> {
     const { next = '' } = this;
     const reporting = { notePlace: this.runner.notePlace, config: this.options.config };
     return asFixture(async () => {
-      const trial = new Trial(next, await this.prepare(dataSource), reporting);
+      const attempt = new TestAttempt(next, await this.prepare(dataSource), reporting);
       const each = this.entries.get(next);
       lastGroup = each?.group;
-      await trial.start(each);
-      this.trial = trial;
-      this.admissions.set(dataSource.entityMetadatas, Promise.resolve());
-      return trial;
+      await attempt.start(each);
+      this.attempt = attempt;
+      this.isolated.set(dataSource.entityMetadatas, Promise.resolve());
+      return attempt;
     });
   }
 
-  private async current(): Promise<Trial> {
+  private async current(): Promise<TestAttempt> {
     const dataSource = await this.dataSource();
-    await this.admissions.get(dataSource.entityMetadatas);
-    const isAdmitted = this.admissions.has(dataSource.entityMetadatas);
-    return isAdmitted && this.trial?.ready.suite.dataSource === dataSource
-      ? this.trial
+    await this.isolated.get(dataSource.entityMetadatas);
+    const isIsolated = this.isolated.has(dataSource.entityMetadatas);
+    return isIsolated && this.attempt?.ready.suite.dataSource === dataSource
+      ? this.attempt
       : this.start(dataSource);
   }
 
   /** Isolates a data source that was initialized after our hook ran, if it is the block's, before its query. */
-  private async admit(latecomer: DataSource): Promise<void> {
-    const { entityMetadatas } = latecomer;
-    if (!this.admissions.has(entityMetadatas)) {
+  private async isolateLateDataSource(lateDataSource: DataSource): Promise<void> {
+    const { entityMetadatas } = lateDataSource;
+    if (!this.isolated.has(entityMetadatas)) {
       // The user's function may be waiting for this very query.
-      const given = await Promise.race([this.dataSource().catch(() => undefined), nextTurn()]);
-      if (given !== latecomer) return;
-      if (origin().attempt && this.options.mode === 'commit') return;
-      if (origin().attempt) throw cannotRollBack('The test initialized its data source anew');
-      if (!(await hasTables(latecomer))) return;
+      const given = await Promise.race([this.dataSource().catch(() => undefined), nextEventLoopTurn()]);
+      if (given !== lateDataSource) return;
+      if (callContext().attempt && this.options.mode === 'commit') return;
+      if (callContext().attempt) throw cannotRollBack('The test initialized its data source anew');
+      if (!(await hasTables(lateDataSource))) return;
     }
     // Another query may have got here first.
-    if (!this.admissions.has(entityMetadatas)) {
-      renewSharedRunner(latecomer);
-      this.admissions.set(
+    if (!this.isolated.has(entityMetadatas)) {
+      renewSharedRunner(lateDataSource);
+      this.isolated.set(
         entityMetadatas,
-        this.next === undefined ? this.hold(latecomer) : this.start(latecomer),
+        this.next === undefined ? this.hold(lateDataSource) : this.start(lateDataSource),
       );
     }
-    await this.admissions.get(entityMetadatas);
+    await this.isolated.get(entityMetadatas);
   }
 }
 
 function asFixture<Result>(work: () => Result): Result {
-  return withOrigin({ fixture: true }, work);
+  return withCallContext({ fixture: true }, work);
 }

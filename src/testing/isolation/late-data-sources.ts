@@ -1,7 +1,7 @@
 import { DataSource } from 'typeorm';
 import { livesInMemory } from '../workers/address';
 import { directRunner, guardQueries, wrap } from './intercept';
-import { origin, withOrigin } from './origin';
+import { callContext, withCallContext } from './call-context';
 
 /** Resolves once the data source's next query is safe to send. */
 type Guard = (dataSource: DataSource) => Promise<void>;
@@ -18,9 +18,9 @@ function mayHoldRows(dataSource: DataSource): boolean {
 function patchDataSources(): void {
   // Before the first other query, these are part of opening the data source.
   for (const name of ['synchronize', 'runMigrations', 'dropDatabase'] as const)
-    wrap(DataSource.prototype, name, (_, real) => withOrigin({ fixture: true }, real));
+    wrap(DataSource.prototype, name, (_, real) => withCallContext({ fixture: true }, real));
   wrap(DataSource.prototype, 'initialize', async (dataSource, real) => {
-    const watched = current !== undefined && !origin().fixture && mayHoldRows(dataSource);
+    const watched = current !== undefined && !callContext().fixture && mayHoldRows(dataSource);
     // The queries that connect it and build its schema go to the real database.
     guardQueries(dataSource, undefined);
     const result = await real();
@@ -44,7 +44,7 @@ export async function hasTables(dataSource: DataSource): Promise<boolean> {
  * A hook may open a data source and write to it before any hook of ours runs again. Until the returned
  * function is called, the queries of every data source that is initialized meanwhile wait for `guard`.
  */
-export function guardLatecomers(guard: Guard): () => void {
+export function guardLateDataSources(guard: Guard): () => void {
   if (!patched) patchDataSources();
   patched = true;
   current = guard;

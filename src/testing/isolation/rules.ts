@@ -1,9 +1,9 @@
 import type { Dialect } from '../../model/schema';
 
-export type Run = (sql: string) => Promise<unknown>;
+export type RunSql = (sql: string) => Promise<unknown>;
 
 /** How a database keeps one long transaction from ever being committed. */
-export interface Engine {
+export interface IsolationRules {
   begin(id: string): readonly string[];
   rollback(id: string): readonly string[];
   /** A failed statement aborts its transaction. */
@@ -19,12 +19,12 @@ export interface Engine {
   /** Whether this error is the database refusing to commit. */
   refusedCommit?(error: Error): boolean;
   /** After a failed statement: whether it took the whole transaction with it. */
-  isLost?(run: Run): Promise<boolean>;
+  isLost?(run: RunSql): Promise<boolean>;
 }
 
 const NO_COMMIT = 'a test cannot commit';
 
-export const ENGINES: Readonly<Record<Dialect, Engine>> = {
+export const ENGINES: Readonly<Record<Dialect, IsolationRules>> = {
   postgres: {
     // A held cursor is evaluated on commit. This one fails, which turns any commit into a rollback.
     begin: (id) => [

@@ -3,11 +3,11 @@ import type { PlacedCase } from '../model/plan';
 import { describeProblem } from '../model/problem';
 import type { Loaded } from '../read/suite';
 import { say } from '../report/terminal';
-import { casesOf, type Entry } from './entries';
+import { casesOf, type TestEntry } from './entries';
 import { describeCase, shellWord, withNote, type NotePlace } from './failure';
-import { withOrigin, type Attempt } from './isolation/origin';
+import { withCallContext, type Attempt } from './isolation/call-context';
 import { placementsOf } from './plan/stored';
-import type { Ready } from './run';
+import type { PreparedRun } from './run';
 
 export interface Reporting {
   readonly notePlace: NotePlace;
@@ -16,7 +16,7 @@ export interface Reporting {
 }
 
 /** One attempt at one test, from before the user's `beforeEach` hooks until after their `afterEach` hooks. */
-export class Trial implements Attempt {
+export class TestAttempt implements Attempt {
   ended = false;
   private cases: readonly Case[] = [];
   private first: Promise<PlacedCase | undefined> = Promise.resolve(undefined);
@@ -25,12 +25,12 @@ export class Trial implements Attempt {
 
   constructor(
     readonly title: string,
-    readonly ready: Ready,
+    readonly ready: PreparedRun,
     private readonly reporting: Reporting,
   ) {}
 
   /** A case's failure waits for `run`, since a hook that fails takes the other tests with it. */
-  async start(entry: Entry | undefined): Promise<void> {
+  async start(entry: TestEntry | undefined): Promise<void> {
     const { fixture, suite } = this.ready;
     this.first = (async () => {
       this.cases = entry ? casesOf(entry, this.ready) : [];
@@ -41,7 +41,7 @@ export class Trial implements Attempt {
 
   /** Whatever `work` starts belongs to this test. */
   own<Result>(work: () => Result): Result {
-    return withOrigin({ attempt: this }, work);
+    return withCallContext({ attempt: this }, work);
   }
 
   /** Returns false if there was nothing to run: the path has died or gone since it was registered. */

@@ -5,20 +5,20 @@ import { addressOf } from './address';
 import { copyDatabase } from './copy';
 
 /** `original` waits for the user's database. `either` takes it if it is free, and a copy if not. */
-export type Claim = 'original' | 'either' | 'copy';
+export type DatabaseClaim = 'original' | 'either' | 'copy';
 
 /** A database that no other process runs tests on. */
-export interface Workspace {
+export interface ClaimedDatabase {
   /** Set if it is a copy. */
   readonly host?: DataSource;
   release(): Promise<void>;
 }
 
-export async function claimWorkspace(
+export async function claimDatabase(
   dataSource: DataSource,
   entities: Entities,
-  claim: Claim,
-): Promise<Workspace> {
+  claim: DatabaseClaim,
+): Promise<ClaimedDatabase> {
   const address = addressOf(dataSource);
   if (address === undefined) return { release: () => Promise.resolve() };
   const original =

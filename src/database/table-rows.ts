@@ -3,25 +3,25 @@ import type { Plain } from '../model/domain';
 import type { PlainRows } from '../model/plan';
 import { InputError } from '../model/problem';
 import type { PlainRow } from '../model/schema';
-import type { Layout, Target, TargetColumn } from './layout';
-import { growTree } from './trees';
+import type { SchemaMapping, TargetTable, TargetColumn } from './mapping';
+import { withTreeColumns } from './trees';
 
 /** A table's rows as they are written: by the database's names, with no entry where its default applies. */
-export interface Content {
+export interface TableRows {
   /** The model's name for the table. A closure table has its own. */
   readonly table: string;
-  readonly target: Target;
+  readonly target: TargetTable;
   readonly rows: readonly PlainRow[];
 }
 
-/** What stands in for a value that the plan leaves out. TypeORM itself gives versions and some UUIDs. */
+/** The value to write for a column that the plan leaves out. TypeORM itself gives versions and some UUIDs. */
 function fallbackOf({ stored, column, mapped }: TargetColumn): (() => Plain) | undefined {
   if (stored.required && mapped?.metadata?.isVersion) return () => 1;
   if (stored.required && mapped?.metadata?.generationStrategy === 'uuid') return randomUUID;
   return column?.nullable && !column.derived && column.default !== 'computed' ? () => null : undefined;
 }
 
-function complete(rows: readonly PlainRow[], target: Target): PlainRow[] {
+function complete(rows: readonly PlainRow[], target: TargetTable): PlainRow[] {
   const columns = [...target.columns.values()]
     .filter(({ stored }) => !stored.generated)
     .map((each) => ({ name: each.stored.name, key: each.column?.name, fallback: fallbackOf(each) }));
@@ -36,9 +36,13 @@ function complete(rows: readonly PlainRow[], target: Target): PlainRow[] {
 }
 
 /** A closure table's columns hold their tree's keys, in the same form. */
-function closureOf({ metadata, columns }: Target, rows: readonly PlainRow[], layout: Layout): Content {
+function closureOf(
+  { metadata, columns }: TargetTable,
+  rows: readonly PlainRow[],
+  mapping: SchemaMapping,
+): TableRows {
   const path = metadata?.closureJunctionTable.tablePath ?? '';
-  const stored = layout.scope.catalog.find(path);
+  const stored = mapping.scope.catalog.find(path);
   if (!stored)
     throw new InputError([
       { cause: `The database lacks the closure table ${path}.`, fix: 'Run the migrations.' },
@@ -52,11 +56,11 @@ function closureOf({ metadata, columns }: Target, rows: readonly PlainRow[], lay
 }
 
 /** Everything that a state puts in the database. Throws `InputError` if the database cannot take it. */
-export function contentsOf(state: PlainRows, layout: Layout): Content[] {
-  return Object.entries(state).flatMap(([table, planned]): Content[] => {
+export function tableRowsOf(state: PlainRows, mapping: SchemaMapping): TableRows[] {
+  return Object.entries(state).flatMap(([table, planned]): TableRows[] => {
     if (planned.length === 0) return [];
-    const target = layout.target(table);
-    if (layout.scope.kept.has(target.stored)) {
+    const target = mapping.target(table);
+    if (mapping.scope.kept.has(target.stored)) {
       throw new InputError([
         {
           cause: `The state has rows for ${table}, which is never written to.`,
@@ -65,7 +69,9 @@ export function contentsOf(state: PlainRows, layout: Layout): Content[] {
       ]);
     }
     const full = complete(planned, target);
-    const { rows, closure } = target.metadata ? growTree(full, target.metadata) : { rows: full, closure: [] };
-    return [{ table, target, rows }, ...(closure.length > 0 ? [closureOf(target, closure, layout)] : [])];
+    const { rows, closure } = target.metadata
+      ? withTreeColumns(full, target.metadata)
+      : { rows: full, closure: [] };
+    return [{ table, target, rows }, ...(closure.length > 0 ? [closureOf(target, closure, mapping)] : [])];
   });
 }

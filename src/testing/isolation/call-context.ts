@@ -7,42 +7,42 @@ export interface Attempt {
 }
 
 /** A transaction that some code has asked for. */
-export interface Opening {
+export interface TransactionScope {
   readonly runner: object;
   begun: boolean;
 }
 
 /** Where the running code was started from. It follows promises, timers and callbacks. */
-export interface Origin {
+export interface CallContext {
   readonly attempt?: Attempt;
   /** The code is the fixture's own. */
   readonly fixture?: boolean;
   /** The code is a migration on a worker's database. */
   readonly migration?: boolean;
   /** The transactions that this code runs inside of, and that may therefore be waiting for it. */
-  readonly inside?: readonly Opening[];
+  readonly inside?: readonly TransactionScope[];
 }
 
-const storage = new AsyncLocalStorage<Origin>();
+const storage = new AsyncLocalStorage<CallContext>();
 
-export function origin(): Origin {
+export function callContext(): CallContext {
   return storage.getStore() ?? {};
 }
 
-export function withOrigin<Result>(change: Origin, work: () => Result): Result {
-  return storage.run({ ...origin(), ...change }, work);
+export function withCallContext<Result>(change: CallContext, work: () => Result): Result {
+  return storage.run({ ...callContext(), ...change }, work);
 }
 
 /** Marks whatever the caller goes on to do as inside the runner's transaction. */
-export function enterTransaction(runner: object): Opening {
-  const opening = { runner, begun: false };
+export function enterTransaction(runner: object): TransactionScope {
+  const scope = { runner, begun: false };
   // One that has not begun was started beside this one, as by `Promise.all`, and not around it.
-  const around = (origin().inside ?? []).filter((each) => each.begun && isOpen(each));
-  storage.enterWith({ ...origin(), inside: [...around, opening] });
-  return opening;
+  const around = (callContext().inside ?? []).filter((each) => each.begun && isOpen(each));
+  storage.enterWith({ ...callContext(), inside: [...around, scope] });
+  return scope;
 }
 
-function isOpen({ runner }: Opening): boolean {
+function isOpen({ runner }: TransactionScope): boolean {
   return Reflect.get(runner, 'isTransactionActive') === true;
 }
 
@@ -52,8 +52,8 @@ export function leaveTest(): void {
 }
 
 /** Throws if the running code was started by a test that has ended. */
-export function refuseStrayWork(): void {
-  const { attempt } = origin();
+export function refuseWorkOfEndedTest(): void {
+  const { attempt } = callContext();
   if (!attempt?.ended) return;
   throw new Error(
     `The test "${attempt.title}" has ended, so a query from work that it left running was refused.\n` +

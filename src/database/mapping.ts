@@ -4,7 +4,7 @@ import type { Column, Table } from '../model/schema';
 import type { MappedColumn, MappedTable } from '../read/entities/entities';
 import { findName } from '../read/suggest';
 import type { Suite } from '../read/suite';
-import { readCatalog, type Catalog, type Scope, type StoredTable } from './catalog';
+import { readCatalog, type Catalog, type WriteScope, type StoredTable } from './catalog';
 import type { StoredColumn } from './dialects/syntax';
 
 /** A column of the database, with what the model and the entity know of it. */
@@ -15,7 +15,7 @@ export interface TargetColumn {
 }
 
 /** A table of the database that a state is written to. */
-export interface Target {
+export interface TargetTable {
   readonly stored: StoredTable;
   readonly metadata?: EntityMetadata;
   /** By the database's name. */
@@ -25,17 +25,17 @@ export interface Target {
 }
 
 /** Where a suite's tables are in its database. */
-export interface Layout {
-  readonly scope: Scope;
+export interface SchemaMapping {
+  readonly scope: WriteScope;
   /** For a table of the model. Throws `InputError` if the database has nothing to match it. */
-  target(table: string): Target;
+  target(table: string): TargetTable;
 }
 
 const CREATE_IT =
   'Run the migrations, or run `seed` once with `synchronize` or `migrationsRun` set in the data source.';
 
-/** What TypeORM keeps for itself. */
-export function bookkeeping({ options, metadataTableName }: DataSource, catalog: Catalog): StoredTable[] {
+/** TypeORM's own tables, for migrations and metadata. */
+export function typeormTables({ options, metadataTableName }: DataSource, catalog: Catalog): StoredTable[] {
   const prefix = options.type === 'postgres' && options.schema ? `${options.schema}.` : '';
   const names = [options.migrationsTableName ?? 'migrations', metadataTableName];
   return names.flatMap((name) => catalog.find(prefix + name) ?? []);
@@ -45,7 +45,7 @@ function matchColumns(
   table: Table,
   stored: StoredTable,
   entity: MappedTable | undefined,
-): Target | Problem[] {
+): TargetTable | Problem[] {
   const columns = new Map<string, TargetColumn>();
   const named = new Map<string, TargetColumn & { column: Column }>();
   const problems: Problem[] = [];
@@ -68,10 +68,13 @@ function matchColumns(
   return problems.length > 0 ? problems : { stored, metadata: entity?.metadata, columns, named };
 }
 
-async function readLayout(runner: QueryRunner, { model, entities, dataSource }: Suite): Promise<Layout> {
+async function readMapping(
+  runner: QueryRunner,
+  { model, entities, dataSource }: Suite,
+): Promise<SchemaMapping> {
   const catalog = await readCatalog(runner);
-  const kept = new Set(bookkeeping(dataSource, catalog));
-  const targets = new Map<string, Target | Problem[]>();
+  const kept = new Set(typeormTables(dataSource, catalog));
+  const targets = new Map<string, TargetTable | Problem[]>();
   const tables = new Set<StoredTable>();
   for (const table of model.schema.values()) {
     const entity = entities.tables.get(table.name);
@@ -95,11 +98,11 @@ async function readLayout(runner: QueryRunner, { model, entities, dataSource }: 
   };
 }
 
-const layouts = new WeakMap<Suite, Layout>();
+const mappings = new WeakMap<Suite, SchemaMapping>();
 
-/** Read once for a suite, which is itself a reading of the database at one moment. */
-export async function layoutOf(runner: QueryRunner, suite: Suite): Promise<Layout> {
-  const layout = layouts.get(suite) ?? (await readLayout(runner, suite));
-  layouts.set(suite, layout);
-  return layout;
+/** Cached for each suite, since a suite describes the database at one moment. */
+export async function mappingOf(runner: QueryRunner, suite: Suite): Promise<SchemaMapping> {
+  const mapping = mappings.get(suite) ?? (await readMapping(runner, suite));
+  mappings.set(suite, mapping);
+  return mapping;
 }

@@ -2,19 +2,19 @@ import type { Plain } from '../model/domain';
 import { entry, groupBy } from '../model/memo';
 import type { PlainRow } from '../model/schema';
 import { collationKey } from '../model/text';
-import type { Content } from './contents';
-import { inOrderOfNeed } from './order';
+import type { TableRows } from './table-rows';
+import { stronglyConnectedComponents } from './components';
 
 /** Rows that refer only to earlier stages' rows or, if `cyclic`, also to each other's. */
-export interface Stage {
-  readonly contents: readonly Content[];
+export interface InsertStage {
+  readonly contents: readonly TableRows[];
   readonly cyclic: boolean;
 }
 
-interface Entry {
-  readonly content: Content;
+interface RowNode {
+  readonly content: TableRows;
   readonly row: PlainRow;
-  readonly parents: Entry[];
+  readonly parents: RowNode[];
   depth: number;
 }
 
@@ -26,9 +26,9 @@ function keyOf(row: PlainRow, columns: readonly string[], caseless: readonly boo
   return JSON.stringify(texts.map((text, at) => (caseless[at] ? collationKey(text, 'caseless') : text)));
 }
 
-function linkRows(contents: readonly Content[]): Entry[] {
+function linkRows(contents: readonly TableRows[]): RowNode[] {
   const entries = contents.flatMap((content) =>
-    content.rows.map((row): Entry => ({ content, row, parents: [], depth: 0 })),
+    content.rows.map((row): RowNode => ({ content, row, parents: [], depth: 0 })),
   );
   const byTable = groupBy(entries, ({ content }) => content.target.stored.name);
   for (const { target } of contents) {
@@ -51,18 +51,18 @@ function linkRows(contents: readonly Content[]): Entry[] {
 }
 
 /** For tables that refer to each other or to themselves. Their rows mostly do not, and need only an order. */
-function stagesByRow(contents: readonly Content[]): Stage[] {
-  const layers = new Map<number, Entry[]>();
-  for (const ring of inOrderOfNeed(linkRows(contents), ({ parents }) => parents)) {
-    const above = ring
+function stagesByRow(contents: readonly TableRows[]): InsertStage[] {
+  const layers = new Map<number, RowNode[]>();
+  for (const component of stronglyConnectedComponents(linkRows(contents), ({ parents }) => parents)) {
+    const above = component
       .flatMap(({ parents }) => parents)
       .reduce((most, { depth }) => Math.max(most, depth), 0);
-    for (const each of ring) {
+    for (const each of component) {
       each.depth = above + 1;
-      entry(layers, 2 * above + Number(ring.length > 1), () => []).push(each);
+      entry(layers, 2 * above + Number(component.length > 1), () => []).push(each);
     }
   }
-  const stages: { entries: Entry[]; cyclic: boolean }[] = [];
+  const stages: { entries: RowNode[]; cyclic: boolean }[] = [];
   for (const [rank, layer] of [...layers].sort(([a], [b]) => a - b)) {
     const [last, cyclic] = [stages.at(-1), rank % 2 === 1];
     // One statement takes a table's parents and then their children.
@@ -80,13 +80,13 @@ function stagesByRow(contents: readonly Content[]): Stage[] {
 }
 
 /** The rows in an order that satisfies the database's foreign keys. */
-export function inStages(contents: readonly Content[]): Stage[] {
+export function insertStages(contents: readonly TableRows[]): InsertStage[] {
   const byName = new Map(contents.map((content) => [content.target.stored.name, content]));
-  const parentsOf = ({ target }: Content): Content[] =>
+  const parentsOf = ({ target }: TableRows): TableRows[] =>
     target.stored.references.flatMap(({ table }) => byName.get(table) ?? []);
-  return inOrderOfNeed(contents, parentsOf).flatMap((ring) =>
-    ring.some((content) => parentsOf(content).includes(content)) || ring.length > 1
-      ? stagesByRow(ring)
-      : [{ contents: ring, cyclic: false }],
+  return stronglyConnectedComponents(contents, parentsOf).flatMap((component) =>
+    component.some((content) => parentsOf(content).includes(content)) || component.length > 1
+      ? stagesByRow(component)
+      : [{ contents: component, cyclic: false }],
   );
 }

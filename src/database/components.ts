@@ -6,18 +6,21 @@ interface Visit<Node> {
 }
 
 /**
- * Groups nodes that need each other, and puts each group after those that it needs. This is Tarjan's
- * algorithm with a stack of its own, since a chain of rows can be a million long.
+ * Tarjan's algorithm: each component comes after those that it points to. It is iterative, since a chain of
+ * rows can be a million long.
  */
-export function inOrderOfNeed<Node>(nodes: Iterable<Node>, needs: (node: Node) => Iterable<Node>): Node[][] {
-  const groups: Node[][] = [];
+export function stronglyConnectedComponents<Node>(
+  nodes: Iterable<Node>,
+  successors: (node: Node) => Iterable<Node>,
+): Node[][] {
+  const components: Node[][] = [];
   const indexes = new Map<Node, number>();
   const open: Node[] = [];
   const path: Visit<Node>[] = [];
   const enter = (node: Node): void => {
     const index = open.push(node) - 1;
     indexes.set(node, index);
-    path.push({ node, index, low: index, next: needs(node)[Symbol.iterator]() });
+    path.push({ node, index, low: index, next: successors(node)[Symbol.iterator]() });
   };
 
   for (const start of nodes) {
@@ -34,10 +37,10 @@ export function inOrderOfNeed<Node>(nodes: Iterable<Node>, needs: (node: Node) =
       const caller = path.at(-1);
       if (caller) caller.low = Math.min(caller.low, visit.low);
       if (visit.low < visit.index) continue;
-      const group = open.splice(visit.index);
-      for (const node of group) indexes.set(node, Infinity);
-      groups.push(group);
+      const component = open.splice(visit.index);
+      for (const node of component) indexes.set(node, Infinity);
+      components.push(component);
     }
   }
-  return groups;
+  return components;
 }
