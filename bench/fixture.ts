@@ -7,7 +7,7 @@ import example from '../ormconfig';
 import { stronglyConnectedComponents } from '../src/database/components';
 import { atTime } from '../src/model/clock';
 import type { Plan, PlainRows } from '../src/model/plan';
-import type { Dialect } from '../src/model/schema';
+import type { DialectName } from '../src/model/semantics';
 import { solve } from '../src/plan/solve';
 import { fingerprintOf } from '../src/project/fingerprint';
 import { writePlanFile } from '../src/project/plan-file';
@@ -129,7 +129,7 @@ function timeSaving(
   let clearing = names.map((name) => `${how} ${name}`);
   if (how === 'TRUNCATE') {
     clearing =
-      entities.dialect === 'postgres'
+      entities.dialect.name === 'postgres'
         ? [`TRUNCATE ${names.join(', ')}`]
         : ['SET FOREIGN_KEY_CHECKS = 0', ...clearing, 'SET FOREIGN_KEY_CHECKS = 1'];
   }
@@ -146,7 +146,10 @@ function timeSaving(
 }
 
 /** Fixture time for a suite of the example application's tests, beside the usual way, on one database. */
-export async function benchFixture(dialect: Exclude<Dialect, 'sqlite'>, tests = 1000): Promise<FixtureTimes> {
+export async function benchFixture(
+  dialect: Exclude<DialectName, 'sqlite'>,
+  tests = 1000,
+): Promise<FixtureTimes> {
   const scratch = await createScratch(dialect);
   try {
     const dataSource = await scratch.open({ entities: example.options.entities });

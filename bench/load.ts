@@ -10,7 +10,7 @@ import {
 import { commitGroup, removeState } from '../src/database/seed';
 import { committed } from '../src/database/transaction';
 import { writeState } from '../src/database/write';
-import type { Dialect } from '../src/model/schema';
+import type { DialectName } from '../src/model/semantics';
 import { readSuite } from '../src/read/suite';
 import { createScratch, DIALECTS } from '../test/support/databases';
 
@@ -33,7 +33,7 @@ class Post {
 
 /** Milliseconds, each the median of `RUNS` committed transactions. */
 export interface LoadTimes {
-  readonly dialect: Dialect;
+  readonly dialect: DialectName;
   readonly rows: number;
   /** `repository.save` in chunks. */
   readonly save: number;
@@ -93,7 +93,7 @@ function saveAll(dataSource: DataSource, { author, post }: State): Promise<void>
   });
 }
 
-async function measureOn(dataSource: DataSource, dialect: Dialect, rows: number): Promise<LoadTimes> {
+async function measureOn(dataSource: DataSource, dialect: DialectName, rows: number): Promise<LoadTimes> {
   const suite = await readSuite({ dataSource, scenarios: [], modelFiles: [] });
   const state = stateOf(rows);
   const median = async (load: () => Promise<unknown>): Promise<number> => {

@@ -1,11 +1,12 @@
 import type { QueryRunner } from 'typeorm';
 import { InputError } from '../model/problem';
 import type { Suite } from '../read/suite';
-import { referrersOf, whereRowsExist, type WriteScope, type StoredTable } from './catalog';
-import { syntaxOf } from './dialects';
+import { referrersOf, whereRowsExist, type WriteScope } from './scope';
+import type { StoredTable } from '../dialects/catalog';
+import { syntaxOf } from '../dialects';
 import { emptyTablesScript } from './empty';
 import { mappingOf } from './mapping';
-import { runScript } from './script';
+import { runScript } from '../dialects/script';
 
 /** Rows that clearing deletes or changes: all of the table's, or those that meet `where`. */
 export interface Removal {
@@ -68,7 +69,7 @@ export async function remove(
   };
   await empty(removals.filter(({ where }) => where === undefined));
   // Triggers on delete may have put rows into tables that were just emptied.
-  if (removals.some(({ table }) => table.triggers))
+  if (removals.some(({ table }) => table.triggers?.length !== 0))
     await empty(
       await whereRowsExist(
         runner,

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import type { DataSource, DataSourceOptions } from 'typeorm';
 import { InputError } from '../model/problem';
 import { connectionFailure } from './connection-error';
-import { dialectOf } from './inspect';
-import { override } from './override';
+import { dialectOf } from '../dialects';
+import { override } from '../typeorm/override';
 import { watchFile } from './sqljs-file';
 import { synchronizeSafely } from './synchronize';
 

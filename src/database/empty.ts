@@ -1,9 +1,10 @@
 import type { QueryRunner } from 'typeorm';
-import { referrersOf, type WriteScope, type StoredTable } from './catalog';
-import { syntaxOf } from './dialects';
-import { select } from './dialects/syntax';
+import { referrersOf, type WriteScope } from './scope';
+import type { StoredTable } from '../dialects/catalog';
+import { dialectOf, syntaxOf } from '../dialects';
+import { select } from '../dialects/syntax';
 import { stronglyConnectedComponents } from './components';
-import type { Script } from './script';
+import type { Script } from '../dialects/script';
 
 // For each deleted row, a database searches the tables that refer to it. TypeORM gives foreign keys no index
 // on PostgreSQL or SQLite, so a plain DELETE of a large state would take quadratic time there.
@@ -42,7 +43,7 @@ function withTemporaryIndexes(
   deletes: readonly string[],
 ): string[] {
   const { quote } = syntaxOf(runner);
-  const indexes = component.flatMap(({ path, sql, references }) =>
+  const indexes = component.flatMap(({ shortPath: path, sql, foreignKeys: references }) =>
     references
       .filter((key) => !path.includes('.') && component.some(({ name }) => name === key.table))
       .map((key) => `${sql} (${key.columns.map(quote).join(', ')})`),
@@ -60,7 +61,10 @@ export async function emptyTablesScript(
   tables: readonly StoredTable[],
   scope: WriteScope,
 ): Promise<Script> {
-  const { dialect, withDeferredKeys: together } = syntaxOf(runner);
+  const {
+    name: dialect,
+    syntax: { withDeferredKeys: together },
+  } = dialectOf(runner);
   const truncated = dialect === 'postgres' ? await truncateScript(runner, tables, scope) : undefined;
   if (truncated) return truncated;
   const chosen = new Set(tables);

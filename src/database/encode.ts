@@ -2,8 +2,8 @@ import type { QueryRunner } from 'typeorm';
 import type { Domain, OpaqueDomain, Plain } from '../model/domain';
 import { parseTime } from '../model/plain';
 import type { ColumnMetadata } from '../read/entities/entities';
-import { syntaxOf } from './dialects';
-import type { Parameter } from './dialects/syntax';
+import { dialectOf } from '../dialects';
+import type { Parameter } from '../dialects/syntax';
 import type { TargetColumn } from './mapping';
 import { timestampWriter, type Offset } from './time-zones';
 
@@ -58,7 +58,7 @@ function opaque(runner: QueryRunner, domain: OpaqueDomain, type: string, offset:
     case 'cube':
       return byDriver(runner, domain.type);
     case 'vector':
-      if (syntaxOf(runner).dialect !== 'mysql') return textOf;
+      if (dialectOf(runner).name !== 'mysql') return textOf;
       return (plain) => Buffer.from(Float32Array.from(plain as number[]).buffer);
     default:
       return textOf;
@@ -70,7 +70,7 @@ function converter(runner: QueryRunner, domain: Domain | undefined, type: string
   if (/enum$|char|text$/.test(type) && domain?.kind === 'number') return textOf;
   switch (domain?.kind) {
     case 'boolean':
-      return type === 'boolean' && syntaxOf(runner).dialect === 'postgres' ? Boolean : Number;
+      return type === 'boolean' && dialectOf(runner).name === 'postgres' ? Boolean : Number;
     case 'timestamp': {
       const write = timestampWriter(runner, type, offset);
       // A plan's own spelling ends in Z, and needs none of the slower parser's checks.
@@ -98,13 +98,13 @@ function wrapper(
     return srid ? (value) => `ST_SetSRID(${shape(value)}, ${srid})` : shape;
   }
   // TypeORM 1 stores SQLite's jsonb in binary form; 0.3 has no such driver method, and stores text.
-  const isBinaryJson = stored.type === 'jsonb' && 'wrapWithJsonFunction' in runner.connection.driver;
+  const isBinaryJson = stored.typeName === 'jsonb' && 'wrapWithJsonFunction' in runner.connection.driver;
   return isBinaryJson ? (value) => `jsonb(${value})` : undefined;
 }
 
 export function encoderOf(runner: QueryRunner, target: TargetColumn, offset: Offset): Encoder {
   const domain = (target.column ?? target.mapped?.column)?.domain;
-  const convert = converter(runner, domain, target.stored.type, offset);
+  const convert = converter(runner, domain, target.stored.typeName, offset);
   return {
     convert: (plain) => (plain === null ? null : convert(plain)),
     wrap: wrapper(runner, target, domain),

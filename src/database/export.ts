@@ -1,7 +1,7 @@
 import type { Group } from '../model/plan';
 import type { Suite } from '../read/suite';
-import { syntaxOf } from './dialects';
-import { resolveGroup } from './load';
+import { dialectOf } from '../dialects';
+import { resolveGroup } from './clock';
 import { rolledBack } from './transaction';
 import { stateStatements } from './write';
 
@@ -12,7 +12,7 @@ export function exportSql(suite: Suite, group: Group): Promise<{ sql: string; gr
   return rolledBack(suite.dataSource, async (runner) => {
     const resolved = await resolveGroup(runner, suite, group);
     const statements = await stateStatements(runner, suite, resolved.rows);
-    const script = [...PREAMBLES[syntaxOf(runner).dialect], 'BEGIN', ...statements, 'COMMIT'];
+    const script = [...PREAMBLES[dialectOf(runner).name], 'BEGIN', ...statements, 'COMMIT'];
     return { sql: script.map((statement) => `${statement};`).join('\n'), group: resolved };
   });
 }

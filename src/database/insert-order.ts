@@ -32,7 +32,7 @@ function linkRows(contents: readonly TableRows[]): RowNode[] {
   );
   const byTable = groupBy(entries, ({ content }) => content.target.stored.name);
   for (const { target } of contents) {
-    for (const { table, columns, references } of target.stored.references) {
+    for (const { table, columns, references } of target.stored.foreignKeys) {
       const candidates = byTable.get(table) ?? [];
       const caseless = references.map((name) => {
         const domain = candidates[0]?.content.target.columns.get(name)?.column?.domain;
@@ -83,7 +83,7 @@ function stagesByRow(contents: readonly TableRows[]): InsertStage[] {
 export function insertStages(contents: readonly TableRows[]): InsertStage[] {
   const byName = new Map(contents.map((content) => [content.target.stored.name, content]));
   const parentsOf = ({ target }: TableRows): TableRows[] =>
-    target.stored.references.flatMap(({ table }) => byName.get(table) ?? []);
+    target.stored.foreignKeys.flatMap(({ table }) => byName.get(table) ?? []);
   return stronglyConnectedComponents(contents, parentsOf).flatMap((component) =>
     component.some((content) => parentsOf(content).includes(content)) || component.length > 1
       ? stagesByRow(component)

@@ -2,8 +2,8 @@ import type { QueryRunner } from 'typeorm';
 import { entry } from '../model/memo';
 import type { PlainRow } from '../model/schema';
 import type { TableRows } from './table-rows';
-import { syntaxOf } from './dialects';
-import type { Parameter } from './dialects/syntax';
+import { dialectOf, syntaxOf } from '../dialects';
+import type { Parameter } from '../dialects/syntax';
 import { arrayText, encoderOf, type Encoder } from './encode';
 import { nextEventLoopTurn } from './real-timers';
 import type { Zones } from './time-zones';
@@ -66,14 +66,14 @@ function statement(
   const builder = runner.manager.createQueryBuilder().insert();
   const { expressionMap } = builder;
   expressionMap.setMainAlias(
-    expressionMap.createAlias({ type: 'from', tablePath: content.target.stored.path }),
+    expressionMap.createAlias({ type: 'from', tablePath: content.target.stored.shortPath }),
   );
   expressionMap.insertColumns = columns.map(({ name }) => name);
   const cellsOf = (row: Parameter[]): object =>
     Object.fromEntries(row.map((value, at) => [at, () => cell(value, at)]));
   const sql = builder.values(rows.map(cellsOf)).getQuery();
   // The builder has no option for this, and an identity column refuses a value without it.
-  return syntaxOf(runner).dialect === 'postgres'
+  return dialectOf(runner).name === 'postgres'
     ? sql.replace(') VALUES (', ') OVERRIDING SYSTEM VALUE VALUES (')
     : sql;
 }
@@ -87,9 +87,9 @@ export function insertText(runner: QueryRunner, batch: InsertBatch): string {
 /** Whether the batch can go as one array a column, which PostgreSQL reads in half the time of as many rows. */
 function canSendAsArrays(runner: QueryRunner, { content, columns, rows }: InsertBatch): boolean {
   return (
-    syntaxOf(runner).dialect === 'postgres' &&
+    dialectOf(runner).name === 'postgres' &&
     rows.length >= ROWS_FOR_ARRAYS &&
-    columns.every(({ name }) => PLAIN_TYPES.test(content.target.columns.get(name)?.stored.type ?? ''))
+    columns.every(({ name }) => PLAIN_TYPES.test(content.target.columns.get(name)?.stored.typeName ?? ''))
   );
 }
 

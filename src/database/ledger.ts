@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { DataSource, type QueryRunner } from 'typeorm';
 import { entry } from '../model/memo';
-import type { StoredTable } from './catalog';
-import { syntaxOf } from './dialects';
-import { select } from './dialects/syntax';
+import type { StoredTable } from '../dialects/catalog';
+import { dialectOf, syntaxOf } from '../dialects';
+import { select } from '../dialects/syntax';
 
 /** No entity declares it, so `synchronize` and `migration:generate` pass it over. */
 export const LEDGER = 'typeorm_scenarios_ledger';
@@ -18,7 +18,7 @@ const DIGEST_LENGTH = 16;
 const DIGESTS_PER_ROW = 3000;
 
 export async function digestsOf(runner: QueryRunner, table: StoredTable, where = 'TRUE'): Promise<Digests> {
-  const columns = [...table.columns.values()]
+  const columns = table.columns
     .filter(({ generated }) => !generated)
     .toSorted((a, b) => (a.name < b.name ? -1 : 1));
   const sql = `SELECT ${syntaxOf(runner).rowText(columns)} AS cells FROM ${table.sql} WHERE ${where}`;
@@ -62,7 +62,7 @@ export async function readLedger(runner: QueryRunner): Promise<Ledger> {
 async function createLedger(runner: QueryRunner): Promise<void> {
   const columns = 'id integer PRIMARY KEY, table_name text NOT NULL, digests text NOT NULL';
   const create = `CREATE TABLE IF NOT EXISTS ${ledgerSql(runner)} (${columns})`;
-  if (syntaxOf(runner).dialect !== 'mysql') return runner.query(create) as Promise<void>;
+  if (dialectOf(runner).name !== 'mysql') return runner.query(create) as Promise<void>;
   // MySQL commits before it creates a table, so that takes another connection. The user's pool may have none.
   const nothingElse = { entities: [], subscribers: [], migrations: [], cache: false };
   const unchanged = { dropSchema: false, synchronize: false, migrationsRun: false };

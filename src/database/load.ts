@@ -1,38 +1,13 @@
 import type { QueryRunner } from 'typeorm';
-import { atTime } from '../model/clock';
 import type { Group } from '../model/plan';
 import type { Suite } from '../read/suite';
-import { syntaxOf } from './dialects';
-import { select } from './dialects/syntax';
+import { clockFor, resolveGroup } from './clock';
 import { verifyGroup } from './verify';
 import { writeState, type WriteOptions } from './write';
-import { MINUTE, readZones } from './time-zones';
 
 export interface LoadOptions extends WriteOptions {
   /** Runs the cases' steps on the database. Default: true. */
   readonly verify?: boolean;
-}
-
-/** The group with its relative times read against the clock. Its day is the database's, if a case asks for that. */
-export async function resolveGroup(
-  runner: QueryRunner,
-  suite: Suite,
-  group: Group,
-  now = BigInt(Date.now()),
-): Promise<Group> {
-  const { session, usesSessionDay } = await readZones(runner, suite);
-  return atTime(group, suite.model, now, usesSessionDay ? now + BigInt(session * MINUTE) : now);
-}
-
-/** PostgreSQL's NOW() stands still from the start of a transaction, so no row at "now" may come after it. */
-async function clockFor(runner: QueryRunner): Promise<bigint> {
-  const own = Date.now();
-  if (syntaxOf(runner).dialect !== 'postgres') return BigInt(own);
-  const [row] = await select<{ age: string }>(
-    runner,
-    'SELECT EXTRACT(EPOCH FROM clock_timestamp() - now()) AS age',
-  );
-  return BigInt(own - Math.ceil(Number(row?.age) * 1000));
 }
 
 /**

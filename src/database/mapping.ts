@@ -4,8 +4,11 @@ import type { Column, Table } from '../model/schema';
 import type { MappedColumn, MappedTable } from '../read/entities/entities';
 import { findName } from '../read/suggest';
 import type { Suite } from '../read/suite';
-import { readCatalog, type Catalog, type WriteScope, type StoredTable } from './catalog';
-import type { StoredColumn } from './dialects/syntax';
+import { type WriteScope } from './scope';
+import { readCatalog } from '../dialects';
+import type { StoredTable } from '../dialects/catalog';
+import type { Catalog } from '../dialects/catalog';
+import type { StoredColumn } from '../dialects/catalog';
 
 /** A column of the database, with what the model and the entity know of it. */
 export interface TargetColumn {
@@ -49,8 +52,8 @@ function matchColumns(
   const columns = new Map<string, TargetColumn>();
   const named = new Map<string, TargetColumn & { column: Column }>();
   const problems: Problem[] = [];
-  for (const [name, each] of stored.columns)
-    columns.set(name, { stored: each, mapped: entity?.columns.get(name) });
+  for (const each of stored.columns)
+    columns.set(each.name, { stored: each, mapped: entity?.columns.get(each.name) });
   for (const column of table.columns.values()) {
     const found = columns.get(findName(column.name, columns) ?? '');
     if (found) {
@@ -78,7 +81,8 @@ async function readMapping(
   const tables = new Set<StoredTable>();
   for (const table of model.schema.values()) {
     const entity = entities.tables.get(table.name);
-    const stored = catalog.find(entity?.path ?? table.name);
+    const found = catalog.find(entity?.path ?? table.name);
+    const stored = found?.foreign ? undefined : found;
     const missing = { place: table.place, cause: `The database has no table ${table.name}.`, fix: CREATE_IT };
     // What the database lacks matters only once a state or a case needs it.
     targets.set(table.name, stored ? matchColumns(table, stored, entity) : [missing]);

@@ -1,8 +1,9 @@
 import type { QueryRunner } from 'typeorm';
 import { InputError, type Problem } from '../model/problem';
-import { whereRowsExist, type WriteScope, type StoredTable } from './catalog';
+import { whereRowsExist, type WriteScope } from './scope';
+import type { StoredTable } from '../dialects/catalog';
 import { removalsOf, remove, requireTransactions, type Removal } from './clear';
-import { syntaxOf } from './dialects';
+import { syntaxOf } from '../dialects';
 import {
   digestsOf,
   LEDGER,
@@ -12,7 +13,7 @@ import {
   type Digests,
   type Ledger,
 } from './ledger';
-import { runScript } from './script';
+import { runScript } from '../dialects/script';
 
 /** Going on would delete or change rows that are not ours. */
 export class Refusal extends InputError {}
@@ -67,7 +68,7 @@ async function checkRemovals(
   for (const { table, where } of removals) {
     if (scope.kept.has(table)) kept.add(table.name);
     else if (ledger) {
-      const { length } = subtractDigests(await digestsOf(runner, table, where), ledger.get(table.name));
+      const { length } = subtractDigests(await digestsOf(runner, table, where), ledger.get(table.ledgerKey));
       if (length > (foreign.get(table.name) ?? 0)) foreign.set(table.name, length);
     }
   }
@@ -86,7 +87,7 @@ function checkTriggers(
     if (scope.kept.has(table)) {
       if (now.length !== rows.length || subtractDigests(rows, now).length > 0) kept.add(table.name);
     } else if (ledger) {
-      const { length } = subtractDigests(subtractDigests(rows, ledger.get(table.name)), now);
+      const { length } = subtractDigests(subtractDigests(rows, ledger.get(table.ledgerKey)), now);
       if (length > 0) foreign.set(table.name, length);
     }
   }
@@ -122,8 +123,8 @@ export async function replaceRows<Result>(
 
   // There is no telling what a trigger or a listener writes, so with any, every other table is watched.
   const reached = removals.map(({ table }) => table);
-  const unbounded = listeners || [...scope.tables, ...reached].some(({ triggers }) => triggers);
-  const watched = new Set(unbounded ? scope.catalog.tables.values() : reached);
+  const unbounded = listeners || [...scope.tables, ...reached].some(({ triggers }) => triggers?.length !== 0);
+  const watched = new Set(unbounded ? scope.catalog.tables : reached);
   for (const table of watched) if (table.name.endsWith(LEDGER)) watched.delete(table);
   for (const table of scope.tables) watched.delete(table);
   const before = await snapshot(runner, watched);
@@ -135,9 +136,9 @@ export async function replaceRows<Result>(
   checkTriggers(scope, before, after, reset ? undefined : ledger);
   if (record) {
     const next = new Map(ledger);
-    for (const [{ name }, rows] of await snapshot(runner, scope.tables)) next.set(name, rows);
+    for (const [{ ledgerKey }, rows] of await snapshot(runner, scope.tables)) next.set(ledgerKey, rows);
     for (const [table, rows] of after) {
-      next.set(table.name, oursAfter(before.get(table) ?? [], rows, ledger.get(table.name)));
+      next.set(table.ledgerKey, oursAfter(before.get(table) ?? [], rows, ledger.get(table.ledgerKey)));
     }
     await writeLedger(runner, next);
   }

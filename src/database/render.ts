@@ -5,8 +5,8 @@ import { nodes, scaleOf, typeOf } from '../model/expression';
 import type { Arithmetic, ColumnRef, Compare, Expr, Like, Now } from '../model/expression';
 import { clockOf, formatDecimal, toPlain } from '../model/plain';
 import type { Inputs } from '../model/state';
-import { syntaxOf } from './dialects';
-import type { Syntax } from './dialects/syntax';
+import { dialectOf, syntaxOf } from '../dialects';
+import type { Syntax } from '../dialects/syntax';
 import type { SchemaMapping } from './mapping';
 import { hasZone, timestampWriter, type Offset, type Zones } from './time-zones';
 
@@ -117,14 +117,14 @@ export class Renderer {
     const table = this.sources.find((source) => source.alias === alias)?.table ?? alias;
     const stored = this.context.mapping.target(table).named.get(column)?.stored;
     const sql = `${this.syntax.quote(alias)}.${this.syntax.quote(stored?.name ?? column)}`;
-    return { sql, type: stored?.type ?? '', offset: this.context.zones.offsetOf(table, column) };
+    return { sql, type: stored?.typeName ?? '', offset: this.context.zones.offsetOf(table, column) };
   }
 
   private column(column: ColumnRef): string {
     const { sql, type } = this.locate(column);
     const { kind } = column.type;
     if (kind === 'number' && /enum$|char|text$/.test(type)) return this.syntax.asNumber(sql);
-    if (this.syntax.dialect !== 'postgres') return sql;
+    if (dialectOf(this.context.runner).name !== 'postgres') return sql;
     if (kind === 'boolean' && type !== 'boolean') return `(${sql} <> 0)`;
     return kind === 'string' && !TEXT_TYPES.has(type) ? `CAST(${sql} AS text)` : sql;
   }
@@ -160,13 +160,13 @@ export class Renderer {
   }
 
   private number(expr: Expr): string {
-    const isTruth = typeOf(expr).kind === 'boolean' && this.syntax.dialect === 'postgres';
+    const isTruth = typeOf(expr).kind === 'boolean' && dialectOf(this.context.runner).name === 'postgres';
     return isTruth ? `CAST(${this.sql(expr)} AS integer)` : this.sql(expr);
   }
 
   /** 25 days in milliseconds overflow PostgreSQL's integers. */
   private milliseconds(span: Expr): string {
-    if (span.kind !== 'arithmetic' || span.op !== '*' || this.syntax.dialect !== 'postgres')
+    if (span.kind !== 'arithmetic' || span.op !== '*' || dialectOf(this.context.runner).name !== 'postgres')
       return this.number(span);
     return `(${this.syntax.asNumber(this.number(span.left))} * ${this.number(span.right)})`;
   }

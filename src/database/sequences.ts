@@ -1,6 +1,6 @@
 import type { QueryRunner } from 'typeorm';
 import type { TableRows } from './table-rows';
-import { syntaxOf } from './dialects';
+import { dialectOf, syntaxOf } from '../dialects';
 
 /**
  * Statements that move PostgreSQL's sequences past the written keys; the other databases do that by themselves.
@@ -10,8 +10,8 @@ import { syntaxOf } from './dialects';
 export function sequenceMoves(runner: QueryRunner, contents: readonly TableRows[]): string[] {
   const { quote, literal } = syntaxOf(runner);
   return contents.flatMap(({ target: { stored } }) =>
-    [...stored.columns.values()].flatMap(({ name, sequence }) => {
-      if (!sequence) return [];
+    stored.columns.flatMap(({ name, sequence }) => {
+      if (!sequence || dialectOf(runner).name !== 'postgres') return [];
       const block = `DECLARE free bigint; owned boolean;
 BEGIN
   SELECT used.top + 1, pg_has_role(c.relowner, 'USAGE') INTO free, owned
@@ -27,4 +27,8 @@ END`;
       return [`DO ${tag} ${block} ${tag}`];
     }),
   );
+}
+
+export async function moveSequences(runner: QueryRunner, contents: readonly TableRows[]): Promise<void> {
+  for (const statement of sequenceMoves(runner, contents)) await runner.query(statement);
 }

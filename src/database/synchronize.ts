@@ -1,7 +1,7 @@
 import type { DataSource, EntityMetadata, Table } from 'typeorm';
-import { readCatalog } from './catalog';
+import { readCatalog } from '../dialects';
 import { typeormTables } from './mapping';
-import { override } from './override';
+import { override } from '../typeorm/override';
 import { Refusal, replaceRows } from './ownership';
 import { inTransaction, rolledBack } from './transaction';
 

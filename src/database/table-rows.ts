@@ -48,7 +48,8 @@ function closureOf(
       { cause: `The database lacks the closure table ${path}.`, fix: 'Run the migrations.' },
     ]);
   const own = new Map<string, TargetColumn>();
-  for (const [name, column] of stored.columns) {
+  for (const column of stored.columns) {
+    const { name } = column;
     const key = metadata?.closureJunctionTable.findColumnWithDatabaseName(name)?.referencedColumn;
     own.set(name, { stored: column, column: columns.get(key?.databaseName ?? '')?.column });
   }

@@ -3,8 +3,8 @@ import { expressionsOf } from '../model/case';
 import { nodes, type Expr } from '../model/expression';
 import { entry, memo } from '../model/memo';
 import type { Suite } from '../read/suite';
-import { syntaxOf } from './dialects';
-import { select } from './dialects/syntax';
+import { dialectOf, syntaxOf } from '../dialects';
+import { select } from '../dialects/syntax';
 
 /**
  * A column without a zone holds what some clock showed, and three clocks may differ: the driver's, by which
@@ -100,7 +100,7 @@ function localClock(time: number): number {
 
 /** TypeORM keeps SQLite's times in UTC, and mysql2 takes a `timezone`. Otherwise the process's zone applies. */
 function driverOffset(runner: QueryRunner): Offset {
-  const { dialect } = syntaxOf(runner);
+  const { name: dialect } = dialectOf(runner);
   if (dialect === 'sqlite') return 0;
   const { options } = runner.connection;
   const { timezone = 'local' } = { ...options, ...options.extra } as { timezone?: string };

@@ -11,7 +11,7 @@ import type { Reading } from '../model/reading';
 import { columnOf, tableOf } from '../model/schema';
 import { readValues, type Inputs } from '../model/state';
 import type { Suite } from '../read/suite';
-import { select } from './dialects/syntax';
+import { select } from '../dialects/syntax';
 import { Disagreement, rejection } from './disagreement';
 import { mappingOf } from './mapping';
 import { Renderer, type RenderContext } from './render';

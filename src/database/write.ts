@@ -1,22 +1,24 @@
 import type { QueryRunner } from 'typeorm';
 import type { PlainRows } from '../model/plan';
 import type { Suite } from '../read/suite';
-import { whereRowsExist, type Catalog } from './catalog';
-import { requireTransactions } from './clear';
+import { whereRowsExist } from './scope';
+import type { Catalog } from '../dialects/catalog';
 import { tableRowsOf, type TableRows } from './table-rows';
-import { syntaxOf } from './dialects';
+import { syntaxOf } from '../dialects';
 import { Disagreement, rejection } from './disagreement';
 import { batchesOf, insertAll, insertText } from './insert';
 import { mappingOf } from './mapping';
 import { runInsertListeners } from './listeners';
-import { runScript, withSetting, type Script } from './script';
-import { sequenceMoves } from './sequences';
+import { runScript, withSetting, type Script } from '../dialects/script';
+import { moveSequences, sequenceMoves } from './sequences';
 import { insertStages, type InsertStage } from './insert-order';
 import { readZones, type Zones } from './time-zones';
 
 export interface WriteOptions {
   /** Runs the application's insert listeners and subscribers. Default: false. */
   readonly listeners?: boolean;
+  /** Runs before each insert stage, and after the last with no `next`. `written` has the rows as they went in. */
+  readonly betweenStages?: (written: readonly TableRows[], next: readonly TableRows[]) => Promise<void>;
 }
 
 /** Rows that refer to each other go in as they are, so no later update can touch their dates and versions. */
@@ -34,10 +36,10 @@ async function checkReferences(
 ): Promise<void> {
   const { quote } = syntaxOf(runner);
   const tests = [...new Set(contents.map(({ target }) => target.stored))].flatMap((table) =>
-    table.references.map((key) => {
+    table.foreignKeys.map((key) => {
       const own = key.columns.map((column) => `${table.sql}.${quote(column)}`);
       const matches = key.references.map((column, at) => `referred.${quote(column)} = ${own[at]}`);
-      const parent = `SELECT 1 FROM ${catalog.tables.get(key.table)?.sql ?? key.table} referred WHERE ${matches.join(' AND ')}`;
+      const parent = `SELECT 1 FROM ${catalog.named(key.table)?.sql ?? key.table} referred WHERE ${matches.join(' AND ')}`;
       return {
         table,
         key,
@@ -67,16 +69,17 @@ export async function writeState(
   runner: QueryRunner,
   suite: Suite,
   rows: PlainRows,
-  { listeners = false }: WriteOptions = {},
+  { listeners = false, betweenStages }: WriteOptions = {},
 ): Promise<void> {
   const mapping = await mappingOf(runner, suite);
-  requireTransactions(mapping.scope);
   const zones = await readZones(runner, suite);
   const contents = tableRowsOf(rows, mapping);
   const stages = insertStages(contents);
   const finishes: (() => Promise<void>)[] = [];
+  const done: TableRows[] = [];
   await withSetting(runner, syntaxOf(runner).strictMode ?? {}, async () => {
     for (const stage of stages) {
+      await betweenStages?.(done, stage.contents);
       const written: TableRows[] = [];
       for (const content of stage.contents) {
         const announced = listeners ? await runInsertListeners(runner, content) : undefined;
@@ -84,11 +87,13 @@ export async function writeState(
         if (announced) finishes.push(announced.finish);
       }
       await writeStage(runner, { ...stage, contents: written }, zones);
+      done.push(...written);
     }
+    await betweenStages?.(done, []);
   });
   const unchecked = stages.flatMap((stage) => (stage.cyclic ? stage.contents : []));
   await checkReferences(runner, unchecked, mapping.scope.catalog);
-  await runScript(runner, { changes: sequenceMoves(runner, contents) });
+  await moveSequences(runner, contents);
   // Last, so that the rows that they insert find their parents and get free ids.
   for (const finish of finishes) await finish();
 }

@@ -1,7 +1,8 @@
 import type { Field } from './domain';
 import { nodes, type ColumnRef, type Comparison, type Expr } from './expression';
 import type { Place, Problem } from './problem';
-import type { Dialect, Schema } from './schema';
+import type { Schema } from './schema';
+import type { Semantics } from './semantics';
 
 /** A list is a fixed number of inputs, named `ids[0]`, `ids[1]` and so on. */
 export interface Input extends Field {
@@ -57,7 +58,7 @@ export interface Model {
   readonly schema: Schema;
   readonly cases: readonly Case[];
   /** Absent for a model file with tables of its own. */
-  readonly dialect?: Dialect;
+  readonly dialect?: Semantics;
 }
 
 export function searchesOf(steps: readonly Step[]): Search[] {

@@ -1,6 +1,6 @@
 import { expressionsOf, type Search, type Step } from './case';
 import { aliasesOf, and, compare, integer, nodes, not, same, TRUE, type Expr } from './expression';
-import type { Dialect } from './schema';
+import type { Semantics } from './semantics';
 
 function captureDemand(search: Search): Step[] {
   const { captures = [], ...rest } = search;
@@ -41,7 +41,7 @@ function divisorDemands(step: Step): Step[] {
  * Everything that a step demands, as plain guards and searches. A capture becomes one more search.
  * PostgreSQL fails on a zero divisor, in whatever order it tests conditions, so there none may exist.
  */
-export function demandsOf(step: Step, dialect: Dialect | undefined): Step[] {
+export function demandsOf(step: Step, dialect: Semantics | undefined): Step[] {
   const own = step.kind === 'search' ? captureDemand(step) : [step];
-  return dialect === 'postgres' ? [...own, ...divisorDemands(step)] : own;
+  return dialect?.name === 'postgres' ? [...own, ...divisorDemands(step)] : own;
 }

@@ -1,13 +1,13 @@
 import { SECOND } from './domain';
 import { nodes, scaleOf, typeOf, type Expr, type Now } from './expression';
 import { clockOf } from './plain';
-import type { Dialect } from './schema';
+import type { Semantics } from './semantics';
 
 /** What the meaning of a condition depends on, besides rows and inputs. */
 export interface Setting {
   /** In milliseconds. */
   readonly now: bigint;
-  readonly dialect?: Dialect;
+  readonly dialect?: Semantics;
 }
 
 /**
@@ -28,7 +28,7 @@ export function timeOf(clock: Now, { now, second }: Reading): bigint {
 }
 
 export function usesFloats({ dialect }: Setting): boolean {
-  return dialect === undefined || dialect === 'sqlite';
+  return dialect === undefined || dialect?.name === 'sqlite';
 }
 
 /** Whether a database that has only floating point may round this node's result. */

@@ -61,8 +61,6 @@ export interface Table {
 
 export type Schema = ReadonlyMap<string, Table>;
 
-export type Dialect = 'sqlite' | 'mysql' | 'postgres';
-
 /** For names that a reader has already resolved. */
 export function tableOf(schema: Schema, name: string): Table {
   const table = schema.get(name);

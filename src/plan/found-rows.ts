@@ -1,7 +1,7 @@
 import type { Search, Step } from '../model/case';
 import { demandsOf } from '../model/demands';
 import { and, conjuncts, inputsOf, rewrite, type Expr } from '../model/expression';
-import type { Dialect } from '../model/schema';
+import type { Semantics } from '../model/semantics';
 
 /** The guards that concern only the search's found row, as conditions on its columns. */
 function guardsOn({ captures = [] }: Search, steps: readonly Step[]): Expr[] {
@@ -16,7 +16,7 @@ function guardsOn({ captures = [] }: Search, steps: readonly Step[]): Expr[] {
  * The steps' demands. What guards say of a found row is repeated in the search for that row, where it
  * shows which cases can share a row and which cannot share a state.
  */
-export function demandsOfAll(steps: readonly Step[], dialect: Dialect | undefined): Step[] {
+export function demandsOfAll(steps: readonly Step[], dialect: Semantics | undefined): Step[] {
   return steps.flatMap((step) => {
     const [own, found, ...rest] = demandsOf(step, dialect);
     const guards = step.kind === 'search' ? guardsOn(step, steps) : [];

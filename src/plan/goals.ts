@@ -4,7 +4,7 @@ import { expressionsOf, searchesOf, type Case, type Input, type Step } from '../
 import { children, inputsOf, scaleOf, type Expr } from '../model/expression';
 import { entry, memo } from '../model/memo';
 import { connected } from '../model/partition';
-import type { Dialect } from '../model/schema';
+import type { Semantics } from '../model/semantics';
 import { demandsOfAll } from './found-rows';
 
 /** A part that is shared by all goals that have the same steps. */
@@ -86,7 +86,7 @@ export function labelOf(goal: Goal): string {
 export class Goals {
   private readonly parts = new Map<string, GoalPart>();
 
-  constructor(private readonly dialect: Dialect | undefined) {}
+  constructor(private readonly dialect: Semantics | undefined) {}
 
   /** One goal for each distinct case, in an order that depends on neither their names nor their order. */
   distinct(cases: readonly Case[]): Goal[] {

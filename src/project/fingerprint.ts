@@ -1,14 +1,15 @@
 import type { Case, Model, Step } from '../model/case';
 import { memo } from '../model/memo';
 import type { Plan } from '../model/plan';
-import type { Dialect, Table } from '../model/schema';
+import type { Table } from '../model/schema';
+import type { DialectName } from '../model/semantics';
 import { compareText } from '../model/text';
 import { digest } from './digest';
 
 /** What a plan was solved for. Names map to digests. */
 export interface Fingerprint {
   /** Absent for model files with tables of their own. */
-  readonly dialect?: Dialect | undefined;
+  readonly dialect?: DialectName | undefined;
   /** The names of tables and columns, which are the same on every dialect. */
   readonly names: string;
   /** The schema in full, on this dialect. */
@@ -78,7 +79,7 @@ export const schemaFingerprint = memo(
       .filter(([, column]) => column.generate)
       .map(([name, column]) => [name, digest(collapseWhitespace(column.generatorSource ?? ''))] as const);
     return {
-      dialect,
+      dialect: dialect?.name,
       names: digest(canonical(asSet(columns.map(([name]) => name)))),
       schema: digest(canonical(asSet(tables.map(tableInFull)))),
       generators: new Map(generators),

@@ -53,13 +53,13 @@ function changedGenerators(stored: Fingerprint, model: Model, bySource: boolean)
 
 function changedSchema(stored: Fingerprint, model: Model): string[] {
   const { names, schema } = schemaFingerprint(model);
-  const same = stored.dialect === model.dialect ? stored.schema === schema : stored.names === names;
+  const same = stored.dialect === model.dialect?.name ? stored.schema === schema : stored.names === names;
   return same ? [] : ['the schema has changed'];
 }
 
 function changedCases(stored: Fingerprint, model: Model): string[] {
   const isSame = (each: Case): boolean => {
-    const meaning = stored.dialect === model.dialect ? stored.unsolved.get(each.name) : undefined;
+    const meaning = stored.dialect === model.dialect?.name ? stored.unsolved.get(each.name) : undefined;
     return (
       stored.cases.get(each.name) === caseAsWritten(each) &&
       (meaning === undefined || meaning === caseInFull(each))
@@ -72,7 +72,7 @@ function changedCases(stored: Fingerprint, model: Model): string[] {
 export function editedCases(stored: StoredPlan, model: Model): Set<string> | undefined {
   const { fingerprint, plan } = stored;
   const hasOtherWork =
-    fingerprint.dialect !== model.dialect ||
+    fingerprint.dialect !== model.dialect?.name ||
     plan.cutShort ||
     changedSchema(fingerprint, model).length + absentCases(stored, model).length > 0;
   if (hasOtherWork) return undefined;

@@ -7,7 +7,7 @@ import type { ProjectConfig } from '../project/config';
 import type { Loaded } from '../read/suite';
 import { entriesOf, type TestEntry } from './entries';
 import type { NotePlace } from './failure';
-import { cannotRollBack } from './isolation/rules';
+import { cannotRollBack } from '../dialects/isolation';
 import { renewSharedRunner } from './isolation/intercept';
 import { guardLateDataSources, hasTables } from './isolation/late-data-sources';
 import { callContext, withCallContext } from './isolation/call-context';

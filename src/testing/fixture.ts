@@ -1,6 +1,6 @@
 import type { DataSource } from 'typeorm';
 import type { ScenarioClass } from '../../decorators/scenario';
-import { resolveGroup } from '../database/load';
+import { resolveGroup } from '../database/clock';
 import { realNow } from '../database/real-timers';
 import { verifyGroup } from '../database/verify';
 import { readsClock, type Case } from '../model/case';

@@ -3,7 +3,8 @@ import { demandsOf } from '../model/demands';
 import type { Field } from '../model/domain';
 import { commonType, inputsOf, nodes, typeOf, type ColumnRef, type Expr } from '../model/expression';
 import { entry } from '../model/memo';
-import { columnOf, tableOf, type Column, type Dialect, type Schema, type Table } from '../model/schema';
+import { columnOf, tableOf, type Column, type Schema, type Table } from '../model/schema';
+import type { Semantics } from '../model/semantics';
 import type { Cells } from './draft';
 import { Past } from './past';
 
@@ -23,10 +24,10 @@ export interface Reader<Demand extends Step = Step> {
  * Whether a value that satisfies our evaluator here could still upset a database: text in a language's
  * order, a product that may overflow, or a difference that MySQL may take for unsigned.
  */
-function isDelicate(node: Expr, dialect: Dialect | undefined): boolean {
+function isDelicate(node: Expr, dialect: Semantics | undefined): boolean {
   if (node.kind === 'arithmetic') {
     const isProduct = node.op === '*' && node.left.kind !== 'constant' && node.right.kind !== 'constant';
-    return isProduct || (node.op === '-' && dialect === 'mysql' && typeOf(node).kind === 'number');
+    return isProduct || (node.op === '-' && dialect?.name === 'mysql' && typeOf(node).kind === 'number');
   }
   if (node.kind !== 'compare' || node.op === '=' || node.op === '!=') return false;
   const type = commonType([typeOf(node.left), typeOf(node.right)]);
@@ -43,7 +44,7 @@ export class Readers {
 
   constructor(
     private readonly schema: Schema,
-    private readonly dialect: Dialect | undefined,
+    private readonly dialect: Semantics | undefined,
     tables: readonly Table[],
     cases: readonly OpenCase[],
   ) {

@@ -1,6 +1,6 @@
 import { EntitySchema, type EntitySchemaColumnOptions } from 'typeorm';
 import type { Plain } from '../../src/model/domain';
-import type { Dialect } from '../../src/model/schema';
+import type { DialectName } from '../../src/model/semantics';
 
 /** A column, its value in a plan, and what the repository must give for it, if that is something else. */
 type Sample = [column: EntitySchemaColumnOptions, plain: Plain, loaded?: unknown];
@@ -28,7 +28,7 @@ const COMMON: Record<string, Sample> = {
   token: [{ type: String, generated: 'uuid' }, UUID],
 };
 
-const OWN: Record<Dialect, Record<string, Sample>> = {
+const OWN: Record<DialectName, Record<string, Sample>> = {
   sqlite: {
     big: [{ type: 'bigint' }, Number.MAX_SAFE_INTEGER],
     exact: [{ type: 'decimal', precision: 12, scale: 2 }, '1234567890.10', 1234567890.1],
@@ -69,7 +69,7 @@ const OWN: Record<Dialect, Record<string, Sample>> = {
 };
 
 /** An entity with a column of each of the database's types, a row of it, and that row as an entity. */
-export function everyType(dialect: Dialect, names?: readonly string[]) {
+export function everyType(dialect: DialectName, names?: readonly string[]) {
   const samples = Object.entries<Sample>({
     id: [{ type: 'int', primary: true }, 1],
     ...COMMON,

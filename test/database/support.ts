@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { DataSource } from 'typeorm';
-import { readCatalog } from '../../src/database/catalog';
+import { readCatalog } from '../../src/dialects';
 import { rolledBack } from '../../src/database/transaction';
 import type { Group, PlainInputs, PlainRows } from '../../src/model/plan';
 import { readSuite } from '../../src/read/suite';

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect } from 'chai';
+import { DIALECTS } from '../../src/dialects';
 import type { Model } from '../../src/model/case';
 import { fingerprintOf } from '../../src/project/fingerprint';
 import { readPlanFile, type StoredPlan } from '../../src/project/plan-file';
@@ -112,9 +113,13 @@ describe('whether a plan is up to date', () => {
   });
 
   it('holds on another dialect while the names are the same and the rows fit', async () => {
-    const stored = solvedFor({ ...(await read(bookModel(CASES))), dialect: 'sqlite' });
+    const stored = solvedFor({ ...(await read(bookModel(CASES))), dialect: DIALECTS.sqlite });
     const onPostgres = async (columns: object) =>
-      staleReasons(stored, { ...(await read(withColumns(columns))), dialect: 'postgres' }, { settings });
+      staleReasons(
+        stored,
+        { ...(await read(withColumns(columns))), dialect: DIALECTS.postgres },
+        { settings },
+      );
     expect(await onPostgres({ pages: { type: 'int', min: 1, max: 900 } })).to.deep.equal([]);
     expect((await onPostgres({ pages: { type: 'int', min: 1, max: 650 } }))[0]).to.contain('no longer holds');
     expect(await onPostgres({ title: { type: 'string', nullable: true } })).to.deep.equal([

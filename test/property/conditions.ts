@@ -1,5 +1,5 @@
 import fc, { type Arbitrary } from 'fast-check';
-import type { Dialect } from '../../src/model/schema';
+import type { DialectName } from '../../src/model/semantics';
 import type { FieldJson } from '../../src/read/model-file/shape';
 
 export type Type = FieldJson['type'];
@@ -28,7 +28,7 @@ export const VALUES = {
 
 const quote = (text: string) => `'${text.replaceAll("'", "''")}'`;
 
-function literal(type: Type, dialect: Dialect | undefined): Arbitrary<string> {
+function literal(type: Type, dialect: DialectName | undefined): Arbitrary<string> {
   if (type === 'boolean')
     return fc.constantFrom('TRUE', 'FALSE', "'1'", ...(dialect === 'postgres' ? [] : ['0', '1']));
   if (type === 'timestamp') {
@@ -58,7 +58,7 @@ function computed(
   type: Type,
   name: Arbitrary<string>,
   other: Arbitrary<string>,
-  dialect: Dialect | undefined,
+  dialect: DialectName | undefined,
 ) {
   const fallback = sql`COALESCE(${name}, ${other})`;
   const divisor = dialect === 'postgres' ? among('2|-2|3') : other;
@@ -83,7 +83,7 @@ function computed(
   return [fallback, sql`date(${name}, '${among('+|-')}${days} days')`];
 }
 
-function tests(type: Type, names: readonly Name[], dialect: Dialect | undefined): Arbitrary<string> {
+function tests(type: Type, names: readonly Name[], dialect: DialectName | undefined): Arbitrary<string> {
   const ofType = (...types: Type[]) =>
     names.filter((each) => types.includes(each.type)).map((each) => each.sql);
   const name = fc.constantFrom(...ofType(type));
@@ -132,7 +132,7 @@ function tests(type: Type, names: readonly Name[], dialect: Dialect | undefined)
 /** Conditions that the dialect takes, over some names. */
 export function conditions(
   names: readonly Name[],
-  dialect: Dialect | undefined,
+  dialect: DialectName | undefined,
   depth = 2,
 ): Arbitrary<string> {
   const test = fc.oneof(

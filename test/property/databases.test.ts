@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { loadGroup } from '../../src/database/load';
-import type { Dialect } from '../../src/model/schema';
+import type { DialectName } from '../../src/model/semantics';
 import { solve } from '../../src/plan/solve';
 import { readModelFiles } from '../../src/read/model-file';
 import { readSuite } from '../../src/read/suite';
@@ -13,7 +13,7 @@ import { assertOnModels, TIMEOUT } from './runs';
 const SIZE = { fields: FIELDS, rows: 99, tables: 3, columns: 4, inputs: 2, cases: 6 };
 
 /** Gives the number of cases that were solved. */
-async function solveAndCount(json: ModelJson, dialect: Dialect | undefined, referee: Referee) {
+async function solveAndCount(json: ModelJson, dialect: DialectName | undefined, referee: Referee) {
   const { dataSource } = referee;
   const { suite, model } = await withFiles([json], async (modelFiles) => {
     const read = dialect && (await readSuite({ dataSource, scenarios: [], modelFiles }));

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
+import { dialectNamed } from '../support/dialects';
 import { evaluatorOf } from '../../src/model/evaluate/expression';
 import { tableOf, type Table } from '../../src/model/schema';
 import { readValues } from '../../src/model/state';
@@ -46,7 +47,7 @@ for (const dialect of REFEREES) {
       const agrees = async (text: string) => {
         let evaluate;
         try {
-          evaluate = evaluatorOf(readCondition(text, tableScope(table, dialect)));
+          evaluate = evaluatorOf(readCondition(text, tableScope(table, dialectNamed(dialect))));
         } catch (error) {
           fc.pre(!(error instanceof Unsupported));
           throw error;
@@ -54,7 +55,11 @@ for (const dialect of REFEREES) {
         const answers = await referee.query(`SELECT (${text}) AS answer FROM t ORDER BY id`);
         for (const [at, row] of values.entries()) {
           const [first, second] = [false, true].map((each) =>
-            evaluate({ rows: row, inputs: new Map(), reading: { now: 0n, dialect, second: each } }),
+            evaluate({
+              rows: row,
+              inputs: new Map(),
+              reading: { now: 0n, dialect: dialectNamed(dialect), second: each },
+            }),
           );
           if (first !== second) continue;
           const answer = answers[at]?.answer;

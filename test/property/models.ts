@@ -1,5 +1,5 @@
 import fc, { type Arbitrary } from 'fast-check';
-import type { Dialect } from '../../src/model/schema';
+import type { DialectName } from '../../src/model/semantics';
 import type { CaseJson, FieldJson, StepJson, TableJson } from '../../src/read/model-file/shape';
 import { conditions, VALUES, type Name } from './conditions';
 
@@ -41,7 +41,7 @@ function named<Item>(prefix: string, items: readonly Item[]) {
   return Object.fromEntries(items.map((item, at) => [`${prefix}${at}`, item]));
 }
 
-function table(position: number, size: Size, dialect: Dialect | undefined): Arbitrary<TableJson> {
+function table(position: number, size: Size, dialect: DialectName | undefined): Arbitrary<TableJson> {
   const key = { type: 'int', min: 1, max: size.rows } as const;
   const column = fc
     .tuple(fc.constantFrom(...size.fields), fc.boolean(), rarely(6))
@@ -69,7 +69,11 @@ function table(position: number, size: Size, dialect: Dialect | undefined): Arbi
   });
 }
 
-function search(tables: Tables, inputs: readonly Name[], dialect: Dialect | undefined): Arbitrary<StepJson> {
+function search(
+  tables: Tables,
+  inputs: readonly Name[],
+  dialect: DialectName | undefined,
+): Arbitrary<StepJson> {
   const count = fc.constantFrom('>= 1', '= 1', '= 0', '>= 2', '= 2', '< 2', '!= 1', '> 2');
   return fc
     .tuple(
@@ -94,7 +98,7 @@ function search(tables: Tables, inputs: readonly Name[], dialect: Dialect | unde
     });
 }
 
-function testCase(tables: Tables, size: Size, dialect: Dialect | undefined) {
+function testCase(tables: Tables, size: Size, dialect: DialectName | undefined) {
   return fc.array(fc.constantFrom(...size.fields), { maxLength: size.inputs }).chain((fields) => {
     const inputs = named(
       'p',
@@ -108,7 +112,7 @@ function testCase(tables: Tables, size: Size, dialect: Dialect | undefined) {
 }
 
 /** Model files with keys, checks, NULLs and joins, in SQL that the dialect takes. */
-export function models(size: Size, dialect?: Dialect): Arbitrary<ModelJson> {
+export function models(size: Size, dialect?: DialectName): Arbitrary<ModelJson> {
   return fc
     .integer({ min: 1, max: size.tables })
     .chain((length) => fc.tuple(...Array.from({ length }, (_, position) => table(position, size, dialect))))

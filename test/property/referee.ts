@@ -1,13 +1,13 @@
 import { EntitySchema, type DataSource, type EntitySchemaColumnOptions, type QueryRunner } from 'typeorm';
 import type { Plain } from '../../src/model/domain';
 import type { PlainInputs, PlainRows } from '../../src/model/plan';
-import type { Dialect } from '../../src/model/schema';
+import type { DialectName } from '../../src/model/semantics';
 import type { FieldJson } from '../../src/read/model-file/shape';
 import { createScratch, DIALECTS } from '../support/databases';
 import type { Tables } from './models';
 
 /** The real databases, and SQLite once more as the meaning of a model file with tables of its own. */
-export const REFEREES: readonly (Dialect | undefined)[] = [undefined, ...DIALECTS];
+export const REFEREES: readonly (DialectName | undefined)[] = [undefined, ...DIALECTS];
 
 /** Shares no code with the product: it runs SQL as it was written. */
 export interface Referee {
@@ -23,7 +23,7 @@ export interface Referee {
   drop(): Promise<void>;
 }
 
-function columnOf(field: FieldJson, dialect: Dialect | undefined): EntitySchemaColumnOptions {
+function columnOf(field: FieldJson, dialect: DialectName | undefined): EntitySchemaColumnOptions {
   const asText = dialect === undefined || dialect === 'sqlite';
   switch (field.type) {
     case 'decimal':
@@ -41,7 +41,7 @@ function columnOf(field: FieldJson, dialect: Dialect | undefined): EntitySchemaC
   }
 }
 
-function entitiesOf(tables: Tables, dialect: Dialect | undefined) {
+function entitiesOf(tables: Tables, dialect: DialectName | undefined) {
   return Object.entries(tables).map(([name, { columns, unique = [], checks = [] }]) => {
     const fields = Object.entries(columns);
     const options = fields.map(([column, field]) => {
@@ -69,7 +69,11 @@ function entitiesOf(tables: Tables, dialect: Dialect | undefined) {
 }
 
 /** A value as a literal that the database types as it would the column. */
-function spell(value: Plain | undefined, type: FieldJson['type'] | undefined, dialect: Dialect | undefined) {
+function spell(
+  value: Plain | undefined,
+  type: FieldJson['type'] | undefined,
+  dialect: DialectName | undefined,
+) {
   if (value === null || value === undefined) return 'NULL';
   if (typeof value !== 'string' || type === 'decimal')
     return `(${JSON.stringify(value).replaceAll('"', '')})`;
@@ -80,7 +84,7 @@ function spell(value: Plain | undefined, type: FieldJson['type'] | undefined, di
   return isTime && (dialect === 'postgres' || dialect === 'mysql') ? `${type} ${quoted}` : quoted;
 }
 
-export async function openReferee(tables: Tables, dialect: Dialect | undefined): Promise<Referee> {
+export async function openReferee(tables: Tables, dialect: DialectName | undefined): Promise<Referee> {
   const scratch = await createScratch(dialect ?? 'sqlite');
   const dataSource = await scratch.open({ entities: entitiesOf(tables, dialect) });
   // TypeORM creates no checks on MySQL.

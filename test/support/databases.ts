@@ -4,13 +4,13 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DataSource, type DataSourceOptions } from 'typeorm';
-import type { Dialect } from '../../src/model/schema';
+import type { DialectName } from '../../src/model/semantics';
 
 type Settings = Partial<Omit<DataSourceOptions, 'type'>> & Record<string, unknown>;
 
 /** An empty database of its own. */
 export interface Scratch {
-  readonly dialect: Dialect;
+  readonly dialect: DialectName;
   /** Plain data, so it can be handed to another process. */
   readonly options: DataSourceOptions;
   /** A new data source on it, not yet connected. `drop` disconnects it. */
@@ -29,7 +29,7 @@ function isAvailable(server: keyof typeof SERVERS) {
 }
 
 /** SQLite, and each server whose URL is set. */
-export const DIALECTS: readonly Dialect[] = [
+export const DIALECTS: readonly DialectName[] = [
   'sqlite',
   ...(['postgres', 'mysql'] as const).filter(isAvailable),
 ];
@@ -58,7 +58,7 @@ async function createOnServer(type: keyof typeof SERVERS) {
   };
 }
 
-export async function createScratch(dialect: Dialect): Promise<Scratch> {
+export async function createScratch(dialect: DialectName): Promise<Scratch> {
   const { options, remove } = await (dialect === 'sqlite' ? createFile() : createOnServer(dialect));
   const made: DataSource[] = [];
   const dataSource = (settings: Settings = {}) => {
@@ -80,17 +80,18 @@ export async function createScratch(dialect: Dialect): Promise<Scratch> {
 
 /** `dialect` can be read at once; the rest only inside tests and hooks. */
 export interface TestDatabase {
-  readonly dialect: Dialect;
+  readonly dialect: DialectName;
   readonly dataSource: DataSource;
   readonly scratch: Scratch;
 }
 
 export interface Setup {
-  readonly entities?: DataSourceOptions['entities'] | ((dialect: Dialect) => DataSourceOptions['entities']);
+  readonly entities?:
+    DataSourceOptions['entities'] | ((dialect: DialectName) => DataSourceOptions['entities']);
   /** More options for the data source. */
   readonly options?: Settings;
   /** The databases that have the feature. Default: all. */
-  readonly dialects?: readonly Dialect[];
+  readonly dialects?: readonly DialectName[];
   /** A new database for each test, instead of one for the block. */
   readonly fresh?: boolean;
 }
@@ -99,7 +100,7 @@ export interface Setup {
 export function describeDatabases(title: string, setup: Setup, body: (database: TestDatabase) => void) {
   for (const dialect of DIALECTS.filter((each) => setup.dialects?.includes(each) ?? true)) {
     describe(`${title} (${dialect})`, () => {
-      const database = { dialect } as { dialect: Dialect; dataSource: DataSource; scratch: Scratch };
+      const database = { dialect } as { dialect: DialectName; dataSource: DataSource; scratch: Scratch };
       (setup.fresh ? beforeEach : before)(async () => {
         const entities = typeof setup.entities === 'function' ? setup.entities(dialect) : setup.entities;
         database.scratch = await createScratch(dialect);

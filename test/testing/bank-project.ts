@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path';
 import { transformSync } from '@swc/core';
 import { expect } from 'chai';
-import type { Dialect } from '../../src/model/schema';
+import type { DialectName } from '../../src/model/semantics';
 import { createScratch, type Scratch } from '../support/databases';
 import { CHECKOUT, UserProject } from '../support/project';
 import { Account, Currency, entities } from './bank/entities';
@@ -45,7 +45,7 @@ let solvedPlan: string | undefined;
 export class BankProject extends UserProject {
   private scratch!: Scratch;
 
-  async setUp(dialect: Dialect) {
+  async setUp(dialect: DialectName) {
     this.link('pg', 'mysql2', 'vitest', '@nestjs', 'rxjs');
     // Runners compile a linked package as if it were the user's own code.
     const installed = this.path('node_modules/typeorm-scenarios');
@@ -121,7 +121,7 @@ export class BankProject extends UserProject {
 }
 
 /** One project for the enclosing `describe`. */
-export function useBank(dialect: Dialect) {
+export function useBank(dialect: DialectName) {
   let project: BankProject;
   before(() => (project = new BankProject()).setUp(dialect));
   after(() => project.tearDown());

@@ -1,10 +1,12 @@
+import { dialectNamed } from '../support/dialects';
 import type { Case, Input, Step } from '../../src/model/case';
 import { DAY, type Collation, type Domain, type Field, type Plain } from '../../src/model/domain';
 import { caseFault } from '../../src/model/evaluate/steps';
 import { stateFault } from '../../src/model/evaluate/integrity';
 import { integer, type Comparison } from '../../src/model/expression';
 import { toPlain } from '../../src/model/plain';
-import type { Column, Dialect, PlainRow, Table } from '../../src/model/schema';
+import type { Column, PlainRow, Table } from '../../src/model/schema';
+import type { DialectName } from '../../src/model/semantics';
 import { readState, readValues, type Inputs, type Row } from '../../src/model/state';
 import { readCondition, readSelect, tableScope } from '../../src/read/sql';
 import { inputRef } from '../../src/read/typing';
@@ -66,13 +68,14 @@ export interface DraftSpec {
   tables: Table[];
   rows?: Record<string, PlainRow[]>;
   cases?: CaseSpec[];
-  dialect?: Dialect;
+  dialect?: DialectName;
   seed?: number;
   leave?: Field[];
   settle?: (draft: Draft) => (Row | Inputs | undefined)[];
 }
 
-export function draftOf({ tables, rows = {}, cases = [], dialect }: DraftSpec) {
+export function draftOf({ tables, rows = {}, cases = [], dialect: name }: DraftSpec) {
+  const dialect = dialectNamed(name);
   const schema = new Map(tables.map((each) => [each.name, each]));
   const placed = cases.map((spec, at) => {
     const inputs = fields(spec.inputs ?? {});

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { EntitySchema, type ColumnType, type EntitySchemaColumnOptions } from 'typeorm';
 import { rolledBack } from '../../src/database/transaction';
 import { writeState } from '../../src/database/write';
-import type { Dialect } from '../../src/model/schema';
+import type { DialectName } from '../../src/model/semantics';
 import { readSuite } from '../../src/read/suite';
 import { describeDatabases } from '../support/databases';
 import { blank, complete } from './build';
@@ -10,7 +10,7 @@ import { blank, complete } from './build';
 const COMMON =
   'int smallint bigint decimal real float varchar text boolean date time simple-json simple-array';
 
-const TYPES: Record<Dialect, string> = {
+const TYPES: Record<DialectName, string> = {
   sqlite: 'datetime blob',
   mysql: `datetime timestamp year tinyint json blob binary bit tinytext inet6 geometry point linestring polygon
     multipoint multilinestring multipolygon geometrycollection`,
@@ -19,7 +19,7 @@ const TYPES: Record<Dialect, string> = {
     tsrange tstzrange int4multirange datemultirange tstzmultirange hstore cube ltree citext`,
 };
 
-const MORE: Record<Dialect, Record<string, EntitySchemaColumnOptions>> = {
+const MORE: Record<DialectName, Record<string, EntitySchemaColumnOptions>> = {
   sqlite: {},
   mysql: { flags: { type: 'set', enum: ['a', 'b'] }, digest: { type: 'varbinary', length: 4, unique: true } },
   postgres: {
@@ -30,7 +30,7 @@ const MORE: Record<Dialect, Record<string, EntitySchemaColumnOptions>> = {
   },
 };
 
-function everything(dialect: Dialect) {
+function everything(dialect: DialectName) {
   const types = `${COMMON} ${TYPES[dialect]}`.split(/\s+/) as (ColumnType & string)[];
   return new EntitySchema({
     name: 'everything',

@@ -2,7 +2,7 @@ import { commonType, nodes, typeOf } from '../../model/expression';
 import type { ColumnRef, Compare, Comparison, Expr, InputRef, Like } from '../../model/expression';
 import { memo } from '../../model/memo';
 import { mayRound, timeOf, type Reading } from '../../model/reading';
-import type { Dialect } from '../../model/schema';
+import type { Semantics } from '../../model/semantics';
 import { changeCase, characters, collationKey, patternTokens } from '../../model/text';
 import { matches, type Pattern } from '../domains/patterns';
 import { Terms, type Bool } from '../terms/terms';
@@ -27,7 +27,7 @@ export function patternOf(
   like: Like,
   text: string,
   ignoreCase: boolean,
-  dialect: Dialect | undefined,
+  dialect: Semantics | undefined,
 ): Pattern {
   const type = typeOf(like.operand);
   const caseless = type.kind === 'string' && type.collation === 'caseless';

@@ -1,6 +1,6 @@
-import type { SqlType } from '../../database/inspect/description';
+import type { SqlType } from '../../dialects/description';
 import { DAY, type Domain, type Field, type NumberDomain, type Rule } from '../../model/domain';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 
 /** What a column or an input may hold, apart from NULL. */
 export type Values = Pick<Field, 'domain' | 'oneOf' | 'rules'>;
@@ -50,9 +50,9 @@ function decimals(precision: number, scale: number): NumberDomain {
 function integers({ name, unsigned }: SqlType, dialect: Dialect): NumberDomain {
   const bits = BigInt(INTEGER_BITS.get(name) ?? 64);
   // SQLite's integers all have 64 bits, but its drivers hand them over as doubles.
-  if (dialect === 'sqlite' && bits >= 32n) return INTEGERS;
+  if (dialect.name === 'sqlite' && bits >= 32n) return INTEGERS;
   const half = 1n << (bits - 1n);
-  return { ...INTEGERS, min: -half, max: (unsigned && dialect === 'mysql' ? 2n * half : half) - 1n };
+  return { ...INTEGERS, min: -half, max: (unsigned && dialect.name === 'mysql' ? 2n * half : half) - 1n };
 }
 
 function numbers(type: SqlType, dialect: Dialect): NumberDomain | undefined {
@@ -60,45 +60,49 @@ function numbers(type: SqlType, dialect: Dialect): NumberDomain | undefined {
   if (INTEGER_BITS.has(name) || BIG_INTEGER.test(name)) return integers(type, dialect);
   if (name === 'year') return { ...INTEGERS, min: 1901n, max: 2155n };
   if (name === 'numeric' || name === 'decimal') {
-    if (precision === undefined && dialect !== 'mysql') return DOUBLES;
+    if (precision === undefined && dialect.name !== 'mysql') return DOUBLES;
     const digits = precision ?? 10;
-    if (dialect !== 'sqlite') return { ...decimals(digits, scale ?? 0), decimal: true };
+    if (dialect.name !== 'sqlite') return { ...decimals(digits, scale ?? 0), decimal: true };
     if (digits <= DOUBLE_DIGITS) return decimals(digits, scale ?? 0);
     return { ...decimals(DOUBLE_DIGITS, Math.min(scale ?? 0, 8)), approximate: true };
   }
   if (!/^(real|float|double|double precision)$/.test(name)) return undefined;
-  if (dialect === 'mysql' && precision !== undefined && scale !== undefined) {
+  if (dialect.name === 'mysql' && precision !== undefined && scale !== undefined) {
     return { ...decimals(Math.min(precision, DOUBLE_DIGITS), scale), approximate: true };
   }
-  const single = dialect === 'postgres' ? name === 'real' : dialect === 'mysql' && name === 'float';
+  const single = dialect.name === 'postgres' ? name === 'real' : dialect.name === 'mysql' && name === 'float';
   return single && (precision ?? 0) <= 24 ? FLOATS : DOUBLES;
 }
 
 function timestamps({ name, precision }: SqlType, dialect: Dialect): Domain {
-  const digits = dialect === 'sqlite' ? 3 : (precision ?? (dialect === 'mysql' ? 0 : 3));
+  const digits = dialect.name === 'sqlite' ? 3 : (precision ?? (dialect.name === 'mysql' ? 0 : 3));
   const step = 10n ** BigInt(Math.max(0, 3 - digits));
-  if (dialect !== 'mysql' || name !== 'timestamp') return { ...TIMESTAMPS, step };
+  if (dialect.name !== 'mysql' || name !== 'timestamp') return { ...TIMESTAMPS, step };
   // A day inside the type's own ends, which move with the session's time zone.
   return { kind: 'timestamp', min: DAY, max: BigInt(Date.parse('2038-01-18')), step };
 }
 
 function strings({ name, length, collation }: SqlType, dialect: Dialect): Domain {
-  const byName = dialect === 'mysql' ? MYSQL_TEXT_LENGTHS.get(name) : undefined;
-  const fixed = dialect !== 'sqlite' && (name === 'char' || name === 'character');
+  const byName = dialect.name === 'mysql' ? MYSQL_TEXT_LENGTHS.get(name) : undefined;
+  const fixed = dialect.name !== 'sqlite' && (name === 'char' || name === 'character');
   return {
     kind: 'string',
     minLength: 0,
     maxLength: length ?? byName ?? (fixed ? 1 : ANY_LENGTH),
     collation: name === 'citext' ? 'caseless' : collation,
-    ...(name === 'enum' && dialect !== 'sqlite' && { enumerated: true }),
+    ...(name === 'enum' && dialect.name !== 'sqlite' && { enumerated: true }),
   };
 }
 
 function opaque({ name, length, shape }: SqlType, dialect: Dialect): Domain {
-  if (GEOMETRY.test(name) && (dialect === 'mysql' || name.startsWith('geo'))) {
-    return { kind: 'opaque', type: dialect === 'mysql' ? 'wkt' : 'geometry', shape: shapeOf(shape ?? name) };
+  if (GEOMETRY.test(name) && (dialect.name === 'mysql' || name.startsWith('geo'))) {
+    return {
+      kind: 'opaque',
+      type: dialect.name === 'mysql' ? 'wkt' : 'geometry',
+      shape: shapeOf(shape ?? name),
+    };
   }
-  const isBinary = /blob|binary|bytea/.test(name) || (name === 'bit' && dialect === 'mysql');
+  const isBinary = /blob|binary|bytea/.test(name) || (name === 'bit' && dialect.name === 'mysql');
   const type = isBinary ? 'binary' : (OPAQUE_NAMES.get(name) ?? name.replace(/^interval .*/, 'interval'));
   if (name === 'bit' && isBinary) return { kind: 'opaque', type, maxLength: Math.floor((length ?? 1) / 8) };
   const exact = name === 'bit' || name === 'binary' ? (length ?? 1) : type === 'vector' ? length : undefined;

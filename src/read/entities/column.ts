@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Place } from '../../model/problem';
-import type { Column, Dialect } from '../../model/schema';
+import type { Column } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { defaultOf } from './defaults';
 import { fieldOf, type Subject } from './field';
 import type { Findings } from './findings';
@@ -33,7 +34,7 @@ export interface ReadColumn {
 }
 
 function numbersComeAsText({ declared, real }: ColumnSource, dialect: Dialect): boolean {
-  return dialect !== 'sqlite' && /^(bigint|numeric|decimal)$/.test((declared ?? real)?.type.name ?? '');
+  return dialect.name !== 'sqlite' && /^(bigint|numeric|decimal)$/.test((declared ?? real)?.type.name ?? '');
 }
 
 function isDerived({ declared, real, metadata }: ColumnSource): boolean {

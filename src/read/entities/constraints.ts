@@ -1,8 +1,9 @@
-import type { CheckDescription } from '../../database/inspect/description';
+import type { CheckDescription } from '../../dialects/description';
 import { rowFault } from '../../model/evaluate/integrity';
 import { nodes, type Expr } from '../../model/expression';
 import { InputError, type Place } from '../../model/problem';
-import type { Check, Column, Dialect, Table } from '../../model/schema';
+import type { Check, Column, Table } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { withoutGenerated } from '../generated';
 import { readCondition, tableScope, Unsupported } from '../sql';
 import { distinct } from './distinct';

@@ -1,12 +1,12 @@
 import type { DataSource, EntityMetadata } from 'typeorm';
 import {
   qualifiedName,
-  type Catalog,
   type ColumnDescription,
   type ForeignKeyDescription,
   type SqlType,
   type TableDescription,
-} from '../../database/inspect/description';
+} from '../../dialects/description';
+import type { Catalog } from '../../dialects/catalog';
 import { groupBy } from '../../model/memo';
 import { compareText } from '../../model/text';
 import type { ColumnMetadata } from './entities';

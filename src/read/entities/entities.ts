@@ -1,7 +1,8 @@
 import type { EntityMetadata } from 'typeorm';
 import type { Plain } from '../../model/domain';
 import type { Problem } from '../../model/problem';
-import type { Column, Dialect, Schema, Table } from '../../model/schema';
+import type { Column, Schema, Table } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 
 export type ColumnMetadata = EntityMetadata['columns'][number];
 

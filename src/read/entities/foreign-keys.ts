@@ -2,14 +2,11 @@ import { scaleOf } from '../../model/expression';
 import type { Column, ForeignKey, Table } from '../../model/schema';
 import { distinct } from './distinct';
 import type { Findings } from './findings';
-import type { TableSource } from './sources';
+import { wholeTableKeys, type TableSource } from './sources';
 
 export function foreignKeysOf({ declared, real, name }: TableSource): ForeignKey[] {
   const place = { path: `${name} in the database` };
-  const keys = [
-    ...(declared?.foreignKeys ?? []),
-    ...(real?.foreignKeys ?? []).map((key) => ({ ...key, place })),
-  ];
+  const keys = [...(declared?.foreignKeys ?? []), ...wholeTableKeys(real).map((key) => ({ ...key, place }))];
   return distinct(keys, ({ columns, table, references }) => [
     columns.map((column, at) => `${column} ${references[at]}`).sort(),
     table,

@@ -1,5 +1,6 @@
 import { isNull, nodes, not, scaleOf, typeOf, type Expr } from '../../model/expression';
-import { columnOf, type Check, type Column, type Dialect, type Table } from '../../model/schema';
+import { columnOf, type Check, type Column, type Table } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { conditionIn } from './constraints';
 import type { TableSource } from './sources';
 

@@ -1,5 +1,6 @@
 import type { DataSource, EntityMetadata } from 'typeorm';
-import { dialectOf, inspect } from '../../database/inspect';
+import type { Catalog } from '../../dialects/catalog';
+import { dialectOf, readCatalog } from '../../dialects';
 import { InputError, type Problem } from '../../model/problem';
 import type { Table } from '../../model/schema';
 import { loadSqlParser } from '../sql';
@@ -35,16 +36,23 @@ function missingTables(tables: readonly MappedTable[]): Problem[] {
     }));
 }
 
+/** The catalog, without the tables of databases that hold no entity. */
+async function catalogForEntities(dataSource: DataSource): Promise<Catalog> {
+  const runner = dataSource.createQueryRunner();
+  const catalog = await readCatalog(runner).finally(() => runner.release());
+  return { ...catalog, tables: catalog.tables.filter(({ outside }) => !outside) };
+}
+
 /**
  * Reads a connected data source's entities, and adds what only its database knows. Changes nothing. Throws
  * `InputError` with every mistake in ranges and options.
  */
 export async function readEntities(dataSource: DataSource, options: EntityOptions = {}): Promise<Entities> {
   const dialect = dialectOf(dataSource);
-  const [catalog] = await Promise.all([inspect(dataSource), loadSqlParser()]);
+  const [catalog] = await Promise.all([catalogForEntities(dataSource), loadSqlParser()]);
   const findings = noFindings();
   const declared = declaredTables(dataSource, catalog);
-  const real = dialect === 'postgres' ? catalog : inEntitySpelling(catalog, declared);
+  const real = dialect.name === 'postgres' ? catalog : inEntitySpelling(catalog, declared);
   const sources = tableSources(declared, real, options.keep ?? [], findings);
   const overrides = resolveOverrides(options.columns ?? {}, sources, findings);
 

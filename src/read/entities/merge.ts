@@ -1,6 +1,6 @@
-import type { ColumnDescription, SqlType } from '../../database/inspect/description';
+import type { ColumnDescription, SqlType } from '../../dialects/description';
 import type { Value } from '../../model/domain';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { intersect, withBound } from './bounds';
 import { valuesOfType, type Values } from './column-types';
 import type { ColumnMetadata } from './entities';
@@ -36,12 +36,12 @@ function mergeValues(declared: Values, real: Values, dialect: Dialect): Values {
   }
   // TypeORM keeps some types in columns of another, and SQLite's column types are only hints.
   const emulated = own.kind === 'opaque' || own.kind === 'boolean' || declared.oneOf !== undefined;
-  if (!emulated && dialect !== 'sqlite') return real;
+  if (!emulated && dialect.name !== 'sqlite') return real;
   return declared.oneOf ? { ...declared, oneOf: within(declared.oneOf, real) } : declared;
 }
 
 function undeclaredValues(type: SqlType, dialect: Dialect): Values {
-  const isBoolean = dialect === 'mysql' && type.name === 'tinyint' && type.precision === 1;
+  const isBoolean = dialect.name === 'mysql' && type.name === 'tinyint' && type.precision === 1;
   return isBoolean ? { domain: { kind: 'boolean' } } : valuesOfType(type, dialect);
 }
 

@@ -1,5 +1,6 @@
 import type { Rule } from '../../model/domain';
-import type { Dialect, Table } from '../../model/schema';
+import type { Table } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { findName } from '../suggest';
 import { attempt } from './findings';
 
@@ -50,7 +51,10 @@ export function patternRule(
   if (column?.domain.kind !== 'string' || (guarded ?? name) !== name) return undefined;
   const text = quoted.replaceAll("''", "'");
   const caseless = operator.endsWith('*') || column.domain.collation === 'caseless';
-  const pattern = toRegExp(dialect === 'mysql' ? text.replace(/\\(.)/g, '$1') : text, caseless ? 'i' : '');
+  const pattern = toRegExp(
+    dialect.name === 'mysql' ? text.replace(/\\(.)/g, '$1') : text,
+    caseless ? 'i' : '',
+  );
   if (!pattern) return undefined;
   const wanted = !/^(!|NOT)/i.test(operator);
   const accepts: Rule['accepts'] = (value) => typeof value === 'string' && pattern.test(value) === wanted;

@@ -1,4 +1,5 @@
-import type { Catalog, TableDescription } from '../../database/inspect/description';
+import type { Catalog, StoredTable } from '../../dialects/catalog';
+import type { ForeignKeyDescription } from '../../dialects/description';
 import { compareText } from '../../model/text';
 import { didYouMean } from '../suggest';
 import type { DeclaredTable } from './declared';
@@ -9,8 +10,15 @@ export interface TableSource {
   readonly name: string;
   readonly path: string;
   readonly declared?: DeclaredTable;
-  readonly real?: TableDescription;
+  readonly real?: StoredTable;
   readonly kept: boolean;
+}
+
+/** The foreign keys that hold for every row. A key on a partition holds only for some. */
+export function wholeTableKeys(table: StoredTable | undefined): ForeignKeyDescription[] {
+  return (table?.foreignKeys ?? [])
+    .filter(({ childFilter, parentFilter }) => childFilter === undefined && parentFilter === undefined)
+    .map(({ columns, table: parent, references }) => ({ columns, table: parent, references }));
 }
 
 function keptNames(
@@ -50,7 +58,7 @@ export function tableSources(
     const path = (entities.get(name) ?? real)?.path;
     if (path === undefined) continue;
     sources.push({ name, path, declared: entities.get(name), real, kept: kept.has(name) });
-    for (const key of real?.foreignKeys ?? []) names.add(key.table);
+    for (const key of wholeTableKeys(real)) names.add(key.table);
   }
   return sources.sort((a, b) => compareText(a.name, b.name));
 }

@@ -1,4 +1,5 @@
-import type { Catalog, TableDescription } from '../../database/inspect/description';
+import type { TableDescription } from '../../dialects/description';
+import type { Catalog } from '../../dialects/catalog';
 import { findName } from '../suggest';
 
 const byName = <Item extends { name: string }>(items: readonly Item[]): Map<string, Item> =>
@@ -37,6 +38,7 @@ export function inEntitySpelling(catalog: Catalog, declared: readonly TableDescr
       primaryKey: table.primaryKey.map(own),
       uniques: table.uniques.map((unique) => ({ ...unique, columns: unique.columns.map(own) })),
       foreignKeys: table.foreignKeys.map((key) => ({
+        ...key,
         columns: key.columns.map(own),
         table: tableName(key.table),
         references: key.references.map((name) => columnOf(key.table, name)),

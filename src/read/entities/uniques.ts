@@ -1,4 +1,4 @@
-import type { UniqueDescription } from '../../database/inspect/description';
+import type { UniqueDescription } from '../../dialects/description';
 import { and, isNull, type Expr } from '../../model/expression';
 import { columnOf, type Column, type Unique } from '../../model/schema';
 import { tokenize } from '../sql/tokens';

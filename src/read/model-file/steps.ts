@@ -1,7 +1,7 @@
 import type { Input, Search, Step } from '../../model/case';
 import { integer, type Comparison } from '../../model/expression';
 import type { Problem } from '../../model/problem';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { readCondition, readSelect, Unsupported, type SqlScope } from '../sql';
 import { didYouMean, findName } from '../suggest';
 import { inputRef, mistake } from '../typing';

@@ -3,12 +3,12 @@ import type { Problem } from '../../model/problem';
 import {
   keysOf,
   type Check,
-  type Dialect,
   type ForeignKey,
   type Schema,
   type Table,
   type Unique,
 } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { readCondition, tableScope, Unsupported } from '../sql';
 import { didYouMean, findName } from '../suggest';
 import { readField } from './fields';

@@ -1,6 +1,6 @@
 import type { Node, TypeCast } from 'libpg-query';
 import { BOOLEAN, integer, typeOf, type Expr } from '../../model/expression';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { arithmetic, literal, type Operand } from '../typing';
 import { asNumber, wholeness } from '../typing/arithmetic';
 import { convert } from '../typing/convert';
@@ -18,7 +18,7 @@ const PLAIN_ARRAY = /^\{[^\s"\\{}]+\}$/;
 const toText: Cast = (operand, dialect) => {
   if (operand.kind === 'literal') return operand.form === 'text' ? operand : undefined;
   const type = typeOf(operand);
-  if (type.kind !== 'string' || type.collation === 'caseless' || dialect === 'mysql') return undefined;
+  if (type.kind !== 'string' || type.collation === 'caseless' || dialect?.name === 'mysql') return undefined;
   return operand.kind === 'column'
     ? { ...operand, type: { kind: 'string', collation: type.collation } }
     : operand;
@@ -38,7 +38,7 @@ const toFraction: Cast = (operand, dialect) => {
   const number = numberIn(operand);
   if (!number || wholeness(number, dialect) === 'fraction') return number;
   const isLeaf = number.kind === 'column' || number.kind === 'constant';
-  if (dialect === 'postgres' && isLeaf && number.type.kind === 'number')
+  if (dialect?.name === 'postgres' && isLeaf && number.type.kind === 'number')
     return { ...number, type: { ...number.type, decimal: true } };
   return arithmetic(number, '*', literal('1.0'), dialect);
 };
@@ -69,7 +69,10 @@ const CASTS: readonly (readonly [RegExp, Cast])[] = [
   [/^(text|varchar|bpchar)$/, toText],
   [/^int[248]$/, toInteger],
   [/^(float[48]|double)$/, toFraction],
-  [/^numeric$/, (operand, dialect) => (dialect === 'postgres' ? toFraction(operand, dialect) : undefined)],
+  [
+    /^numeric$/,
+    (operand, dialect) => (dialect?.name === 'postgres' ? toFraction(operand, dialect) : undefined),
+  ],
   [/^bool$/, toBoolean],
   [/^date$/, exceptSqlite((operand) => dayOf(timeOf(operand)))],
   [/^(timestamp|timestamptz|datetime)$/, exceptSqlite((operand) => computed(timeOf(operand)))],
@@ -83,7 +86,8 @@ function cast(term: Term, type: string, dialect: Dialect | undefined): Term {
   if (isNullLiteral(operand)) return operand;
   const known = CASTS.find(([name]) => name.test(type));
   // A string that is cast to an enum or a uuid still takes the type of the column that it meets.
-  if (!known && type !== 'citext' && dialect === 'postgres' && textOf(operand) !== undefined) return operand;
+  if (!known && type !== 'citext' && dialect?.name === 'postgres' && textOf(operand) !== undefined)
+    return operand;
   const result = known?.[1](operand, dialect);
   if (!result) throw unsupported(`Casting ${describe(operand)} to ${type}`);
   return result;

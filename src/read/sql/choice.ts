@@ -1,7 +1,7 @@
 import type { CaseExpr } from 'libpg-query';
 import { and, not, or, type Expr } from '../../model/expression';
 import { LIMITS } from '../../model/limits';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import {
   arithmetic,
   coalesce,

@@ -1,7 +1,7 @@
 import { DAY } from '../../model/domain';
 import { and, compare, not, or, typeOf, type Comparison, type Expr } from '../../model/expression';
 import { parseTime } from '../../model/plain';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { comparison, mistake, shift } from '../typing';
 import { unsupported } from '../typing/errors';
 import { familyOf, followsSqlite } from '../typing/operand';

@@ -1,6 +1,6 @@
 import type { FuncCall, SQLValueFunction } from 'libpg-query';
 import { not, type Expr } from '../../model/expression';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { arithmetic, clock, coalesce, comparison, concat, isMissing, length, letterCase } from '../typing';
 import { literal, mistake, negative, shift, type Operand } from '../typing';
 import { unsupported } from '../typing/errors';
@@ -31,7 +31,7 @@ function sessionClock(kind: 'date' | 'timestamp', dialect: Dialect | undefined):
 /** PostgreSQL and SQLite skip NULLs here. MySQL gives NULL, as `||` does in the other two. */
 function readConcat({ terms, dialect }: Call): Term {
   const operands = terms.map(operandOf);
-  if (dialect === 'mysql') return concat(operands);
+  if (dialect?.name === 'mysql') return concat(operands);
   const skipNull = (operand: Operand): Operand =>
     operand.kind === 'literal' && operand.form !== 'null'
       ? operand
@@ -76,7 +76,11 @@ const DEFINITIONS: readonly Definition[] = [
   ['upper ucase', ({ operand }) => letterCase('upper', operand(0)), 1],
   ['char_length character_length', ({ operand }) => length(operand(0)), 1],
   ['octet_length', ({ operand }) => length(operand(0), 'bytes'), 1],
-  ['length', ({ operand, dialect }) => length(operand(0), dialect === 'mysql' ? 'bytes' : 'characters'), 1],
+  [
+    'length',
+    ({ operand, dialect }) => length(operand(0), dialect?.name === 'mysql' ? 'bytes' : 'characters'),
+    1,
+  ],
   ['concat', readConcat],
   ['ifnull', ({ terms, dialect }) => firstPresent(terms, dialect), 2],
   ['isnull', ({ operand }) => isMissing(operand(0)), 1],

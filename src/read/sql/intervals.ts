@@ -1,7 +1,7 @@
 import { DAY, HOUR, SECOND } from '../../model/domain';
 import { typeOf, type Expr } from '../../model/expression';
 import { parseDecimal, parseTime } from '../../model/plain';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { clock, expression, shift, type Interval, type Operand } from '../typing';
 import { asNumber, wholeness } from '../typing/arithmetic';
 import { unsupported } from '../typing/errors';

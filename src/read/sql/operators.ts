@@ -49,13 +49,14 @@ function test(first: Term, op: string, second: Term, reader: Reader): Expr {
 /** `a = b IN (c)` groups to the right in PostgreSQL, and to the left in SQLite. */
 function checkGrouping({ rexpr, location = 0 }: A_Expr, reader: Reader): void {
   const bare = rexpr && 'A_Expr' in rexpr && BINDS_TIGHTER.test(rexpr.A_Expr.kind ?? '');
-  if (bare && reader.dialect !== 'postgres' && !reader.opensAfter(location))
+  if (bare && reader.dialect?.name !== 'postgres' && !reader.opensAfter(location))
     throw unsupported('A comparison with the result of IN, LIKE or BETWEEN', 'Put that side in parentheses.');
 }
 
 function readPrefix(op: string, operand: Term, { dialect }: Reader): Term {
   // MySQL reads `!a + 1` as `(!a) + 1`, and the parser as `!(a + 1)`.
-  if (op === '!' && dialect === 'mysql' && operand.kind !== 'arithmetic') return not(conditionOf(operand));
+  if (op === '!' && dialect?.name === 'mysql' && operand.kind !== 'arithmetic')
+    return not(conditionOf(operand));
   if (op === '+') return arithmetic(literal(0), '+', numberOf(operand, dialect), dialect);
   if (op !== '-') throw unsupported(`The operator ${op}`);
   return intervalArithmetic(literal(-1), '*', operand, dialect) ?? negative(numberOf(operand, dialect));

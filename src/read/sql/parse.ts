@@ -1,6 +1,6 @@
 import { hasSqlDetails, loadModule, parseSync, type SelectStmt } from 'libpg-query';
 import { LIMITS } from '../../model/limits';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { mistake, unsupported } from '../typing/errors';
 import { bracketChains } from './chains';
 import { respell } from './respell';
@@ -64,7 +64,7 @@ function parseAnew(prefix: string, text: string, dialect: Dialect | undefined): 
     throw mistake('The SQL holds more than one statement');
   if (prefix === '' && !/^(select|with|\()$/i.test(tokens[0]?.text ?? '')) throw notSelect();
   checkNesting(tokens);
-  const respelled = respell(dialect === 'mysql' ? bracketChains(tokens) : tokens, dialect);
+  const respelled = respell(dialect?.name === 'mysql' ? bracketChains(tokens) : tokens, dialect);
   const sql = prefix + respelled.sql;
   let statements;
   try {
@@ -79,7 +79,7 @@ function parseAnew(prefix: string, text: string, dialect: Dialect | undefined): 
 
 /** Parses `prefix + text` as one SELECT. */
 export function parse(prefix: string, text: string, dialect: Dialect | undefined): Parsed {
-  const key = `${dialect}:${prefix}:${text}`;
+  const key = `${dialect?.name}:${prefix}:${text}`;
   const parsed = parses.get(key) ?? parseAnew(prefix, text, dialect);
   if (parses.size >= CACHED_PARSES) parses.clear();
   parses.set(key, parsed);

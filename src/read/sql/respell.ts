@@ -1,6 +1,6 @@
 import { scanSync } from 'libpg-query';
 import { entry } from '../../model/memo';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { mistake, unsupported } from '../typing/errors';
 import type { Token } from './tokens';
 
@@ -76,10 +76,10 @@ function endsOperand(index: number, { at }: Text): boolean {
 
 function respellSymbol(index: number, { at }: Text, dialect: Dialect | undefined): string {
   const symbol = at(index);
-  if (symbol === '$' || (symbol === '?' && dialect !== 'postgres'))
+  if (symbol === '$' || (symbol === '?' && dialect?.name !== 'postgres'))
     throw mistake(`${symbol} is no named parameter`, 'Write :name.');
   if (symbol === '(' && at(index - 1) === 'in' && at(index + 1) === ')') return '( ARRAY[]';
-  return symbol === '==' ? '=' : (dialect === 'mysql' && MYSQL_SYMBOLS[symbol]) || symbol;
+  return symbol === '==' ? '=' : (dialect?.name === 'mysql' && MYSQL_SYMBOLS[symbol]) || symbol;
 }
 
 function respellWord(written: string, index: number, text: Text): string {

@@ -1,6 +1,7 @@
 import type { ColumnRef } from '../../model/expression';
 import type { Place } from '../../model/problem';
-import type { Dialect, Table } from '../../model/schema';
+import type { Table } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { didYouMean, findName } from '../suggest';
 import { columnRef, mistake, type Operand } from '../typing';
 

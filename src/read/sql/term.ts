@@ -1,6 +1,6 @@
 import type { Node } from 'libpg-query';
 import type { Expr } from '../../model/expression';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import type { Interval, Operand } from '../typing';
 import { unsupported } from '../typing/errors';
 

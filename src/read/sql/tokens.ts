@@ -1,5 +1,5 @@
 import { LIMITS } from '../../model/limits';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { mistake } from '../typing/errors';
 
 /** `text` is a string's or a quoted name's content, a parameter's name, and otherwise what was written. */
@@ -41,7 +41,7 @@ const MYSQL_ESCAPES: Readonly<Record<string, string>> = {
 function unquote(written: string, dialect: Dialect | undefined): string {
   const [mark, inside] = [written.charAt(0), written.slice(1, -1)];
   if (mark === '[') return inside;
-  if (dialect !== 'mysql' || mark === '`') return inside.replaceAll(mark + mark, mark);
+  if (dialect?.name !== 'mysql' || mark === '`') return inside.replaceAll(mark + mark, mark);
   return inside.replace(
     new RegExp(String.raw`\\([^])|${mark}${mark}`, 'g'),
     (_, escaped: string = mark) => MYSQL_ESCAPES[escaped] ?? escaped,
@@ -56,7 +56,7 @@ function isName(
   dialect: Dialect | undefined,
 ): boolean {
   if (!written.startsWith('"')) return !written.startsWith("'");
-  if (dialect !== 'mysql' || sql[index + written.length] === '.') return true;
+  if (dialect?.name !== 'mysql' || sql[index + written.length] === '.') return true;
   return previous?.kind !== 'string' && /^(\.|from|join|as)$/i.test(previous?.text ?? '');
 }
 
@@ -64,7 +64,7 @@ function isName(
 export function tokenize(sql: string, dialect: Dialect | undefined): Token[] {
   const tokens: Token[] = [];
   for (const match of sql.matchAll(
-    dialect === 'mysql' ? MYSQL : dialect === 'postgres' ? POSTGRES : SQLITE,
+    dialect?.name === 'mysql' ? MYSQL : dialect?.name === 'postgres' ? POSTGRES : SQLITE,
   )) {
     const [, quoted, parameter, number, word, symbol] = match;
     if (word !== undefined) tokens.push({ kind: 'word', text: word });

@@ -1,6 +1,6 @@
 import { DAY } from '../../model/domain';
 import { integer, INTEGER, typeOf, type Expr, type Operator } from '../../model/expression';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { unsupported } from './errors';
 import { describe, expression, familyOf, followsSqlite, numberConstant, type Operand } from './operand';
 import { shift } from './time';
@@ -22,7 +22,7 @@ export function wholeness(expr: Expr, dialect: Dialect | undefined): Wholeness {
   const type = typeOf(expr);
   if (type.kind !== 'number' || (type.scale === 0 && !type.decimal && !type.approximate)) return 'integer';
   const isReal = expr.kind === 'constant' || (expr.kind === 'column' && type.approximate);
-  return dialect === 'sqlite' && !isReal ? 'either' : 'fraction';
+  return dialect?.name === 'sqlite' && !isReal ? 'either' : 'fraction';
 }
 
 export function asNumber(operand: Operand): Expr {
@@ -39,7 +39,7 @@ function operatorFor(op: Operator, left: Expr, right: Expr, dialect: Dialect | u
   const sides = [wholeness(left, dialect), wholeness(right, dialect)];
   const integers = sides.every((side) => side === 'integer');
   if (op !== '/' && !integers) throw unsupported(`${op.toUpperCase()} on numbers that are not integers`);
-  if (op !== '/' || dialect === 'mysql' || sides.includes('fraction')) return op;
+  if (op !== '/' || dialect?.name === 'mysql' || sides.includes('fraction')) return op;
   if (integers) return 'div';
   throw unsupported(
     'Dividing a decimal that SQLite may hold as an integer',
@@ -50,7 +50,7 @@ function operatorFor(op: Operator, left: Expr, right: Expr, dialect: Dialect | u
 /** `/` means what it does in the dialect: on two integers it truncates, except in MySQL. */
 export function arithmetic(left: Operand, op: Operator, right: Operand, dialect: Dialect | undefined): Expr {
   const second = asNumber(right);
-  const addsDays = dialect === 'postgres' && (op === '+' || op === '-');
+  const addsDays = dialect?.name === 'postgres' && (op === '+' || op === '-');
   if (addsDays && left.kind !== 'literal' && typeOf(left).kind === 'date')
     return shift(left, op, { kind: 'interval', months: 0, milliseconds: DAY, times: second });
   const first = asNumber(left);

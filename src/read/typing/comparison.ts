@@ -1,7 +1,7 @@
 import { SIGN_TESTS } from '../../model/evaluate/expression';
 import { and, BOOLEAN, compare, integer, isNull, not, or, TRUE, typeOf } from '../../model/expression';
 import type { Comparison, Expr } from '../../model/expression';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { convert, opaque, type Converted } from './convert';
 import { unsupported } from './errors';
 import { describe, expression, familyOf, followsSqlite, isNullLiteral, type Operand } from './operand';
@@ -13,7 +13,7 @@ const BLANK = /^(0000-00-00( 00:00:00)?)?$/;
 function brevity(expr: Expr, dialect: Dialect | undefined): number {
   if (!followsSqlite(dialect) || familyOf(expr) !== 'time') return 0;
   if (typeOf(expr).kind === 'date') return 2;
-  return Number(dialect === 'sqlite' && expr.kind === 'now');
+  return Number(dialect?.name === 'sqlite' && expr.kind === 'now');
 }
 
 /** Both operands with their types settled. The nudge is the right one's, against the left. */

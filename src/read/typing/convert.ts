@@ -1,7 +1,7 @@
 import { DAY, type Value, type ValueType } from '../../model/domain';
 import { BOOLEAN, commonType, scaleOf, typeOf, type Constant, type Expr } from '../../model/expression';
 import { floorTo, parseDecimal, parseTime, toPlain } from '../../model/plain';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { mismatch, unsupported } from './errors';
 import { describe, familyOf, followsSqlite, type Literal } from './operand';
 
@@ -33,7 +33,7 @@ function converts(given: Literal, other: Expr, dialect: Dialect | undefined): bo
 
 function asNumber(given: Literal, other: Expr, dialect: Dialect | undefined): Constant {
   const type = typeOf(other);
-  if (given.form === 'text' && type.kind === 'boolean' && dialect === 'postgres') {
+  if (given.form === 'text' && type.kind === 'boolean' && dialect?.name === 'postgres') {
     if (POSTGRES_TRUE.test(given.text)) return constant(1n, BOOLEAN);
     if (POSTGRES_FALSE.test(given.text)) return constant(0n, BOOLEAN);
   }
@@ -53,7 +53,7 @@ function asText(given: Literal, other: Expr, dialect: Dialect | undefined): Cons
   // MySQL would turn the text into a number instead, so that '1st' = 1.
   const allowed = followsSqlite(dialect)
     ? converts(given, other, dialect)
-    : dialect === 'postgres' && !given.written;
+    : dialect?.name === 'postgres' && !given.written;
   if (given.form === 'number' && allowed && /^-?\d{1,18}$/.test(given.text))
     return constant(BigInt(given.text).toString(), type);
   throw refuse(given, other, dialect, 'Write the value as a string.');
@@ -63,7 +63,7 @@ function asText(given: Literal, other: Expr, dialect: Dialect | undefined): Cons
 function storedText(time: bigint, type: ValueType, dialect: Dialect | undefined): string {
   const text = new Date(Number(time)).toISOString().replace('T', ' ').slice(0, -1);
   if (type.kind === 'date') return text.slice(0, 10);
-  return dialect === 'sqlite' ? text : `${text}000`.replace('.000000', '');
+  return dialect?.name === 'sqlite' ? text : `${text}000`.replace('.000000', '');
 }
 
 /** SQLite compares times as text, in which `2024-05-01` comes just before `2024-05-01 00:00:00`. */
@@ -99,14 +99,14 @@ function asTime(given: Literal, other: Expr, dialect: Dialect | undefined): Conv
   }
   if (given.written && followsSqlite(dialect)) return asSqliteTime(given, time, type, dialect);
   const isPlainDate = type.kind === 'date' && toPlain(time, type) === given.text;
-  if (dialect === 'mysql' && given.form === 'text' && isTextToMysql(other) && !isPlainDate) {
+  if (dialect?.name === 'mysql' && given.form === 'text' && isTextToMysql(other) && !isPlainDate) {
     const fix = `MySQL would compare the two as text. Write TIMESTAMP ${describe(given)}.`;
     throw unsupported(`Comparing ${describe(given)} with a COALESCE that holds a string`, fix);
   }
   // A date plus days is a date there, which drops the literal's time of day. A date plus an interval is not.
   if (
     type.kind === 'date' &&
-    dialect === 'postgres' &&
+    dialect?.name === 'postgres' &&
     other.kind !== 'column' &&
     given.written &&
     time % DAY !== 0n
@@ -115,7 +115,7 @@ function asTime(given: Literal, other: Expr, dialect: Dialect | undefined): Conv
       `Using ${describe(given)} with a computed date`,
       `Write TIMESTAMP ${describe(given)}, or a date.`,
     );
-  if (type.kind === 'date' && dialect === 'postgres')
+  if (type.kind === 'date' && dialect?.name === 'postgres')
     return { expr: constant(parseTime(given.text.trim().slice(0, 10)) ?? time, type), nudge: 0 };
   const expr = constant(time, time % DAY === 0n ? type : { kind: 'timestamp' });
   return { expr, nudge: Number(BELOW_MILLISECOND.test(given.text)), fix: 'Write whole milliseconds.' };

@@ -1,5 +1,5 @@
 import { describeProblem, InputError, type Place, type Problem } from '../../model/problem';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 
 /** A valid condition that cannot be modelled. It costs only its own case: see `Case.unsupported`. */
 export class Unsupported extends Error {
@@ -20,7 +20,9 @@ export function mistake(cause: string, fix?: string): InputError {
 
 /** For values of different types: PostgreSQL refuses them, and the others convert in ways of their own. */
 export function mismatch(dialect: Dialect | undefined, what: string, fix?: string): Error {
-  return dialect === 'postgres' ? mistake(`PostgreSQL does not allow ${what}`, fix) : unsupported(what, fix);
+  return dialect?.name === 'postgres'
+    ? mistake(`PostgreSQL does not allow ${what}`, fix)
+    : unsupported(what, fix);
 }
 
 /** Runs `read`, and gives `place` to whatever problem it throws without one. */

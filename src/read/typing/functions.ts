@@ -1,5 +1,5 @@
 import { TEXT, typeOf, type Expr, type Like } from '../../model/expression';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { characters } from '../../model/text';
 import { convert, opaque } from './convert';
 import { mistake, unsupported } from './errors';
@@ -17,7 +17,7 @@ function asText(operand: Operand, use: string): Expr {
 function letterCaseOfLike(sides: readonly Expr[], dialect: Dialect | undefined): Like['letterCase'] {
   if (dialect === undefined) return 'either';
   const caseless = sides.map(typeOf).some((type) => type.kind === 'string' && type.collation === 'caseless');
-  return dialect === 'sqlite' || caseless ? 'ignored' : 'exact';
+  return dialect?.name === 'sqlite' || caseless ? 'ignored' : 'exact';
 }
 
 function checkEscape(escape: string, pattern: Expr): void {

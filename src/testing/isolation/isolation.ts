@@ -1,6 +1,6 @@
 import type { DataSource } from 'typeorm';
 import { clearTimeout, setTimeout } from '../../database/real-timers';
-import type { Dialect } from '../../model/schema';
+import type { Dialect } from '../../dialects/dialect';
 import { withQueryEvents, intercept } from './intercept';
 import { Sandbox } from './sandbox';
 

@@ -1,4 +1,4 @@
-import { cannotRollBack, type IsolationRules, type RunSql } from './rules';
+import { cannotRollBack, type IsolationRules, type RunSql } from '../../dialects/isolation';
 
 /** A savepoint of ours. */
 export interface Savepoint {

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { DataSource, QueryRunner } from 'typeorm';
 import { endsWithin, nextEventLoopTurn, realNow } from '../../database/real-timers';
-import type { Dialect } from '../../model/schema';
-import { cannotRollBack, ENGINES, type IsolationRules } from './rules';
+import type { Dialect } from '../../dialects/dialect';
+import { cannotRollBack, type IsolationRules } from '../../dialects/isolation';
 import { directRunner, type Query } from './intercept';
 import { SavepointJournal } from './journal';
 import { callContext, refuseWorkOfEndedTest } from './call-context';
@@ -49,7 +49,7 @@ export class Sandbox {
       isTransactionActive: true,
       transactionDepth: 1,
     });
-    const rules = ENGINES[dialect];
+    const rules = dialect.isolation;
     const sandbox = new Sandbox(runner, connected, host, rules);
     const ask = async (sql?: string): Promise<{ id?: number }[]> => (sql ? runner.query(sql) : []);
     sandbox.hasDeferred = (await ask(rules.findDeferred)).length > 0;

@@ -1,4 +1,4 @@
-import { cannotRollBack, type IsolationRules, type RunSql } from './rules';
+import { cannotRollBack, type IsolationRules, type RunSql } from '../../dialects/isolation';
 import type { SavepointJournal, Savepoint } from './journal';
 import type { TransactionScope } from './call-context';
 import type { Statement } from './statement';

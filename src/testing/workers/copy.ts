@@ -38,7 +38,7 @@ async function copyFile(dataSource: DataSource): Promise<DatabaseCopy> {
 /** A new database compares text as the user's does only if we say so. */
 async function creationOptions(dataSource: DataSource, { dialect }: Entities): Promise<string> {
   const [row] = await dataSource.query<{ options: string }[]>(
-    dialect === 'postgres'
+    dialect.name === 'postgres'
       ? "SELECT format('TEMPLATE template0 ENCODING %L LC_COLLATE %L LC_CTYPE %L', pg_encoding_to_char(encoding), " +
           'datcollate, datctype) AS options FROM pg_database WHERE datname = current_database()'
       : "SELECT CONCAT('COLLATE ', @@collation_database) AS options",
@@ -80,7 +80,7 @@ export async function copyDatabase(
   slot: string,
 ): Promise<DatabaseCopy> {
   try {
-    return await (entities.dialect === 'sqlite'
+    return await (entities.dialect.name === 'sqlite'
       ? copyFile(dataSource)
       : copyOnServer(dataSource, entities, slot));
   } catch (error) {

@@ -62,7 +62,7 @@ export async function copyKeptRows(from: DataSource, to: DataSource, entities: E
         .map(({ name }) => name);
       kept.push({ table: path.split('.').map(escape).join('.'), columns, counters });
     }
-    await (entities.dialect === 'postgres' ? copyOnPostgres : copyOnMysql)(from, runner, kept);
+    await (entities.dialect.name === 'postgres' ? copyOnPostgres : copyOnMysql)(from, runner, kept);
   } finally {
     await runner.release();
   }

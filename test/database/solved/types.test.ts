@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { And, Any, Between, EntitySchema, Equal, IsNull, LessThan, MoreThan, Not, Or } from 'typeorm';
 import type { EntitySchemaColumnOptions } from 'typeorm';
-import type { Dialect } from '../../../src/model/schema';
+import type { DialectName } from '../../../src/model/semantics';
 import { eachPath, Nothing } from '../../read/scenarios/each-path';
 import { describeDatabases } from '../../support/databases';
 import { inZone } from '../support';
@@ -21,7 +21,7 @@ const COMMON: Record<string, Sample> = {
   token: [{ type: String, generated: 'uuid' }, UUID, UUID],
 };
 
-const OWN: Record<Dialect, Record<string, Sample>> = {
+const OWN: Record<DialectName, Record<string, Sample>> = {
   sqlite: {
     big: [{ type: 'bigint' }, between(2 ** 52, 2 ** 52 + 2), 2 ** 52 + 1],
     exact: [{ type: 'decimal', precision: 12, scale: 2 }, between(0.29, 0.31), 0.3],
@@ -51,12 +51,12 @@ const OWN: Record<Dialect, Record<string, Sample>> = {
   },
 };
 
-function pick<Part>(dialect: Dialect, part: (sample: Sample) => Part) {
+function pick<Part>(dialect: DialectName, part: (sample: Sample) => Part) {
   const samples = Object.entries({ ...COMMON, ...OWN[dialect] });
   return Object.fromEntries(samples.map(([name, sample]) => [name, part(sample)]));
 }
 
-const entityOf = (dialect: Dialect) =>
+const entityOf = (dialect: DialectName) =>
   new EntitySchema<Record<string, unknown>>({
     name: 'sample',
     columns: {

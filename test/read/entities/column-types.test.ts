@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { EntitySchema, type EntitySchemaColumnOptions } from 'typeorm';
 import type { Plain } from '../../../src/model/domain';
-import type { Dialect } from '../../../src/model/schema';
+import type { DialectName } from '../../../src/model/semantics';
 import { readEntities, type Entities } from '../../../src/read/entities';
 import { describeDatabases } from '../../support/databases';
 import { column, dataOf, holds, range } from './support';
@@ -37,7 +37,7 @@ const EVERYWHERE: Record<string, Trial> = {
   document: [{ type: 'json' }, 'json', { a: { b: null } }, [1]],
 };
 
-const TRIALS: Record<Dialect, Record<string, Trial>> = {
+const TRIALS: Record<DialectName, Record<string, Trial>> = {
   sqlite: {
     ...EVERYWHERE,
     whole: [{ type: Number }, 'number', 5_000_000_000],
@@ -85,7 +85,7 @@ const TRIALS: Record<Dialect, Record<string, Trial>> = {
   },
 };
 
-function sample(dialect: Dialect) {
+function sample(dialect: DialectName) {
   const columns = Object.entries(TRIALS[dialect]).map(([name, [options]]) => [
     name,
     { ...options, nullable: true },

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import * as v from 'class-validator';
+import { DIALECTS } from '../../../src/dialects';
 import { Range } from '../../../decorators/properties';
 import type { Field } from '../../../src/model/domain';
 import { readInputClass } from '../../../src/read/entities';
@@ -35,7 +36,11 @@ class Order extends Page {
 }
 
 function columnOfType(name: string, more = {}): Field {
-  return { name, nullable: false, ...valuesOfType({ name, collation: 'locale', ...more }, 'postgres') };
+  return {
+    name,
+    nullable: false,
+    ...valuesOfType({ name, collation: 'locale', ...more }, DIALECTS.postgres),
+  };
 }
 
 describe('readInputClass', () => {

@@ -183,7 +183,9 @@ describeDatabases('what only migrations say', setup, (database) => {
     logger.logQuery = (query) => void queries.push(query.trim());
     await readEntities(database.dataSource);
     const count = queries.length;
-    expect(queries.filter((query) => !query.startsWith('SELECT'))).to.deep.equal([]);
+    expect(queries.filter((query) => !/^(SELECT|WITH|SHOW) /.test(query.replace(/\s/, ' ')))).to.deep.equal(
+      [],
+    );
     await database.dataSource.query('CREATE TABLE draft (id int PRIMARY KEY)');
     await readEntities(database.dataSource);
     expect(queries).to.have.length(2 * count + 1);

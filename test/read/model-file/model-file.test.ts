@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { DIALECTS } from '../../../src/dialects';
 import { LIMITS } from '../../../src/model/limits';
 import { columnOf, tableOf } from '../../../src/model/schema';
 import { bringsTables, readModelFiles } from '../../../src/read/model-file';
@@ -128,7 +129,7 @@ describe('model files', () => {
   });
 
   describe('with a data source', () => {
-    const given = { schema: new Map([['user', USER]]), dialect: 'mysql' } as const;
+    const given = { schema: new Map([['user', USER]]), dialect: DIALECTS.mysql } as const;
 
     it('reads SQL against its tables, in its dialect', async () => {
       const model = await modelOf({ cases: [some('user WHERE a || b')] }, given);

@@ -1,11 +1,11 @@
 import { expect } from 'chai';
 import { nodes } from '../../../src/model/expression';
 import { InputError } from '../../../src/model/problem';
-import type { Dialect } from '../../../src/model/schema';
+import type { DialectName } from '../../../src/model/semantics';
 import { loadSqlParser, Unsupported } from '../../../src/read/sql';
 import { read, show, truthOf } from './support';
 
-type Example = readonly [sql: string, expected: string, dialect?: Dialect];
+type Example = readonly [sql: string, expected: string, dialect?: DialectName];
 
 function reads(title: string, examples: readonly Example[]) {
   describe(title, () => {
@@ -152,7 +152,7 @@ describe('readCondition', () => {
 
   it("knows which clocks follow the session's time zone", () => {
     const clocks = ['NOW()', 'current_timestamp()', 'CURRENT_DATE', 'UTC_TIMESTAMP()'];
-    const inSession = (sql: string, dialect: Dialect) =>
+    const inSession = (sql: string, dialect: DialectName) =>
       nodes(read(`seen > ${sql}`, dialect)).some((node) => node.kind === 'now' && node.zone === 'session');
     expect(clocks.map((sql) => inSession(sql, 'mysql'))).to.deep.equal([true, true, true, false]);
     expect(inSession('CURRENT_TIMESTAMP', 'sqlite')).to.equal(false);

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { readFileSync } from 'node:fs';
 import { typeOf } from '../../../src/model/expression';
-import type { Dialect } from '../../../src/model/schema';
+import type { DialectName } from '../../../src/model/semantics';
 import { loadSqlParser, Unsupported } from '../../../src/read/sql';
 import { read } from './support';
 
@@ -15,7 +15,7 @@ function examples(supported: boolean) {
     .flatMap(([, , text = '']) => text.split('\n'));
   expect(lines.length).to.be.above(10);
   return lines.map((line) => {
-    const dialect = line.split(' -- ')[1] as Dialect | undefined;
+    const dialect = line.split(' -- ')[1] as DialectName | undefined;
     return { line, reading: () => read(line, dialect, { most: 3, ids: [1, 2], pattern: 'a%' }) };
   });
 }

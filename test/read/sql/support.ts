@@ -1,8 +1,10 @@
+import { dialectNamed } from '../../support/dialects';
 import { DAY, type Domain } from '../../../src/model/domain';
 import { evaluatorOf } from '../../../src/model/evaluate/expression';
 import type { Expr } from '../../../src/model/expression';
 import { formatDecimal, toPlain } from '../../../src/model/plain';
-import type { Dialect, Table } from '../../../src/model/schema';
+import type { Table } from '../../../src/model/schema';
+import type { DialectName } from '../../../src/model/semantics';
 import { findColumn, readCondition } from '../../../src/read/sql';
 import { literal } from '../../../src/read/typing';
 
@@ -66,9 +68,9 @@ export function show(expr: Expr): string {
   }
 }
 
-export function read(sql: string, dialect?: Dialect, parameters: Record<string, unknown> = {}) {
+export function read(sql: string, dialect?: DialectName, parameters: Record<string, unknown> = {}) {
   return readCondition(sql, {
-    dialect,
+    dialect: dialectNamed(dialect),
     place: { file: 'a.ts', line: 3 },
     column: (path) => findColumn(path, new Map([['user', USER]])),
     parameter: (name) => {
@@ -79,11 +81,11 @@ export function read(sql: string, dialect?: Dialect, parameters: Record<string, 
 }
 
 /** True, false or null. */
-export function truthOf(sql: string, dialect?: Dialect) {
+export function truthOf(sql: string, dialect?: DialectName) {
   const result = evaluatorOf(read(sql, dialect))({
     rows: new Map(),
     inputs: new Map(),
-    reading: { now: 0n, dialect, second: false },
+    reading: { now: 0n, dialect: dialectNamed(dialect), second: false },
   });
   return result === null ? null : result === 1n;
 }

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { DIALECTS } from '../../../src/dialects';
 import { InputError } from '../../../src/model/problem';
 import { columnOf } from '../../../src/model/schema';
 import {
@@ -29,11 +30,11 @@ describe('values from a program', () => {
       [column('born'), null, '(born = null)'],
     ] as const;
     for (const [left, value, expected] of examples)
-      expect(show(comparison(left, '=', literal(value), 'sqlite'))).to.equal(expected);
+      expect(show(comparison(left, '=', literal(value), DIALECTS.sqlite))).to.equal(expected);
   });
 
   it('are never rounded to fit a column', () => {
-    expect(show(comparison(literal(0.125), '<', column('a'), 'mysql'))).to.equal('(0.125 < a)');
+    expect(show(comparison(literal(0.125), '<', column('a'), DIALECTS.mysql))).to.equal('(0.125 < a)');
   });
 
   it('are refused if no condition can hold them', () => {
@@ -46,7 +47,12 @@ describe('values from a program', () => {
 
 describe('dividing a value that is an integer only in some rows', () => {
   const divide = (dialect: 'postgres' | undefined) =>
-    arithmetic(coalesce([column('price'), literal(1)], dialect), '/', literal(2), dialect);
+    arithmetic(
+      coalesce([column('price'), literal(1)], dialect && DIALECTS[dialect]),
+      '/',
+      literal(2),
+      dialect && DIALECTS[dialect],
+    );
 
   it('is exact where the expression has one type, and unsupported where each value has its own', () => {
     expect(show(divide('postgres'))).to.equal('(coalesce(price, 1) / 2)');

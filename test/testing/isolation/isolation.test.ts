@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { Column, Entity, PrimaryGeneratedColumn, type DataSource, type EntityManager } from 'typeorm';
+import { dialectOf } from '../../../src/dialects';
 import { Isolation } from '../../../src/testing/isolation/isolation';
 import { withCallContext } from '../../../src/testing/isolation/call-context';
 import type { Sandbox } from '../../../src/testing/isolation/sandbox';
@@ -34,7 +35,7 @@ function isolated(database: TestDatabase) {
   before(() => database.dataSource.manager.insert(Note, { text: 'real' }));
   beforeEach(async () => {
     context.app = database.dataSource;
-    context.isolation = new Isolation(context.app, database.dialect);
+    context.isolation = new Isolation(context.app, dialectOf(context.app));
     context.sandbox = await context.isolation.enter();
     await load();
   });

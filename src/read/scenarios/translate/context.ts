@@ -1,7 +1,7 @@
 import type { DataSource } from 'typeorm';
 import type { Guard } from '../../../model/case';
 import { nodes, typeOf, type Expr, type InputRef } from '../../../model/expression';
-import type { Dialect } from '../../../model/schema';
+import type { Dialect } from '../../../dialects/dialect';
 import type { Inputs } from '../../../model/state';
 import type { ColumnMetadata, Entities, MappedColumn } from '../../entities/entities';
 import { inputRef, type Literal, type Operand } from '../../typing';
@@ -81,7 +81,7 @@ function originOfLiteral({ form, text }: Literal): Origin | undefined {
 /** MySQL keeps an enum's members as text, and takes a number that it is compared with for a position. */
 function checkEnumPosition({ dialect, origins }: Context, operand: Operand, other: Operand): void {
   const column = operand.kind === 'column' ? origins.get(operand)?.column?.metadata : undefined;
-  if (dialect !== 'mysql' || (column?.type !== 'enum' && column?.type !== 'simple-enum')) return;
+  if (dialect.name !== 'mysql' || (column?.type !== 'enum' && column?.type !== 'simple-enum')) return;
   const isNumber = other.kind === 'literal' ? other.form === 'number' : other.kind !== 'column';
   const members = column.enum ?? [];
   if (!isNumber || !members.every((member) => typeof member === 'number')) return;

@@ -3,7 +3,7 @@ import type { Domain, Field, Plain, Rule } from '../../../model/domain';
 import { fieldFault } from '../../../model/evaluate/fields';
 import { memo } from '../../../model/memo';
 import { formatDecimal, fromPlain } from '../../../model/plain';
-import type { Dialect } from '../../../model/schema';
+import type { Dialect } from '../../../dialects/dialect';
 import type { InputProperty, MappedColumn } from '../../entities';
 import { withBound } from '../../entities/bounds';
 import { ANY_LENGTH, DATES, DOUBLES, INTEGERS, IS_UUID, TIMESTAMPS } from '../../entities/column-types';
@@ -109,9 +109,9 @@ function following(variable: Variable, origin: Origin, dialect: Dialect): Variab
   const next = variableOf(property, field.name, origin.field);
   const { domain } = next.field;
   // SQLite is sent a Date with its time of day, whatever the column.
-  if (domain.kind === 'date' && dialect === 'sqlite' && isDate(next.toProperty('2000-01-01')))
+  if (domain.kind === 'date' && dialect.name === 'sqlite' && isDate(next.toProperty('2000-01-01')))
     return variableOf(property, field.name, TYPES.timestamp.field);
-  const bits = dialect === 'postgres' ? integerBits(origin) : undefined;
+  const bits = dialect.name === 'postgres' ? integerBits(origin) : undefined;
   if (bits === undefined) return next;
   const half = 2n ** (bits - 1n);
   const bounded = withBound(withBound(domain, 'min', `${-half}`) ?? domain, 'max', `${half - 1n}`);

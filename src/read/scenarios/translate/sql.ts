@@ -40,7 +40,7 @@ export function readSql(
           ),
         );
       if (!Array.isArray(value)) return operand(value);
-      if (value.length === 0 && context.dialect !== 'sqlite' && text.includes(`:...${name}`))
+      if (value.length === 0 && context.dialect.name !== 'sqlite' && text.includes(`:...${name}`))
         throw mistake(`The list :...${name} is empty, which the database rejects`);
       return value.map(operand);
     },

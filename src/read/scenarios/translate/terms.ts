@@ -1,3 +1,4 @@
+import { DIALECTS } from '../../../dialects';
 import { DAY, HOUR, SECOND } from '../../../model/domain';
 import { TEXT, typeOf, type Expr, type Operator } from '../../../model/expression';
 import { isDate } from '../../entities/conversion';
@@ -62,7 +63,7 @@ function computed(context: Context, op: Operator, [self, other]: readonly unknow
     op === '%' ? narrowTo(context, side, TYPES.integer) : side,
   );
   // MySQL divides as JavaScript does, exactly.
-  return arithmetic(a, op, b, 'mysql');
+  return arithmetic(a, op, b, DIALECTS.mysql);
 }
 
 /** A generated column is computed from the row's other fields. */

@@ -32,7 +32,7 @@ function constantBeside(context: Context, subject: Operand, value: unknown): Ope
   const constant = constantOf(context, value);
   if (subject.kind !== 'column' || constant.kind !== 'literal') return constant;
   // SQLite compares times as the text that it is sent.
-  if (context.dialect === 'sqlite' && isDate(value) && subject.type.kind === 'date')
+  if (context.dialect.name === 'sqlite' && isDate(value) && subject.type.kind === 'date')
     return { ...literal(value.toISOString().replace('T', ' ').slice(0, -1)), written: true };
   return constant.form === 'text' && subject.type.kind === 'timestamp'
     ? { ...constant, written: true }
@@ -114,7 +114,7 @@ export function testOf(context: Context, subject: Subject, test: unknown): Expr 
       return and(itemsOf(test).map((end, at) => compare(at === 0 ? '>=' : '<=', end)));
     case 'any':
     case 'in':
-      if (type === 'any' && subject.sql && context.dialect !== 'postgres')
+      if (type === 'any' && subject.sql && context.dialect.name !== 'postgres')
         throw mistake('Any works only on PostgreSQL', 'Use In.');
       return or(itemsOf(test).map((item) => compare('=', item)));
     case 'like':

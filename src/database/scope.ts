@@ -1,0 +1,38 @@
+import type { QueryRunner } from 'typeorm';
+import { groupBy, memo } from '../model/memo';
+import type { Catalog, StoredTable } from '../dialects/catalog';
+import { select } from '../dialects/syntax';
+
+/** Tables to empty, and those that nothing may change. */
+export interface WriteScope {
+  readonly catalog: Catalog;
+  readonly tables: readonly StoredTable[];
+  readonly kept: ReadonlySet<StoredTable>;
+}
+
+const TABLES_PER_QUERY = 200;
+
+/** The foreign keys that lead to each table, by its name. */
+export const referrersOf = memo((catalog: Catalog) =>
+  groupBy(
+    catalog.tables.flatMap((table) => table.foreignKeys.map((key) => ({ table, key }))),
+    ({ key }) => key.table,
+  ),
+);
+
+/** The tables that hold a row, or one that meets their `where`. */
+export async function whereRowsExist<Item extends { table: StoredTable; where?: string }>(
+  runner: QueryRunner,
+  items: readonly Item[],
+): Promise<Item[]> {
+  const found: Item[] = [];
+  for (let start = 0; start < items.length; start += TABLES_PER_QUERY) {
+    const some = items.slice(start, start + TABLES_PER_QUERY);
+    const tests = some.map(
+      ({ table, where = 'TRUE' }, at) => `EXISTS (SELECT 1 FROM ${table.sql} WHERE ${where}) AS t${at}`,
+    );
+    const [row] = await select<Record<string, unknown>>(runner, `SELECT ${tests.join(', ')}`);
+    found.push(...some.filter((_, at) => Number(row?.[`t${at}`]) === 1));
+  }
+  return found;
+}

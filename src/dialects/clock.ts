@@ -1,0 +1,2 @@
+/** How the database tells the time, and in which zone it keeps it. */
+export interface Clock {}

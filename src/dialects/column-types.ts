@@ -1,0 +1,2 @@
+/** The values that columns of each type can hold. */
+export interface ColumnTypes {}

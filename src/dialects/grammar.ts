@@ -1,0 +1,2 @@
+/** How users' SQL is read and typed. */
+export interface Grammar {}

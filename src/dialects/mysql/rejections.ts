@@ -1,0 +1,3 @@
+import type { Rejections } from '../rejections';
+
+export const rejections: Rejections = {};

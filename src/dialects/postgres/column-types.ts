@@ -1,0 +1,3 @@
+import type { ColumnTypes } from '../column-types';
+
+export const columnTypes: ColumnTypes = {};

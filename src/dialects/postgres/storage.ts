@@ -1,0 +1,3 @@
+import type { Storage } from '../storage';
+
+export const storage: Storage = {};

@@ -1,0 +1,36 @@
+import { doubleQuoted, standardLiteral, type Parameter, type Syntax } from '../syntax';
+
+function literal(value: Parameter): string {
+  if (Buffer.isBuffer(value)) return `decode('${value.toString('hex')}', 'hex')`;
+  // An escape string reads the same under either setting of standard_conforming_strings.
+  if (typeof value === 'string' && value.includes('\\'))
+    return `E${standardLiteral(value.replaceAll('\\', '\\\\'))}`;
+  return standardLiteral(value);
+}
+
+export const syntax: Syntax = {
+  quote: doubleQuoted,
+  literal,
+
+  // Keys are checked at the end of a statement, deferrable or not.
+  withDeferredKeys: (changes) => ({
+    changes: [`WITH ${changes.map((change, at) => `"change ${at}" AS (${change})`).join(',\n')}\nSELECT`],
+  }),
+  lock: (tables) => [`LOCK TABLE ${tables.join(', ')} IN SHARE ROW EXCLUSIVE MODE`],
+  rowText(columns) {
+    const cells = columns.map(({ name, typeName: type }) => {
+      const zone = type === 'timestamp with time zone' ? ` AT TIME ZONE 'UTC'` : '';
+      return `${literal(name)} || quote_literal((${doubleQuoted(name)}${zone})::text)`;
+    });
+    return `array_to_string(ARRAY[${cells.join(', ')}]::text[], '')`;
+  },
+
+  zoneOffset: 'EXTRACT(TIMEZONE FROM now()) / 60',
+  time: (text, type) => `CAST(${text} AS ${type})`,
+  addTime: (time, milliseconds) => `(${time} + ${milliseconds} * INTERVAL '1 millisecond')`,
+  divide: (op, left, right) =>
+    op === 'div' ? `div(${left}, ${right})` : `(CAST(${left} AS numeric) / ${right})`,
+  concat: (parts) => `(${parts.join(' || ')})`,
+  length: (text) => `char_length(${text})`,
+  asNumber: (value) => `CAST(CAST(${value} AS text) AS numeric)`,
+};

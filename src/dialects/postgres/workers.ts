@@ -1,0 +1,3 @@
+import type { WorkerDatabases } from '../workers';
+
+export const workers: WorkerDatabases = {};

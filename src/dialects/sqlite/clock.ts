@@ -1,0 +1,3 @@
+import type { Clock } from '../clock';
+
+export const clock: Clock = {};

@@ -1,0 +1,2 @@
+/** How rows are written and deleted. */
+export interface Storage {}

@@ -1,0 +1,50 @@
+import type { QueryRunner } from 'typeorm';
+import type { Operator } from '../model/expression';
+import type { StoredColumn } from './catalog';
+import type { Script } from './script';
+
+/** What drivers take as a parameter. */
+export type Parameter = null | boolean | number | string | Buffer;
+
+export type TimeType = 'date' | 'timestamp' | 'timestamptz';
+
+/** All that differs between the databases. Functions take and give SQL, unless they say otherwise. */
+export interface Syntax {
+  readonly quote: (name: string) => string;
+  readonly literal: (value: Parameter) => string;
+
+  /** Statements to run around a load, so that values are stored as given or not at all. */
+  readonly strictMode?: Omit<Script, 'changes'>;
+  /** Statements that make these changes as one, with no foreign key checked in between. */
+  readonly withDeferredKeys: (changes: readonly string[]) => Script;
+  /** Statements that keep other connections from writing to the tables until the transaction ends. */
+  readonly lock: (tables: readonly string[]) => string[];
+  /** A text that differs for rows that differ, whatever the session's zone. A NULL adds nothing to it. */
+  readonly rowText: (columns: readonly StoredColumn[]) => string;
+
+  /** The minutes by which the session's clock is ahead of UTC. */
+  readonly zoneOffset: string;
+  readonly time: (text: string, typeName: TimeType) => string;
+  readonly addTime: (time: string, milliseconds: string, typeName: 'date' | 'timestamp') => string;
+  readonly divide: (op: Extract<Operator, '/' | 'div'>, left: string, right: string) => string;
+  readonly concat: (parts: readonly string[]) => string;
+  readonly length: (text: string) => string;
+  readonly asNumber: (value: string) => string;
+}
+
+export function select<Row>(
+  runner: QueryRunner,
+  sql: string,
+  parameters?: readonly Parameter[],
+): Promise<Row[]> {
+  return runner.query(sql, parameters && [...parameters]) as Promise<Row[]>;
+}
+
+export function doubleQuoted(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+export function standardLiteral(value: Parameter): string {
+  if (typeof value === 'string') return `'${value.replaceAll("'", "''")}'`;
+  return Buffer.isBuffer(value) ? `X'${value.toString('hex')}'` : String(value).toUpperCase();
+}

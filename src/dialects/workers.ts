@@ -1,0 +1,2 @@
+/** How a parallel test worker gets a database of its own. */
+export interface WorkerDatabases {}
