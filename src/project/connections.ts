@@ -2,10 +2,11 @@ import { createRequire } from 'node:module';
 import type { DataSource } from 'typeorm';
 import { connect, type Connection, type AccessMode } from '../database/connect';
 import { entry } from '../model/memo';
+import { aroundInitialize } from '../typeorm/lifecycle';
 
 const connections = new Map<DataSource, Promise<Connection>>();
 const opening = new Set<DataSource>();
-const guarded = new Set<DataSource>();
+const guarded = new Set<typeof DataSource>();
 
 /** Connects a data source, or waits for the connection that its own module has started. */
 export function connectOnce(dataSource: DataSource, access: AccessMode): Promise<Connection> {
@@ -20,11 +21,10 @@ export function connectOnce(dataSource: DataSource, access: AccessMode): Promise
  * on such a call connects safely instead. `file` tells which copy of TypeORM the project uses.
  */
 export function guardInitialize(file: string, access: AccessMode): void {
-  const { prototype } = (createRequire(file)('typeorm') as typeof import('typeorm')).DataSource;
-  if (guarded.has(prototype)) return;
-  guarded.add(prototype);
-  const initialize = Reflect.get(prototype, 'initialize');
-  prototype.initialize = async function (this: DataSource) {
-    return opening.has(this) ? initialize.call(this) : (await connectOnce(this, access)).dataSource;
-  };
+  const copy = (createRequire(file)('typeorm') as typeof import('typeorm')).DataSource;
+  if (guarded.has(copy)) return;
+  guarded.add(copy);
+  aroundInitialize(copy, async (dataSource, real) =>
+    opening.has(dataSource) ? real() : (await connectOnce(dataSource, access)).dataSource,
+  );
 }

@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import type { QueryRunner } from 'typeorm';
 
 /** One attempt at one test. */
 export interface Attempt {
@@ -8,7 +9,7 @@ export interface Attempt {
 
 /** A transaction that some code has asked for. */
 export interface TransactionScope {
-  readonly runner: object;
+  readonly runner: QueryRunner;
   begun: boolean;
 }
 
@@ -34,16 +35,12 @@ export function withCallContext<Result>(change: CallContext, work: () => Result)
 }
 
 /** Marks whatever the caller goes on to do as inside the runner's transaction. */
-export function enterTransaction(runner: object): TransactionScope {
+export function enterTransaction(runner: QueryRunner): TransactionScope {
   const scope = { runner, begun: false };
   // One that has not begun was started beside this one, as by `Promise.all`, and not around it.
-  const around = (callContext().inside ?? []).filter((each) => each.begun && isOpen(each));
+  const around = (callContext().inside ?? []).filter((each) => each.begun && each.runner.isTransactionActive);
   storage.enterWith({ ...callContext(), inside: [...around, scope] });
   return scope;
-}
-
-function isOpen({ runner }: TransactionScope): boolean {
-  return Reflect.get(runner, 'isTransactionActive') === true;
 }
 
 /** A runner that goes on from a test's own callback or timer would otherwise count as part of that test. */

@@ -1,7 +1,8 @@
 import type { DataSource } from 'typeorm';
-import { clearTimeout, setTimeout } from '../../database/real-timers';
+import { clearTimeout, realNow, setTimeout } from '../../database/real-timers';
 import type { Dialect } from '../../dialects/dialect';
-import { withQueryEvents, intercept } from './intercept';
+import { withQueryEvents } from '../../typeorm/query-events';
+import { intercept } from './intercept';
 import { Sandbox } from './sandbox';
 
 /** How long, in milliseconds, a state and its locks are held for tests that may never come. */
@@ -35,7 +36,7 @@ export class Isolation {
       query: (runner, request, real) =>
         isOver()
           ? this.leave().then(real)
-          : withQueryEvents(runner, request, () => sandbox.query(runner, request)),
+          : withQueryEvents(runner, request, realNow, () => sandbox.query(runner, request)),
       connect: (real) => (isOver() ? this.leave().then(real) : sandbox.runner.connect()),
       released: (runner) => sandbox.released(runner),
       closing: () => this.leave(),

@@ -1,6 +1,8 @@
 import { DataSource } from 'typeorm';
+import { aroundInitialize, aroundSchemaSetup } from '../../typeorm/lifecycle';
+import { directRunner } from '../../typeorm/runners';
 import { livesInMemory } from '../workers/address';
-import { directRunner, guardQueries, wrap } from './intercept';
+import { guardQueries } from './intercept';
 import { callContext, withCallContext } from './call-context';
 
 /** Resolves once the data source's next query is safe to send. */
@@ -17,9 +19,8 @@ function mayHoldRows(dataSource: DataSource): boolean {
 
 function patchDataSources(): void {
   // Before the first other query, these are part of opening the data source.
-  for (const name of ['synchronize', 'runMigrations', 'dropDatabase'] as const)
-    wrap(DataSource.prototype, name, (_, real) => withCallContext({ fixture: true }, real));
-  wrap(DataSource.prototype, 'initialize', async (dataSource, real) => {
+  aroundSchemaSetup(DataSource, (_, real) => withCallContext({ fixture: true }, real));
+  aroundInitialize(DataSource, async (dataSource, real) => {
     const watched = current !== undefined && !callContext().fixture && mayHoldRows(dataSource);
     // The queries that connect it and build its schema go to the real database.
     guardQueries(dataSource, undefined);

@@ -3,7 +3,8 @@ import type { DataSource, QueryRunner } from 'typeorm';
 import { endsWithin, nextEventLoopTurn, realNow } from '../../database/real-timers';
 import type { Dialect } from '../../dialects/dialect';
 import { cannotRollBack, type IsolationRules } from '../../dialects/isolation';
-import { directRunner, type Query } from './intercept';
+import type { QueryRequest } from '../../typeorm/query-hooks';
+import { directRunner } from '../../typeorm/runners';
 import { SavepointJournal } from './journal';
 import { callContext, refuseWorkOfEndedTest } from './call-context';
 import { Sessions } from './sessions';
@@ -110,9 +111,9 @@ export class Sandbox {
     this.test?.sessions.release(runner);
   }
 
-  async query(runner: QueryRunner, [sql, parameters, structured]: Parameters<Query>): Promise<unknown> {
+  async query(runner: QueryRunner, [sql, parameters, structured]: QueryRequest): Promise<unknown> {
     const { inside = [] } = callContext();
-    const query = this.runner.query.bind(this.runner) as Query;
+    const query = this.runner.query.bind(this.runner) as (...request: QueryRequest) => Promise<unknown>;
     const send = (): Promise<unknown> => query(this.rules.rewrite?.(sql) ?? sql, parameters, structured);
     while (this.queue.busy && (!this.test || this.test.over)) await this.queue.pause();
     const { test: round } = this;
