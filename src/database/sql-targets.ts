@@ -7,7 +7,7 @@ export interface WriteClause {
 }
 
 const COMMENT_OR_TEXT = /'(?:[^'\\]|\\[^])*'|--.*|#.*|\/\*(?!M?!)[^]*?\*\//g;
-const TOKEN = /`((?:[^`]|``)+)`|"((?:[^"]|"")+)"|[\p{L}\p{N}_$]+|[(;]/gu;
+const TOKEN = /`((?:[^`]|``)+)`|"((?:[^"]|"")+)"|[\p{L}\p{N}_$]+|[(;.]/gu;
 
 /** The words at which each verb's list of targets ends. */
 const ENDS = new Map([
@@ -21,8 +21,8 @@ const ENDS = new Map([
   ['copy', ['(', 'from', 'to']],
 ]);
 
-/** As in `FOR UPDATE`, `ON DUPLICATE KEY UPDATE` and `ON DELETE`, which name no target. */
-const BEFORE_NO_VERB = new Set(['for', 'key', 'on']);
+/** As in `FOR UPDATE`, `ON DUPLICATE KEY UPDATE`, `ON DELETE` and `NEW.copy`, which name no target. */
+const BEFORE_NO_VERB = new Set(['for', 'key', 'on', '.']);
 
 interface Token {
   readonly text: string;

@@ -23,6 +23,32 @@ export async function inTransaction<Result>(
   }
 }
 
+/** What some work gave or threw. */
+export type Outcome<Result> = { readonly result: Result } | { readonly error: unknown };
+
+let savepoints = 0;
+
+/**
+ * Does the work behind a savepoint, and undoes it if it fails. Throws the work's error only if that ended the whole
+ * transaction, as a deadlock does on MySQL: any further write would then be committed.
+ */
+export async function attempt<Result>(
+  runner: QueryRunner,
+  work: () => Promise<Result>,
+): Promise<Outcome<Result>> {
+  const name = `typeorm_scenarios_attempt_${++savepoints}`;
+  await runner.query(`SAVEPOINT ${name}`);
+  let outcome: Outcome<Result>;
+  try {
+    outcome = { result: await work() };
+  } catch (error) {
+    await runner.query(`ROLLBACK TO SAVEPOINT ${name}`).catch(() => Promise.reject(error));
+    outcome = { error };
+  }
+  await runner.query(`RELEASE SAVEPOINT ${name}`);
+  return outcome;
+}
+
 export function rolledBack<Result>(dataSource: DataSource, work: Work<Result>): Promise<Result> {
   return inTransaction(dataSource, 'rollback', work);
 }
