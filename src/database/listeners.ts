@@ -2,6 +2,7 @@ import { inspect } from 'node:util';
 import type { EntityMetadata, ObjectLiteral, QueryRunner } from 'typeorm';
 import { InputError } from '../model/problem';
 import type { PlainRow } from '../model/schema';
+import { blankEntity } from '../typeorm/entity-instance';
 import type { TableRows } from './table-rows';
 
 /** A value's whole text shows a change in place too, and a transformer that salts cannot fake one. */
@@ -27,7 +28,7 @@ export async function runInsertListeners(runner: QueryRunner, content: TableRows
   const rows: PlainRow[] = [];
   for (const row of content.rows) {
     const metadata = metadataFor(row, root);
-    const entity = metadata.create(runner) as ObjectLiteral;
+    const entity = blankEntity(metadata, runner);
     const cells = metadata.columns.flatMap((column) => {
       const mapped = columns.get(column.databaseName)?.mapped;
       return mapped && !column.isDiscriminator ? [{ column, mapped, plain: row[column.databaseName] }] : [];

@@ -56,3 +56,49 @@ describeDatabases('listeners', { entities: [Login], options: { subscribers: [Wat
     expect(heard).to.deep.equal(['before 5', 'after 8', 'subscriber Login']);
   });
 });
+
+class Address {
+  @Column() city: string;
+  constructor({ city }: { city: string }) {
+    this.city = city;
+  }
+}
+
+class Named {
+  @PrimaryGeneratedColumn() id!: number;
+  @Column() name: string;
+  constructor({ name }: { name: string }) {
+    this.name = name;
+  }
+
+  @BeforeInsert() shout() {
+    this.name = this.name.toUpperCase();
+  }
+}
+
+@Entity()
+class Mill extends Named {}
+
+@Entity()
+class Inn extends Named {
+  @Column(() => Address) address: Address;
+  constructor(name: string, city: string) {
+    super({ name: name.trim() });
+    this.address = new Address({ city });
+  }
+}
+
+const skipping = { entities: [Mill, Inn], options: { entitySkipConstructor: true } };
+
+describeDatabases('listeners with entitySkipConstructor', skipping, (database) => {
+  it('see entities whose constructors, own or inherited, need arguments', async () => {
+    const group = groupOf({
+      mill: [{ id: 1, name: 'old' }],
+      inn: [{ id: 2, name: 'bell', addressCity: 'Bath' }],
+    });
+    await commitGroup(await suiteOf(database.dataSource), group, { listeners: true });
+    const { manager } = database.dataSource;
+    expect(await manager.find(Mill)).to.deep.equal([{ id: 1, name: 'OLD' }]);
+    expect(await manager.find(Inn)).to.deep.equal([{ id: 2, name: 'BELL', address: { city: 'Bath' } }]);
+  });
+});
