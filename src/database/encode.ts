@@ -1,9 +1,9 @@
 import type { QueryRunner } from 'typeorm';
 import type { Domain, OpaqueDomain, Plain } from '../model/domain';
 import { parseTime } from '../model/plain';
-import type { ColumnMetadata } from '../read/entities/entities';
 import { dialectOf } from '../dialects';
 import type { Parameter } from '../dialects/syntax';
+import { persistentValue, storesJsonbThroughFunction } from '../typeorm/column-values';
 import type { TargetColumn } from './mapping';
 import { timestampWriter, type Offset } from './time-zones';
 
@@ -22,8 +22,7 @@ function textOf(plain: Plain): string {
 
 /** The driver's own conversion for a type. A plan's values are past their transformers, so none is given. */
 function byDriver(runner: QueryRunner, type: string): Convert {
-  const column = { type } as ColumnMetadata;
-  return (plain) => runner.connection.driver.preparePersistentValue(plain, column) as Parameter;
+  return (plain) => persistentValue(runner.connection, type, plain) as Parameter;
 }
 
 function itemText(value: Parameter): string {
@@ -58,8 +57,7 @@ function opaque(runner: QueryRunner, domain: OpaqueDomain, type: string, offset:
     case 'cube':
       return byDriver(runner, domain.type);
     case 'vector':
-      if (dialectOf(runner).name !== 'mysql') return textOf;
-      return (plain) => Buffer.from(Float32Array.from(plain as number[]).buffer);
+      return dialectOf(runner).columnTypes.vectorParameter;
     default:
       return textOf;
   }
@@ -70,7 +68,7 @@ function converter(runner: QueryRunner, domain: Domain | undefined, type: string
   if (/enum$|char|text$/.test(type) && domain?.kind === 'number') return textOf;
   switch (domain?.kind) {
     case 'boolean':
-      return type === 'boolean' && dialectOf(runner).name === 'postgres' ? Boolean : Number;
+      return type === 'boolean' && dialectOf(runner).columnTypes.nativeBooleans ? Boolean : Number;
     case 'timestamp': {
       const write = timestampWriter(runner, type, offset);
       // A plan's own spelling ends in Z, and needs none of the slower parser's checks.
@@ -97,8 +95,7 @@ function wrapper(
     const shape = (value: string): string => `ST_GeomFromGeoJSON(${value}::text)`;
     return srid ? (value) => `ST_SetSRID(${shape(value)}, ${srid})` : shape;
   }
-  // TypeORM 1 stores SQLite's jsonb in binary form; 0.3 has no such driver method, and stores text.
-  const isBinaryJson = stored.typeName === 'jsonb' && 'wrapWithJsonFunction' in runner.connection.driver;
+  const isBinaryJson = stored.typeName === 'jsonb' && storesJsonbThroughFunction(runner.connection);
   return isBinaryJson ? (value) => `jsonb(${value})` : undefined;
 }
 

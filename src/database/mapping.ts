@@ -4,11 +4,10 @@ import type { Column, Table } from '../model/schema';
 import type { MappedColumn, MappedTable } from '../read/entities/entities';
 import { findName } from '../read/suggest';
 import type { Suite } from '../read/suite';
-import { type WriteScope } from './scope';
 import { readCatalog } from '../dialects';
-import type { StoredTable } from '../dialects/catalog';
-import type { Catalog } from '../dialects/catalog';
-import type { StoredColumn } from '../dialects/catalog';
+import type { Catalog, StoredColumn, StoredTable } from '../dialects/catalog';
+import { ownTablePaths } from '../typeorm/own-tables';
+import type { WriteScope } from './scope';
 
 /** A column of the database, with what the model and the entity know of it. */
 export interface TargetColumn {
@@ -37,11 +36,9 @@ export interface SchemaMapping {
 const CREATE_IT =
   'Run the migrations, or run `seed` once with `synchronize` or `migrationsRun` set in the data source.';
 
-/** TypeORM's own tables, for migrations and metadata. */
-export function typeormTables({ options, metadataTableName }: DataSource, catalog: Catalog): StoredTable[] {
-  const prefix = options.type === 'postgres' && options.schema ? `${options.schema}.` : '';
-  const names = [options.migrationsTableName ?? 'migrations', metadataTableName];
-  return names.flatMap((name) => catalog.find(prefix + name) ?? []);
+/** TypeORM's own tables, for migrations, metadata and the query cache. */
+export function typeormTables(dataSource: DataSource, catalog: Catalog): StoredTable[] {
+  return ownTablePaths(dataSource).flatMap((path) => catalog.find(path) ?? []);
 }
 
 function matchColumns(

@@ -1,5 +1,8 @@
 import { expect } from 'chai';
+import { typeormTables } from '../../src/database/mapping';
 import { commitGroup } from '../../src/database/seed';
+import { rolledBack } from '../../src/database/transaction';
+import { readCatalog } from '../../src/dialects';
 import { InputError } from '../../src/model/problem';
 import { describeDatabases } from '../support/databases';
 import { ADA, Customer, SHOP } from './shop';
@@ -36,5 +39,22 @@ describeDatabases('an entity without a table', { entities: SHOP }, (database) =>
     expect((await failureOf(commitGroup(suite, ADA))).message).to.contain(
       'no table purchase.\n  Run the migrations',
     );
+  });
+});
+
+describeDatabases("TypeORM's own tables", { entities: SHOP, fresh: true }, (database) => {
+  const namesWith = async (settings: Record<string, unknown>) => {
+    const dataSource = await database.scratch.open({ entities: SHOP, ...settings });
+    await dataSource.showMigrations();
+    return typeormTables(dataSource, await rolledBack(dataSource, readCatalog)).map(({ name }) => name);
+  };
+
+  it('include the query cache', async () => {
+    expect(await namesWith({ cache: true })).to.deep.equal(['migrations', 'query-result-cache']);
+  });
+
+  it('go by the names that the options give', async () => {
+    const names = await namesWith({ migrationsTableName: 'steps', cache: { tableName: 'answers' } });
+    expect(names).to.deep.equal(['steps', 'answers']);
   });
 });

@@ -34,7 +34,10 @@ export interface ReadColumn {
 }
 
 function numbersComeAsText({ declared, real }: ColumnSource, dialect: Dialect): boolean {
-  return dialect.name !== 'sqlite' && /^(bigint|numeric|decimal)$/.test((declared ?? real)?.type.name ?? '');
+  return (
+    dialect.columnTypes.exactNumbersAsText &&
+    /^(bigint|numeric|decimal)$/.test((declared ?? real)?.type.name ?? '')
+  );
 }
 
 function isDerived({ declared, real, metadata }: ColumnSource): boolean {

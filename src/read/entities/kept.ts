@@ -4,6 +4,7 @@ import { fieldFault } from '../../model/evaluate/fields';
 import { LIMITS } from '../../model/limits';
 import { fromPlain, parseDecimal } from '../../model/plain';
 import type { Column, PlainRow, Schema } from '../../model/schema';
+import { valueBeforeTransformer } from '../../typeorm/column-values';
 import { atScale } from './bounds';
 import { ANY_LENGTH } from './column-types';
 import { storedToPlain } from './conversion';
@@ -45,14 +46,13 @@ function holding(column: Column, plains: readonly Plain[]): Column {
 function plainOf(
   raw: unknown,
   { column: { domain }, metadata }: MappedColumn,
-  { driver }: DataSource,
+  dataSource: DataSource,
 ): Plain | undefined {
   if ('step' in domain && typeof raw === 'number' && !Number.isFinite(raw)) {
     return storedToPlain(new Date(Number(raw > 0 ? domain.max : domain.min)), domain, true);
   }
   if (domain.kind !== 'opaque' || !metadata) return storedToPlain(raw, domain);
-  const untransformed = Object.create(metadata, { transformer: { value: undefined } }) as typeof metadata;
-  return storedToPlain(driver.prepareHydratedValue(raw, untransformed), domain);
+  return storedToPlain(valueBeforeTransformer(dataSource, metadata, raw), domain);
 }
 
 /** The table with the rows that the database holds now, in the order of its key. */
