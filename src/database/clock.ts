@@ -20,10 +20,8 @@ export async function resolveGroup(
 /** PostgreSQL's NOW() stands still from the start of a transaction, so no row at "now" may come after it. */
 export async function clockFor(runner: QueryRunner): Promise<bigint> {
   const own = Date.now();
-  if (dialectOf(runner).name !== 'postgres') return BigInt(own);
-  const [row] = await select<{ age: string }>(
-    runner,
-    'SELECT EXTRACT(EPOCH FROM clock_timestamp() - now()) AS age',
-  );
-  return BigInt(own - Math.ceil(Number(row?.age) * 1000));
+  const { lag } = dialectOf(runner).clock;
+  if (lag === undefined) return BigInt(own);
+  const [row] = await select<{ seconds: string }>(runner, `SELECT ${lag} AS seconds`);
+  return BigInt(own - Math.ceil(Number(row?.seconds) * 1000));
 }

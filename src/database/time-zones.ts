@@ -11,7 +11,7 @@ import { select } from '../dialects/syntax';
  * the application's Dates travel; the session's, which NOW() reads; and UTC, in which a model file writes its
  * times. A column is written by the clock that the cases compare it with.
  */
-type Clock = 'session' | 'utc';
+type ColumnClock = 'session' | 'utc';
 
 /** Minutes ahead of UTC; undefined stands for the driver's clock. */
 export type Offset = number | undefined;
@@ -24,7 +24,7 @@ export interface Zones {
 }
 
 interface ClockUsage {
-  readonly clocks: ReadonlyMap<string, Clock>;
+  readonly clocks: ReadonlyMap<string, ColumnClock>;
   readonly usesSessionDay: boolean;
 }
 
@@ -65,7 +65,7 @@ const clockUsageOf = memo(({ model, probes }: Suite): ClockUsage => {
   }
 
   // Columns that are compared with each other must share a clock. The session's comes last, and wins.
-  const clocks = new Map<string, Clock>();
+  const clocks = new Map<string, ColumnClock>();
   for (const clock of ['utc', 'session'] as const) {
     const reached = new Set(links.get(clock));
     for (const key of reached) for (const next of links.get(key) ?? []) reached.add(next);
@@ -98,17 +98,6 @@ function localClock(time: number): number {
   return shown.setUTCHours(date.getHours(), date.getMinutes(), date.getSeconds(), date.getMilliseconds());
 }
 
-/** TypeORM keeps SQLite's times in UTC, and mysql2 takes a `timezone`. Otherwise the process's zone applies. */
-function driverOffset(runner: QueryRunner): Offset {
-  const { name: dialect } = dialectOf(runner);
-  if (dialect === 'sqlite') return 0;
-  const { options } = runner.connection;
-  const { timezone = 'local' } = { ...options, ...options.extra } as { timezone?: string };
-  if (dialect === 'postgres' || timezone === 'local') return undefined;
-  const [, sign, hours = 0, minutes = 0] = /^([+ -])(\d\d):?(\d\d)?/.exec(timezone) ?? [];
-  return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
-}
-
 export function hasZone(type: string): boolean {
   return type.startsWith('timestamp with time zone');
 }
@@ -116,7 +105,7 @@ export function hasZone(type: string): boolean {
 /** Writes moments as text for a column of this type. */
 export function timestampWriter(runner: QueryRunner, type: string, offset: Offset): (time: number) => string {
   if (hasZone(type)) return (time) => new Date(time).toISOString();
-  const minutes = offset ?? driverOffset(runner);
+  const minutes = offset ?? dialectOf(runner).clock.driverOffset(runner.connection.options);
   return (time) => {
     const shown = minutes === undefined ? localClock(time) : time + minutes * MINUTE;
     return new Date(shown).toISOString().slice(0, -1).replace('T', ' ');

@@ -1,3 +1,7 @@
 import type { Clock } from '../clock';
 
-export const clock: Clock = {};
+export const clock: Clock = {
+  // TypeORM keeps SQLite's times in UTC.
+  driverOffset: () => 0,
+  followsFakeTimers: ({ type }) => type === 'sqljs',
+};
