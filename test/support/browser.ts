@@ -13,7 +13,7 @@ export function launchBrowser() {
   return chromium.launch({ executablePath: CHROMIUM, args: ['--disable-gpu', '--disable-quic'] });
 }
 
-/** A `describe` where Chromium is installed, and always under CI. */
+/** A `describe` that is pending where Chromium is missing, except under CI. */
 export function describeInBrowser(title: string, body: () => void) {
-  if (CHROMIUM !== undefined || process.env.CI) describe(title, body);
+  (CHROMIUM !== undefined || process.env.CI ? describe : describe.skip)(title, body);
 }

@@ -24,15 +24,30 @@ const SERVERS = { postgres: 'TEST_POSTGRES_URL', mysql: 'TEST_MYSQL_URL' } as co
 
 function isAvailable(server: keyof typeof SERVERS) {
   if (process.env[SERVERS[server]]) return true;
-  if (process.env.CI) throw new Error(`${SERVERS[server]} must be set under CI`);
+  if (process.env.TEST_REQUIRE_SERVERS) throw new Error(`TEST_REQUIRE_SERVERS needs ${SERVERS[server]}`);
   return false;
 }
 
+const ALL_DIALECTS = ['sqlite', 'postgres', 'mysql'] as const;
+
 /** SQLite, and each server whose URL is set. */
-export const DIALECTS: readonly DialectName[] = [
-  'sqlite',
-  ...(['postgres', 'mysql'] as const).filter(isAvailable),
-];
+export const DIALECTS: readonly DialectName[] = ALL_DIALECTS.filter(
+  (dialect) => dialect === 'sqlite' || isAvailable(dialect),
+);
+
+/**
+ * Runs a `describe` for each dialect, which is pending where the server's URL is not set.
+ * CI picks the tests of a server by the "(dialect)" that this adds to the title.
+ */
+export function describeDialects(
+  title: string,
+  body: (dialect: DialectName) => void,
+  dialects: readonly DialectName[] = ALL_DIALECTS,
+) {
+  for (const dialect of ALL_DIALECTS.filter((each) => dialects.includes(each))) {
+    (DIALECTS.includes(dialect) ? describe : describe.skip)(`${title} (${dialect})`, () => body(dialect));
+  }
+}
 
 async function createFile() {
   const folder = await mkdtemp(join(tmpdir(), 'scenarios-'));
@@ -96,19 +111,18 @@ export interface Setup {
   readonly fresh?: boolean;
 }
 
-/** Runs a `describe` on each available database, in a scratch database that has the entities' tables. */
+/** The same as `describeDialects`, in a scratch database that has the entities' tables. */
 export function describeDatabases(title: string, setup: Setup, body: (database: TestDatabase) => void) {
-  for (const dialect of DIALECTS.filter((each) => setup.dialects?.includes(each) ?? true)) {
-    describe(`${title} (${dialect})`, () => {
-      const database = { dialect } as { dialect: DialectName; dataSource: DataSource; scratch: Scratch };
-      (setup.fresh ? beforeEach : before)(async () => {
-        const entities = typeof setup.entities === 'function' ? setup.entities(dialect) : setup.entities;
-        database.scratch = await createScratch(dialect);
-        database.dataSource = await database.scratch.open({ entities, ...setup.options });
-      });
-      body(database);
-      // Last, so that the body's own hooks still have the database.
-      (setup.fresh ? afterEach : after)(() => database.scratch.drop());
+  const inScratch = (dialect: DialectName) => {
+    const database = { dialect } as { dialect: DialectName; dataSource: DataSource; scratch: Scratch };
+    (setup.fresh ? beforeEach : before)(async () => {
+      const entities = typeof setup.entities === 'function' ? setup.entities(dialect) : setup.entities;
+      database.scratch = await createScratch(dialect);
+      database.dataSource = await database.scratch.open({ entities, ...setup.options });
     });
-  }
+    body(database);
+    // Last, so that the body's own hooks still have the database.
+    (setup.fresh ? afterEach : after)(() => database.scratch.drop());
+  };
+  describeDialects(title, inScratch, setup.dialects);
 }
