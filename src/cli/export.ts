@@ -4,11 +4,12 @@ import { chooseGroup, findCase, type GroupSelector } from '../project/choose';
 import { ensurePlan } from '../project/ensure-plan';
 import { suiteOf, type Project } from '../project/project';
 import { asShown, resultOf } from '../project/result';
+import { replaceFile } from '../project/write-file';
 import { print, say } from '../report/terminal';
 import { describeUnsolved, summarize } from '../report/terminal-summary';
 import { EXIT } from './exit';
 import { filesArgument, projectCommand, wholeNumber, withProject, type Flags } from './options';
-import { checkReplaceable, writeOutput } from './output';
+import { checkReplaceable } from './output';
 
 interface ExportFlags extends Flags, GroupSelector {
   readonly format?: 'sql' | 'json';
@@ -46,7 +47,7 @@ async function exportState(project: Project, flags: ExportFlags): Promise<void> 
   }
   const text = flags.format === 'json' ? asJson(project, plan, group) : await asSql(project, group);
   if (flags.output === undefined) return print(text);
-  writeOutput(flags.output, `${text}\n`);
+  replaceFile(flags.output, `${text}\n`, 'the export');
   say(`Wrote group ${group.id} to ${flags.output}.`);
 }
 

@@ -1,6 +1,4 @@
-import { existsSync, mkdirSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { existsSync, statSync } from 'node:fs';
 import { InputError } from '../model/problem';
 import { readText, shortPath } from '../project/files';
 
@@ -14,10 +12,4 @@ export function checkReplaceable(file: string, kind: string, isOurs: (text: stri
   throw new InputError([
     { place: { file: shortPath(file) }, cause, fix: 'Give another name with --output.' },
   ]);
-}
-
-/** Replaces the file in one step. */
-export function writeOutput(file: string, text: string): void {
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileAtomic.sync(file, text);
 }

@@ -2,12 +2,13 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { ensurePlan } from '../project/ensure-plan';
 import { shortPath } from '../project/files';
+import { replaceFile } from '../project/write-file';
 import { OPENING, renderReport } from '../report/html/render';
 import { say } from '../report/terminal';
 import { hasFailures, summarize } from '../report/terminal-summary';
 import { EXIT } from './exit';
 import { filesArgument, projectCommand, withProject, type Flags } from './options';
-import { checkReplaceable, writeOutput } from './output';
+import { checkReplaceable } from './output';
 
 export function registerReport(program: Command): void {
   filesArgument(projectCommand(program, 'report', 'write the plan as one HTML page'))
@@ -18,7 +19,7 @@ export function registerReport(program: Command): void {
       return withProject({ ...flags, files }, {}, async (project) => {
         const plan = await ensurePlan(project, flags);
         const page = renderReport(project.model, plan, BigInt(Date.now()));
-        writeOutput(file, page);
+        replaceFile(file, page, 'the report');
         say(summarize(plan, project.model));
         say(`Wrote ${shortPath(file)}.`);
         if (hasFailures(plan, project.model)) process.exitCode = EXIT.failed;

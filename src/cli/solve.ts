@@ -32,6 +32,7 @@ function readStored({ config, model, coverage }: Project, { fresh }: SolveFlags)
     stored = readPlanFile(config.plan);
   } catch (error) {
     if (!fresh || !(error instanceof DamagedPlan)) throw error;
+    say(`${shortPath(config.plan)} is damaged, and will be replaced.`);
   }
   const others = stored && coverage === 'some' ? absentCases(stored, model) : [];
   if (others.length === 0) return stored;

@@ -5,6 +5,7 @@ import { readPlanFile, writePlanFile, type StoredPlan } from './plan-file';
 import type { Project } from './project';
 import { chooseSettings, type PlanSettings } from './settings';
 import { absentCases, editedCases, isReusable, planFor, staleReasons, toStore } from './up-to-date';
+import { snapshotFile } from './write-file';
 
 /** What a command line says about solving. */
 export interface SolverFlags extends Partial<PlanSettings> {
@@ -58,6 +59,14 @@ export function crashesIn({ unsolved }: Plan): string[] {
   return count > 0 ? [`the solver crashed on ${counted(count, 'case')}`] : [];
 }
 
+/** Stores a plan in one step, or throws and changes nothing. It returns a function that undoes this. */
+export type SavePlan = () => Undo;
+
+/** `& void` lets a caller that returns nothing end with `return save()`. */
+type Undo = (() => void) & void;
+
+const nothingToUndo = ((): void => undefined) as Undo;
+
 /**
  * The plan of the project's cases, solved again if it is out of date, and a way to store it. It keeps the
  * stored plan's settings unless the flags or the config give others, and never drops the cases of other files.
@@ -65,7 +74,7 @@ export function crashesIn({ unsolved }: Plan): string[] {
 export async function loadOrSolvePlan(
   project: Project,
   flags: SolverFlags,
-): Promise<{ plan: Plan; save: () => void }> {
+): Promise<{ plan: Plan; save: SavePlan }> {
   const { model, config, coverage } = project;
   const stored = readPlanFile(config.plan);
   const settings = chooseSettings(flags, config, stored?.settings);
@@ -75,15 +84,26 @@ export async function loadOrSolvePlan(
       ...staleReasons(stored, model, { settings, someCases }),
       ...crashesIn(planFor(stored.plan, model)),
     ];
-    if (reasons.length === 0) return { plan: planFor(stored.plan, model), save: () => undefined };
+    if (reasons.length === 0) return { plan: planFor(stored.plan, model), save: () => nothingToUndo };
     sayOutOfDate(project, reasons);
   }
   const plan = await solveProject(project, flags, settings, stored);
-  const leave = (): void => say(`${shortPath(config.plan)} holds other cases too, so it is left as it is.`);
-  return { plan, save: someCases ? leave : () => savePlan(project, plan, settings, stored) };
+  const save: SavePlan = () => {
+    if (someCases) {
+      say(`${shortPath(config.plan)} holds other cases too, so it is left as it is.`);
+      return nothingToUndo;
+    }
+    const restore = snapshotFile(config.plan, 'the old plan back');
+    savePlan(project, plan, settings, stored);
+    return (() => {
+      restore();
+      say(`${stored ? 'Restored' : 'Removed'} ${shortPath(config.plan)}.`);
+    }) as Undo;
+  };
+  return { plan, save };
 }
 
-/** The `currentPlan`, stored. */
+/** The plan of `loadOrSolvePlan`, stored. */
 export async function ensurePlan(project: Project, flags: SolverFlags): Promise<Plan> {
   const { plan, save } = await loadOrSolvePlan(project, flags);
   save();

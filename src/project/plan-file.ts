@@ -1,9 +1,8 @@
-import { existsSync, mkdirSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { existsSync, statSync } from 'node:fs';
 import { InputError } from '../model/problem';
 import { readText, shortPath } from './files';
 import { FORMAT, fromDocument, planDocument, toText, VERSION, type StoredPlan } from './plan-format';
+import { replaceFile } from './write-file';
 
 export type { StoredPlan };
 
@@ -12,25 +11,8 @@ const START_AGAIN = 'Restore it from version control, or replace it with `typeor
 /** A plan of ours that cannot be read, and that `--fresh` may replace. */
 export class DamagedPlan extends InputError {}
 
-function parse(text: string, file: string): unknown {
-  const conflict = text.search(/^<{7} /m);
-  if (conflict >= 0) {
-    const place = { file, line: text.slice(0, conflict).split('\n').length };
-    const fix =
-      'Keep either side whole (`git checkout --ours` on the file), then run `typeorm-scenarios solve`.';
-    throw new DamagedPlan([{ place, cause: 'The plan has merge conflicts.', fix }]);
-  }
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const cause = `The plan is damaged: ${(error as Error).message}`;
-    throw new DamagedPlan([{ place: { file }, cause, fix: START_AGAIN }]);
-  }
-}
-
-function refuseOtherFiles(text: string, file: string): void {
-  const version = Number(/"version":\s*(\d+)/.exec(text)?.[1]);
-  if (text.trim() !== '' && !text.includes(JSON.stringify(FORMAT))) {
+function refuseOtherFiles(file: string, isPlan: boolean, version: number): void {
+  if (!isPlan) {
     const fix = 'Delete it, or choose another path with --plan.';
     throw new InputError([{ place: { file }, cause: 'This file is not a plan, so it is left alone.', fix }]);
   }
@@ -38,6 +20,38 @@ function refuseOtherFiles(text: string, file: string): void {
     const cause = `The plan has format version ${version}, and this release reads up to ${VERSION}.`;
     throw new InputError([{ place: { file }, cause, fix: 'Upgrade typeorm-scenarios.' }]);
   }
+}
+
+/** Tells from how it opens whether text that is not JSON was once a plan, and in which version. */
+function identifyRemains(text: string): [isPlan: boolean, version: number] {
+  // A crash can leave NUL bytes, and so does saving as UTF-16, whose byte order mark decodes as U+FFFD.
+  const squeeze = (part: string): string => part.replaceAll('\0', '').replace(/^<{7} .*|[\s\uFFFD]/gm, '');
+  const [header = ''] = squeeze(text).split('"groups":', 1);
+  const format = squeeze(`"format": ${JSON.stringify(FORMAT)}`);
+  const isCutInFirstLine = `{${format}`.startsWith(header);
+  const versions = Array.from(header.matchAll(/"version":(\d+)/g), ([, version]) => Number(version));
+  return [isCutInFirstLine || (header.startsWith('{') && header.includes(format)), Math.max(0, ...versions)];
+}
+
+function parse(text: string, file: string): unknown {
+  let document: unknown;
+  try {
+    document = JSON.parse(text);
+  } catch (error) {
+    refuseOtherFiles(file, ...identifyRemains(text));
+    const conflict = text.search(/^<{7} /m);
+    if (conflict < 0) {
+      const cause = `The plan is damaged: ${(error as Error).message}`;
+      throw new DamagedPlan([{ place: { file }, cause, fix: START_AGAIN }]);
+    }
+    const place = { file, line: text.slice(0, conflict).split('\n').length };
+    const fix =
+      'Keep either side whole (`git checkout --ours` on the file), then run `typeorm-scenarios solve`.';
+    throw new DamagedPlan([{ place, cause: 'The plan has merge conflicts.', fix }]);
+  }
+  const { format, version } = Object(document) as { format?: unknown; version?: unknown };
+  refuseOtherFiles(file, format === FORMAT, Number(version));
+  return document;
 }
 
 function repeated<Item>(items: readonly Item[]): Item | undefined {
@@ -59,10 +73,8 @@ export function readPlanFile(path: string): StoredPlan | undefined {
   if (!existsSync(path)) return undefined;
   const file = shortPath(path);
   if (statSync(path).isDirectory())
-    throw new InputError([{ cause: `The plan's path, ${file}, is a folder.` }]);
-  const text = readText(path);
-  refuseOtherFiles(text, file);
-  const { data, error } = planDocument.safeParse(parse(text, file));
+    throw new InputError([{ cause: `The plan's path, ${file}, is a folder.`, fix: 'Name a file in it.' }]);
+  const { data, error } = planDocument.safeParse(parse(readText(path), file));
   if (error) {
     const [issue] = error.issues;
     const place = { file, path: issue?.path.join('.') };
@@ -76,6 +88,5 @@ export function readPlanFile(path: string): StoredPlan | undefined {
 
 /** Replaces the file in one step: a reader, or a crash, sees the old plan or the new one. */
 export function writePlanFile(path: string, stored: StoredPlan): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, toText(stored));
+  replaceFile(path, toText(stored), 'the plan');
 }

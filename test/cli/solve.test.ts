@@ -99,7 +99,7 @@ describe('solve', () => {
   });
 
   it('leaves a damaged plan alone unless given --fresh', async () => {
-    const damaged = plan.slice(0, 300);
+    const damaged = plan.slice(0, 20);
     const project = solved(bookModel(), damaged);
     expect(exited(2, await project.cli('solve', 'model.json')).stderr).to.contain('The plan is damaged');
     expect(project.read(PLAN)).to.equal(damaged);

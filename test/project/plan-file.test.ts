@@ -73,6 +73,10 @@ describe('a plan file', () => {
 
   const damages: [string, (text: string) => string, string][] = [
     ['is cut off', (text) => text.slice(0, 400), 'The plan is damaged'],
+    ['ends in NUL bytes', (text) => text.slice(0, 20).padEnd(text.length, '\0'), 'The plan is damaged'],
+    ['is only NUL bytes', (text) => '\0'.repeat(text.length), 'The plan is damaged'],
+    ['is UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').toString(), 'The plan is damaged'],
+    ['conflicts as a whole', (text) => `<<<<<<< HEAD\n${text}=======\n${text}>>>>>>> b\n`, 'merge conflicts'],
     ['is empty', () => '', 'The plan is damaged'],
     ['lacks a part', (text) => text.replace('"groups"', '"grouped"'), '(groups): The plan is damaged'],
     ['has a row that is none', (text) => text.replace(/\{"id":2,.*\}/, '2'), '(groups.0.rows.book)'],
@@ -89,13 +93,39 @@ describe('a plan file', () => {
     });
   }
 
-  it('is refused in a newer format, and not as one that may be replaced', () => {
-    expect(() => read(textOf(frozen()).replace('"version": 1', '"version": 2')))
-      .to.throw(InputError, 'format version 2')
-      .that.is.not.instanceOf(DamagedPlan);
+  it('counts as damaged wherever it is cut off', () => {
+    const text = textOf(frozen());
+    const project = create();
+    for (let length = 0; length < 100; length++) {
+      project.write({ 'plan.json': text.slice(0, length) });
+      expect(() => readPlanFile(project.path('plan.json')), `at ${length}`).to.throw(DamagedPlan);
+    }
   });
 
-  it('is told apart from other files', () => {
-    expect(() => read('{ "name": "app", "version": 3 }')).to.throw(InputError, 'This file is not a plan');
+  it('is refused in a newer format, whole or not, and not as one that may be replaced', () => {
+    const newer = textOf(frozen()).replace('"version": 1', '"version": 2');
+    const conflicting = newer.replace('  "version": 2,', '<<<<<<< a\n"version": 1,\n=======\n$&\n>>>>>>> b');
+    for (const text of [newer, newer.slice(0, 200), conflicting]) {
+      expect(() => read(text))
+        .to.throw(InputError, 'format version 2')
+        .that.is.not.instanceOf(DamagedPlan);
+    }
+  });
+
+  it("does not take a row's version for its own", () => {
+    const { version, ...rest } = JSON.parse(textOf(frozen()).replace('"pages":600', '"version":7'));
+    expect(read(JSON.stringify({ ...rest, version }))?.plan.groups[0]?.rows.book?.[0]?.version).to.equal(7);
+  });
+
+  it('is told apart from other files, even those that mention plans', () => {
+    const others = [
+      '{ "name": "app", "version": 3 }',
+      '{ "name": "ap',
+      '{ "format": "other" }',
+      '{ "example": { "format": "typeorm-scenarios plan" } }',
+      'A plan opens with { "format": "typeorm-scenarios plan" }.',
+      'null',
+    ];
+    for (const text of others) expect(() => read(text), text).to.throw(InputError, 'This file is not a plan');
   });
 });

@@ -1,15 +1,14 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
 import { applyEdits, modify } from 'jsonc-parser';
-import writeFileAtomic from 'write-file-atomic';
 import { readText } from '../files';
+import { replaceFile } from '../write-file';
 import type { Manifest } from './project-facts';
 
 /** False if the file exists, which is then left as it is. */
 export function createFile(path: string, text: string): boolean {
   if (existsSync(path)) return false;
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text, { flag: 'wx' });
+  // In one step, since the next `init` would keep a part of a file.
+  replaceFile(path, text, 'this file');
   return true;
 }
 
@@ -19,9 +18,7 @@ export function addScript(name: string, command: string): boolean {
   if ((JSON.parse(text) as Manifest).scripts?.[name] !== undefined) return false;
   const [, indent = '  '] = /^([ \t]+)"/m.exec(text) ?? [];
   const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length };
-  writeFileAtomic.sync(
-    'package.json',
-    applyEdits(text, modify(text, ['scripts', name], command, { formattingOptions })),
-  );
+  const edited = applyEdits(text, modify(text, ['scripts', name], command, { formattingOptions }));
+  replaceFile('package.json', edited, `the script ${name}`);
   return true;
 }
