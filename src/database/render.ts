@@ -5,7 +5,7 @@ import { nodes, scaleOf, typeOf } from '../model/expression';
 import type { Arithmetic, ColumnRef, Compare, Expr, Like, Now } from '../model/expression';
 import { clockOf, formatDecimal, toPlain } from '../model/plain';
 import type { Inputs } from '../model/state';
-import { dialectOf, syntaxOf } from '../dialects';
+import { syntaxOf } from '../dialects';
 import type { Syntax } from '../dialects/syntax';
 import type { SchemaMapping } from './mapping';
 import { hasZone, timestampWriter, type Offset, type Zones } from './time-zones';
@@ -23,8 +23,6 @@ interface TimestampFormat {
   readonly type: string;
   readonly offset: Offset;
 }
-
-const TEXT_TYPES = new Set(['text', 'character varying', 'character', 'citext']);
 
 /** Turns one step's expressions into SQL. Text goes in parameters. */
 export class Renderer {
@@ -124,9 +122,7 @@ export class Renderer {
     const { sql, type } = this.locate(column);
     const { kind } = column.type;
     if (kind === 'number' && /enum$|char|text$/.test(type)) return this.syntax.asNumber(sql);
-    if (dialectOf(this.context.runner).name !== 'postgres') return sql;
-    if (kind === 'boolean' && type !== 'boolean') return `(${sql} <> 0)`;
-    return kind === 'string' && !TEXT_TYPES.has(type) ? `CAST(${sql} AS text)` : sql;
+    return kind === 'boolean' || kind === 'string' ? this.syntax.asKind(sql, kind, type) : sql;
   }
 
   private value(value: Value, type: ValueType, offset = this.format.offset): string {
@@ -160,15 +156,13 @@ export class Renderer {
   }
 
   private number(expr: Expr): string {
-    const isTruth = typeOf(expr).kind === 'boolean' && dialectOf(this.context.runner).name === 'postgres';
-    return isTruth ? `CAST(${this.sql(expr)} AS integer)` : this.sql(expr);
+    return typeOf(expr).kind === 'boolean' ? this.syntax.booleanAsNumber(this.sql(expr)) : this.sql(expr);
   }
 
-  /** 25 days in milliseconds overflow PostgreSQL's integers. */
+  /** 25 days in milliseconds overflow 32 bits. */
   private milliseconds(span: Expr): string {
-    if (span.kind !== 'arithmetic' || span.op !== '*' || dialectOf(this.context.runner).name !== 'postgres')
-      return this.number(span);
-    return `(${this.syntax.asNumber(this.number(span.left))} * ${this.number(span.right)})`;
+    if (span.kind !== 'arithmetic' || span.op !== '*') return this.number(span);
+    return `(${this.syntax.widened(this.number(span.left))} * ${this.number(span.right)})`;
   }
 
   private arithmetic({ op, left, right }: Arithmetic): string {

@@ -30,6 +30,12 @@ export interface Syntax {
   readonly concat: (parts: readonly string[]) => string;
   readonly length: (text: string) => string;
   readonly asNumber: (value: string) => string;
+  /** A column that we hold as a boolean or a string, as one. `typeName` is its type in the database. */
+  readonly asKind: (column: string, kind: 'boolean' | 'string', typeName: string) => string;
+  /** A boolean as 0 or 1. */
+  readonly booleanAsNumber: (value: string) => string;
+  /** An integer as a number whose products do not overflow at 32 bits. */
+  readonly widened: (value: string) => string;
 }
 
 export function select<Row>(

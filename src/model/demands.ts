@@ -1,6 +1,6 @@
 import { expressionsOf, type Search, type Step } from './case';
 import { aliasesOf, and, compare, integer, nodes, not, same, TRUE, type Expr } from './expression';
-import type { Semantics } from './semantics';
+import { semanticsOf, type Semantics } from './semantics';
 
 function captureDemand(search: Search): Step[] {
   const { captures = [], ...rest } = search;
@@ -43,5 +43,5 @@ function divisorDemands(step: Step): Step[] {
  */
 export function demandsOf(step: Step, dialect: Semantics | undefined): Step[] {
   const own = step.kind === 'search' ? captureDemand(step) : [step];
-  return dialect?.name === 'postgres' ? [...own, ...divisorDemands(step)] : own;
+  return semanticsOf(dialect).failsOnZeroDivisor ? [...own, ...divisorDemands(step)] : own;
 }

@@ -1,7 +1,7 @@
 import { SECOND } from './domain';
 import { nodes, scaleOf, typeOf, type Expr, type Now } from './expression';
 import { clockOf } from './plain';
-import type { Semantics } from './semantics';
+import { semanticsOf, type Semantics } from './semantics';
 
 /** What the meaning of a condition depends on, besides rows and inputs. */
 export interface Setting {
@@ -28,7 +28,7 @@ export function timeOf(clock: Now, { now, second }: Reading): bigint {
 }
 
 export function usesFloats({ dialect }: Setting): boolean {
-  return dialect === undefined || dialect?.name === 'sqlite';
+  return semanticsOf(dialect).computesInFloats;
 }
 
 /** Whether a database that has only floating point may round this node's result. */

@@ -1,5 +1,5 @@
 import type { Collation } from './domain';
-import type { Semantics } from './semantics';
+import { semanticsOf, type Semantics } from './semantics';
 
 let collator: Intl.Collator | undefined;
 
@@ -26,9 +26,7 @@ export function compareText(left: string, right: string, collation: Collation = 
 /** LOWER or UPPER. SQLite changes only ASCII letters, and model files follow it. */
 export function changeCase(text: string, to: 'lower' | 'upper', dialect: Semantics | undefined): string {
   const change = (part: string): string => (to === 'lower' ? part.toLowerCase() : part.toUpperCase());
-  return dialect === undefined || dialect?.name === 'sqlite'
-    ? text.replace(/[a-z]+/gi, change)
-    : change(text);
+  return semanticsOf(dialect).hasAsciiCaseOnly ? text.replace(/[a-z]+/gi, change) : change(text);
 }
 
 export function characters(text: string): string[] {

@@ -16,10 +16,21 @@ export function didYouMean(name: string, known: Iterable<string>): string | unde
   return nearest === undefined ? undefined : `Did you mean "${nearest}"?`;
 }
 
-/** The known name that is spelled exactly so or, failing that, the only one that differs in letter case. */
+/** PostgreSQL cuts every name to this many bytes. */
+export const NAME_BYTES = 63;
+
+function cutShort(name: string): string {
+  return name.slice(0, new TextEncoder().encodeInto(name, new Uint8Array(NAME_BYTES)).read);
+}
+
+/**
+ * The known name that is spelled exactly so or, failing that, the only one that differs in letter case, or the one
+ * that PostgreSQL has cut it to.
+ */
 export function findName(name: string, known: ReadonlyMap<string, unknown>): string | undefined {
   if (known.has(name)) return name;
   const lower = name.toLowerCase();
   const alike = [...known.keys()].filter((candidate) => candidate.toLowerCase() === lower);
-  return alike.length === 1 ? alike[0] : undefined;
+  if (alike.length === 1) return alike[0];
+  return Buffer.byteLength(name) > NAME_BYTES ? findName(cutShort(name), known) : undefined;
 }

@@ -4,7 +4,7 @@ import type { Field } from '../model/domain';
 import { commonType, inputsOf, nodes, typeOf, type ColumnRef, type Expr } from '../model/expression';
 import { entry } from '../model/memo';
 import { columnOf, tableOf, type Column, type Schema, type Table } from '../model/schema';
-import type { Semantics } from '../model/semantics';
+import { semanticsOf, type Semantics } from '../model/semantics';
 import type { Cells } from './draft';
 import { Past } from './past';
 
@@ -27,7 +27,10 @@ export interface Reader<Demand extends Step = Step> {
 function isDelicate(node: Expr, dialect: Semantics | undefined): boolean {
   if (node.kind === 'arithmetic') {
     const isProduct = node.op === '*' && node.left.kind !== 'constant' && node.right.kind !== 'constant';
-    return isProduct || (node.op === '-' && dialect?.name === 'mysql' && typeOf(node).kind === 'number');
+    return (
+      isProduct ||
+      (node.op === '-' && semanticsOf(dialect).hasUnsignedDifferences && typeOf(node).kind === 'number')
+    );
   }
   if (node.kind !== 'compare' || node.op === '=' || node.op === '!=') return false;
   const type = commonType([typeOf(node.left), typeOf(node.right)]);

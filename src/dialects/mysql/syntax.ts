@@ -40,4 +40,7 @@ export const syntax: Syntax = {
   concat: (parts) => `CONCAT(${parts.join(', ')})`,
   length: (text) => `CHAR_LENGTH(${text})`,
   asNumber: (value) => `CAST(CONCAT(${value}) AS DECIMAL(65, 20))`,
+  asKind: (column) => column,
+  booleanAsNumber: (value) => value,
+  widened: (value) => value,
 };

@@ -1,3 +1,9 @@
 import type { Semantics } from '../../model/semantics';
 
-export const semantics: Semantics = { name: 'postgres' };
+export const semantics: Semantics = {
+  name: 'postgres',
+  failsOnZeroDivisor: true,
+  computesInFloats: false,
+  hasUnsignedDifferences: false,
+  hasAsciiCaseOnly: false,
+};

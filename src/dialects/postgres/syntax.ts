@@ -1,5 +1,11 @@
 import { doubleQuoted, standardLiteral, type Parameter, type Syntax } from '../syntax';
 
+const TEXT_TYPES = new Set(['text', 'character varying', 'character', 'citext']);
+
+function asNumber(value: string): string {
+  return `CAST(CAST(${value} AS text) AS numeric)`;
+}
+
 function literal(value: Parameter): string {
   if (Buffer.isBuffer(value)) return `decode('${value.toString('hex')}', 'hex')`;
   // An escape string reads the same under either setting of standard_conforming_strings.
@@ -32,5 +38,11 @@ export const syntax: Syntax = {
     op === 'div' ? `div(${left}, ${right})` : `(CAST(${left} AS numeric) / ${right})`,
   concat: (parts) => `(${parts.join(' || ')})`,
   length: (text) => `char_length(${text})`,
-  asNumber: (value) => `CAST(CAST(${value} AS text) AS numeric)`,
+  asNumber,
+  asKind(column, kind, typeName) {
+    if (kind === 'boolean') return typeName === 'boolean' ? column : `(${column} <> 0)`;
+    return TEXT_TYPES.has(typeName) ? column : `CAST(${column} AS text)`;
+  },
+  booleanAsNumber: (value) => `CAST(${value} AS integer)`,
+  widened: asNumber,
 };

@@ -1,3 +1,3 @@
-import type { Semantics } from '../../model/semantics';
+import { PORTABLE_SEMANTICS, type Semantics } from '../../model/semantics';
 
-export const semantics: Semantics = { name: 'sqlite' };
+export const semantics: Semantics = { name: 'sqlite', ...PORTABLE_SEMANTICS };

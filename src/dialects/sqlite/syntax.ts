@@ -34,4 +34,7 @@ export const syntax: Syntax = {
   concat,
   length: (text) => `length(${text})`,
   asNumber: (value) => `CAST(${value} AS NUMERIC)`,
+  asKind: (column) => column,
+  booleanAsNumber: (value) => value,
+  widened: (value) => value,
 };

@@ -100,7 +100,9 @@ export async function readModelFiles(paths: readonly string[], given?: Given): P
   const declared = declaredTables(outlines);
   const own = declared && outlines.length === read.length ? readTables(declared, given) : undefined;
   const setting = own && { ...own, dialect: given?.dialect };
-  const cases = outlines.flatMap((outline) => readCases(outline, setting));
+  const cases = outlines.flatMap((outline) =>
+    readCases(outline, setting && { ...setting, hasTables: outline.tables !== undefined }),
+  );
   const all = [...problems, ...duplicateNames(cases)];
   if (!setting || all.length > 0) throw new InputError(inFileOrder(all, paths));
   return { schema: setting.schema, cases, ...(given && { dialect: given.dialect }) };

@@ -1,17 +1,20 @@
 import type { Input, Search, Step } from '../../model/case';
 import { integer, type Comparison } from '../../model/expression';
 import type { Problem } from '../../model/problem';
-import type { Dialect } from '../../dialects/dialect';
+import type { SqlDialect } from '../../dialects/portable';
 import { readCondition, readSelect, Unsupported, type SqlScope } from '../sql';
 import { didYouMean, findName } from '../suggest';
 import { inputRef, mistake } from '../typing';
 import { COUNT, type StepJson } from './shape';
+import { readPortably } from './spellings';
 import type { Spot } from './spot';
 import type { Tables } from './tables';
 
 /** What the SQL of one case or flow can name. */
 export interface Context extends Tables {
-  readonly dialect: Dialect | undefined;
+  readonly dialect: SqlDialect | undefined;
+  /** Whether its file has `tables`. */
+  readonly hasTables: boolean;
   readonly inputs: ReadonlyMap<string, Input>;
 }
 
@@ -62,9 +65,14 @@ function readSearch(text: string, written: string | number, context: Context, { 
   return { kind: 'search', ...selection, count: readCount(written), text, place };
 }
 
-function attempt(spot: Spot, read: (spot: Spot) => ReadStep): ReadStep[] {
+function attempt(spot: Spot, context: Context, read: (context: Context, spot: Spot) => ReadStep): ReadStep[] {
+  const inDialect = (dialect: SqlDialect | undefined): ReadStep => read({ ...context, dialect }, spot);
   try {
-    return spot.attempt(() => [read(spot)]) ?? [];
+    return (
+      spot.attempt(() => [
+        context.hasTables ? readPortably(context.dialect, inDialect) : read(context, spot),
+      ]) ?? []
+    );
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;
     return [{ kind: 'unsupported', problem: error.problem }];
@@ -77,9 +85,11 @@ export function readSteps({ guard, search, count }: StepJson, context: Context, 
     spot.report('A search needs a "count"', 'Add one, such as "count": ">= 1".');
   if (search === undefined && count !== undefined) spot.report('A count needs a "search"');
   return [
-    ...(guard === undefined ? [] : attempt(spot.at('guard'), (at) => readGuard(guard, context, at))),
+    ...(guard === undefined
+      ? []
+      : attempt(spot.at('guard'), context, (...where) => readGuard(guard, ...where))),
     ...(search === undefined
       ? []
-      : attempt(spot.at('search'), (at) => readSearch(search, count ?? 0, context, at))),
+      : attempt(spot.at('search'), context, (...where) => readSearch(search, count ?? 0, ...where))),
   ];
 }

@@ -15,6 +15,7 @@ import { readField } from './fields';
 import { entriesOf } from './json';
 import { overlay } from './overlay';
 import type { TableJson } from './shape';
+import { readPortably } from './spellings';
 import type { Spot } from './spot';
 
 /** A data source's tables. */
@@ -121,7 +122,9 @@ export function readTables(declared: ReadonlyMap<string, DeclaredTable>, given?:
     const { place } = spot;
     try {
       return spot.attempt(() => ({
-        condition: readCondition(text, tableScope(table, given?.dialect, place)),
+        condition: readPortably(given?.dialect, (dialect) =>
+          readCondition(text, tableScope(table, dialect, place)),
+        ),
         text,
         place,
       }));

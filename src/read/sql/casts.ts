@@ -1,24 +1,25 @@
 import type { Node, TypeCast } from 'libpg-query';
 import { BOOLEAN, integer, typeOf, type Expr } from '../../model/expression';
-import type { Dialect } from '../../dialects/dialect';
+import type { Grammar } from '../../dialects/grammar';
 import { arithmetic, literal, type Operand } from '../typing';
 import { asNumber, wholeness } from '../typing/arithmetic';
 import { convert } from '../typing/convert';
 import { unsupported } from '../typing/errors';
-import { describe, familyOf, followsSqlite, isNullLiteral } from '../typing/operand';
+import { describe, familyOf, isNullLiteral } from '../typing/operand';
 import { dayOf, multiplied, parseInterval, timeOf } from './intervals';
 import { lastName, operandOf, textOf, type List, type Reader, type Term } from './term';
 
 /** Gives undefined where the cast would change the value. */
-type Cast = (operand: Operand, dialect: Dialect | undefined) => Term | undefined;
+type Cast = (operand: Operand, grammar: Grammar) => Term | undefined;
 
 /** An array's text, as PostgreSQL prints it when no element needs quotes. */
 const PLAIN_ARRAY = /^\{[^\s"\\{}]+\}$/;
 
-const toText: Cast = (operand, dialect) => {
+const toText: Cast = (operand, grammar) => {
   if (operand.kind === 'literal') return operand.form === 'text' ? operand : undefined;
   const type = typeOf(operand);
-  if (type.kind !== 'string' || type.collation === 'caseless' || dialect?.name === 'mysql') return undefined;
+  if (type.kind !== 'string' || type.collation === 'caseless' || !grammar.castsKeepCollation)
+    return undefined;
   return operand.kind === 'column'
     ? { ...operand, type: { kind: 'string', collation: type.collation } }
     : operand;
@@ -28,24 +29,24 @@ function numberIn(operand: Operand): Expr | undefined {
   return operand.kind === 'literal' || familyOf(operand) === 'number' ? asNumber(operand) : undefined;
 }
 
-const toInteger: Cast = (operand, dialect) => {
+const toInteger: Cast = (operand, grammar) => {
   const number = numberIn(operand);
-  if (!number || wholeness(number, dialect) !== 'integer') return undefined;
-  return typeOf(number).kind === 'boolean' ? arithmetic(number, '+', integer(0), dialect) : number;
+  if (!number || wholeness(number, grammar) !== 'integer') return undefined;
+  return typeOf(number).kind === 'boolean' ? arithmetic(number, '+', integer(0), grammar) : number;
 };
 
-const toFraction: Cast = (operand, dialect) => {
+const toFraction: Cast = (operand, grammar) => {
   const number = numberIn(operand);
-  if (!number || wholeness(number, dialect) === 'fraction') return number;
+  if (!number || wholeness(number, grammar) === 'fraction') return number;
   const isLeaf = number.kind === 'column' || number.kind === 'constant';
-  if (dialect?.name === 'postgres' && isLeaf && number.type.kind === 'number')
+  if (grammar.hasUnboundedNumeric && isLeaf && number.type.kind === 'number')
     return { ...number, type: { ...number.type, decimal: true } };
-  return arithmetic(number, '*', literal('1.0'), dialect);
+  return arithmetic(number, '*', literal('1.0'), grammar);
 };
 
-const toBoolean: Cast = (operand, dialect) => {
+const toBoolean: Cast = (operand, grammar) => {
   const some: Expr = { kind: 'constant', value: null, type: BOOLEAN };
-  const expr = operand.kind === 'literal' ? convert(operand, some, dialect).expr : operand;
+  const expr = operand.kind === 'literal' ? convert(operand, some, grammar).expr : operand;
   return typeOf(expr).kind === 'boolean' ? expr : undefined;
 };
 
@@ -61,8 +62,8 @@ function computed(time: Expr): Expr {
 }
 
 /** SQLite knows no date types, and reads a cast to one as "whatever number this starts with". */
-function exceptSqlite(cast: Cast): Cast {
-  return (operand, dialect) => (followsSqlite(dialect) ? undefined : cast(operand, dialect));
+function withTimeTypes(cast: Cast): Cast {
+  return (operand, grammar) => (grammar.storesTimesAsText ? undefined : cast(operand, grammar));
 }
 
 const CASTS: readonly (readonly [RegExp, Cast])[] = [
@@ -71,24 +72,24 @@ const CASTS: readonly (readonly [RegExp, Cast])[] = [
   [/^(float[48]|double)$/, toFraction],
   [
     /^numeric$/,
-    (operand, dialect) => (dialect?.name === 'postgres' ? toFraction(operand, dialect) : undefined),
+    (operand, grammar) => (grammar.hasUnboundedNumeric ? toFraction(operand, grammar) : undefined),
   ],
   [/^bool$/, toBoolean],
-  [/^date$/, exceptSqlite((operand) => dayOf(timeOf(operand)))],
-  [/^(timestamp|timestamptz|datetime)$/, exceptSqlite((operand) => computed(timeOf(operand)))],
+  [/^date$/, withTimeTypes((operand) => dayOf(timeOf(operand)))],
+  [/^(timestamp|timestamptz|datetime)$/, withTimeTypes((operand) => computed(timeOf(operand)))],
   [/^interval$/, toInterval],
 ];
 
-function cast(term: Term, type: string, dialect: Dialect | undefined): Term {
-  if (term.kind === 'list') return { ...term, items: term.items.map((item) => cast(item, type, dialect)) };
+function cast(term: Term, type: string, grammar: Grammar): Term {
+  if (term.kind === 'list') return { ...term, items: term.items.map((item) => cast(item, type, grammar)) };
   if (term.kind === 'interval' && type === 'interval') return term;
   const operand = operandOf(term);
   if (isNullLiteral(operand)) return operand;
   const known = CASTS.find(([name]) => name.test(type));
   // A string that is cast to an enum or a uuid still takes the type of the column that it meets.
-  if (!known && type !== 'citext' && dialect?.name === 'postgres' && textOf(operand) !== undefined)
+  if (!known && type !== 'citext' && grammar.hasUntypedLiterals && textOf(operand) !== undefined)
     return operand;
-  const result = known?.[1](operand, dialect);
+  const result = known?.[1](operand, grammar);
   if (!result) throw unsupported(`Casting ${describe(operand)} to ${type}`);
   return result;
 }
@@ -110,7 +111,7 @@ function spelledInterval(node: Node | undefined, reader: Reader): Term | undefin
   if (!node || !('A_Expr' in node) || lastName(node.A_Expr.name) !== '||') return undefined;
   const unit = textOf(reader.term(node.A_Expr.rexpr));
   if (unit === undefined || !/^ *[a-z]+$/i.test(unit)) return undefined;
-  return multiplied(parseInterval(`1 ${unit}`), operandOf(reader.term(node.A_Expr.lexpr)), reader.dialect);
+  return multiplied(parseInterval(`1 ${unit}`), operandOf(reader.term(node.A_Expr.lexpr)), reader.grammar);
 }
 
 export function readCast({ arg, typeName = {} }: TypeCast, reader: Reader): Term {
@@ -118,5 +119,5 @@ export function readCast({ arg, typeName = {} }: TypeCast, reader: Reader): Term
   if (typeName.typmods) throw unsupported(`A cast to ${type} with a length or a precision`);
   const term = (type === 'interval' && spelledInterval(arg, reader)) || reader.term(arg);
   const array = typeName.arrayBounds && textOf(term);
-  return cast(array === undefined ? term : parseArray(array), type, reader.dialect);
+  return cast(array === undefined ? term : parseArray(array), type, reader.grammar);
 }

@@ -1,7 +1,7 @@
 import type { CaseExpr } from 'libpg-query';
 import { and, not, or, type Expr } from '../../model/expression';
 import { LIMITS } from '../../model/limits';
-import type { Dialect } from '../../dialects/dialect';
+import type { Grammar } from '../../dialects/grammar';
 import {
   arithmetic,
   coalesce,
@@ -12,8 +12,8 @@ import {
   Unsupported,
   type Operand,
 } from '../typing';
-import { describe, followsSqlite } from '../typing/operand';
-import { tooDeep } from './parse';
+import { describe } from '../typing/operand';
+import { tooDeep } from './limits';
 import { operandOf, type Choice, type Reader, type Term } from './term';
 
 export function choice(name: string, when: Expr, chosen: Term, otherwise: Term): Choice {
@@ -32,15 +32,15 @@ export function conditionOf(term: Term): Expr {
 }
 
 /** In SQLite the two values of a COALESCE may differ in type, and each is then compared as what it is. */
-export function firstPresent(terms: readonly Term[], dialect: Dialect | undefined): Term {
+export function firstPresent(terms: readonly Term[], grammar: Grammar): Term {
   const operands = terms.map(operandOf);
   try {
-    return coalesce(operands, dialect);
+    return coalesce(operands, grammar);
   } catch (error) {
     const [value, fallback, more] = operands;
     if (
       !(error instanceof Unsupported) ||
-      !followsSqlite(dialect) ||
+      !grammar.typesEachValue ||
       !value ||
       fallback?.kind !== 'literal' ||
       more
@@ -56,11 +56,11 @@ function hasIntegerBranches(term: Term): boolean {
 }
 
 /** A choice among integers is a sum, with each condition as 0 or 1. */
-export function numberOf(term: Term, dialect: Dialect | undefined): Operand {
+export function numberOf(term: Term, grammar: Grammar): Operand {
   if (term.kind !== 'choice' || !hasIntegerBranches(term)) return operandOf(term);
   const weighted = (when: Expr, branch: Term): Expr =>
-    arithmetic(when, '*', numberOf(branch, dialect), dialect);
-  return arithmetic(weighted(term.when, term.chosen), '+', weighted(not(term.when), term.otherwise), dialect);
+    arithmetic(when, '*', numberOf(branch, grammar), grammar);
+  return arithmetic(weighted(term.when, term.chosen), '+', weighted(not(term.when), term.otherwise), grammar);
 }
 
 /** `equal` compares the subject of `CASE subject WHEN value` with a value. */

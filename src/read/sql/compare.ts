@@ -1,10 +1,10 @@
 import { DAY } from '../../model/domain';
 import { and, compare, not, or, typeOf, type Comparison, type Expr } from '../../model/expression';
 import { parseTime } from '../../model/plain';
-import type { Dialect } from '../../dialects/dialect';
+import type { Grammar } from '../../dialects/grammar';
 import { comparison, mistake, shift } from '../typing';
 import { unsupported } from '../typing/errors';
-import { familyOf, followsSqlite } from '../typing/operand';
+import { familyOf } from '../typing/operand';
 import { spread } from './choice';
 import { operandOf, textOf, type Term, type Truncated, type Tuple } from './term';
 
@@ -37,37 +37,37 @@ function compareTruncated({ time, unit }: Truncated, op: Comparison, other: Term
   return op === '=' ? within : not(within);
 }
 
-function compareTuples(left: Tuple, op: '=' | '!=', right: Tuple, dialect: Dialect | undefined): Expr {
+function compareTuples(left: Tuple, op: '=' | '!=', right: Tuple, grammar: Grammar): Expr {
   const pairs = left.items.map((item, at) => {
     const other = right.items[at];
     if (!other || left.items.length !== right.items.length) throw mistake('The two rows differ in length');
-    return compareTerms(item, op, other, dialect);
+    return compareTerms(item, op, other, grammar);
   });
   return op === '=' ? and(pairs) : or(pairs);
 }
 
 /** Inside CASE or an IN list a column counts as a computed value, for which SQLite converts no literal. */
-export function checkAsComputed(column: Term, other: Term, dialect: Dialect | undefined): void {
-  if (followsSqlite(dialect) && column.kind === 'column' && other.kind === 'literal')
+export function checkAsComputed(column: Term, other: Term, grammar: Grammar): void {
+  if (grammar.typesEachValue && column.kind === 'column' && other.kind === 'literal')
     comparison(
       { kind: 'coalesce', operands: [column] },
       familyOf(column) === 'time' ? '<' : '=',
       other,
-      dialect,
+      grammar,
     );
 }
 
-export function compareTerms(left: Term, op: Comparison, right: Term, dialect: Dialect | undefined): Expr {
+export function compareTerms(left: Term, op: Comparison, right: Term, grammar: Grammar): Expr {
   if (left.kind === 'choice') {
     return spread(left, (branch) => {
-      checkAsComputed(branch, right, dialect);
-      return compareTerms(branch, op, right, dialect);
+      checkAsComputed(branch, right, grammar);
+      return compareTerms(branch, op, right, grammar);
     });
   }
-  if (right.kind === 'choice') return compareTerms(right, MIRRORED[op], left, dialect);
+  if (right.kind === 'choice') return compareTerms(right, MIRRORED[op], left, grammar);
   if (left.kind === 'truncated') return compareTruncated(left, op, right);
   if (right.kind === 'truncated') return compareTruncated(right, MIRRORED[op], left);
   if (left.kind === 'tuple' && right.kind === 'tuple' && (op === '=' || op === '!='))
-    return compareTuples(left, op, right, dialect);
-  return comparison(operandOf(left), op, operandOf(right), dialect);
+    return compareTuples(left, op, right, grammar);
+  return comparison(operandOf(left), op, operandOf(right), grammar);
 }

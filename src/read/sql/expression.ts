@@ -1,4 +1,5 @@
 import type { A_Const, BooleanTest, BoolExpr, Node } from 'libpg-query';
+import { grammarOf } from '../../dialects/portable';
 import { and, children, not, or, type Expr } from '../../model/expression';
 import { LIMITS } from '../../model/limits';
 import { isMissing, isTrue, literal, mistake, type Literal } from '../typing';
@@ -8,7 +9,8 @@ import { conditionOf, firstPresent, readCase, spread } from './choice';
 import { compareTerms } from './compare';
 import { readCall, readKeyword } from './functions';
 import { readOperator } from './operators';
-import { tooDeep, type Parsed } from './parse';
+import { tooDeep } from './limits';
+import type { Parsed } from './parse';
 import type { SqlScope } from './scope';
 import { isOperand, namesOf, operandOf, type Reader, type Term } from './term';
 
@@ -57,7 +59,7 @@ function readList(nodes: readonly Node[] = [], reader: Reader): Term {
 }
 
 function readNode(node: Node, reader: Reader, { parameters }: Parsed, scope: SqlScope): Term {
-  const { dialect, term } = reader;
+  const { grammar, term } = reader;
   if ('ColumnRef' in node) return scope.column(namesOf(node.ColumnRef.fields));
   if ('A_Const' in node) return { ...readConstant(node.A_Const), written: true };
   if ('ParamRef' in node) return readParameter(parameters[(node.ParamRef.number ?? 0) - 1] ?? '', scope);
@@ -76,9 +78,9 @@ function readNode(node: Node, reader: Reader, { parameters }: Parsed, scope: Sql
   if ('FuncCall' in node) return readCall(node.FuncCall, reader);
   if ('SQLValueFunction' in node) return readKeyword(node.SQLValueFunction, reader);
   if ('TypeCast' in node) return readCast(node.TypeCast, reader);
-  if ('CoalesceExpr' in node) return firstPresent((node.CoalesceExpr.args ?? []).map(term), dialect);
+  if ('CoalesceExpr' in node) return firstPresent((node.CoalesceExpr.args ?? []).map(term), grammar);
   if ('CaseExpr' in node)
-    return readCase(node.CaseExpr, reader, (left, right) => compareTerms(left, '=', right, dialect));
+    return readCase(node.CaseExpr, reader, (left, right) => compareTerms(left, '=', right, grammar));
   const [construct = ''] = Object.keys(node);
   throw unsupported(CONSTRUCTS[construct] ?? `The construct ${construct}`);
 }
@@ -86,10 +88,8 @@ function readNode(node: Node, reader: Reader, { parameters }: Parsed, scope: Sql
 export function readTerm(root: Node | undefined, parsed: Parsed, scope: SqlScope): Term {
   let depth = 0;
   const reader: Reader = {
-    dialect: scope.dialect,
+    grammar: grammarOf(scope.dialect),
     beside: (term, other) => (isOperand(term) && isOperand(other) && scope.beside?.(term, other)) || term,
-    opensAfter: (location) =>
-      /^\S+ \(/.test(Buffer.from(parsed.sql).toString('utf8', location, location + 6)),
     term: (node) => {
       if (!node) throw mistake('The SQL lacks an operand');
       if (++depth > LIMITS.expressionDepth) throw tooDeep();

@@ -1,17 +1,16 @@
 import type { FuncCall, SQLValueFunction } from 'libpg-query';
 import { not, type Expr } from '../../model/expression';
-import type { Dialect } from '../../dialects/dialect';
+import type { Grammar } from '../../dialects/grammar';
 import { arithmetic, clock, coalesce, comparison, concat, isMissing, length, letterCase } from '../typing';
 import { literal, mistake, negative, shift, type Operand } from '../typing';
 import { unsupported } from '../typing/errors';
-import { followsSqlite } from '../typing/operand';
 import { choice, conditionOf, firstPresent } from './choice';
 import { dayOf, multiplied, parseInterval, sqliteTime, timeOf } from './intervals';
 import { lastName, operandOf, textOf, type Reader, type Term } from './term';
 
 interface Call {
   readonly name: string;
-  readonly dialect: Dialect | undefined;
+  readonly grammar: Grammar;
   readonly terms: readonly Term[];
   /** The argument at this position, which must be there. */
   readonly term: (at: number) => Term;
@@ -24,42 +23,42 @@ type Definition = readonly [names: string, read: (call: Call) => Term, arity?: n
 const AGGREGATE = /^(count|sum|avg|min|max|total|group_concat|string_agg|array_agg|bool_and|bool_or)$/;
 
 /** SQLite has no sessions, and its clock is in UTC. */
-function sessionClock(kind: 'date' | 'timestamp', dialect: Dialect | undefined): Expr {
-  return followsSqlite(dialect) ? clock(kind) : clock(kind, 'session');
+function sessionClock(kind: 'date' | 'timestamp', grammar: Grammar): Expr {
+  return grammar.storesTimesAsText ? clock(kind) : clock(kind, 'session');
 }
 
 /** PostgreSQL and SQLite skip NULLs here. MySQL gives NULL, as `||` does in the other two. */
-function readConcat({ terms, dialect }: Call): Term {
+function readConcat({ terms, grammar }: Call): Term {
   const operands = terms.map(operandOf);
-  if (dialect?.name === 'mysql') return concat(operands);
+  if (!grammar.concatSkipsNulls) return concat(operands);
   const skipNull = (operand: Operand): Operand =>
     operand.kind === 'literal' && operand.form !== 'null'
       ? operand
-      : coalesce([operand, literal('')], dialect);
+      : coalesce([operand, literal('')], grammar);
   return concat(operands.map(skipNull));
 }
 
 /** MySQL's `INTERVAL amount UNIT`, as `respell` writes it. */
-function readInterval({ term, operand, dialect }: Call): Term {
-  return multiplied(parseInterval(`1 ${textOf(term(1))}`), operand(0), dialect);
+function readInterval({ term, operand, grammar }: Call): Term {
+  return multiplied(parseInterval(`1 ${textOf(term(1))}`), operand(0), grammar);
 }
 
 function moveBy(op: '+' | '-'): (call: Call) => Term {
-  return ({ name, term, dialect }) => {
+  return ({ name, term, grammar }) => {
     const by = term(1);
     const takesDays = name === 'ADDDATE' || name === 'SUBDATE';
     if (by.kind !== 'interval' && !takesDays) throw mistake(`${name} takes a time and an INTERVAL`);
     return shift(
       timeOf(term(0)),
       op,
-      by.kind === 'interval' ? by : multiplied(parseInterval('1 day'), operandOf(by), dialect),
+      by.kind === 'interval' ? by : multiplied(parseInterval('1 day'), operandOf(by), grammar),
     );
   };
 }
 
 function countOf(test: (operand: Operand) => Expr): (call: Call) => Term {
-  return ({ terms, dialect }) =>
-    terms.reduce<Operand>((sum, term) => arithmetic(sum, '+', test(operandOf(term)), dialect), literal(0));
+  return ({ terms, grammar }) =>
+    terms.reduce<Operand>((sum, term) => arithmetic(sum, '+', test(operandOf(term)), grammar), literal(0));
 }
 
 function readTruncation({ term }: Call): Term {
@@ -67,8 +66,8 @@ function readTruncation({ term }: Call): Term {
   return dayOf(timeOf(term(1)));
 }
 
-function readAbs({ operand, dialect }: Call): Term {
-  return choice('ABS', comparison(operand(0), '<', literal(0), dialect), negative(operand(0)), operand(0));
+function readAbs({ operand, grammar }: Call): Term {
+  return choice('ABS', comparison(operand(0), '<', literal(0), grammar), negative(operand(0)), operand(0));
 }
 
 const DEFINITIONS: readonly Definition[] = [
@@ -76,21 +75,17 @@ const DEFINITIONS: readonly Definition[] = [
   ['upper ucase', ({ operand }) => letterCase('upper', operand(0)), 1],
   ['char_length character_length', ({ operand }) => length(operand(0)), 1],
   ['octet_length', ({ operand }) => length(operand(0), 'bytes'), 1],
-  [
-    'length',
-    ({ operand, dialect }) => length(operand(0), dialect?.name === 'mysql' ? 'bytes' : 'characters'),
-    1,
-  ],
+  ['length', ({ operand, grammar }) => length(operand(0), grammar.lengthUnit), 1],
   ['concat', readConcat],
-  ['ifnull', ({ terms, dialect }) => firstPresent(terms, dialect), 2],
+  ['ifnull', ({ terms, grammar }) => firstPresent(terms, grammar), 2],
   ['isnull', ({ operand }) => isMissing(operand(0)), 1],
   ['if iif', ({ name, term }) => choice(name, conditionOf(term(0)), term(1), term(2)), 3],
   ['num_nulls', countOf(isMissing)],
   ['num_nonnulls', countOf((operand) => not(isMissing(operand)))],
   ['abs', readAbs, 1],
-  ['mod', ({ operand, dialect }) => arithmetic(operand(0), '%', operand(1), dialect), 2],
-  ['now transaction_timestamp statement_timestamp', ({ dialect }) => sessionClock('timestamp', dialect)],
-  ['curdate', ({ dialect }) => sessionClock('date', dialect), 0],
+  ['mod', ({ operand, grammar }) => arithmetic(operand(0), '%', operand(1), grammar), 2],
+  ['now transaction_timestamp statement_timestamp', ({ grammar }) => sessionClock('timestamp', grammar)],
+  ['curdate', ({ grammar }) => sessionClock('date', grammar), 0],
   ['utc_timestamp', () => clock('timestamp', 'utc')],
   ['utc_date', () => clock('date', 'utc'), 0],
   ['date', ({ terms }) => sqliteTime('date', terms)],
@@ -128,12 +123,12 @@ export function readCall({ funcname, args = [], over }: FuncCall, reader: Reader
     if (!found) throw miscount();
     return found;
   };
-  return read({ name, dialect: reader.dialect, terms, term, operand: (at) => operandOf(term(at)) });
+  return read({ name, grammar: reader.grammar, terms, term, operand: (at) => operandOf(term(at)) });
 }
 
 /** The functions that are written with no parentheses. */
-export function readKeyword({ op = 'SVFOP_CURRENT_DATE' }: SQLValueFunction, { dialect }: Reader): Term {
-  if (op === 'SVFOP_CURRENT_DATE') return sessionClock('date', dialect);
-  if (op.includes('TIMESTAMP')) return sessionClock('timestamp', dialect);
+export function readKeyword({ op = 'SVFOP_CURRENT_DATE' }: SQLValueFunction, { grammar }: Reader): Term {
+  if (op === 'SVFOP_CURRENT_DATE') return sessionClock('date', grammar);
+  if (op.includes('TIMESTAMP')) return sessionClock('timestamp', grammar);
   throw unsupported(op.replace(/^SVFOP_|_N$/g, ''));
 }

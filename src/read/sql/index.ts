@@ -1,3 +1,4 @@
+import { grammarOf } from '../../dialects/portable';
 import type { Expr } from '../../model/expression';
 import { selectionWithoutGenerated } from '../generated';
 import { located, mistake } from '../typing';
@@ -14,7 +15,7 @@ export type { Selection, SelectScope } from './select';
 /** Reads a guard, a check or a QueryBuilder condition. Throws `Unsupported` or `InputError`. */
 export function readCondition(text: string, scope: SqlScope): Expr {
   return located(scope.place, () => {
-    const parsed = parse('SELECT WHERE ', text, scope.dialect);
+    const parsed = parse('SELECT WHERE ', text, grammarOf(scope.dialect));
     checkClauses(parsed.select);
     if (parsed.select.sortClause) throw mistake('A condition cannot have ORDER BY');
     return readConditionNode(parsed.select.whereClause, parsed, scope);
@@ -24,6 +25,6 @@ export function readCondition(text: string, scope: SqlScope): Expr {
 /** Reads a SELECT for the rows that it hits. Throws `Unsupported` or `InputError`. */
 export function readSelect(text: string, scope: SelectScope): Selection {
   return located(scope.place, () =>
-    selectionWithoutGenerated(readSelection(parse('', text, scope.dialect), scope), scope.schema),
+    selectionWithoutGenerated(readSelection(parse('', text, grammarOf(scope.dialect)), scope), scope.schema),
   );
 }

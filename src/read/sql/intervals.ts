@@ -1,7 +1,7 @@
 import { DAY, HOUR, SECOND } from '../../model/domain';
 import { typeOf, type Expr } from '../../model/expression';
 import { parseDecimal, parseTime } from '../../model/plain';
-import type { Dialect } from '../../dialects/dialect';
+import type { Grammar } from '../../dialects/grammar';
 import { clock, expression, shift, type Interval, type Operand } from '../typing';
 import { asNumber, wholeness } from '../typing/arithmetic';
 import { unsupported } from '../typing/errors';
@@ -48,9 +48,9 @@ export function parseInterval(text: string): Interval {
   return { kind: 'interval', months, milliseconds };
 }
 
-export function multiplied(interval: Interval, factor: Operand, dialect: Dialect | undefined): Interval {
+export function multiplied(interval: Interval, factor: Operand, grammar: Grammar): Interval {
   const times = asNumber(factor);
-  if (wholeness(times, dialect) !== 'integer') throw unsupported('Multiplying an interval by a fraction');
+  if (wholeness(times, grammar) !== 'integer') throw unsupported('Multiplying an interval by a fraction');
   return {
     ...interval,
     times: interval.times ? { kind: 'arithmetic', op: '*', left: interval.times, right: times } : times,
@@ -69,15 +69,10 @@ export function timeOf(term: Term): Expr {
 }
 
 /** The result of an operator that has an interval on one side, or undefined if it has none. */
-export function intervalArithmetic(
-  left: Term,
-  op: string,
-  right: Term,
-  dialect: Dialect | undefined,
-): Term | undefined {
+export function intervalArithmetic(left: Term, op: string, right: Term, grammar: Grammar): Term | undefined {
   const [interval, other] = right.kind === 'interval' ? [right, left] : [left, right];
   if (interval.kind !== 'interval') return undefined;
-  if (op === '*') return multiplied(interval, operandOf(other), dialect);
+  if (op === '*') return multiplied(interval, operandOf(other), grammar);
   if (op === '+' || (op === '-' && interval === right)) return shift(timeOf(other), op, interval);
   throw unsupported(`The operator ${op} on an interval`);
 }

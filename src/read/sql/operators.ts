@@ -18,10 +18,9 @@ const COMPARISONS: Readonly<Record<string, Comparison>> = {
 };
 const LIKE = /^!?~~\*?$/;
 const REGULAR_EXPRESSION = /^!?~\*?$/;
-const BINDS_TIGHTER = /^AEXPR_(IN|I?LIKE|(NOT_)?BETWEEN)$/;
 
 function matches(operand: Term, op: string, pattern: Term, reader: Reader, escape?: string): Expr {
-  const test = like(operandOf(operand), operandOf(reader.beside(pattern, operand)), reader.dialect, {
+  const test = like(operandOf(operand), operandOf(reader.beside(pattern, operand)), reader.grammar, {
     ignoreCase: op.endsWith('*'),
     escape,
   });
@@ -40,30 +39,21 @@ function readLike(operand: Term, op: string, right: Node | undefined, reader: Re
 function test(first: Term, op: string, second: Term, reader: Reader): Expr {
   const [left, right] = [reader.beside(first, second), reader.beside(second, first)];
   const comparison = COMPARISONS[op];
-  if (comparison) return compareTerms(left, comparison, right, reader.dialect);
+  if (comparison) return compareTerms(left, comparison, right, reader.grammar);
   if (LIKE.test(op)) return matches(left, op, right, reader);
-  if (op === '<=>') return isSame(operandOf(left), operandOf(right), reader.dialect);
+  if (op === '<=>') return isSame(operandOf(left), operandOf(right), reader.grammar);
   throw unsupported(REGULAR_EXPRESSION.test(op) ? `A regular expression (${op})` : `The operator ${op}`);
 }
 
-/** `a = b IN (c)` groups to the right in PostgreSQL, and to the left in SQLite. */
-function checkGrouping({ rexpr, location = 0 }: A_Expr, reader: Reader): void {
-  const bare = rexpr && 'A_Expr' in rexpr && BINDS_TIGHTER.test(rexpr.A_Expr.kind ?? '');
-  if (bare && reader.dialect?.name !== 'postgres' && !reader.opensAfter(location))
-    throw unsupported('A comparison with the result of IN, LIKE or BETWEEN', 'Put that side in parentheses.');
-}
-
-function readPrefix(op: string, operand: Term, { dialect }: Reader): Term {
-  // MySQL reads `!a + 1` as `(!a) + 1`, and the parser as `!(a + 1)`.
-  if (op === '!' && dialect?.name === 'mysql' && operand.kind !== 'arithmetic')
-    return not(conditionOf(operand));
-  if (op === '+') return arithmetic(literal(0), '+', numberOf(operand, dialect), dialect);
+function readPrefix(op: string, operand: Term, { grammar }: Reader): Term {
+  if (op === '!' && grammar.notation.negatesWithBang) return not(conditionOf(operand));
+  if (op === '+') return arithmetic(literal(0), '+', numberOf(operand, grammar), grammar);
   if (op !== '-') throw unsupported(`The operator ${op}`);
-  return intervalArithmetic(literal(-1), '*', operand, dialect) ?? negative(numberOf(operand, dialect));
+  return intervalArithmetic(literal(-1), '*', operand, grammar) ?? negative(numberOf(operand, grammar));
 }
 
 function readPlain(node: A_Expr, op: string, reader: Reader): Term {
-  const { dialect } = reader;
+  const { grammar } = reader;
   if (!node.lexpr) return readPrefix(op, reader.term(node.rexpr), reader);
   const left = reader.term(node.lexpr);
   if (LIKE.test(op)) return readLike(left, op, node.rexpr, reader);
@@ -71,10 +61,9 @@ function readPlain(node: A_Expr, op: string, reader: Reader): Term {
   if (op === '||') return concat([operandOf(left), operandOf(right)]);
   if (op === '+' || op === '-' || op === '*' || op === '/' || op === '%')
     return (
-      intervalArithmetic(left, op, right, dialect) ??
-      arithmetic(numberOf(left, dialect), op, numberOf(right, dialect), dialect)
+      intervalArithmetic(left, op, right, grammar) ??
+      arithmetic(numberOf(left, grammar), op, numberOf(right, grammar), grammar)
     );
-  checkGrouping(node, reader);
   return test(left, op, right, reader);
 }
 
@@ -95,7 +84,7 @@ export function readOperator(node: A_Expr, reader: Reader): Term {
   const each = (operator: string): Expr[] => itemsOf(right).map((item) => test(left, operator, item, reader));
   switch (kind) {
     case 'AEXPR_IN':
-      for (const item of itemsOf(right)) checkAsComputed(item, left, reader.dialect);
+      for (const item of itemsOf(right)) checkAsComputed(item, left, reader.grammar);
       return op === '=' ? or(each('=')) : not(or(each('=')));
     case 'AEXPR_OP_ANY':
       return or(each(op));
@@ -113,7 +102,7 @@ export function readOperator(node: A_Expr, reader: Reader): Term {
     case 'AEXPR_DISTINCT':
       return not(test(left, '<=>', right, reader));
     case 'AEXPR_NULLIF':
-      checkAsComputed(left, right, reader.dialect);
+      checkAsComputed(left, right, reader.grammar);
       return choice('NULLIF', test(left, '=', right, reader), literal(null), left);
     default:
       throw unsupported(op.toUpperCase());

@@ -1,17 +1,20 @@
 import { hasSqlDetails, loadModule, parseSync, type SelectStmt } from 'libpg-query';
 import { LIMITS } from '../../model/limits';
-import type { Dialect } from '../../dialects/dialect';
+import { memo } from '../../model/memo';
+import type { Grammar, Notation } from '../../dialects/grammar';
 import { mistake, unsupported } from '../typing/errors';
-import { bracketChains } from './chains';
+import { tooDeep } from './limits';
+import { regroup } from './regroup';
 import { respell } from './respell';
+import { LongNames } from './long-names';
 import { tokenize, type Token } from './tokens';
+
+export { TOO_DEEP, tooDeep } from './limits';
 
 export interface Parsed {
   readonly select: SelectStmt;
   /** The name of `$1`, `$2` and so on. */
   readonly parameters: readonly string[];
-  /** The text in which the tree's locations count bytes. */
-  readonly sql: string;
 }
 
 /** Valid in MySQL or SQLite, and a syntax error to PostgreSQL. */
@@ -19,17 +22,11 @@ const FOREIGN_SYNTAX =
   /^(div|xor|regexp|rlike|glob|match|binary|sounds|member|straight_join|index|indexed|limit|lock|separator|signed|unsigned|[a-z]+_(?:microsecond|second|minute|hour|month))$/i;
 const CACHED_PARSES = 2000;
 
-const parses = new Map<string, Parsed>();
+const parsesOf = memo((_notation: Notation) => new Map<string, Parsed>());
 
 /** Call once before reading any SQL. */
 export async function loadSqlParser(): Promise<void> {
   await loadModule();
-}
-
-export const TOO_DEEP = `The condition is nested more than ${LIMITS.expressionDepth} deep, which is the limit`;
-
-export function tooDeep(): Error {
-  return mistake(TOO_DEEP);
 }
 
 function notSelect(): Error {
@@ -57,30 +54,32 @@ function syntaxError(error: unknown, tokens: readonly Token[], text: string): un
   );
 }
 
-function parseAnew(prefix: string, text: string, dialect: Dialect | undefined): Parsed {
-  const tokens = tokenize(text, dialect);
+function parseAnew(prefix: string, text: string, grammar: Grammar): Parsed {
+  const tokens = tokenize(text, { grammar });
   if (tokens.length === 0) throw mistake('The SQL is empty');
   if (tokens.slice(0, -1).some((token) => token.kind === 'symbol' && token.text === ';'))
     throw mistake('The SQL holds more than one statement');
   if (prefix === '' && !/^(select|with|\()$/i.test(tokens[0]?.text ?? '')) throw notSelect();
   checkNesting(tokens);
-  const respelled = respell(dialect?.name === 'mysql' ? bracketChains(tokens) : tokens, dialect);
-  const sql = prefix + respelled.sql;
+  const longNames = new LongNames(tokens);
+  const { words, parameters } = respell(longNames.shortened, grammar.notation);
   let statements;
   try {
-    statements = parseSync(sql).stmts ?? [];
+    statements = longNames.restore(
+      parseSync(prefix + regroup(words, grammar.notation).join(' ')).stmts ?? [],
+    );
   } catch (error) {
     throw syntaxError(error, tokens, text);
   }
   const statement = statements[0]?.stmt;
   if (!statement || !('SelectStmt' in statement)) throw notSelect();
-  return { select: statement.SelectStmt, parameters: respelled.parameters, sql };
+  return { select: statement.SelectStmt, parameters };
 }
 
 /** Parses `prefix + text` as one SELECT. */
-export function parse(prefix: string, text: string, dialect: Dialect | undefined): Parsed {
-  const key = `${dialect?.name}:${prefix}:${text}`;
-  const parsed = parses.get(key) ?? parseAnew(prefix, text, dialect);
+export function parse(prefix: string, text: string, grammar: Grammar): Parsed {
+  const [parses, key] = [parsesOf(grammar.notation), `${prefix}:${text}`];
+  const parsed = parses.get(key) ?? parseAnew(prefix, text, grammar);
   if (parses.size >= CACHED_PARSES) parses.clear();
   parses.set(key, parsed);
   return parsed;

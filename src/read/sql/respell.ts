@@ -1,12 +1,12 @@
 import { scanSync } from 'libpg-query';
 import { entry } from '../../model/memo';
-import type { Dialect } from '../../dialects/dialect';
+import type { Notation } from '../../dialects/grammar';
 import { mistake, unsupported } from '../typing/errors';
 import type { Token } from './tokens';
 
-/** SQL that PostgreSQL's parser takes. `$1` is the first of `parameters`. */
+/** SQL in PostgreSQL's tokens, one a word. `$1` is the first of `parameters`. */
 export interface Respelled {
-  readonly sql: string;
+  readonly words: readonly string[];
   readonly parameters: readonly string[];
 }
 
@@ -19,11 +19,9 @@ const GRAMMAR = words(
     'localtimestamp natural not notnull null on or outer select similar some symmetric then true union using ' +
     'when where with',
 );
-const AFTER_IS = words('null true false unknown distinct not');
+const VALUE_END = words('null true false isnull notnull');
 const UNITS = words('microsecond second minute hour day week month quarter year');
-const MYSQL_SYMBOLS: Readonly<Record<string, string>> = { '||': 'OR', '&&': 'AND' };
-const CHARACTER_SET = /^_(utf8(mb[34])?|latin1|ascii)$/;
-const BESIDE_A_NAME = /^([.(,]|[<>!=]+|is|in|between|from|and|or|where|)$/;
+const AFTER_A_NAME = /^([.,)]|!?[<>=]+|is|in|between|from|on|and|or|where|)$/;
 const RESERVED = new Set(['RESERVED_KEYWORD', 'TYPE_FUNC_NAME_KEYWORD']);
 
 const keywordKinds = new Map<string, string>();
@@ -71,34 +69,38 @@ function unitOfInterval(index: number, { at }: Text): number | undefined {
 }
 
 function endsOperand(index: number, { at }: Text): boolean {
-  return /^(\)|<[a-z]+>|\p{L}.*)$/u.test(at(index)) && !GRAMMAR.has(at(index));
+  return /^(\)|<[a-z]+>|\p{L}.*)$/u.test(at(index)) && (!GRAMMAR.has(at(index)) || VALUE_END.has(at(index)));
 }
 
-function respellSymbol(index: number, { at }: Text, dialect: Dialect | undefined): string {
+function respellSymbol(index: number, { at }: Text, notation: Notation): string | string[] {
   const symbol = at(index);
-  if (symbol === '$' || (symbol === '?' && dialect?.name !== 'postgres'))
+  if (symbol === '$' || (symbol === '?' && !notation.hasQuestionMarkOperator))
     throw mistake(`${symbol} is no named parameter`, 'Write :name.');
-  if (symbol === '(' && at(index - 1) === 'in' && at(index + 1) === ')') return '( ARRAY[]';
-  return symbol === '==' ? '=' : (dialect?.name === 'mysql' && MYSQL_SYMBOLS[symbol]) || symbol;
+  if (symbol === '(' && at(index - 1) === 'in' && at(index + 1) === ')') return ['(', 'ARRAY', '[', ']'];
+  return symbol === '==' ? '=' : (notation.synonyms[symbol] ?? symbol);
 }
 
-function respellWord(written: string, index: number, text: Text): string {
+function respellWord(written: string, index: number, text: Text): string | string[] {
   const { at } = text;
   const word = at(index);
   if (/^current_(date|timestamp)$/.test(word) && at(index + 2) === ')' && at(index + 1) === '(')
     return word === 'current_date' ? 'curdate' : 'now';
-  if (CHARACTER_SET.test(word) && at(index + 1) === '<string>') return '';
-  // SQLite's `a IS b` and `a NOT NULL`.
-  if (word === 'is' && !AFTER_IS.has(at(index + 1))) return 'IS NOT DISTINCT FROM';
-  if (word === 'not' && at(index - 1) === 'is' && !AFTER_IS.has(at(index + 1))) return 'DISTINCT FROM';
-  if (word === 'not' && at(index + 1) === 'null' && endsOperand(index - 1, text)) return 'IS NOT';
-  if (word === 'mod' && !BESIDE_A_NAME.test(at(index - 1)) && !BESIDE_A_NAME.test(at(index + 1))) return '%';
+  // SQLite's `a NOT NULL`.
+  if (word === 'not' && at(index + 1) === 'null' && endsOperand(index - 1, text)) return [];
+  if (word === 'null' && at(index - 1) === 'not' && endsOperand(index - 2, text)) return 'NOTNULL';
+  if (
+    word === 'mod' &&
+    endsOperand(index - 1, text) &&
+    at(index - 1) !== 'between' &&
+    !AFTER_A_NAME.test(at(index + 1))
+  )
+    return '%';
   // Quoting a name keeps its letter case.
   return isGrammar(index, text) ? written : quote(written, '"');
 }
 
 /** Writes what the three dialects and TypeORM allow in the one way that PostgreSQL's parser takes. */
-export function respell(tokens: readonly Token[], dialect: Dialect | undefined): Respelled {
+export function respell(tokens: readonly Token[], notation: Notation): Respelled {
   const keys = tokens.map(({ kind, text }) =>
     kind === 'word' || kind === 'symbol' ? text.toLowerCase() : `<${kind}>`,
   );
@@ -107,7 +109,7 @@ export function respell(tokens: readonly Token[], dialect: Dialect | undefined):
   const parameters: string[] = [];
   const units = new Set<number>();
 
-  const parts = tokens.map((token, index) => {
+  const parts = tokens.flatMap((token, index) => {
     switch (token.kind) {
       case 'number':
         return token.text;
@@ -118,15 +120,15 @@ export function respell(tokens: readonly Token[], dialect: Dialect | undefined):
       case 'parameter':
         return `$${parameters.push(token.text)}`;
       case 'symbol':
-        return respellSymbol(index, text, dialect);
+        return respellSymbol(index, text, notation);
       case 'word': {
-        if (units.has(index)) return `, '${token.text}')`;
+        if (units.has(index)) return [',', `'${token.text}'`, ')'];
         const unit = text.at(index) === 'interval' ? unitOfInterval(index, text) : undefined;
         if (unit === undefined) return respellWord(token.text, index, text);
         units.add(unit);
-        return '"interval"(';
+        return ['"interval"', '('];
       }
     }
   });
-  return { sql: parts.join(' '), parameters };
+  return { words: parts, parameters };
 }

@@ -1,13 +1,14 @@
 import type { ColumnRef } from '../../model/expression';
 import type { Place } from '../../model/problem';
 import type { Table } from '../../model/schema';
-import type { Dialect } from '../../dialects/dialect';
+import type { SqlDialect } from '../../dialects/portable';
 import { didYouMean, findName } from '../suggest';
 import { columnRef, mistake, type Operand } from '../typing';
 
 /** What the names in a condition stand for. Its functions throw `InputError` for a name that they lack. */
 export interface SqlScope {
-  readonly dialect: Dialect | undefined;
+  /** With none, SQL is read as that of a model file with tables of its own. */
+  readonly dialect: SqlDialect | undefined;
   /** Given to every problem. */
   readonly place?: Place;
   /** `path` is a name split at its dots: `['name']`, `['user', 'name']` or `['user', 'address', 'city']`. */
@@ -64,7 +65,7 @@ export function findColumn(
 }
 
 /** The scope of a check or of a partial unique: one table's columns, under the table's name. */
-export function tableScope(table: Table, dialect: Dialect | undefined, place?: Place): SqlScope {
+export function tableScope(table: Table, dialect: SqlDialect | undefined, place?: Place): SqlScope {
   const tables = new Map([[table.name, table]]);
   return { dialect, place, column: (path) => findColumn(path.slice(-1), tables) };
 }

@@ -1,4 +1,5 @@
 import type { Node, SelectStmt } from 'libpg-query';
+import { grammarOf } from '../../dialects/portable';
 import type { Search, Source } from '../../model/case';
 import { and, TRUE, type ColumnRef } from '../../model/expression';
 import { columnOf, keysOf, type Schema, type Table } from '../../model/schema';
@@ -90,7 +91,7 @@ export function readSelection(parsed: Parsed, { schema, ...given }: SelectScope)
       const equalities = earlier.map((column, at) => {
         const own = findColumn([alias, using[at] ?? ''], tables);
         shared.add(own.column);
-        return comparison(column, '=', own, scope.dialect);
+        return comparison(column, '=', own, grammarOf(scope.dialect));
       });
       return {
         table: table.name,

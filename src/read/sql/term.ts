@@ -1,6 +1,6 @@
 import type { Node } from 'libpg-query';
 import type { Expr } from '../../model/expression';
-import type { Dialect } from '../../dialects/dialect';
+import type { Grammar } from '../../dialects/grammar';
 import type { Interval, Operand } from '../typing';
 import { unsupported } from '../typing/errors';
 
@@ -37,10 +37,8 @@ export type Term = Operand | Interval | List | Tuple | Truncated | Choice;
 
 /** Reads the parts of one parsed text. */
 export interface Reader {
-  readonly dialect: Dialect | undefined;
+  readonly grammar: Grammar;
   readonly term: (node: Node | undefined) => Term;
-  /** Whether the operator at this location has a parenthesis right after it. */
-  readonly opensAfter: (location: number) => boolean;
   /** The term as it is when compared with `other`. */
   readonly beside: (term: Term, other: Term) => Term;
 }

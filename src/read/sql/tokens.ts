@@ -1,6 +1,9 @@
+import type { Notation } from '../../dialects/grammar';
+import { grammarOf, type SqlDialect } from '../../dialects/portable';
 import { LIMITS } from '../../model/limits';
-import type { Dialect } from '../../dialects/dialect';
+import { memo } from '../../model/memo';
 import { mistake } from '../typing/errors';
+import { QUOTES } from './quotes';
 
 /** `text` is a string's or a quoted name's content, a parameter's name, and otherwise what was written. */
 export interface Token {
@@ -8,82 +11,90 @@ export interface Token {
   readonly text: string;
 }
 
-const COMMENT = String.raw`--[^\n]*|/\*[^]*?\*/`;
-const PARAMETER = String.raw`:(?:\.\.\.)?([\p{L}\p{N}_]+(?:\.[\p{L}\p{N}_]+)*)`;
-const NUMBER = String.raw`(0x[\da-f]+|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)`;
-const WORD = String.raw`([\p{L}_][\p{L}\p{M}\p{N}_$]*)`;
-const SYMBOL = String.raw`(::|<=>|=>|<>|<<|>>|[<>!=]=|\|\||&&|!?~~?\*?|[-#]>>?|@>|<@|@@|\?[|&]|\S)`;
-
-const quotedBy = (mark: string): string => `(?:${mark}[^${mark}]*${mark})+`;
-const escapedIn = (mark: string): string =>
-  String.raw`(?:${mark}[^${mark}\\]*(?:\\[^][^${mark}\\]*)*${mark})+`;
-
-function lexer(comment: string, quoted: readonly string[]): RegExp {
-  const text = `(${[...quoted, quotedBy('`')].join('|')})`;
-  return new RegExp([comment, text, PARAMETER, NUMBER, WORD, SYMBOL].join('|'), 'giu');
-}
-
-const POSTGRES = lexer(COMMENT, [quotedBy("'"), quotedBy('"')]);
-const SQLITE = lexer(COMMENT, [quotedBy("'"), quotedBy('"'), String.raw`\[(?<!array\s*\[)[^[\]]+\]`]);
-const MYSQL = lexer(String.raw`(?:#|--(?!\S))[^\n]*|/\*[^]*?\*/`, [escapedIn("'"), escapedIn('"')]);
-
-const MYSQL_ESCAPES: Readonly<Record<string, string>> = {
-  0: '\0',
-  b: '\b',
-  n: '\n',
-  r: '\r',
-  t: '\t',
-  Z: '\x1a',
-  '%': '\\%',
-  _: '\\_',
+const COMMENTS: Readonly<Record<Notation['comments'], string>> = {
+  standard: String.raw`--[^\n]*|/\*[^]*?\*/`,
+  hash: String.raw`(?:#|--(?!\S))[^\n]*|/\*[^]*?\*/`,
+  nested: String.raw`--[^\n]*|(?<nested>/\*)`,
 };
+const PARAMETER = String.raw`:(?:\.\.\.)?(?<parameter>[\p{L}\p{N}_]+(?:\.[\p{L}\p{N}_]+)*)`;
+const NUMBER = String.raw`(?<number>0x[\da-f]+|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)`;
+const WORD = String.raw`(?<word>[\p{L}_][\p{L}\p{M}\p{N}_$]*)`;
+const SYMBOL = String.raw`(?<symbol>::|<=>|=>|<>|<<|>>|[<>!=]=|\|\||&&|!?~~?\*?|[-#]>>?|@>|<@|@@|\?[|&]|\S)`;
+/** `N` and the character sets that leave a string's text as it is. */
+const INTRODUCER = /^(n|_utf8(mb[34])?|_latin1|_ascii)$/i;
 
-function unquote(written: string, dialect: Dialect | undefined): string {
-  const [mark, inside] = [written.charAt(0), written.slice(1, -1)];
-  if (mark === '[') return inside;
-  if (dialect?.name !== 'mysql' || mark === '`') return inside.replaceAll(mark + mark, mark);
-  return inside.replace(
-    new RegExp(String.raw`\\([^])|${mark}${mark}`, 'g'),
-    (_, escaped: string = mark) => MYSQL_ESCAPES[escaped] ?? escaped,
-  );
+const lexerOf = memo(({ comments, quotes }: Notation): RegExp => {
+  const quoted = quotes.map((style, at) => `(?<quote${at}>${QUOTES[style].pattern})`);
+  return new RegExp([COMMENTS[comments], ...quoted, PARAMETER, NUMBER, WORD, SYMBOL].join('|'), 'giu');
+});
+
+/** Where a comment ends that may have others inside it. `start` is just after its opening. */
+function endOfComment(sql: string, start: number): number {
+  let depth = 1;
+  for (const { 0: mark, index } of sql.slice(start).matchAll(/\/\*|\*\//g)) {
+    depth += mark === '/*' ? 1 : -1;
+    if (depth === 0) return start + index + mark.length;
+  }
+  throw mistake('A comment is never closed', 'End it with */.');
 }
 
-/** In MySQL, double quotes make a string. Beside a dot, or after FROM or JOIN, only a name makes sense. */
-function isName(
-  sql: string,
-  { 0: written, index }: RegExpExecArray,
-  previous: Token | undefined,
-  dialect: Dialect | undefined,
-): boolean {
-  if (!written.startsWith('"')) return !written.startsWith("'");
-  if (dialect?.name !== 'mysql' || sql[index + written.length] === '.') return true;
+/** Beside a dot, or after FROM, JOIN or AS, only a name makes sense. */
+function isPlaceOfName({ 0: written, index, input }: RegExpExecArray, previous: Token | undefined): boolean {
+  if (input[index + written.length] === '.') return true;
   return previous?.kind !== 'string' && /^(\.|from|join|as)$/i.test(previous?.text ?? '');
 }
 
+function symbolToken(symbol: string): Token {
+  if (`'"\``.includes(symbol))
+    throw mistake(
+      `The quote ${symbol} is never closed`,
+      `Inside quotes, write it twice: ${symbol}${symbol}.`,
+    );
+  if ('‘’“”'.includes(symbol)) throw mistake(`${symbol} is a typographic quote`, `Write ' around a string.`);
+  return { kind: 'symbol', text: symbol };
+}
+
+/** Undefined for a comment. */
+function tokenOf(
+  match: RegExpExecArray,
+  previous: Token | undefined,
+  { quotes }: Notation,
+): Token | undefined {
+  const { word, number, parameter, symbol, ...others } = match.groups ?? {};
+  if (word !== undefined) return { kind: 'word', text: word };
+  if (number !== undefined) return { kind: 'number', text: number };
+  if (parameter !== undefined) return { kind: 'parameter', text: parameter };
+  if (symbol !== undefined) return symbolToken(symbol);
+  const style = quotes.find((_, at) => others[`quote${at}`] !== undefined);
+  if (style === undefined) return undefined;
+  const { kind, content } = QUOTES[style];
+  const text = content(match[0]);
+  if (kind !== 'string or name') return { kind, text };
+  return { kind: isPlaceOfName(match, previous) ? 'quoted' : 'string', text };
+}
+
+/** The one string that two neighbouring tokens make, if they do. */
+function joined(previous: Token | undefined, token: Token, { joinsStrings }: Notation): Token | undefined {
+  if (token.kind !== 'string') return undefined;
+  if (previous?.kind === 'word' && INTRODUCER.test(previous.text)) return token;
+  return joinsStrings && previous?.kind === 'string'
+    ? { ...token, text: previous.text + token.text }
+    : undefined;
+}
+
 /** Splits SQL as the dialect does, without its spaces and comments. */
-export function tokenize(sql: string, dialect: Dialect | undefined): Token[] {
+export function tokenize(sql: string, dialect: SqlDialect | undefined): Token[] {
+  const { notation } = grammarOf(dialect);
+  const lexer = lexerOf(notation);
   const tokens: Token[] = [];
-  for (const match of sql.matchAll(
-    dialect?.name === 'mysql' ? MYSQL : dialect?.name === 'postgres' ? POSTGRES : SQLITE,
-  )) {
-    const [, quoted, parameter, number, word, symbol] = match;
-    if (word !== undefined) tokens.push({ kind: 'word', text: word });
-    else if (number !== undefined) tokens.push({ kind: 'number', text: number });
-    else if (parameter !== undefined) tokens.push({ kind: 'parameter', text: parameter });
-    else if (quoted !== undefined) {
-      const kind = isName(sql, match, tokens.at(-1), dialect) ? 'quoted' : 'string';
-      tokens.push({ kind, text: unquote(quoted, dialect) });
-    } else if (symbol !== undefined) {
-      if (`'"\``.includes(symbol))
-        throw mistake(
-          `The quote ${symbol} is never closed`,
-          `Inside quotes, write it twice: ${symbol}${symbol}.`,
-        );
-      if ('‘’“”'.includes(symbol))
-        throw mistake(`${symbol} is a typographic quote`, `Write ' around a string.`);
-      tokens.push({ kind: 'symbol', text: symbol });
-    }
-    if (tokens.length > LIMITS.sqlTokens)
+  lexer.lastIndex = 0;
+  for (let match = lexer.exec(sql); match; match = lexer.exec(sql)) {
+    if (match.groups?.nested) lexer.lastIndex = endOfComment(sql, lexer.lastIndex);
+    const token = tokenOf(match, tokens.at(-1), notation);
+    if (!token) continue;
+    const whole = joined(tokens.at(-1), token, notation);
+    if (whole) tokens.pop();
+    if (tokens.push(whole ?? token) > LIMITS.sqlTokens)
       throw mistake(
         `The SQL has more than ${LIMITS.sqlTokens.toLocaleString('en')} words, values and signs, which is the limit`,
       );

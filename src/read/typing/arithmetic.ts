@@ -1,28 +1,28 @@
 import { DAY } from '../../model/domain';
 import { integer, INTEGER, typeOf, type Expr, type Operator } from '../../model/expression';
-import type { Dialect } from '../../dialects/dialect';
+import type { Grammar } from '../../dialects/grammar';
 import { unsupported } from './errors';
-import { describe, expression, familyOf, followsSqlite, numberConstant, type Operand } from './operand';
+import { describe, expression, familyOf, numberConstant, type Operand } from './operand';
 import { shift } from './time';
 
 /** In SQLite each value has its own type, and a decimal column holds 5.00 as the integer 5. */
 type Wholeness = 'integer' | 'fraction' | 'either';
 
-export function wholeness(expr: Expr, dialect: Dialect | undefined): Wholeness {
+export function wholeness(expr: Expr, grammar: Grammar): Wholeness {
   if (expr.kind === 'arithmetic') {
-    const sides = [wholeness(expr.left, dialect), wholeness(expr.right, dialect)];
+    const sides = [wholeness(expr.left, grammar), wholeness(expr.right, grammar)];
     if (expr.op === '/' || sides.includes('fraction')) return 'fraction';
     return sides.includes('either') ? 'either' : 'integer';
   }
   if (expr.kind === 'coalesce') {
-    const [first = 'integer', ...others] = expr.operands.map((operand) => wholeness(operand, dialect));
+    const [first = 'integer', ...others] = expr.operands.map((operand) => wholeness(operand, grammar));
     if (others.every((other) => other === first)) return first;
-    return followsSqlite(dialect) ? 'either' : 'fraction';
+    return grammar.typesEachValue ? 'either' : 'fraction';
   }
   const type = typeOf(expr);
   if (type.kind !== 'number' || (type.scale === 0 && !type.decimal && !type.approximate)) return 'integer';
   const isReal = expr.kind === 'constant' || (expr.kind === 'column' && type.approximate);
-  return dialect?.name === 'sqlite' && !isReal ? 'either' : 'fraction';
+  return grammar.storesWholeDecimalsAsIntegers && !isReal ? 'either' : 'fraction';
 }
 
 export function asNumber(operand: Operand): Expr {
@@ -34,12 +34,12 @@ export function asNumber(operand: Operand): Expr {
   throw unsupported(`Arithmetic on ${describe(operand)}`, fix);
 }
 
-function operatorFor(op: Operator, left: Expr, right: Expr, dialect: Dialect | undefined): Operator {
+function operatorFor(op: Operator, left: Expr, right: Expr, grammar: Grammar): Operator {
   if (op === '+' || op === '-' || op === '*') return op;
-  const sides = [wholeness(left, dialect), wholeness(right, dialect)];
+  const sides = [wholeness(left, grammar), wholeness(right, grammar)];
   const integers = sides.every((side) => side === 'integer');
   if (op !== '/' && !integers) throw unsupported(`${op.toUpperCase()} on numbers that are not integers`);
-  if (op !== '/' || dialect?.name === 'mysql' || sides.includes('fraction')) return op;
+  if (op !== '/' || !grammar.dividesIntegers || sides.includes('fraction')) return op;
   if (integers) return 'div';
   throw unsupported(
     'Dividing a decimal that SQLite may hold as an integer',
@@ -48,13 +48,18 @@ function operatorFor(op: Operator, left: Expr, right: Expr, dialect: Dialect | u
 }
 
 /** `/` means what it does in the dialect: on two integers it truncates, except in MySQL. */
-export function arithmetic(left: Operand, op: Operator, right: Operand, dialect: Dialect | undefined): Expr {
+export function arithmetic(left: Operand, op: Operator, right: Operand, grammar: Grammar): Expr {
   const second = asNumber(right);
-  const addsDays = dialect?.name === 'postgres' && (op === '+' || op === '-');
+  const addsDays = grammar.addsDaysToDates && (op === '+' || op === '-');
   if (addsDays && left.kind !== 'literal' && typeOf(left).kind === 'date')
     return shift(left, op, { kind: 'interval', months: 0, milliseconds: DAY, times: second });
   const first = asNumber(left);
-  return { kind: 'arithmetic', op: operatorFor(op, first, second, dialect), left: first, right: second };
+  return { kind: 'arithmetic', op: operatorFor(op, first, second, grammar), left: first, right: second };
+}
+
+/** Arithmetic that the application does: `/` is exact, whatever the operands. */
+export function exactArithmetic(left: Operand, op: Operator, right: Operand, grammar: Grammar): Expr {
+  return arithmetic(left, op, right, { ...grammar, dividesIntegers: false, addsDaysToDates: false });
 }
 
 export function negative(operand: Operand): Expr {

@@ -1,33 +1,33 @@
 import { SIGN_TESTS } from '../../model/evaluate/expression';
 import { and, BOOLEAN, compare, integer, isNull, not, or, TRUE, typeOf } from '../../model/expression';
 import type { Comparison, Expr } from '../../model/expression';
-import type { Dialect } from '../../dialects/dialect';
+import type { Grammar } from '../../dialects/grammar';
 import { convert, opaque, type Converted } from './convert';
 import { unsupported } from './errors';
-import { describe, expression, familyOf, followsSqlite, isNullLiteral, type Operand } from './operand';
+import { describe, expression, familyOf, isNullLiteral, type Operand } from './operand';
 
 const FALSE = or([]);
 const BLANK = /^(0000-00-00( 00:00:00)?)?$/;
 
 /** Whether SQLite's text for this time stops short of a stored timestamp's. */
-function brevity(expr: Expr, dialect: Dialect | undefined): number {
-  if (!followsSqlite(dialect) || familyOf(expr) !== 'time') return 0;
+function brevity(expr: Expr, grammar: Grammar): number {
+  if (!grammar.storesTimesAsText || familyOf(expr) !== 'time') return 0;
   if (typeOf(expr).kind === 'date') return 2;
-  return Number(dialect?.name === 'sqlite' && expr.kind === 'now');
+  return Number(grammar.storesMilliseconds && expr.kind === 'now');
 }
 
 /** Both operands with their types settled. The nudge is the right one's, against the left. */
-function meet(left: Operand, right: Operand, dialect: Dialect | undefined): [Expr, Converted] {
+function meet(left: Operand, right: Operand, grammar: Grammar): [Expr, Converted] {
   if (right.kind === 'literal' && !isNullLiteral(left)) {
     const typed = expression(left);
-    return [typed, convert(right, typed, dialect)];
+    return [typed, convert(right, typed, grammar)];
   }
   const typed = expression(right);
   if (left.kind === 'literal') {
-    const { expr, nudge, fix } = convert(left, typed, dialect);
+    const { expr, nudge, fix } = convert(left, typed, grammar);
     return [expr, { expr: typed, nudge: -nudge, fix }];
   }
-  const nudge = brevity(left, dialect) - brevity(typed, dialect);
+  const nudge = brevity(left, grammar) - brevity(typed, grammar);
   return [
     left,
     { expr: typed, nudge, fix: 'SQLite compares times as text, and these two are spelled differently.' },
@@ -49,13 +49,9 @@ function checkComparable(left: Expr, op: Comparison, right: Expr): void {
  * Applications that grew up on MySQL test numbers and times against '' and '0000-00-00'. To SQLite these are
  * above every number and below every time. Gives the sign of `operand` minus the blank.
  */
-function signAgainstBlank(
-  operand: Operand,
-  blank: Operand,
-  dialect: Dialect | undefined,
-): number | undefined {
+function signAgainstBlank(operand: Operand, blank: Operand, grammar: Grammar): number | undefined {
   if (
-    !followsSqlite(dialect) ||
+    !grammar.typesEachValue ||
     operand.kind === 'literal' ||
     blank.kind !== 'literal' ||
     !BLANK.test(blank.text)
@@ -64,16 +60,11 @@ function signAgainstBlank(
   return familyOf(operand) === 'time' ? 1 : familyOf(operand) === 'number' ? -1 : undefined;
 }
 
-export function comparison(
-  left: Operand,
-  op: Comparison,
-  right: Operand,
-  dialect: Dialect | undefined,
-): Expr {
-  const sign = signAgainstBlank(left, right, dialect);
+export function comparison(left: Operand, op: Comparison, right: Operand, grammar: Grammar): Expr {
+  const sign = signAgainstBlank(left, right, grammar);
   if (sign !== undefined)
     return compare(expression(left), SIGN_TESTS[op](sign) ? '=' : '!=', expression(left));
-  const [first, { expr: second, nudge, fix }] = meet(left, right, dialect);
+  const [first, { expr: second, nudge, fix }] = meet(left, right, grammar);
   checkComparable(first, op, second);
   if (nudge === 0) return compare(first, op, second);
   if (op === '<' || op === '<=') return compare(first, nudge < 0 ? '<' : '<=', second);
@@ -81,12 +72,12 @@ export function comparison(
   throw unsupported(`Testing ${describe(left)} and ${describe(right)} for equality`, fix);
 }
 
-export function isIn(operand: Operand, list: readonly Operand[], dialect: Dialect | undefined): Expr {
-  return or(list.map((item) => comparison(operand, '=', item, dialect)));
+export function isIn(operand: Operand, list: readonly Operand[], grammar: Grammar): Expr {
+  return or(list.map((item) => comparison(operand, '=', item, grammar)));
 }
 
-export function between(operand: Operand, low: Operand, high: Operand, dialect: Dialect | undefined): Expr {
-  return and([comparison(operand, '>=', low, dialect), comparison(operand, '<=', high, dialect)]);
+export function between(operand: Operand, low: Operand, high: Operand, grammar: Grammar): Expr {
+  return and([comparison(operand, '>=', low, grammar), comparison(operand, '<=', high, grammar)]);
 }
 
 /** IS NULL. */
@@ -96,11 +87,11 @@ export function isMissing(operand: Operand): Expr {
 }
 
 /** IS NOT DISTINCT FROM, which is never NULL. */
-export function isSame(left: Operand, right: Operand, dialect: Dialect | undefined): Expr {
+export function isSame(left: Operand, right: Operand, grammar: Grammar): Expr {
   if (isNullLiteral(left)) return isMissing(right);
   if (isNullLiteral(right)) return isMissing(left);
   const present = [left, right].flatMap((side) => (side.kind === 'literal' ? [] : [not(isNull(side))]));
-  const equal = and([comparison(left, '=', right, dialect), ...present]);
+  const equal = and([comparison(left, '=', right, grammar), ...present]);
   return present.length < 2 ? equal : or([equal, and([isMissing(left), isMissing(right)])]);
 }
 

@@ -1,9 +1,9 @@
 import { DAY, type Value, type ValueType } from '../../model/domain';
 import { BOOLEAN, commonType, scaleOf, typeOf, type Constant, type Expr } from '../../model/expression';
 import { floorTo, parseDecimal, parseTime, toPlain } from '../../model/plain';
-import type { Dialect } from '../../dialects/dialect';
+import type { Grammar } from '../../dialects/grammar';
 import { mismatch, unsupported } from './errors';
-import { describe, familyOf, followsSqlite, type Literal } from './operand';
+import { describe, familyOf, type Literal } from './operand';
 
 /** A time may stand just before (-1) or just after (1) the millisecond that it names. */
 export interface Converted {
@@ -22,72 +22,67 @@ function constant(value: Value, type: ValueType): Constant {
   return { kind: 'constant', value, type };
 }
 
-function refuse(given: Literal, other: Expr, dialect: Dialect | undefined, fix?: string): Error {
-  return mismatch(dialect, `using ${describe(given)} with ${describe(other)}`, fix);
+function refuse(given: Literal, other: Expr, grammar: Grammar, fix?: string): Error {
+  return mismatch(grammar, `using ${describe(given)} with ${describe(other)}`, fix);
 }
 
 /** SQLite converts between text and numbers only for the sake of a column. */
-function converts(given: Literal, other: Expr, dialect: Dialect | undefined): boolean {
-  return !followsSqlite(dialect) || other.kind === 'column' || (other.kind === 'input' && !given.written);
+function converts(given: Literal, other: Expr, grammar: Grammar): boolean {
+  return !grammar.typesEachValue || other.kind === 'column' || (other.kind === 'input' && !given.written);
 }
 
-function asNumber(given: Literal, other: Expr, dialect: Dialect | undefined): Constant {
+function asNumber(given: Literal, other: Expr, grammar: Grammar): Constant {
   const type = typeOf(other);
-  if (given.form === 'text' && type.kind === 'boolean' && dialect?.name === 'postgres') {
+  if (given.form === 'text' && type.kind === 'boolean' && grammar.hasUntypedLiterals) {
     if (POSTGRES_TRUE.test(given.text)) return constant(1n, BOOLEAN);
     if (POSTGRES_FALSE.test(given.text)) return constant(0n, BOOLEAN);
   }
   const read = parseDecimal(given.text);
-  if (!read) throw refuse(given, other, dialect);
-  if (given.form === 'text' && !converts(given, other, dialect))
-    throw refuse(given, other, dialect, `Write ${given.text} without quotes.`);
+  if (!read) throw refuse(given, other, grammar);
+  if (given.form === 'text' && !converts(given, other, grammar))
+    throw refuse(given, other, grammar, `Write ${given.text} without quotes.`);
   if (type.kind === 'boolean' && read.scale === 0 && (read.value === 0n || read.value === 1n))
     return constant(read.value, BOOLEAN);
   const scale = Math.max(read.scale, scaleOf(type));
   return constant(read.value * 10n ** BigInt(scale - read.scale), { kind: 'number', scale });
 }
 
-function asText(given: Literal, other: Expr, dialect: Dialect | undefined): Constant {
+function asText(given: Literal, other: Expr, grammar: Grammar): Constant {
   const type = commonType([typeOf(other)]);
   if (given.form === 'text') return constant(given.text, type);
   // MySQL would turn the text into a number instead, so that '1st' = 1.
-  const allowed = followsSqlite(dialect)
-    ? converts(given, other, dialect)
-    : dialect?.name === 'postgres' && !given.written;
+  const allowed = grammar.typesEachValue
+    ? converts(given, other, grammar)
+    : grammar.hasUntypedLiterals && !given.written;
   if (given.form === 'number' && allowed && /^-?\d{1,18}$/.test(given.text))
     return constant(BigInt(given.text).toString(), type);
-  throw refuse(given, other, dialect, 'Write the value as a string.');
+  throw refuse(given, other, grammar, 'Write the value as a string.');
 }
 
 /** TypeORM always stores milliseconds in SQLite. A model file's times have a fraction only if it is not zero. */
-function storedText(time: bigint, type: ValueType, dialect: Dialect | undefined): string {
+function storedText(time: bigint, type: ValueType, grammar: Grammar): string {
   const text = new Date(Number(time)).toISOString().replace('T', ' ').slice(0, -1);
   if (type.kind === 'date') return text.slice(0, 10);
-  return dialect?.name === 'sqlite' ? text : `${text}000`.replace('.000000', '');
+  return grammar.storesMilliseconds ? text : `${text}000`.replace('.000000', '');
 }
 
 /** SQLite compares times as text, in which `2024-05-01` comes just before `2024-05-01 00:00:00`. */
-function asSqliteTime(
-  given: Literal,
-  time: bigint,
-  type: ValueType,
-  dialect: Dialect | undefined,
-): Converted {
+function asTextTime(given: Literal, time: bigint, type: ValueType, grammar: Grammar): Converted {
   const value = type.kind === 'date' ? floorTo(time, DAY) : time;
-  const stored = storedText(value, type, dialect);
+  const stored = storedText(value, type, grammar);
   const fix = `Times are compared as text here. Write '${stored}'.`;
   if (!SORTABLE_TIME.test(given.text)) throw unsupported(`The spelling of the time ${describe(given)}`, fix);
   return { expr: constant(value, type), nudge: given.text < stored ? -1 : Number(given.text > stored), fix };
 }
 
-/** To MySQL, the COALESCE of a time and a string is a string. */
-function isTextToMysql(expr: Expr): boolean {
+/** Whether it is a COALESCE with a time that was written as a string. */
+function holdsString(expr: Expr): boolean {
   return (
-    expr.kind === 'coalesce' && expr.operands.some((each) => each.kind === 'constant' || isTextToMysql(each))
+    expr.kind === 'coalesce' && expr.operands.some((each) => each.kind === 'constant' || holdsString(each))
   );
 }
 
-function asTime(given: Literal, other: Expr, dialect: Dialect | undefined): Converted {
+function asTime(given: Literal, other: Expr, grammar: Grammar): Converted {
   const type = commonType([typeOf(other)]);
   const time = given.form === 'text' || given.form === 'time' ? parseTime(given.text) : undefined;
   if (time === undefined) {
@@ -97,16 +92,16 @@ function asTime(given: Literal, other: Expr, dialect: Dialect | undefined): Conv
       `Write a real date, as in '${example}'.`,
     );
   }
-  if (given.written && followsSqlite(dialect)) return asSqliteTime(given, time, type, dialect);
+  if (given.written && grammar.storesTimesAsText) return asTextTime(given, time, type, grammar);
   const isPlainDate = type.kind === 'date' && toPlain(time, type) === given.text;
-  if (dialect?.name === 'mysql' && given.form === 'text' && isTextToMysql(other) && !isPlainDate) {
+  if (grammar.coalescesTimesToText && given.form === 'text' && holdsString(other) && !isPlainDate) {
     const fix = `MySQL would compare the two as text. Write TIMESTAMP ${describe(given)}.`;
     throw unsupported(`Comparing ${describe(given)} with a COALESCE that holds a string`, fix);
   }
   // A date plus days is a date there, which drops the literal's time of day. A date plus an interval is not.
   if (
     type.kind === 'date' &&
-    dialect?.name === 'postgres' &&
+    grammar.hasUntypedLiterals &&
     other.kind !== 'column' &&
     given.written &&
     time % DAY !== 0n
@@ -115,22 +110,22 @@ function asTime(given: Literal, other: Expr, dialect: Dialect | undefined): Conv
       `Using ${describe(given)} with a computed date`,
       `Write TIMESTAMP ${describe(given)}, or a date.`,
     );
-  if (type.kind === 'date' && dialect?.name === 'postgres')
+  if (type.kind === 'date' && grammar.hasUntypedLiterals)
     return { expr: constant(parseTime(given.text.trim().slice(0, 10)) ?? time, type), nudge: 0 };
   const expr = constant(time, time % DAY === 0n ? type : { kind: 'timestamp' });
   return { expr, nudge: Number(BELOW_MILLISECOND.test(given.text)), fix: 'Write whole milliseconds.' };
 }
 
 /** The literal as the database reads it beside `other`. */
-export function convert(given: Literal, other: Expr, dialect: Dialect | undefined): Converted {
+export function convert(given: Literal, other: Expr, grammar: Grammar): Converted {
   if (given.form === 'null') return { expr: constant(null, commonType([typeOf(other)])), nudge: 0 };
   switch (familyOf(other)) {
     case 'number':
-      return { expr: asNumber(given, other, dialect), nudge: 0 };
+      return { expr: asNumber(given, other, grammar), nudge: 0 };
     case 'text':
-      return { expr: asText(given, other, dialect), nudge: 0 };
+      return { expr: asText(given, other, grammar), nudge: 0 };
     case 'time':
-      return asTime(given, other, dialect);
+      return asTime(given, other, grammar);
     case 'opaque':
       throw opaque(other);
   }

@@ -1,5 +1,5 @@
 import { describeProblem, InputError, type Place, type Problem } from '../../model/problem';
-import type { Dialect } from '../../dialects/dialect';
+import type { Grammar } from '../../dialects/grammar';
 
 /** A valid condition that cannot be modelled. It costs only its own case: see `Case.unsupported`. */
 export class Unsupported extends Error {
@@ -19,9 +19,9 @@ export function mistake(cause: string, fix?: string): InputError {
 }
 
 /** For values of different types: PostgreSQL refuses them, and the others convert in ways of their own. */
-export function mismatch(dialect: Dialect | undefined, what: string, fix?: string): Error {
-  return dialect?.name === 'postgres'
-    ? mistake(`PostgreSQL does not allow ${what}`, fix)
+export function mismatch(grammar: Grammar, what: string, fix?: string): Error {
+  return grammar.refusesMismatches
+    ? mistake(`${grammar.refusesMismatches} does not allow ${what}`, fix)
     : unsupported(what, fix);
 }
 

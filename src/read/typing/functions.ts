@@ -1,9 +1,9 @@
 import { TEXT, typeOf, type Expr, type Like } from '../../model/expression';
-import type { Dialect } from '../../dialects/dialect';
+import type { Grammar } from '../../dialects/grammar';
 import { characters } from '../../model/text';
 import { convert, opaque } from './convert';
 import { mistake, unsupported } from './errors';
-import { describe, expression, familyOf, followsSqlite, isNullLiteral, type Operand } from './operand';
+import { describe, expression, familyOf, isNullLiteral, type Operand } from './operand';
 
 function asText(operand: Operand, use: string): Expr {
   if (isNullLiteral(operand)) return { kind: 'constant', value: null, type: TEXT };
@@ -14,10 +14,10 @@ function asText(operand: Operand, use: string): Expr {
   return expr;
 }
 
-function letterCaseOfLike(sides: readonly Expr[], dialect: Dialect | undefined): Like['letterCase'] {
-  if (dialect === undefined) return 'either';
+function letterCaseOfLike(sides: readonly Expr[], grammar: Grammar): Like['letterCase'] {
+  if (grammar.likeLetterCase !== 'by collation') return grammar.likeLetterCase;
   const caseless = sides.map(typeOf).some((type) => type.kind === 'string' && type.collation === 'caseless');
-  return dialect?.name === 'sqlite' || caseless ? 'ignored' : 'exact';
+  return caseless ? 'ignored' : 'exact';
 }
 
 function checkEscape(escape: string, pattern: Expr): void {
@@ -32,20 +32,19 @@ function checkEscape(escape: string, pattern: Expr): void {
 export function like(
   operand: Operand,
   pattern: Operand,
-  dialect: Dialect | undefined,
-  {
-    ignoreCase = false,
-    escape = followsSqlite(dialect) ? '' : '\\',
-  }: { ignoreCase?: boolean; escape?: string } = {},
+  grammar: Grammar,
+  { ignoreCase = false, escape: given }: { ignoreCase?: boolean; escape?: string } = {},
 ): Expr {
   const [text, wanted] = [asText(operand, 'LIKE'), asText(pattern, 'LIKE')];
+  const known = wanted.kind === 'constant' && typeof wanted.value === 'string' ? wanted.value : undefined;
+  const escape = given ?? grammar.likeEscape(known);
   checkEscape(escape, wanted);
   return {
     kind: 'like',
     operand: text,
     pattern: wanted,
     ...(escape !== '' && { escape }),
-    letterCase: ignoreCase ? 'ignored' : letterCaseOfLike([text, wanted], dialect),
+    letterCase: ignoreCase ? 'ignored' : letterCaseOfLike([text, wanted], grammar),
   };
 }
 
@@ -67,7 +66,7 @@ export function concat(operands: readonly Operand[]): Expr {
   };
 }
 
-export function coalesce(operands: readonly Operand[], dialect: Dialect | undefined): Operand {
+export function coalesce(operands: readonly Operand[], grammar: Grammar): Operand {
   const given = operands.filter((operand) => !isNullLiteral(operand));
   const [first = operands[0]] = given;
   if (!first) throw mistake('COALESCE needs an argument');
@@ -79,12 +78,12 @@ export function coalesce(operands: readonly Operand[], dialect: Dialect | undefi
   const parts = given.map((operand) => {
     if (operand.kind !== 'literal') return operand;
     if (operand.form === 'number' && typeOf(whole).kind === 'number') return expression(operand);
-    const { expr, nudge, fix } = convert(operand, whole, dialect);
+    const { expr, nudge, fix } = convert(operand, whole, grammar);
     if (nudge !== 0) throw unsupported(`COALESCE of ${describe(lead)} and ${describe(operand)}`, fix);
     return expr;
   });
   if (familyOf(lead) === 'opaque') throw opaque(lead);
-  const spelled = followsSqlite(dialect) && familyOf(lead) === 'time';
+  const spelled = grammar.storesTimesAsText && familyOf(lead) === 'time';
   const stranger = parts.find((part) =>
     spelled ? typeOf(part).kind !== typeOf(lead).kind : familyOf(part) !== familyOf(lead),
   );

@@ -2,7 +2,7 @@
  * Type-checked builders of expressions: the one set of rules behind SQL and find options. They throw
  * `Unsupported` or `InputError` with no place; `located` adds it.
  */
-export { arithmetic, negative } from './arithmetic';
+export { arithmetic, exactArithmetic, negative } from './arithmetic';
 export { between, comparison, condition, isIn, isMissing, isSame, isTrue } from './comparison';
 export { located, mistake, Unsupported } from './errors';
 export { coalesce, concat, length, letterCase, like } from './functions';

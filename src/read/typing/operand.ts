@@ -2,7 +2,6 @@ import type { Domain, Field, ValueType } from '../../model/domain';
 import { BOOLEAN, TEXT, typeOf } from '../../model/expression';
 import type { ColumnRef, Constant, Expr, InputRef } from '../../model/expression';
 import { parseDecimal } from '../../model/plain';
-import type { Dialect } from '../../dialects/dialect';
 import { mistake, unsupported } from './errors';
 
 /** A value whose type depends on what it meets. A boolean's text is `0` or `1`, and a time's is ISO 8601. */
@@ -47,11 +46,6 @@ export function columnRef(alias: string, { name, domain }: Field): ColumnRef {
 
 export function inputRef({ name, domain }: Field): InputRef {
   return { kind: 'input', name, type: valueType(domain) };
-}
-
-/** Model files with tables of their own follow SQLite's rules. */
-export function followsSqlite(dialect: Dialect | undefined): boolean {
-  return dialect === undefined || dialect?.name === 'sqlite';
 }
 
 export function isNullLiteral(operand: Operand): boolean {

@@ -204,7 +204,6 @@ describe('readCondition', () => {
     ["+a = '5'", 'without quotes'],
     ["CASE WHEN active THEN a END = '5'", 'without quotes'],
     ['seen > now() - make_interval(days => 3)', 'MAKE_INTERVAL', 'postgres'],
-    ['a = b IN (1)', 'parentheses'],
     ['a = 1 LIMIT 1', 'LIMIT'],
   ]);
 

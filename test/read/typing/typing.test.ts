@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { DIALECTS } from '../../../src/dialects';
+import { grammarOf } from '../../../src/dialects/portable';
 import { InputError } from '../../../src/model/problem';
 import { columnOf } from '../../../src/model/schema';
 import {
@@ -30,11 +31,13 @@ describe('values from a program', () => {
       [column('born'), null, '(born = null)'],
     ] as const;
     for (const [left, value, expected] of examples)
-      expect(show(comparison(left, '=', literal(value), DIALECTS.sqlite))).to.equal(expected);
+      expect(show(comparison(left, '=', literal(value), DIALECTS.sqlite.grammar))).to.equal(expected);
   });
 
   it('are never rounded to fit a column', () => {
-    expect(show(comparison(literal(0.125), '<', column('a'), DIALECTS.mysql))).to.equal('(0.125 < a)');
+    expect(show(comparison(literal(0.125), '<', column('a'), DIALECTS.mysql.grammar))).to.equal(
+      '(0.125 < a)',
+    );
   });
 
   it('are refused if no condition can hold them', () => {
@@ -48,10 +51,10 @@ describe('values from a program', () => {
 describe('dividing a value that is an integer only in some rows', () => {
   const divide = (dialect: 'postgres' | undefined) =>
     arithmetic(
-      coalesce([column('price'), literal(1)], dialect && DIALECTS[dialect]),
+      coalesce([column('price'), literal(1)], grammarOf(dialect && DIALECTS[dialect])),
       '/',
       literal(2),
-      dialect && DIALECTS[dialect],
+      grammarOf(dialect && DIALECTS[dialect]),
     );
 
   it('is exact where the expression has one type, and unsupported where each value has its own', () => {

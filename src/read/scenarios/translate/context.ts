@@ -1,7 +1,7 @@
 import type { DataSource } from 'typeorm';
 import type { Guard } from '../../../model/case';
 import { nodes, typeOf, type Expr, type InputRef } from '../../../model/expression';
-import type { Dialect } from '../../../dialects/dialect';
+import type { Grammar } from '../../../dialects/grammar';
 import type { Inputs } from '../../../model/state';
 import type { ColumnMetadata, Entities, MappedColumn } from '../../entities/entities';
 import { inputRef, type Literal, type Operand } from '../../typing';
@@ -21,7 +21,7 @@ export type Held = Extract<Term, { kind: 'field' | 'count' }>;
 export interface Context {
   readonly dataSource: DataSource;
   readonly entities: Entities;
-  readonly dialect: Dialect;
+  readonly grammar: Grammar;
   /** Narrowed as columns are met. If that happens, the translation is done again. */
   readonly variables: Map<string, Variable>;
   readonly origins: WeakMap<Operand, Origin>;
@@ -60,12 +60,12 @@ function numbersIn(operand: Operand): readonly Operand[] {
 
 /** Narrows the inputs in `operand` to what can be compared with `origin`. */
 export function narrowTo(context: Context, operand: Operand, origin: Origin | undefined): Operand {
-  const { variables, dialect } = context;
+  const { variables, grammar } = context;
   let result = operand;
   for (const part of numbersIn(operand)) {
     const variable = part.kind === 'input' ? variables.get(part.name) : undefined;
     if (!variable || !origin || (part !== operand && encodingOf(origin))) continue;
-    const next = narrowed(variable, origin, dialect);
+    const next = narrowed(variable, origin, grammar);
     if (next === variable) continue;
     variables.set(next.field.name, next);
     if (part === operand) result = variableRef(context, next);
@@ -79,9 +79,9 @@ function originOfLiteral({ form, text }: Literal): Origin | undefined {
 }
 
 /** MySQL keeps an enum's members as text, and takes a number that it is compared with for a position. */
-function checkEnumPosition({ dialect, origins }: Context, operand: Operand, other: Operand): void {
+function checkEnumPosition({ grammar, origins }: Context, operand: Operand, other: Operand): void {
   const column = operand.kind === 'column' ? origins.get(operand)?.column?.metadata : undefined;
-  if (dialect.name !== 'mysql' || (column?.type !== 'enum' && column?.type !== 'simple-enum')) return;
+  if (!grammar.comparesEnumsByPosition || (column?.type !== 'enum' && column?.type !== 'simple-enum')) return;
   const isNumber = other.kind === 'literal' ? other.form === 'number' : other.kind !== 'column';
   const members = column.enum ?? [];
   if (!isNumber || !members.every((member) => typeof member === 'number')) return;

@@ -80,7 +80,7 @@ export class Joins {
     if (!entity.discriminatorColumn || !entity.parentEntityMetadata) return [];
     const classes = descendants ? [entity, ...entity.childEntityMetadatas] : [entity];
     const values = classes.map(({ discriminatorValue }) => literal(discriminatorValue));
-    return [isIn(this.column(alias, entity.discriminatorColumn), values, this.context.dialect)];
+    return [isIn(this.column(alias, entity.discriminatorColumn), values, this.context.grammar)];
   }
 
   /** `on` is called once the alias can be used. */

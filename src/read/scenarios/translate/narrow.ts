@@ -3,7 +3,7 @@ import type { Domain, Field, Plain, Rule } from '../../../model/domain';
 import { fieldFault } from '../../../model/evaluate/fields';
 import { memo } from '../../../model/memo';
 import { formatDecimal, fromPlain } from '../../../model/plain';
-import type { Dialect } from '../../../dialects/dialect';
+import type { Grammar } from '../../../dialects/grammar';
 import type { InputProperty, MappedColumn } from '../../entities';
 import { withBound } from '../../entities/bounds';
 import { ANY_LENGTH, DATES, DOUBLES, INTEGERS, IS_UUID, TIMESTAMPS } from '../../entities/column-types';
@@ -101,7 +101,7 @@ function strictness(origin: Origin | undefined): number {
   return { opaque: -1, string: 0, boolean: 1, timestamp: 2, date: 3 }[domain.kind] * 2 + real;
 }
 
-function following(variable: Variable, origin: Origin, dialect: Dialect): Variable {
+function following(variable: Variable, origin: Origin, grammar: Grammar): Variable {
   const { property, field } = variable;
   const { column } = origin;
   if (column && (encodingOf(origin) || (column.metadata?.transformer && !property.typed)))
@@ -109,9 +109,9 @@ function following(variable: Variable, origin: Origin, dialect: Dialect): Variab
   const next = variableOf(property, field.name, origin.field);
   const { domain } = next.field;
   // SQLite is sent a Date with its time of day, whatever the column.
-  if (domain.kind === 'date' && dialect.name === 'sqlite' && isDate(next.toProperty('2000-01-01')))
+  if (domain.kind === 'date' && grammar.storesTimesAsText && isDate(next.toProperty('2000-01-01')))
     return variableOf(property, field.name, TYPES.timestamp.field);
-  const bits = dialect.name === 'postgres' ? integerBits(origin) : undefined;
+  const bits = grammar.boundsIntegerParameters ? integerBits(origin) : undefined;
   if (bits === undefined) return next;
   const half = 2n ** (bits - 1n);
   const bounded = withBound(withBound(domain, 'min', `${-half}`) ?? domain, 'max', `${half - 1n}`);
@@ -119,7 +119,7 @@ function following(variable: Variable, origin: Origin, dialect: Dialect): Variab
 }
 
 /** The input, left only with values that can be compared with the origin's. The same object if it has no others. */
-export function narrowed(variable: Variable, origin: Origin, dialect: Dialect): Variable {
+export function narrowed(variable: Variable, origin: Origin, grammar: Grammar): Variable {
   if (strictness(origin) <= strictness(variable.origin)) return variable;
-  return { ...following(variable, origin, dialect), origin };
+  return { ...following(variable, origin, grammar), origin };
 }

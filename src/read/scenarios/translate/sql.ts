@@ -21,7 +21,7 @@ export function readSql(
   const operand = (value: unknown): Operand => plainOperand(context, value, 'Passing to SQL');
   const text = parts.map((part, at) => (typeof part === 'string' ? part : `:${PLACEHOLDER}${at}`)).join(' ');
   return readCondition(text, {
-    dialect: context.dialect,
+    dialect: { grammar: context.grammar },
     beside: (one, other) => beside(context, one, other),
     column: (path) => {
       if (joins) return joins.resolve(path);
@@ -40,7 +40,7 @@ export function readSql(
           ),
         );
       if (!Array.isArray(value)) return operand(value);
-      if (value.length === 0 && context.dialect.name !== 'sqlite' && text.includes(`:...${name}`))
+      if (value.length === 0 && !context.grammar.allowsEmptyLists && text.includes(`:...${name}`))
         throw mistake(`The list :...${name} is empty, which the database rejects`);
       return value.map(operand);
     },

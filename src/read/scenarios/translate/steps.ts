@@ -61,7 +61,7 @@ export class Steps {
   constructor(given: Given) {
     this.context = {
       ...given,
-      dialect: given.entities.dialect,
+      grammar: given.entities.dialect.grammar,
       origins: new WeakMap(),
       bindings: new Map(),
       held: (term) => this.held(term),

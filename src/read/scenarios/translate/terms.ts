@@ -1,10 +1,9 @@
-import { DIALECTS } from '../../../dialects';
 import { DAY, HOUR, SECOND } from '../../../model/domain';
 import { TEXT, typeOf, type Expr, type Operator } from '../../../model/expression';
 import { isDate } from '../../entities/conversion';
 import { computedFrom } from '../../generated';
 import { didYouMean } from '../../suggest';
-import { arithmetic, clock, coalesce, concat, expression, length, letterCase } from '../../typing';
+import { clock, coalesce, concat, exactArithmetic, expression, length, letterCase } from '../../typing';
 import { literal, mistake, shift, type Operand } from '../../typing';
 import { asNumber } from '../../typing/arithmetic';
 import { unsupported } from '../../typing/errors';
@@ -62,8 +61,7 @@ function computed(context: Context, op: Operator, [self, other]: readonly unknow
   const [a = left, b = left] = [left, plainOperand(context, other, 'Computing with')].map((side) =>
     op === '%' ? narrowTo(context, side, TYPES.integer) : side,
   );
-  // MySQL divides as JavaScript does, exactly.
-  return arithmetic(a, op, b, DIALECTS.mysql);
+  return exactArithmetic(a, op, b, context.grammar);
 }
 
 /** A generated column is computed from the row's other fields. */
@@ -122,7 +120,7 @@ export function operandOf(context: Context, term: Term): Operand {
     case 'length':
       return length(self());
     case 'orElse':
-      return coalesce(parts(), context.dialect);
+      return coalesce(parts(), context.grammar);
     case 'text':
       return term.operands.length > 0 ? concat(texts()) : { kind: 'constant', value: '', type: TEXT };
   }

@@ -32,7 +32,7 @@ function constantBeside(context: Context, subject: Operand, value: unknown): Ope
   const constant = constantOf(context, value);
   if (subject.kind !== 'column' || constant.kind !== 'literal') return constant;
   // SQLite compares times as the text that it is sent.
-  if (context.dialect.name === 'sqlite' && isDate(value) && subject.type.kind === 'date')
+  if (context.grammar.storesTimesAsText && isDate(value) && subject.type.kind === 'date')
     return { ...literal(value.toISOString().replace('T', ' ').slice(0, -1)), written: true };
   return constant.form === 'text' && subject.type.kind === 'timestamp'
     ? { ...constant, written: true }
@@ -68,7 +68,7 @@ function compared(context: Context, subject: Subject, op: Comparison, value: unk
   // A search orders the column's values; a guard stands for code that orders the entity's.
   if (!subject.sql && op !== '=' && op !== '!=' && encoding && likenessOf(encoding) !== 'ordered')
     unencoded(context, left, `Using ${op} on`);
-  return comparison(left, op, right, context.dialect);
+  return comparison(left, op, right, context.grammar);
 }
 
 function itemsOf(operator: FindOperator<unknown>): unknown[] {
@@ -114,12 +114,12 @@ export function testOf(context: Context, subject: Subject, test: unknown): Expr 
       return and(itemsOf(test).map((end, at) => compare(at === 0 ? '>=' : '<=', end)));
     case 'any':
     case 'in':
-      if (type === 'any' && subject.sql && context.dialect.name !== 'postgres')
+      if (type === 'any' && subject.sql && !context.grammar.hasArrayParameters)
         throw mistake('Any works only on PostgreSQL', 'Use In.');
       return or(itemsOf(test).map((item) => compare('=', item)));
     case 'like':
     case 'ilike':
-      return like(...sides(context, subject, value), context.dialect, { ignoreCase: type === 'ilike' });
+      return like(...sides(context, subject, value), context.grammar, { ignoreCase: type === 'ilike' });
     case 'and':
     case 'or':
       return connected(context, subject, test);

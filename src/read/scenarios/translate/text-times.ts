@@ -15,7 +15,7 @@ function isSentAsText({ variables }: Context, value: Expr): boolean {
  * application sends the string or a Date made from it.
  */
 export function gapsAfterTextTimes(context: Context, { sources, where }: Selection): Omit<Search, 'place'>[] {
-  if (context.dialect.name !== 'sqlite') return [];
+  if (!context.grammar.storesTimesAsText) return [];
   const pairs = [where, ...sources.map(({ on }) => on)]
     .flatMap((condition) => nodes(condition))
     .flatMap((test) =>
