@@ -18,7 +18,9 @@ console.log(Reflect.getMetadata('design:type', Order.prototype, 'status').name);
 const TEXT_ENUM = `export enum Status { Open = 'open' }`;
 
 async function output(project: UserProject, flag = '--require') {
-  return succeeded(await project.node(flag, 'typeorm-scenarios/register', 'main.ts')).stdout.trim();
+  const { stdout, stderr } = succeeded(await project.node(flag, 'typeorm-scenarios/register', 'main.ts'));
+  expect(stderr, "Node's warnings").to.equal('');
+  return stdout.trim();
 }
 
 describe('typeorm-scenarios/register', () => {
@@ -46,6 +48,34 @@ describe('typeorm-scenarios/register', () => {
       expect(stderr).to.contain('main.ts:5:7');
     });
   }
+
+  it('loads a mix of ES modules and CommonJS, each once', async () => {
+    const project = create({
+      'package.json': { type: 'module' },
+      'tsconfig.json': TSCONFIG,
+      'status.cts': `${TEXT_ENUM}\nconsole.log('loaded', Object.keys(require.cache).length > 0);`,
+      'old.cts': `import { Status } from './status.cjs';\nexport const open = Status.Open;`,
+      'plain.cjs': "exports.open = require('./status.cts').Status.Open;",
+      'main.ts': `import old from './old.cjs';
+        import plain from './plain.cjs';
+        import { DataSource } from 'typeorm';
+        const late = await import('./status.cjs');
+        console.log(old.open, plain.open, late.default.Status.Open, DataSource.name);`,
+    }).link();
+    expect(await output(project, '--import')).to.equal('loaded true\nopen open open DataSource');
+  });
+
+  it("works beside another tool's hooks", async () => {
+    const project = create({
+      'package.json': { type: 'module' },
+      'hooks.mjs': 'export const load = (url, context, next) => next(url, context);',
+      'other.mjs': "(await import('node:module')).register('./hooks.mjs', import.meta.url);",
+      'status.ts': TEXT_ENUM,
+      'main.ts': printsType('./status.js'),
+    }).link();
+    const run = await project.node('--import=./other.mjs', '--import=typeorm-scenarios/register', 'main.ts');
+    expect(succeeded(run).stdout).to.equal('String\n');
+  });
 
   it('works with no tsconfig.json', async () => {
     const project = create({ 'package.json': {}, 'status.ts': TEXT_ENUM, 'main.ts': printsType('./status') });

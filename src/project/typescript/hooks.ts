@@ -1,7 +1,8 @@
-import Module, { register } from 'node:module';
+import Module from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { formatOf, readText } from '../files';
 import { compile } from './compile';
+import * as importHooks from './import-hooks';
 
 /** The parts of Node's CommonJS loader that every TypeScript hook relies on, though they have no types. */
 interface Loader {
@@ -49,12 +50,22 @@ export function hookRequire(): void {
     resolveFilename(importsByFile.get(parent?.filename)?.get(request) ?? request, parent, ...rest);
 }
 
-/** Lets `import` load TypeScript too. It starts a thread, so CommonJS projects go without. */
+/**
+ * Node 26 warns about `register`. Earlier versions have `registerHooks` too, but in some of their releases,
+ * such as 22.17, it fails on each CommonJS file that a hook hands on without its source.
+ */
+function syncHookRegistrar(): ((hooks: typeof importHooks) => unknown) | undefined {
+  return parseInt(process.versions.node) >= 26 ? Reflect.get(Module, 'registerHooks') : undefined;
+}
+
+/** Lets `import` load TypeScript too. It may start a thread, so CommonJS projects go without. */
 export function hookImport(): void {
   hookRequire();
   if (hooked.import) return;
   hooked.import = true;
-  register(pathToFileURL(require.resolve('./import-hooks')));
+  const registerHooks = syncHookRegistrar();
+  if (registerHooks) registerHooks(importHooks);
+  else Module.register(pathToFileURL(require.resolve('./import-hooks')));
 }
 
 /** Loads a TypeScript file without waiting, even in a project of ES modules. */
