@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander';
 import { Disagreement } from '../database/disagreement';
 import { InputError } from '../model/problem';
-import { say, sayProblems } from '../report/terminal';
+import { flush, say, sayProblems } from '../report/terminal';
 
 export const EXIT = { done: 0, failed: 1, badInput: 2 } as const;
 
@@ -19,7 +19,6 @@ export function reportError(error: unknown, debug: boolean): number {
 
 /** Ends the process once its output is written, since a user's module may have left a socket or a timer open. */
 export async function flushAndExit(): Promise<never> {
-  const streams = [process.stdout, process.stderr];
-  await Promise.all(streams.map((stream) => new Promise((done) => stream.write('', done))));
+  await flush();
   process.exit();
 }

@@ -2,10 +2,11 @@ import { Option, type Command } from 'commander';
 import type { Group, Plan } from '../model/plan';
 import { chooseGroup, findCase, type GroupSelector } from '../project/choose';
 import { ensurePlan } from '../project/ensure-plan';
+import { isJson } from '../project/files';
 import { suiteOf, type Project } from '../project/project';
 import { asShown, resultOf } from '../project/result';
 import { replaceFile } from '../project/write-file';
-import { print, say } from '../report/terminal';
+import { printData, say } from '../report/terminal';
 import { describeUnsolved, summarize } from '../report/terminal-summary';
 import { EXIT } from './exit';
 import { filesArgument, projectCommand, wholeNumber, withProject, type Flags } from './options';
@@ -46,7 +47,7 @@ async function exportState(project: Project, flags: ExportFlags): Promise<void> 
     return;
   }
   const text = flags.format === 'json' ? asJson(project, plan, group) : await asSql(project, group);
-  if (flags.output === undefined) return print(text);
+  if (flags.output === undefined) return printData(text);
   replaceFile(flags.output, `${text}\n`, 'the export');
   say(`Wrote group ${group.id} to ${flags.output}.`);
 }
@@ -64,7 +65,7 @@ export function registerExport(program: Command): void {
     .addOption(new Option('--json', 'short for --format json').conflicts('format'))
     .option('-o, --output <file>', 'write to this file instead of stdout')
     .action((files: string[], flags: ExportFlags) => {
-      const format = flags.format ?? (flags.json || /\.json$/i.test(flags.output ?? '') ? 'json' : 'sql');
+      const format = flags.format ?? (flags.json || isJson(flags.output ?? '') ? 'json' : 'sql');
       if (flags.output !== undefined)
         checkReplaceable(flags.output, 'an export', (text) => OPENING.test(text));
       const needs = format === 'sql' ? ({ database: 'read' } as const) : {};

@@ -6,6 +6,7 @@ import { describePlace } from '../model/problem';
 import { compareText } from '../model/text';
 import { ensurePlan } from '../project/ensure-plan';
 import { counted, paint, print } from '../report/terminal';
+import { escapeName } from '../report/terminal-escapes';
 import { hasFailures, isDeadPath } from '../report/terminal-summary';
 import { EXIT } from './exit';
 import { filesArgument, projectCommand, withProject, type Flags } from './options';
@@ -14,7 +15,7 @@ function listing({ groups, unsolved }: Plan, model: Model): string[] {
   const heading = (text: string): string => paint('bold', text, process.stdout);
   const line = (name: string, note = ''): string => {
     const place = describePlace(casesByName(model).get(name)?.place ?? {});
-    return `  ${name}${note}  ${paint('dim', place, process.stdout)}`.trimEnd();
+    return `  ${escapeName(name)}${note}  ${paint('dim', place, process.stdout)}`.trimEnd();
   };
   const grouped = groups.flatMap((group) => [
     heading(`Group ${group.id}: ${counted(group.cases.length, 'case')}, ${counted(countRows(group), 'row')}`),

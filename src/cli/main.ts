@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 import './tuning';
-import { Console } from 'node:console';
 import { Command } from 'commander';
+import { hideQueryLog } from '../project/query-log';
+import { print, reserveStdout, say } from '../report/terminal';
 import { flushAndExit, reportError } from './exit';
 import { registerExplain } from './explain';
 import { registerExport } from './export';
@@ -19,9 +20,17 @@ const { version, description } = require('typeorm-scenarios/package.json') as Re
 const program = new Command('typeorm-scenarios')
   .description(description)
   .version(version)
-  .option('--debug', 'show stack traces')
+  .option('--debug', "show stack traces, and the data source's log")
   .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ writeOut: (text) => print(text.trimEnd()), writeErr: (text) => say(text.trimEnd()) })
+  .hook('preAction', () => {
+    if (!isDebugging()) hideQueryLog();
+  })
   .exitOverride();
+
+function isDebugging(): boolean {
+  return program.opts<{ debug?: boolean }>().debug ?? false;
+}
 
 registerInit(program);
 registerSolve(program);
@@ -31,8 +40,7 @@ registerExplain(program);
 registerReport(program);
 registerExport(program);
 
-// Whatever users' modules and TypeORM's logger print must stay out of the results on stdout.
-globalThis.console = new Console(process.stderr);
+reserveStdout();
 
 // A reader such as `head` may close the pipe before the output ends.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -40,7 +48,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 function fail(error: unknown): void {
-  process.exitCode = reportError(error, program.opts<{ debug?: boolean }>().debug ?? false);
+  process.exitCode = reportError(error, isDebugging());
 }
 
 process.on('uncaughtException', (error) => {

@@ -8,7 +8,7 @@ import type { Project } from '../project/project';
 import { resultOf } from '../project/result';
 import { chooseSettings, type PlanSettings } from '../project/settings';
 import { absentCases, staleReasons } from '../project/up-to-date';
-import { counted, print, say } from '../report/terminal';
+import { counted, printData, say } from '../report/terminal';
 import { hasFailures, summarize } from '../report/terminal-summary';
 import { EXIT } from './exit';
 import { filesArgument, projectCommand, withProject, type Flags } from './options';
@@ -21,7 +21,7 @@ interface SolveFlags extends Flags {
 
 async function printResult(project: Project, flags: SolveFlags): Promise<Plan> {
   const plan = await solveProject(project, flags, chooseSettings(flags, project.config));
-  print(JSON.stringify(resultOf(plan, project.model)));
+  printData(JSON.stringify(resultOf(plan, project.model)));
   return plan;
 }
 

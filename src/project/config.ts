@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { InputError } from '../model/problem';
 import { checkConfig, type Config } from './config-schema';
-import { isTypeScript, shortPath } from './files';
+import { isJson, isTypeScript, readText, shortPath } from './files';
 import { loadFailure } from './load-failure';
 
 export const CONFIG_NAMES = ['cjs', 'js', 'mjs', 'ts', 'cts', 'mts', 'json'].map(
@@ -20,13 +20,21 @@ export interface ProjectConfig extends Omit<Config, 'dataSource' | 'scenarios' |
   readonly plan: string;
 }
 
+/** Takes an extension in any case, as Windows and macOS do, so that a project means the same everywhere. */
+function configFilesHere(): string[] {
+  const exact = CONFIG_NAMES.filter((name) => existsSync(name));
+  if (exact.length > 0) return exact;
+  return readdirSync('.').filter((name) => CONFIG_NAMES.includes(name.toLowerCase()));
+}
+
 function findConfigFile(): string | undefined {
-  const [file, other] = CONFIG_NAMES.filter((name) => existsSync(name));
+  const [file, other] = configFilesHere();
   if (other === undefined) return file;
   throw new InputError([{ cause: `There are two config files, ${file} and ${other}.`, fix: 'Keep one.' }]);
 }
 
 function requireFile(file: string): unknown {
+  if (isJson(file)) return JSON.parse(readText(file));
   // Jest compiles whatever is required in a test, and hooks have no effect there.
   if (!isTypeScript(file) || process.env.JEST_WORKER_ID !== undefined) return require(file);
   const { requireTypeScript } = require('./typescript/hooks') as typeof import('./typescript/hooks');

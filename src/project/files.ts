@@ -27,6 +27,10 @@ export function isTypeScript(file: string): boolean {
   return /\.([cm]?ts|tsx)$/.test(file);
 }
 
+export function isJson(file: string): boolean {
+  return /\.json$/i.test(file);
+}
+
 export type ModuleFormat = 'commonjs' | 'module';
 
 /** How Node runs this file: by its extension, or else by the closest package.json. */

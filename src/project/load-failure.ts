@@ -1,7 +1,7 @@
-import { dirname } from 'node:path';
+import { basename, dirname, extname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InputError, type Place } from '../model/problem';
-import { shortPath } from './files';
+import { isJson, shortPath } from './files';
 
 const FRAME = /^\s+at (?:.*? \()?((?:file:|\/|[A-Z]:\\).*):(\d+):\d+\)?$/gm;
 
@@ -15,6 +15,18 @@ function placeIn(stack: string): Place | undefined {
   return undefined;
 }
 
+const KNOWN_EXTENSION = /^\.([cm]?[jt]s|tsx)$/;
+
+/** Node runs a file with any other extension as CommonJS, or not at all, and its error does not say so. */
+function extensionFix(file: string): string | undefined {
+  const extension = extname(file);
+  if (KNOWN_EXTENSION.test(extension) || isJson(file)) return undefined;
+  if (!KNOWN_EXTENSION.test(extension.toLowerCase()))
+    return 'Only JavaScript, TypeScript and JSON are read, and the extension must say which this is.';
+  const renamed = basename(file, extension) + extension.toLowerCase();
+  return `Node and TypeScript know extensions only in lower case. Rename it to ${renamed}.`;
+}
+
 /** An error that one of the user's modules threw while loading, as a mistake with a place. */
 export function loadFailure(file: string, error: unknown): InputError {
   if (error instanceof InputError) return error;
@@ -22,7 +34,6 @@ export function loadFailure(file: string, error: unknown): InputError {
   // An error from the thread of the import hooks keeps its fields and loses its class.
   if (problems) return new InputError(problems);
   const cause = `Cannot load this module: ${message.replace(/\nRequire stack:[^]*/, '')}`;
-  return Object.assign(new InputError([{ place: placeIn(stack) ?? { file: shortPath(file) }, cause }]), {
-    cause: error,
-  });
+  const place = placeIn(stack) ?? { file: shortPath(file) };
+  return Object.assign(new InputError([{ place, cause, fix: extensionFix(file) }]), { cause: error });
 }

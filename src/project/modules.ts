@@ -4,9 +4,11 @@ import type { DataSource } from 'typeorm';
 import { isScenario, type ScenarioClass } from '../../decorators/scenario';
 import type { AccessMode } from '../database/connect';
 import { InputError } from '../model/problem';
+import { isTypeormObject, typeormOf } from '../typeorm/identity';
 import { guardInitialize } from './connections';
 import { formatOf, shortPath } from './files';
 import { loadFailure } from './load-failure';
+import { applyQueryLog } from './query-log';
 import { hookImport, hookRequire } from './typescript/hooks';
 
 function refusal(file: string, cause: string, fix: string): InputError {
@@ -40,11 +42,6 @@ export async function exportsOf(file: string): Promise<Export[]> {
   }
 }
 
-/** TypeORM's own test, which also holds across copies of TypeORM. */
-export function isTypeormObject(value: unknown, type: 'DataSource' | 'EntitySchema'): boolean {
-  return Reflect.get(Object(value), '@instanceof') === Symbol.for(type);
-}
-
 /** The one DataSource that a module exports, under any name, perhaps as a promise. */
 export async function loadDataSource(file: string, access: AccessMode): Promise<Export<DataSource>> {
   if (!existsSync(file)) {
@@ -53,6 +50,7 @@ export async function loadDataSource(file: string, access: AccessMode): Promise<
   }
   try {
     guardInitialize(file, access);
+    applyQueryLog(typeormOf(file).DataSource);
   } catch (error) {
     throw loadFailure(file, error);
   }

@@ -3,18 +3,10 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { InputError, type Problem } from '../model/problem';
 import { didYouMean } from '../read/suggest';
 import type { ProjectConfig } from './config';
+import { isJson } from './files';
+import { glob, isGlob } from './globs';
 
 const IN_A_FOLDER = '**/*.scenario.{ts,mts,cts,js,mjs,cjs}';
-
-/** Not loaded for files that are named in full. */
-const globs = (): typeof import('tinyglobby') => require('tinyglobby');
-
-function glob(patterns: readonly string[], cwd: string): string[] {
-  const ignore = ['**/node_modules/**', '**/*.d.ts'];
-  return globs()
-    .globSync(patterns, { cwd, ignore, absolute: true, expandDirectories: false })
-    .map((file) => resolve(file));
-}
 
 function tidy(files: readonly string[], plan: string): string[] {
   return [...new Set(files)].filter((file) => file !== plan).sort();
@@ -28,7 +20,7 @@ export function configuredFiles({ scenarios, root, plan }: ProjectConfig): strin
 function expand(argument: string): string[] {
   const found = statSync(argument, { throwIfNoEntry: false });
   if (found) return found.isDirectory() ? glob([IN_A_FOLDER], argument) : [resolve(argument)];
-  return globs().isDynamicPattern(argument) ? glob([argument], process.cwd()) : [];
+  return isGlob(argument) ? glob([argument], process.cwd()) : [];
 }
 
 function unmatched(argument: string): Problem {
@@ -51,5 +43,5 @@ export function sourceFiles(given: readonly string[], config: ProjectConfig): st
 }
 
 export function isModelFile(file: string): boolean {
-  return /\.json$/i.test(file);
+  return isJson(file);
 }

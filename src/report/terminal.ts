@@ -1,21 +1,72 @@
 import { styleText } from 'node:util';
 import { describeProblem, type Problem } from '../model/problem';
+import { escapeControls, escapeName } from './terminal-escapes';
 
 type Style = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
 
+/** The spans that `paint` has made. Any other escape sequence came from users' text. */
+const painted = new Set<string>();
+
+// oxlint-disable-next-line no-control-regex
+const SPAN = /\u001B\[\d+m[^\u001B]*\u001B\[\d+m/y;
+
 /** Colours text for a terminal that wants colour, and for nothing else. */
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stderr): string {
-  return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
+  if (!stream.isTTY || !stream.hasColors()) return text;
+  const span = styleText(style, escapeControls(text), { validateStream: false });
+  painted.add(span);
+  return span;
+}
+
+/** Text with nothing in it that a terminal would obey, other than our own colours. */
+function displayable(text: string): string {
+  let [shown, from] = ['', 0];
+  for (let at = text.indexOf('\u001B'); at >= 0; at = text.indexOf('\u001B', Math.max(at + 1, from))) {
+    SPAN.lastIndex = at;
+    const [span = ''] = SPAN.exec(text) ?? [];
+    if (!painted.has(span)) continue;
+    shown += escapeControls(text.slice(from, at)) + span;
+    from = at + span.length;
+  }
+  return shown + escapeControls(text.slice(from));
+}
+
+type Write = (text: string, done?: () => void) => unknown;
+
+let writeResult: Write = (text, done) => process.stdout.write(text, done);
+
+/** From now on, whatever other code writes to stdout goes to stderr, so that stdout holds only results. */
+export function reserveStdout(): void {
+  const { stdout, stderr } = process;
+  writeResult = stdout.write.bind(stdout);
+  stdout.write = ((...values: Parameters<typeof stderr.write>) => {
+    stderr.write(...values);
+    // False would make a piped stream wait for a 'drain' that stdout never emits.
+    return true;
+  }) as typeof stdout.write;
 }
 
 /** Results go to stdout. */
 export function print(text: string): void {
-  process.stdout.write(`${text}\n`);
+  writeResult(`${displayable(text)}\n`);
+}
+
+/** SQL or JSON, which a pipe or a file must get exactly as it is. */
+export function printData(text: string): void {
+  const shown = process.stdout.isTTY ? escapeControls(text) : text;
+  writeResult(`${shown}\n`);
+  if (shown !== text) say('Control characters are shown escaped. Send the output to a file to keep them.');
 }
 
 /** Messages go to stderr. */
 export function say(text: string): void {
-  process.stderr.write(`${text}\n`);
+  process.stderr.write(`${displayable(text)}\n`);
+}
+
+/** Waits until everything that was printed or said has been written. */
+export async function flush(): Promise<void> {
+  await new Promise<void>((done) => writeResult('', done));
+  await new Promise((done) => process.stderr.write('', done));
 }
 
 export function sayProblems(level: 'error' | 'warning', problems: readonly Problem[]): void {
@@ -32,7 +83,7 @@ export function counted(count: number, noun: string): string {
 export function abridged(items: readonly string[], separator = ', '): string {
   const shown = 5;
   const more = items.length > shown ? [`and ${(items.length - shown).toLocaleString('en')} more`] : [];
-  return [...items.slice(0, shown), ...more].join(separator);
+  return [...items.slice(0, shown).map(escapeName), ...more].join(separator);
 }
 
 type Report = (progress: { readonly placed: number; readonly total: number }) => void;

@@ -2,13 +2,15 @@ import { expect } from 'chai';
 import { checkConfig } from '../../src/project/config-schema';
 import { succeeded, useProjects, CHECKOUT, type UserProject } from '../support/project';
 
-async function load(project: UserProject) {
+async function load(project: UserProject, ...file: string[]) {
   const script = `try {
     console.log(JSON.stringify(require(process.argv[1]).loadConfig(process.argv[2])));
   } catch (error) {
     console.log(JSON.stringify({ error: error.message }));
   }`;
-  const { stdout } = succeeded(await project.node('-e', script, `${CHECKOUT}/dist/src/project/config`));
+  const { stdout } = succeeded(
+    await project.node('-e', script, `${CHECKOUT}/dist/src/project/config`, ...file),
+  );
   return JSON.parse(stdout) as Record<string, unknown>;
 }
 
@@ -28,6 +30,9 @@ describe('the config', () => {
   const forms = [
     ['commonjs', 'cjs', 'module.exports = { seed: 7 };'],
     ['commonjs', 'json', '\uFEFF{ "seed": 7 }\r\n'],
+    ['commonjs', 'JSON', '{ "seed": 7 }'],
+    ['module', 'Json', '{ "seed": 7 }'],
+    ['commonjs', 'CJS', 'module.exports = { seed: 7 };'],
     ['commonjs', 'ts', 'const seed: number = 7; export default { seed };'],
     ['module', 'js', 'export default { seed: 7 };'],
     ['module', 'ts', 'const seed: number = 7; export default { seed };'],
@@ -38,6 +43,15 @@ describe('the config', () => {
       expect(await load(project)).to.include({ seed: 7 });
     });
   }
+
+  it('says when its extension is why it cannot be read', async () => {
+    const project = create({
+      'a.TS': 'export default { seed: 7 as number };',
+      'a.yaml': 'seed: 7\nkeep: [a b]',
+    });
+    expect((await load(project, 'a.TS')).error).to.contain('only in lower case. Rename it to a.ts.');
+    expect((await load(project, 'a.yaml')).error).to.contain('Only JavaScript, TypeScript and JSON are read');
+  });
 
   it('is refused if there are two', async () => {
     const project = create({ 'typeorm-scenarios.config.json': {}, 'typeorm-scenarios.config.cjs': '' });

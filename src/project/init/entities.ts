@@ -1,9 +1,8 @@
-import { resolve } from 'node:path';
-import { globSync } from 'tinyglobby';
 import type { DataSource, EntitySchema } from 'typeorm';
 import { InputError } from '../../model/problem';
-import { slashed } from '../files';
-import { exportsOf, isTypeormObject, type Export } from '../modules';
+import { isTypeormObject } from '../../typeorm/identity';
+import { glob } from '../globs';
+import { exportsOf, type Export } from '../modules';
 import { sourcesWith, type ProjectFacts } from './project-facts';
 
 export interface FoundEntity extends Export {
@@ -49,10 +48,8 @@ function listedIn({ options }: DataSource): unknown[] {
 /** Those of the entities that the data source lists, or whose files its globs match. */
 export function entitiesOf(dataSource: DataSource, entities: readonly FoundEntity[]): FoundEntity[] {
   const listed = listedIn(dataSource);
-  const globs = listed.filter((each) => typeof each === 'string').map((glob) => slashed(resolve(glob)));
-  const matched = globSync(globs, { absolute: true, ignore: ['**/node_modules/**'] }).map((file) =>
-    resolve(file),
-  );
+  const patterns = listed.filter((each) => typeof each === 'string');
+  const matched = glob(patterns, process.cwd());
   return entities.filter(({ value, file }) => listed.includes(value) || matched.includes(file));
 }
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { isDynamicPattern } from 'tinyglobby';
 import { loadConfig, type ProjectConfig } from '../config';
 import { shortPath, slashed } from '../files';
+import { isGlob, withSlashes } from '../globs';
 import { loadDataSource } from '../modules';
 import { configuredFiles } from '../sources';
 import { findDataSource, newDataSourceOptions } from './data-source';
@@ -23,16 +23,8 @@ export interface Scaffold {
 function seedsFolder(config: ProjectConfig, facts: ProjectFacts): string {
   // `nest build` leaves out test/, and any other top-level folder would move dist/main.js.
   if (config.file === undefined) return resolve(dependsOn(facts, '@nestjs/core') ? 'test/seeds' : 'seeds');
-  const parts = (config.scenarios[0] ?? '').split('/');
-  return resolve(
-    config.root,
-    parts
-      .slice(
-        0,
-        parts.findIndex((part) => isDynamicPattern(part)),
-      )
-      .join('/'),
-  );
+  const parts = withSlashes(config.scenarios[0] ?? '').split('/');
+  return resolve(config.root, parts.slice(0, parts.findIndex(isGlob)).join('/'));
 }
 
 /** What a project needs for a first scenario. Nothing is written yet, so a refusal leaves no half of it. */
