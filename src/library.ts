@@ -49,7 +49,8 @@ async function withPlan<Answer>(
   try {
     const suite = await readSuite({ dataSource, scenarios, modelFiles, columns, keep });
     const settings = { strategy, seed, locale, boundary, jobs, timeLimit: timeLimit && timeLimit * 1000 };
-    return await answer(suite, await solver.solve(suite.model, settings));
+    const warnings = [...connection.warnings, ...suite.warnings];
+    return await answer({ ...suite, warnings }, await solver.solve(suite.model, settings));
   } finally {
     await connection.close();
   }
@@ -70,7 +71,7 @@ export function seed(
   { case: name, reset, ...options }: SeedOptions,
 ): Promise<Seeded> {
   const { chooseGroup } = require('./project/choose') as typeof import('./project/choose');
-  const { seedDatabase } = require('./database/seed') as typeof import('./database/seed');
+  const { seedDatabase, seedingWarnings } = require('./database/seed') as typeof import('./database/seed');
   return withPlan(dataSource, 'write', options, async (suite, plan) => {
     const group = chooseGroup(plan, suite.model, { case: name });
     const missing = plan.unsolved.find((each) => each.name === name);
@@ -78,6 +79,10 @@ export function seed(
     const only = name !== undefined;
     const seeded = await seedDatabase(suite, plan, { group, only, reset, listeners: options.listeners });
     const cases = seeded.cases.map((each) => ({ name: each.name, input: suite.inputOf(each) }));
-    return { cases, unsolved: plan.unsolved, warnings: suite.warnings };
+    return {
+      cases,
+      unsolved: plan.unsolved,
+      warnings: [...suite.warnings, ...(await seedingWarnings(suite))],
+    };
   });
 }

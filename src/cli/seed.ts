@@ -1,4 +1,7 @@
 import { Option, type Command } from 'commander';
+import type { DataSource } from 'typeorm';
+import { describeDatabase } from '../database/connection-error';
+import { describeCounts } from '../database/refusal';
 import { countRows } from '../model/plan';
 import { chooseGroup, findCase, type GroupSelector } from '../project/choose';
 import { loadOrSolvePlan } from '../project/ensure-plan';
@@ -14,8 +17,14 @@ interface SeedFlags extends Flags, GroupSelector {
   readonly reset?: boolean;
 }
 
+function describeReset({ options }: DataSource, discarded: ReadonlyMap<string, number>): string {
+  const total = [...discarded.values()].reduce((sum, count) => sum + count, 0);
+  const rows = `${counted(total, 'row')} that seed did not write`;
+  return `Reset ${describeDatabase(options)}: deleted or changed ${rows}${total > 0 ? `, in ${describeCounts(discarded)}` : ''}.`;
+}
+
 async function seed(project: Project, flags: SeedFlags): Promise<void> {
-  const { seedDatabase } = require('../database/seed') as typeof import('../database/seed');
+  const { seedDatabase, seedingWarnings } = require('../database/seed') as typeof import('../database/seed');
   const { model, config } = project;
   if (flags.case !== undefined) findCase(flags.case, model);
   const { plan, save } = await loadOrSolvePlan(project, flags);
@@ -28,18 +37,27 @@ async function seed(project: Project, flags: SeedFlags): Promise<void> {
   if (!group) return save();
 
   const proved = only ? 1 : plan.groups.length;
+  const suite = suiteOf(project);
+  let discarded: ReadonlyMap<string, number> = new Map();
+  let undoSave: (() => void) | undefined;
   const seeded = await withProgress('Proving groups', proved, (report) =>
-    seedDatabase(suiteOf(project), plan, {
+    seedDatabase(suite, plan, {
       group,
       only,
       reset: flags.reset,
       listeners: config.listeners,
       onProgress: (progress) => report({ placed: progress.proved, total: progress.total }),
+      // The plan and the state change together, or neither does.
+      beforeCommit: () => void (undoSave = save() as undefined),
+      onDiscarded: (counts) => void (discarded = counts),
     }),
-  );
-  // Only now, so that a run that fails leaves the plan as it was.
-  save();
-  if (livesInMemory(suiteOf(project).dataSource)) {
+  ).catch((error: unknown) => {
+    undoSave?.();
+    throw error;
+  });
+  if (flags.reset) say(describeReset(suite.dataSource, discarded));
+  sayProblems('warning', await seedingWarnings(suite));
+  if (livesInMemory(suite.dataSource)) {
     const cause = 'The database is in memory, so the seeded state ends with this command.';
     sayProblems('warning', [
       { cause, fix: 'Give the data source a file, or use `typeorm-scenarios export`.' },

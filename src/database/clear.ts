@@ -1,12 +1,9 @@
 import type { QueryRunner } from 'typeorm';
-import { InputError } from '../model/problem';
-import type { Suite } from '../read/suite';
-import { referrersOf, whereRowsExist, type WriteScope } from './scope';
-import type { StoredTable } from '../dialects/catalog';
-import { syntaxOf } from '../dialects';
-import { emptyTablesScript } from './empty';
-import { mappingOf } from './mapping';
+import { dialectOf, syntaxOf } from '../dialects';
+import type { StoredForeignKey, StoredTable } from '../dialects/catalog';
 import { runScript } from '../dialects/script';
+import { stronglyConnectedComponents } from './components';
+import { referrersOf, whereRowsExist, withReferrers, type WriteScope } from './scope';
 
 /** Rows that clearing deletes or changes: all of the table's, or those that meet `where`. */
 export interface Removal {
@@ -16,26 +13,41 @@ export interface Removal {
   readonly nulls?: readonly string[];
 }
 
-/** What emptying the tables would take: their rows, then the rows elsewhere that refer to those, and so on. */
-export async function removalsOf(runner: QueryRunner, { catalog, tables }: WriteScope): Promise<Removal[]> {
-  const { quote } = syntaxOf(runner);
-  const list = (columns: readonly string[]): string => columns.map(quote).join(', ');
-  const emptied = new Set(tables);
+/** The condition on the rows that refer, by this key, to the removed ones. */
+function referringTo(runner: QueryRunner, { table, where }: Removal, key: StoredForeignKey): string {
+  const list = (columns: readonly string[]): string => columns.map(syntaxOf(runner).quote).join(', ');
+  const removed = `(${where ?? 'TRUE'}) AND ${key.parentFilter ?? 'TRUE'}`;
+  const parents = `SELECT ${list(key.references)} FROM ${table.sql} WHERE ${removed}`;
+  return `${key.childFilter ?? 'TRUE'} AND (${list(key.columns)}) IN (${parents})`;
+}
+
+/**
+ * What deleting these rows would take: the rows themselves, then the readable rows elsewhere that refer to those,
+ * and so on. By default it starts from all the rows of the scope's tables.
+ */
+export async function removalsOf(
+  runner: QueryRunner,
+  { catalog, tables }: WriteScope,
+  start: readonly Removal[] = tables.map((table) => ({ table })),
+): Promise<Removal[]> {
+  const emptied = new Set(start.flatMap(({ table, where }) => (where === undefined ? [table] : [])));
   const found: Removal[] = [];
   let round = await whereRowsExist<Removal & { path: readonly StoredTable[] }>(
     runner,
-    tables.map((table) => ({ table, path: [] })),
+    start.map((removal) => ({ ...removal, path: [] })),
   );
   while (round.length > 0) {
     found.push(...round);
-    const next = round.flatMap(({ table: parent, where = 'TRUE', nulls, path }) =>
-      (nulls ? [] : (referrersOf(catalog).get(parent.name) ?? []))
-        .filter(({ table }) => !emptied.has(table) && !path.includes(table))
+    const next = round.flatMap((parent) =>
+      (parent.nulls ? [] : (referrersOf(catalog).get(parent.table.name) ?? []))
+        .filter(
+          ({ table }) => !emptied.has(table) && !parent.path.includes(table) && table.readable !== 'none',
+        )
         .map(({ table, key }) => ({
           table,
-          where: `(${list(key.columns)}) IN (SELECT ${list(key.references)} FROM ${parent.sql} WHERE ${where})`,
+          where: referringTo(runner, parent, key),
           nulls: key.setsNull ? key.columns : undefined,
-          path: [...path, table],
+          path: [...parent.path, table],
         })),
     );
     round = await whereRowsExist(runner, next);
@@ -43,54 +55,50 @@ export async function removalsOf(runner: QueryRunner, { catalog, tables }: Write
   return found;
 }
 
+/** The tables' cycles of foreign keys, with referring tables before those that they refer to. */
+export function deleteOrder({ catalog }: WriteScope, tables: readonly StoredTable[]): StoredTable[][] {
+  const chosen = new Set(tables);
+  return stronglyConnectedComponents(tables, ({ name }) =>
+    (referrersOf(catalog).get(name) ?? []).map(({ table }) => table).filter((table) => chosen.has(table)),
+  );
+}
+
+export async function emptyTables(
+  runner: QueryRunner,
+  scope: WriteScope,
+  tables: readonly StoredTable[],
+): Promise<void> {
+  if (tables.length === 0) return;
+  const allowed = new Set(scope.tables);
+  const reached = withReferrers(scope.catalog, tables);
+  const closed = reached.every((table) => allowed.has(table)) ? reached : undefined;
+  await runScript(
+    runner,
+    await dialectOf(runner).storage.emptyTables(runner, deleteOrder(scope, tables), closed),
+  );
+}
+
+/** Carries out the removals that have a `where`, referring rows first. */
+export async function removeChosenRows(runner: QueryRunner, removals: readonly Removal[]): Promise<void> {
+  const { quote } = syntaxOf(runner);
+  for (const { table, where, nulls } of removals.toReversed()) {
+    if (where === undefined) continue;
+    const cleared = nulls?.map((column) => `${quote(column)} = NULL`).join(', ');
+    const statement = cleared ? `UPDATE ${table.sql} SET ${cleared}` : `DELETE FROM ${table.sql}`;
+    await runner.query(`${statement} WHERE ${where}`);
+  }
+}
+
+/** The tables that the removals leave with no rows. */
+export function emptiedBy(removals: readonly Removal[]): StoredTable[] {
+  return removals.flatMap(({ table, where }) => (where === undefined ? [table] : []));
+}
+
 export async function remove(
   runner: QueryRunner,
   scope: WriteScope,
   removals: readonly Removal[],
 ): Promise<void> {
-  const { quote } = syntaxOf(runner);
-  for (const { table, where, nulls } of removals.toReversed()) {
-    if (where === undefined) continue;
-    const cleared = nulls?.map((column) => `${quote(column)} = NULL`).join(', ');
-    await runner.query(
-      `${cleared ? `UPDATE ${table.sql} SET ${cleared}` : `DELETE FROM ${table.sql}`} WHERE ${where}`,
-    );
-  }
-  const empty = async (some: readonly Removal[]): Promise<void> => {
-    if (some.length > 0)
-      await runScript(
-        runner,
-        await emptyTablesScript(
-          runner,
-          some.map(({ table }) => table),
-          scope,
-        ),
-      );
-  };
-  await empty(removals.filter(({ where }) => where === undefined));
-  // Triggers on delete may have put rows into tables that were just emptied.
-  if (removals.some(({ table }) => table.triggers?.length !== 0))
-    await empty(
-      await whereRowsExist(
-        runner,
-        scope.tables.map((table) => ({ table })),
-      ),
-    );
-}
-
-export function requireTransactions({ tables }: WriteScope): void {
-  const problems = tables
-    .filter(({ transactional }) => !transactional)
-    .map(({ name, sql }) => ({
-      cause: `Table ${name} has an engine without transactions, so changes to it could not be rolled back.`,
-      fix: `Convert it with ALTER TABLE ${sql} ENGINE = InnoDB, or list it under \`keep\`.`,
-    }));
-  if (problems.length > 0) throw new InputError(problems);
-}
-
-/** Empties the state's tables, whoever wrote their rows. This is for a transaction that will be rolled back. */
-export async function clearState(runner: QueryRunner, suite: Suite): Promise<void> {
-  const { scope } = await mappingOf(runner, suite);
-  requireTransactions(scope);
-  await remove(runner, scope, await removalsOf(runner, scope));
+  await removeChosenRows(runner, removals);
+  await emptyTables(runner, scope, emptiedBy(removals));
 }

@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring';
 import type { DataSourceOptions } from 'typeorm';
 import { InputError } from '../model/problem';
+import { isEmbedded } from '../typeorm/sqlite-drivers';
 
 interface Address {
   readonly url?: string;
@@ -24,10 +25,18 @@ const FIXES: readonly (readonly [RegExp, string])[] = [
 /** Everything up to the last `@` may be a password, however badly it is escaped. */
 const CREDENTIALS = /^(?:\w+:\/\/)?[^:]*(?::(.*))?@/s;
 
-function describe({ url, host = 'localhost', port, database, location }: Address, type: string): string {
+function addressOf(options: DataSourceOptions): Address {
+  const given = options as Address;
+  return given.replication?.master ?? given;
+}
+
+/** Such as "the postgres database at localhost:5432/shop", with no password. */
+export function describeDatabase(options: DataSourceOptions): string {
+  const { url, host = 'localhost', port, database, location } = addressOf(options);
   const name = location ?? (typeof database === 'string' ? database : '');
-  if (/sql(ite|js)/.test(type)) return name || 'in memory';
-  return `at ${url?.replace(CREDENTIALS, '').replace(/\?.*/s, '') ?? `${host}${port ? `:${port}` : ''}/${name}`}`;
+  const server =
+    url?.replace(CREDENTIALS, '').replace(/\?.*/s, '') ?? `${host}${port ? `:${port}` : ''}/${name}`;
+  return `the ${options.type} database ${isEmbedded(options) ? name || 'in memory' : `at ${server}`}`;
 }
 
 function redact(text: string, { url = '', password }: Address): string {
@@ -40,14 +49,12 @@ function redact(text: string, { url = '', password }: Address): string {
 
 /** For `catch`: says what could not be done to which database, and why, with no password. */
 export function connectionFailure(action: string, options: DataSourceOptions): (error: unknown) => never {
-  const given = options as Address;
-  const address = given.replication?.master ?? given;
   return (error) => {
     if (error instanceof InputError) throw error;
     // With several addresses to try, Node's error has a code and no message.
     const { message, code = '' } = Object(error) as { message?: string; code?: string };
-    const reason = redact(message || code || String(error), address);
-    const cause = `Cannot ${action} the ${options.type} database ${describe(address, options.type)}: ${reason}`;
+    const reason = redact(message || code || String(error), addressOf(options));
+    const cause = `Cannot ${action} ${describeDatabase(options)}: ${reason}`;
     throw new InputError([{ cause, fix: FIXES.find(([codes]) => codes.test(code))?.[1] }]);
   };
 }

@@ -1,12 +1,14 @@
 import { hash } from 'node:crypto';
-import { DataSource, type QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
 import { entry } from '../model/memo';
+import { InputError } from '../model/problem';
+import { withSideConnection } from '../typeorm/side-connection';
 import type { StoredTable } from '../dialects/catalog';
 import { dialectOf, syntaxOf } from '../dialects';
 import { select } from '../dialects/syntax';
 
 /** No entity declares it, so `synchronize` and `migration:generate` pass it over. */
-export const LEDGER = 'typeorm_scenarios_ledger';
+const LEDGER = 'typeorm_scenarios_ledger';
 
 /** A digest for each row. Rows that are alike have the same one. */
 export type Digests = readonly string[];
@@ -37,8 +39,14 @@ export function subtractDigests(rows: Digests, others: Digests = []): Digests {
   });
 }
 
-function ledgerPath({ connection: { options } }: QueryRunner): string[] {
-  return options.type === 'postgres' && options.schema ? [options.schema, LEDGER] : [LEDGER];
+/** For a table's name, with or without its schema. */
+export function isLedger(name: string): boolean {
+  return name === LEDGER || name.endsWith(`.${LEDGER}`);
+}
+
+function ledgerPath(runner: QueryRunner): string[] {
+  const schema = dialectOf(runner).storage.ownSchema?.(runner);
+  return schema ? [schema, LEDGER] : [LEDGER];
 }
 
 function ledgerSql(runner: QueryRunner): string {
@@ -60,18 +68,23 @@ export async function readLedger(runner: QueryRunner): Promise<Ledger> {
 }
 
 async function createLedger(runner: QueryRunner): Promise<void> {
+  const { committingCreate, isDenied } = dialectOf(runner).storage;
   const columns = 'id integer PRIMARY KEY, table_name text NOT NULL, digests text NOT NULL';
-  const create = `CREATE TABLE IF NOT EXISTS ${ledgerSql(runner)} (${columns})`;
-  if (dialectOf(runner).name !== 'mysql') return runner.query(create) as Promise<void>;
-  // MySQL commits before it creates a table, so that takes another connection. The user's pool may have none.
-  const nothingElse = { entities: [], subscribers: [], migrations: [], cache: false };
-  const unchanged = { dropSchema: false, synchronize: false, migrationsRun: false };
-  const other = await new DataSource({
-    ...runner.connection.options,
-    ...nothingElse,
-    ...unchanged,
-  }).initialize();
-  await other.query(`${create} ENGINE = InnoDB CHARSET = utf8mb4`).finally(() => other.destroy());
+  const create =
+    `CREATE TABLE IF NOT EXISTS ${ledgerSql(runner)} (${columns}) ${committingCreate?.options ?? ''}`.trim();
+  try {
+    await (committingCreate
+      ? withSideConnection(runner.connection, (other) => other.query(create))
+      : runner.query(create));
+  } catch (error) {
+    if (!isDenied(error)) throw error;
+    throw new InputError([
+      {
+        cause: `The role may not create ${LEDGER}, the table in which seed notes the rows that it wrote.`,
+        fix: `Grant it CREATE, or have the owner run this and grant it SELECT, INSERT and DELETE on the table: ${create}`,
+      },
+    ]);
+  }
 }
 
 /** Replaces the ledger, in the runner's transaction. */

@@ -17,6 +17,8 @@ interface Code {
   readonly sql: string | undefined;
   /** The trigger or routine that holds it. */
   readonly source?: string;
+  /** It stands for triggers that the role may not list, so there may be none. */
+  readonly presumed?: boolean;
 }
 
 const namesOf = memo((catalog: Catalog) => ({
@@ -30,8 +32,9 @@ const hazardOf = memo((catalog: Catalog): { readonly text?: string } => {
   return { text: table && `${table.name} has no transactions` };
 });
 
-function codeOf({ name, body }: Trigger, table: StoredTable): Code {
-  return { sql: body, source: `trigger ${name} on ${table.name}` };
+function codeOf(table: StoredTable, trigger: Trigger | undefined): Code {
+  if (!trigger) return { sql: undefined, source: `the triggers on ${table.name}`, presumed: true };
+  return { sql: trigger.body, source: `trigger ${trigger.name} on ${table.name}` };
 }
 
 function follow(catalog: Catalog, start: Code): Reach {
@@ -46,8 +49,9 @@ function follow(catalog: Catalog, start: Code): Reach {
     if (!tables.has(table)) {
       tables.add(table);
       if (!table.transactional) reasons.push(`${source} writes to ${table.name}, which has no transactions`);
-      const unlisted = { sql: undefined, source: `any trigger on ${table.name}` };
-      pending.push(...(table.triggers?.map((trigger) => codeOf(trigger, table)) ?? [unlisted]));
+      pending.push(
+        ...(table.triggers?.map((trigger) => codeOf(table, trigger)) ?? [codeOf(table, undefined)]),
+      );
     }
     if (!changesRows || cascading.has(table)) return;
     cascading.add(table);
@@ -71,9 +75,11 @@ function follow(catalog: Catalog, start: Code): Reach {
     if (text) reasons.push(`${why}, and ${text}`);
   };
 
-  for (const { sql, source = 'it' } of pending) {
+  for (const { sql, source = 'it', presumed } of pending) {
     if (sql === undefined) {
       giveUp(`the role may not read ${source}`);
+      if (catalog.hidesOwnTables && !presumed)
+        reasons.push(`the role may not read ${source}, nor list every table that it could write to`);
       continue;
     }
     const bare = withoutCommentsAndText(sql);
@@ -100,8 +106,9 @@ function follow(catalog: Catalog, start: Code): Reach {
   return { tables, opaque, irreversible: reasons[0] };
 }
 
-export function reachOfTrigger(catalog: Catalog, table: StoredTable, trigger: Trigger): Reach {
-  return follow(catalog, codeOf(trigger, table));
+/** With no trigger, it is for those that the table may have if the role cannot list them. */
+export function reachOfTrigger(catalog: Catalog, table: StoredTable, trigger: Trigger | undefined): Reach {
+  return follow(catalog, codeOf(table, trigger));
 }
 
 /** Why this SQL may write something that a rollback does not undo, as a clause whose "it" is the SQL. */

@@ -36,3 +36,18 @@ export async function whereRowsExist<Item extends { table: StoredTable; where?: 
   }
   return found;
 }
+
+export async function tablesWithRows(
+  runner: QueryRunner,
+  tables: Iterable<StoredTable>,
+): Promise<StoredTable[]> {
+  const all = [...tables].map((table) => ({ table }));
+  return (await whereRowsExist(runner, all)).map(({ table }) => table);
+}
+
+/** The tables, those that refer to them, and so on. */
+export function withReferrers(catalog: Catalog, tables: Iterable<StoredTable>): StoredTable[] {
+  const all = new Set(tables);
+  for (const { name } of all) for (const { table } of referrersOf(catalog).get(name) ?? []) all.add(table);
+  return [...all];
+}

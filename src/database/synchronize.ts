@@ -1,79 +1,123 @@
-import type { DataSource, EntityMetadata, Table } from 'typeorm';
+import type { DataSource, EntityMetadata } from 'typeorm';
 import { readCatalog } from '../dialects';
+import type { Catalog, StoredTable } from '../dialects/catalog';
+import {
+  hasPendingChanges,
+  outdatedEntities,
+  synchronizedEntities,
+  synchronizeExcept,
+} from '../typeorm/schema-sync';
+import { digestsOf, readLedger, subtractDigests } from './ledger';
 import { typeormTables } from './mapping';
-import { override } from '../typeorm/override';
-import { Refusal, replaceRows } from './ownership';
+import { replaceOwnRows } from './ownership';
+import { notePreparation, Refusal } from './refusal';
+import { tablesWithRows } from './scope';
 import { inTransaction, rolledBack } from './transaction';
 
-function lacksColumns(table: Table, { columns }: EntityMetadata): boolean {
-  return columns.some((column) => !column.isVirtualProperty && !table.findColumnByName(column.databaseName));
+/** A table that differs from its entity. */
+export interface OutdatedTable {
+  readonly name: string;
+  readonly lacksColumns: boolean;
 }
 
-/** TypeORM also reports defaults and comments that only look different, and no row depends on those. */
-function hasOtherColumns({ driver }: DataSource, table: Table, { columns }: EntityMetadata): boolean {
-  return driver.findChangedColumns(table.columns, columns).some((column) => {
-    const real = table.findColumnByName(column.databaseName);
-    return (
-      real?.type !== driver.normalizeType(column) ||
-      real.isNullable !== column.isNullable ||
-      (column.length !== '' && real.length !== column.length) ||
-      String(real.enum ?? '') !== String(column.enum ?? '')
+/** The entities whose tables exist. */
+function existingTables(dataSource: DataSource, catalog: Catalog): Map<EntityMetadata, StoredTable> {
+  const pairs = synchronizedEntities(dataSource).map(
+    (entity) => [entity, catalog.find(entity.tablePath)] as const,
+  );
+  return new Map(pairs.flatMap(([entity, table]) => (table ? [[entity, table]] : [])));
+}
+
+function describe({ tableName, columns }: EntityMetadata, table: StoredTable | undefined): OutdatedTable {
+  const names = new Set(table?.columns.map(({ name }) => name));
+  return {
+    name: tableName,
+    lacksColumns: columns.some((each) => !each.isVirtualProperty && !names.has(each.databaseName)),
+  };
+}
+
+/** Changes nothing. */
+export async function findOutdatedTables(dataSource: DataSource): Promise<OutdatedTable[]> {
+  if (!(await hasPendingChanges(dataSource))) return [];
+  const tables = existingTables(dataSource, await rolledBack(dataSource, readCatalog));
+  return (await outdatedEntities(dataSource, [...tables.keys()])).map((entity) =>
+    describe(entity, tables.get(entity)),
+  );
+}
+
+/** For each of the tables that is not empty: whether all its rows are ours. Hidden rows may be anyone's. */
+function readOwnership(
+  dataSource: DataSource,
+  tables: readonly StoredTable[],
+): Promise<Map<StoredTable, boolean>> {
+  return rolledBack(dataSource, async (runner) => {
+    const isOurs = new Map(
+      tables.filter(({ readable }) => readable !== 'all').map((table) => [table, false]),
     );
+    const ledger = await readLedger(runner);
+    for (const table of await tablesWithRows(
+      runner,
+      tables.filter((each) => !isOurs.has(each)),
+    ))
+      isOurs.set(
+        table,
+        subtractDigests(await digestsOf(runner, table), ledger.get(table.ledgerKey)).length === 0,
+      );
+    return isOurs;
   });
 }
 
-/** Takes our own rows out of a table that is about to be altered. Gives false, and takes none, if any is not ours. */
-async function deleteSeededRows(dataSource: DataSource, { tablePath }: EntityMetadata): Promise<boolean> {
+/** Gives false, and deletes none, if that would cost a row that is not ours. */
+async function deleteSeededRows(
+  dataSource: DataSource,
+  catalog: Catalog,
+  table: StoredTable,
+): Promise<boolean> {
+  const scope = { catalog, tables: [table], kept: new Set(typeormTables(dataSource, catalog)) };
+  const nothing = { tables: [], write: () => Promise.resolve() };
   try {
-    await inTransaction(dataSource, 'commit', async (runner) => {
-      const catalog = await readCatalog(runner);
-      const tables = [catalog.find(tablePath) ?? []].flat();
-      const scope = { catalog, tables, kept: new Set(typeormTables(dataSource, catalog)) };
-      await replaceRows(runner, scope, { record: true }, () => Promise.resolve());
-    });
-    return true;
+    await inTransaction(
+      dataSource,
+      'commit',
+      (runner) => replaceOwnRows(runner, scope, { record: true }, nothing),
+      'rows',
+    );
   } catch (error) {
     if (error instanceof Refusal) return false;
     throw error;
   }
+  notePreparation(dataSource, `the seeded rows of ${table.name} were deleted`);
+  return true;
 }
 
 /**
- * TypeORM's `synchronize`, which drops columns and their data, held to the tables where it can lose nothing:
- * those that are missing, and outdated ones that hold no rows but ours. Gives the tables that still lack columns.
+ * TypeORM's `synchronize`, which drops columns and their data, held to the tables where it can lose nothing: those
+ * that are missing, empty, or hold no rows but ours. Gives the others that are outdated.
  */
-export async function synchronizeSafely(dataSource: DataSource): Promise<string[]> {
-  const wanted = dataSource.entityMetadatas.filter(
-    (each) => each.synchronize && each.tableType !== 'entity-child',
+export async function synchronizeSafely(dataSource: DataSource): Promise<OutdatedTable[]> {
+  if (!(await hasPendingChanges(dataSource))) return [];
+  const catalog = await rolledBack(dataSource, readCatalog);
+  const tables = existingTables(dataSource, catalog);
+  const isOurs = await readOwnership(dataSource, [...tables.values()]);
+  const occupied = [...tables].filter(([, table]) => isOurs.has(table));
+  const outdated = await outdatedEntities(
+    dataSource,
+    occupied.map(([entity]) => entity),
   );
-  const entities = wanted.filter(({ tableType }) => tableType !== 'view');
-  const existing = await rolledBack(dataSource, async (runner) => {
-    const tables = await runner.getTables(entities.map(({ tablePath }) => tablePath));
-    const key = (named: Table | EntityMetadata): string => {
-      const { database, schema, tableName } = dataSource.driver.parseTableName(named);
-      return dataSource.driver.buildTableName(tableName, schema, database);
-    };
-    const byKey = new Map(tables.map((table) => [key(table), table]));
-    return new Map(
-      entities.flatMap((entity) => [byKey.get(key(entity)) ?? []].flat().map((table) => [entity, table])),
-    );
-  });
 
   const skipped: EntityMetadata[] = [];
-  const incomplete: string[] = [];
-  for (const [entity, table] of existing) {
-    const lacking = lacksColumns(table, entity);
-    if (
-      (lacking || hasOtherColumns(dataSource, table, entity)) &&
-      (await deleteSeededRows(dataSource, entity))
-    )
-      continue;
-    skipped.push(entity);
-    if (lacking) incomplete.push(entity.tableName);
+  for (const [entity, table] of occupied) {
+    // An altered row would no longer match its digest, and a new rule may not allow it.
+    const isSafe =
+      isOurs.get(table) &&
+      (!outdated.includes(entity) || (await deleteSeededRows(dataSource, catalog, table)));
+    if (!isSafe) skipped.push(entity);
   }
-  if (skipped.length < wanted.length) {
-    const restores = skipped.map((entity) => override(entity, { synchronize: false }));
-    await dataSource.synchronize().finally(() => restores.forEach((restore) => restore()));
+  if (skipped.length === 0 || (await hasPendingChanges(dataSource, skipped))) {
+    await synchronizeExcept(dataSource, skipped);
+    notePreparation(dataSource, 'tables were synchronized');
   }
-  return incomplete;
+  return outdated
+    .filter((entity) => skipped.includes(entity))
+    .map((entity) => describe(entity, tables.get(entity)));
 }

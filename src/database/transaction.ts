@@ -1,16 +1,22 @@
 import type { DataSource, QueryRunner } from 'typeorm';
-import { saveDatabase } from './sqljs-file';
+import { dialectOf } from '../dialects';
+import type { Mutex } from '../dialects/storage';
+import { saveDatabase } from '../typeorm/sqljs-file';
 
 type Work<Result> = (runner: QueryRunner) => Promise<Result>;
 
+/** With `mutex`, it first waits for every other transaction of ours that has the same one. */
 export async function inTransaction<Result>(
   dataSource: DataSource,
   end: 'commit' | 'rollback',
   work: Work<Result>,
+  mutex?: Mutex,
 ): Promise<Result> {
+  const { before, after } = (mutex && dialectOf(dataSource).storage.mutex?.(mutex)) ?? {};
   const runner = dataSource.createQueryRunner();
   try {
     await runner.startTransaction();
+    if (before) await runner.query(before);
     const result = await work(runner);
     await (end === 'commit' ? runner.commitTransaction() : runner.rollbackTransaction());
     return result;
@@ -19,6 +25,8 @@ export async function inTransaction<Result>(
     if (runner.isTransactionActive) await runner.rollbackTransaction().catch(() => undefined);
     throw error;
   } finally {
+    // Unlocking fails only on a lost connection, whose locks are gone.
+    if (after) await runner.query(after).catch(() => undefined);
     await runner.release();
   }
 }
@@ -35,12 +43,14 @@ let savepoints = 0;
 export async function attempt<Result>(
   runner: QueryRunner,
   work: () => Promise<Result>,
+  success: 'keep' | 'undo' = 'keep',
 ): Promise<Outcome<Result>> {
   const name = `typeorm_scenarios_attempt_${++savepoints}`;
   await runner.query(`SAVEPOINT ${name}`);
   let outcome: Outcome<Result>;
   try {
     outcome = { result: await work() };
+    if (success === 'undo') await runner.query(`ROLLBACK TO SAVEPOINT ${name}`);
   } catch (error) {
     await runner.query(`ROLLBACK TO SAVEPOINT ${name}`).catch(() => Promise.reject(error));
     outcome = { error };
@@ -54,8 +64,12 @@ export function rolledBack<Result>(dataSource: DataSource, work: Work<Result>): 
 }
 
 /** Also saves a sql.js file. */
-export async function committed<Result>(dataSource: DataSource, work: Work<Result>): Promise<Result> {
-  const result = await inTransaction(dataSource, 'commit', work);
+export async function committed<Result>(
+  dataSource: DataSource,
+  work: Work<Result>,
+  mutex?: Mutex,
+): Promise<Result> {
+  const result = await inTransaction(dataSource, 'commit', work, mutex);
   await saveDatabase(dataSource);
   return result;
 }

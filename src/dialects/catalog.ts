@@ -82,6 +82,8 @@ export interface Listing {
   readonly caseless: boolean;
   /** The role may not list every table on the server. */
   readonly partial: boolean;
+  /** Nor even every table in the connection's own database. */
+  readonly hidesOwnTables?: boolean;
   /** How a column with this collation, or with none, compares text. */
   collationOf(name: string | undefined): Collation;
 }

@@ -1,8 +1,11 @@
 import type { DataSource, QueryRunner } from 'typeorm';
-import { Refusal } from '../database/ownership';
-import { commitGroup, type CommitOptions } from '../database/seed';
+import type { StoredSnapshot } from '../database/ownership';
+import { Refusal } from '../database/refusal';
+import { commitState, NO_STATE, type CommitOptions } from '../database/seed';
+import { blamingTriggers } from '../database/state';
 import type { Group } from '../model/plan';
 import type { Suite } from '../read/suite';
+import { rollBackAndRelease } from '../typeorm/runners';
 import { intercept } from './isolation/intercept';
 import type { StateStore } from './store';
 
@@ -13,22 +16,27 @@ function inOurWords(error: unknown): never {
 }
 
 /**
- * Commits the state before each test. The first commit of a block refuses rows that we did not write;
- * whatever is there after it, the tests wrote.
+ * Commits the state before each test. Every commit refuses to touch the rows that were there before the block and that
+ * we did not write. Rows that appear during the block are the tests' own.
  */
 export function commitStore(dataSource: DataSource, options: CommitOptions): StateStore {
   const runners = new Set<QueryRunner>();
   let held: { readonly suite: Suite; readonly group: Group; readonly stop: () => void } | undefined;
+  let since: StoredSnapshot | undefined;
 
   // A transaction that a test left open would keep its locks for ever.
   const endTransactions = async (): Promise<void> => {
     const open = [...runners].filter((runner) => runner.isTransactionActive);
     runners.clear();
-    const end = async (runner: QueryRunner): Promise<void> => {
-      Object.assign(runner, { transactionDepth: 1 });
-      await runner.rollbackTransaction().finally(() => runner.release());
-    };
-    await Promise.all(open.map(end));
+    await Promise.all(open.map(rollBackAndRelease));
+  };
+
+  const commit = async (suite: Suite, group: Group, ongoing: boolean): Promise<Group> => {
+    const settings = { ...options, verify: false, testRun: { since, ongoing } };
+    if (!ongoing) since = undefined;
+    const { result, bystanders } = await commitState(suite, group, settings).catch(inOurWords);
+    if (ongoing) since = bystanders;
+    return result;
   };
 
   const endBlock = async (): Promise<void> => {
@@ -36,12 +44,12 @@ export function commitStore(dataSource: DataSource, options: CommitOptions): Sta
     const { suite, group, stop } = held;
     held = undefined;
     await endTransactions().finally(stop);
-    await commitGroup(suite, group, { ...options, reset: true });
+    await commit(suite, group, false);
   };
 
   const read: StateStore['read'] = (reader) => {
     const runner = dataSource.createQueryRunner();
-    return reader(runner).finally(() => runner.release());
+    return blamingTriggers(runner, held?.suite, () => reader(runner)).finally(() => runner.release());
   };
 
   const watch = (): (() => void) =>
@@ -61,13 +69,10 @@ export function commitStore(dataSource: DataSource, options: CommitOptions): Sta
     // Another process may have written anything.
     reset: async () => false,
     async load(suite, resolve) {
-      const resolved = resolve && (await read(resolve));
-      const group = { id: 0, rows: resolved?.rows ?? {}, cases: [] };
-      await commitGroup(suite, group, { ...options, reset: held !== undefined || options.reset }).catch(
-        inOurWords,
-      );
+      const group = resolve ? await read(resolve) : NO_STATE;
+      const written = await commit(suite, group, true);
       held = { suite, group, stop: held?.stop ?? watch() };
-      return resolved;
+      return resolve && written;
     },
     read,
     endTest(cutOff) {

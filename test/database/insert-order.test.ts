@@ -2,12 +2,11 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import * as orm from 'typeorm';
 import { Entity, ManyToOne, PrimaryGeneratedColumn, type Relation } from 'typeorm';
-import { clearState } from '../../src/database/clear';
 import { commitGroup } from '../../src/database/seed';
 import { rolledBack } from '../../src/database/transaction';
 import { writeState } from '../../src/database/write';
 import { describeDatabases } from '../support/databases';
-import { failureOf, groupOf, suiteOf } from './support';
+import { clearState, failureOf, groupOf, suiteOf } from './support';
 
 @Entity()
 class Team {

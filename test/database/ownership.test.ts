@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { expect } from 'chai';
-import { clearState } from '../../src/database/clear';
-import { Refusal } from '../../src/database/ownership';
+import { Refusal } from '../../src/database/refusal';
 import { commitGroup } from '../../src/database/seed';
 import { rolledBack } from '../../src/database/transaction';
 import { describeDatabases } from '../support/databases';
+import { triggerSql } from './side-effects';
 import { ADA, BO, Customer, Purchase, SHOP } from './shop';
-import { dump, failureOf, groupOf, runAll, suiteOf } from './support';
+import { clearState, dump, failureOf, groupOf, runAll, suiteOf } from './support';
 
 describeDatabases('ownership of rows', { entities: SHOP, fresh: true }, (database) => {
   const run = (...statements: string[]) => runAll(database.dataSource, ...statements);
@@ -25,12 +25,8 @@ describeDatabases('ownership of rows', { entities: SHOP, fresh: true }, (databas
   const referring = (table: string, parent: string, action: string) =>
     `CREATE TABLE ${table} (id int PRIMARY KEY, owner int, FOREIGN KEY (owner) REFERENCES ${parent} (id) ON DELETE ${action})`;
 
-  function trigger(event: string, statement: string) {
-    const head = `CREATE TRIGGER watcher AFTER ${event} ON customer FOR EACH ROW`;
-    if (database.dialect !== 'postgres') return run(`${head} BEGIN ${statement}; END`);
-    const act = `CREATE FUNCTION act() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ${statement}; RETURN NULL; END $$`;
-    return run(act, `${head} EXECUTE FUNCTION act()`);
-  }
+  const trigger = (event: string, statement: string) =>
+    run(...triggerSql(database.dialect, 'watcher', `AFTER ${event} ON customer`, statement));
 
   it('seeds twice, or another group, with no harm', async () => {
     await seed();
@@ -106,12 +102,17 @@ describeDatabases('ownership of rows', { entities: SHOP, fresh: true }, (databas
     await expectRefusal(() => commitGroup(suite, BO, { reset: true }), 'would change migrations');
   });
 
-  it("refuses when a trigger changes another's row", async () => {
+  it("keeps a trigger from changing another's row, or refuses and names it", async () => {
     await run('CREATE TABLE tally (total int)', 'INSERT INTO tally VALUES (0)');
     await trigger('INSERT', 'UPDATE tally SET total = total + 1');
-    await expectRefusal(seed, 'in tally (1 row).');
+    if (database.dialect === 'mysql') {
+      await expectRefusal(seed, 'in tally (1 row). Nothing was changed.');
+      await expectRefusal(seed, 'watcher on customer');
+    } else await seed();
+    expect(await rowsOf('tally')).to.deep.equal([{ total: 0 }]);
     await seed(ADA, { reset: true });
-    await expectRefusal(seed, 'in tally (1 row).');
+    await run(`INSERT INTO customer VALUES (99, 'Real')`);
+    expect(await rowsOf('tally')).to.deep.equal([{ total: 2 }]);
   });
 
   it('takes the rows that its own writes trigger for its own', async () => {

@@ -1,11 +1,13 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { DataSource } from 'typeorm';
+import type { DataSource, QueryRunner } from 'typeorm';
 import { readCatalog } from '../../src/dialects';
+import { NO_STATE } from '../../src/database/seed';
+import { replaceAnyState } from '../../src/database/state';
 import { rolledBack } from '../../src/database/transaction';
 import type { Group, PlainInputs, PlainRows } from '../../src/model/plan';
-import { readSuite } from '../../src/read/suite';
+import { readSuite, type Suite } from '../../src/read/suite';
 
 /** The data source's suite, with the cases (and perhaps the tables) of a model file. */
 export async function suiteOf(dataSource: DataSource, model?: object, keep: string[] = []) {
@@ -22,6 +24,10 @@ export async function suiteOf(dataSource: DataSource, model?: object, keep: stri
 
 export function groupOf(rows: PlainRows, cases: Record<string, PlainInputs> = {}, id = 1): Group {
   return { id, rows, cases: Object.entries(cases).map(([name, inputs]) => ({ name, inputs })) };
+}
+
+export function clearState(runner: QueryRunner, suite: Suite) {
+  return replaceAnyState(runner, suite, NO_STATE, {});
 }
 
 /** A case of one search. */

@@ -1,7 +1,6 @@
 import { expect } from 'chai';
 import * as orm from 'typeorm';
 import { Column, Entity, ManyToOne, PrimaryColumn, PrimaryGeneratedColumn } from 'typeorm';
-import { clearState } from '../../src/database/clear';
 import { Disagreement } from '../../src/database/disagreement';
 import { commitGroup } from '../../src/database/seed';
 import { rolledBack } from '../../src/database/transaction';
@@ -9,7 +8,7 @@ import { writeState } from '../../src/database/write';
 import type { PlainRows } from '../../src/model/plan';
 import { describeDatabases } from '../support/databases';
 import { ADA, BO, Customer, Purchase, SHOP } from './shop';
-import { failureOf, groupOf, runAll, suiteOf } from './support';
+import { clearState, failureOf, groupOf, runAll, suiteOf } from './support';
 
 describeDatabases('writing keys', { entities: SHOP, fresh: true }, (database) => {
   const seed = async (group = ADA) => commitGroup(await suiteOf(database.dataSource), group, { reset: true });

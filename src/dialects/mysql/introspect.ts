@@ -104,7 +104,9 @@ async function readTables(runner: QueryRunner, database: string, session: Sessio
       transactional: Number(transactional) !== 0,
       readable: hasPrivilege('SELECT', database, name) ? 'all' : 'none',
       foreignKeys: [...groupBy(foreignKeys.get(fold(name)) ?? [], (row) => row.name)].flatMap(describeKey),
-      triggers: own.length > 0 || hasPrivilege('TRIGGER', database, name) ? own : undefined,
+      // MariaDB lists a table's triggers, without their bodies, to any role that may write to it.
+      triggers:
+        own.length > 0 || session.mariadb || hasPrivilege('TRIGGER', database, name) ? own : undefined,
     };
   });
 }
@@ -161,6 +163,7 @@ export async function introspect(runner: QueryRunner): Promise<Listing> {
     home,
     caseless,
     partial: !hasPrivilege('SELECT'),
+    hidesOwnTables: !hasPrivilege('SELECT', home),
     collationOf,
   };
 }

@@ -14,6 +14,11 @@ const rootOf = (id: string): string => `coalesce(pg_partition_root(${id})::oid, 
 const TABLES = `
   SELECT c.oid AS id, n.nspname AS schema, c.relname AS "bareName", pg_table_is_visible(c.oid) AS "onSearchPath",
     c.relkind = 'f' AS foreign,
+    NOT EXISTS (
+      SELECT FROM pg_foreign_table f JOIN pg_foreign_server s ON s.oid = f.ftserver
+      JOIN pg_foreign_data_wrapper w ON w.oid = s.srvfdw
+      WHERE f.ftrelid = c.oid AND w.fdwname NOT IN ('postgres_fdw', 'file_fdw')
+    ) AS transactional,
     CASE WHEN NOT (has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')) THEN 'none'
       WHEN row_security_active(c.oid) THEN 'some' ELSE 'all' END AS readable
   FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -78,7 +83,7 @@ interface Relation {
   bareName: string;
 }
 
-type TableRow = Relation & Pick<ListedTable, 'onSearchPath' | 'foreign' | 'readable'>;
+type TableRow = Relation & Pick<ListedTable, 'onSearchPath' | 'foreign' | 'transactional' | 'readable'>;
 type ViewRow = Relation & Pick<MaterializedView, 'sql' | 'refreshable'> & { sources: number[] };
 
 interface ForeignKeyRow extends Pick<StoredForeignKey, 'columns' | 'references' | 'setsNull'> {
@@ -124,7 +129,6 @@ export async function introspect(runner: QueryRunner): Promise<Listing> {
     ...definitionOf(row.id),
     name: nameOf(row),
     path: `${row.schema}.${row.bareName}`,
-    transactional: true,
     foreignKeys: (foreignKeys.get(row.id) ?? []).flatMap(describeKey),
     triggers: (triggers.get(row.id) ?? []).map(describeTrigger),
   }));

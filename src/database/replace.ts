@@ -1,0 +1,186 @@
+import type { QueryRunner } from 'typeorm';
+import type { StoredTable } from '../dialects/catalog';
+import { InputError, type Problem } from '../model/problem';
+import { isFailedQuery } from '../typeorm/queries';
+import { emptiedBy, emptyTables, remove, type Removal } from './clear';
+import { Disagreement } from './disagreement';
+import { Refusal } from './refusal';
+import { tablesWithRows, type WriteScope } from './scope';
+import { attempt } from './transaction';
+import {
+  blameTriggers,
+  fireDeferred,
+  triggersOn,
+  withTriggersOff,
+  writesRows,
+  type TableTrigger,
+} from './triggers';
+
+/** A way to get a state past triggers. */
+export interface Remedy {
+  readonly turnsOff: (trigger: TableTrigger) => boolean;
+  /** Undoes what the other triggers do to the state. */
+  readonly restores: boolean;
+}
+
+/** In the order of trying: the earlier, the more the database is as the application would have left it. */
+const REMEDIES: readonly Remedy[] = [
+  { turnsOff: ({ reach }) => reach.irreversible !== undefined, restores: false },
+  { turnsOff: ({ reach }) => reach.irreversible !== undefined, restores: true },
+  { turnsOff: writesRows, restores: true },
+  { turnsOff: () => true, restores: true },
+];
+
+/** What goes into the emptied tables. */
+export interface Filling<Result> {
+  readonly tables: readonly StoredTable[];
+  /** An earlier load of the same rows needed this remedy, so the ones before it are skipped. */
+  readonly from?: Remedy;
+  /** `remedy` is undefined if there are no triggers. */
+  write(remedy: Remedy | undefined): Promise<Result>;
+}
+
+/** Runs the work, and throws `Refusal` if it, or these triggers, changed a row that they must not. */
+export type Guard = <Result>(firing: readonly TableTrigger[], work: () => Promise<Result>) => Promise<Result>;
+
+function triggersOf(
+  { catalog }: WriteScope,
+  removals: readonly Removal[],
+  { tables }: Filling<unknown>,
+): TableTrigger[] {
+  return triggersOn(catalog, [...removals.map(({ table }) => table), ...tables]);
+}
+
+/** Throws `InputError` if a rollback might not undo the replacement. Call it before the first write. */
+export function requireReversible(
+  scope: WriteScope,
+  removals: readonly Removal[],
+  filling: Filling<unknown>,
+): void {
+  const problems = scope.tables
+    .filter(({ transactional }) => !transactional)
+    .map(({ name, sql }) => ({
+      cause: `Table ${name} has an engine without transactions, so changes to it could not be rolled back.`,
+      fix: `Convert it with ALTER TABLE ${sql} ENGINE = InnoDB, or list it under \`keep\`.`,
+    }));
+  const reasons = triggersOf(scope, removals, filling).flatMap(({ reach, toggle }) =>
+    toggle ? [] : (reach.irreversible ?? []),
+  );
+  for (const reason of problems.length > 0 ? [] : new Set(reasons)) {
+    problems.push({
+      cause: `A state could not be rolled back: ${reason}.`,
+      fix: 'Give such tables an engine with transactions, let the role read them and their triggers, or drop the trigger in this database.',
+    });
+  }
+  if (problems.length > 0) throw new InputError(problems);
+}
+
+/** The old rows could not be deleted. */
+class Undeletable extends InputError {}
+
+/** Gives the reason why the tables are not empty afterwards, if they are not. */
+async function tryToClear(
+  runner: QueryRunner,
+  scope: WriteScope,
+  removals: readonly Removal[],
+  off: readonly TableTrigger[],
+): Promise<string | undefined> {
+  const outcome = await attempt(runner, () =>
+    withTriggersOff(runner, off, async () => {
+      await remove(runner, scope, removals);
+      // Triggers on delete may put rows into tables that were just emptied, or keep a row from going.
+      await emptyTables(runner, scope, await tablesWithRows(runner, scope.tables));
+      const left = await tablesWithRows(runner, scope.tables);
+      if (left.length > 0)
+        throw new Undeletable([{ cause: `rows are left in ${left.map(({ name }) => name).join(', ')}` }]);
+    }),
+  );
+  if ('result' in outcome) return undefined;
+  if (outcome.error instanceof Undeletable || isFailedQuery(outcome.error)) return outcome.error.message;
+  throw outcome.error;
+}
+
+/** Triggers that forbid deleting are turned off for the deletes alone. */
+async function clearPast(
+  runner: QueryRunner,
+  scope: WriteScope,
+  removals: readonly Removal[],
+  firing: readonly TableTrigger[],
+): Promise<void> {
+  if (removals.length === 0) return;
+  const own = firing.filter(({ table }) => removals.some((removal) => removal.table === table));
+  const off = own.filter(({ toggle }) => toggle);
+  let reason = await tryToClear(runner, scope, removals, []);
+  if (reason !== undefined && off.length > 0) reason = await tryToClear(runner, scope, removals, off);
+  if (reason === undefined) return;
+  const names = emptiedBy(removals).map(({ name }) => name);
+  const blamed = blameTriggers(
+    runner,
+    own.filter(({ toggle }) => !toggle),
+  );
+  throw new Undeletable([
+    { cause: `The old rows of ${names.join(', ')} could not be deleted: ${reason}` },
+    ...blamed,
+  ]);
+}
+
+/** The error with the triggers named that may have caused it. */
+export function withBlame(runner: QueryRunner, error: unknown, triggers: readonly TableTrigger[]): unknown {
+  const fixed = triggers.filter(({ toggle }) => !toggle);
+  if (fixed.length === 0) return error;
+  const more = (problems: readonly Problem[], blamed = fixed): Problem[] => [
+    ...problems,
+    ...blameTriggers(runner, blamed),
+  ];
+  if (error instanceof Refusal) return new Refusal(more(error.problems, fixed.filter(writesRows)));
+  if (error instanceof Disagreement) return new Disagreement(more(error.problems));
+  if (!isFailedQuery(error)) return error;
+  return new Disagreement(more([{ cause: `The database rejected the state: ${error.message}` }]));
+}
+
+function mayBeFromTrigger(error: unknown): boolean {
+  return error instanceof Refusal || error instanceof Disagreement || isFailedQuery(error);
+}
+
+/** Carries out the removals and writes the new rows, inside the runner's transaction, whatever triggers there are. */
+export async function replaceRows<Result>(
+  runner: QueryRunner,
+  scope: WriteScope,
+  removals: readonly Removal[],
+  filling: Filling<Result>,
+  guard: Guard = (_, work) => work(),
+): Promise<Result> {
+  const triggers = triggersOf(scope, removals, filling);
+  if (triggers.length === 0) {
+    return guard([], async () => {
+      await remove(runner, scope, removals).catch((error: unknown) => {
+        if (!isFailedQuery(error)) throw error;
+        throw new Undeletable([{ cause: `The old rows could not be deleted: ${error.message}` }]);
+      });
+      return filling.write(undefined);
+    });
+  }
+
+  let failure: unknown;
+  const tried = new Set<string>();
+  for (const remedy of REMEDIES.slice(filling.from ? REMEDIES.indexOf(filling.from) : 0)) {
+    const off = triggers.filter((trigger) => trigger.toggle && remedy.turnsOff(trigger));
+    const key = `${off.length} ${remedy.restores}`;
+    if (tried.has(key)) continue;
+    tried.add(key);
+    const firing = triggers.filter((trigger) => !off.includes(trigger));
+    const work = async (): Promise<Result> => {
+      await clearPast(runner, scope, removals, firing);
+      const result = await filling.write(remedy);
+      await fireDeferred(runner);
+      return result;
+    };
+    const outcome = await attempt(runner, () =>
+      withTriggersOff(runner, off, () => guard(firing, work)),
+    ).catch((error: unknown) => Promise.reject(withBlame(runner, error, triggers)));
+    if ('result' in outcome) return outcome.result;
+    if (!mayBeFromTrigger(outcome.error)) throw outcome.error;
+    failure = outcome.error;
+  }
+  throw withBlame(runner, failure, triggers);
+}

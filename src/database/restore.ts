@@ -1,0 +1,132 @@
+import type { QueryRunner } from 'typeorm';
+import { syntaxOf } from '../dialects';
+import type { StoredTable } from '../dialects/catalog';
+import { expressionsOf, searchesOf } from '../model/case';
+import { casesByName } from '../model/evaluate/group';
+import { nodes } from '../model/expression';
+import { entry } from '../model/memo';
+import type { Group } from '../model/plan';
+import type { Suite } from '../read/suite';
+import { removalsOf, removeChosenRows, type Removal } from './clear';
+import { batchesOf } from './insert';
+import { mappingOf, type SchemaMapping } from './mapping';
+import { whereRowsExist } from './scope';
+import type { TableRows } from './table-rows';
+import { readZones, type Zones } from './time-zones';
+
+/** A row as it was written: each value as SQL, by the database's name for its column. */
+type WrittenRow = ReadonlyMap<string, string>;
+
+interface Context {
+  readonly runner: QueryRunner;
+  readonly mapping: SchemaMapping;
+  readonly zones: Zones;
+}
+
+/** The tables that the group's cases search, and the columns that they read, by the database's names. */
+function readBy({ cases }: Group, { model }: Suite, mapping: SchemaMapping): Map<StoredTable, Set<string>> {
+  const read = new Map<StoredTable, Set<string>>();
+  for (const search of searchesOf(cases.flatMap(({ name }) => casesByName(model).get(name)?.steps ?? []))) {
+    const captured = search.captures?.map(({ column }) => column) ?? [];
+    const used = [...expressionsOf(search), ...captured].flatMap((expr) => nodes(expr));
+    for (const { table, alias } of search.sources) {
+      const { stored, named } = mapping.target(table);
+      if (mapping.scope.kept.has(stored)) continue;
+      const columns = entry(read, stored, () => new Set());
+      for (const node of used)
+        if (node.kind === 'column' && node.alias === alias)
+          columns.add(named.get(node.column)?.stored.name ?? node.column);
+    }
+  }
+  return read;
+}
+
+function writtenRows(
+  { runner, zones }: Context,
+  written: readonly TableRows[],
+  table: StoredTable,
+): WrittenRow[] {
+  const { literal } = syntaxOf(runner);
+  return written
+    .filter(({ target }) => target.stored === table)
+    .flatMap((content) => [...batchesOf(runner, content, zones)])
+    .flatMap(({ columns, rows }) =>
+      rows.map((row) => {
+        const cells = columns.map(
+          ({ name, wrap = (sql: string) => sql }, at) => [name, wrap(literal(row[at] ?? null))] as const,
+        );
+        return new Map(cells);
+      }),
+    );
+}
+
+/** The condition that finds these rows, if each was written with its primary key. */
+function byKey(
+  { runner }: Context,
+  { primaryKey }: StoredTable,
+  rows: readonly WrittenRow[],
+): string | undefined {
+  if (rows.length === 0) return 'FALSE';
+  if (primaryKey.length === 0 || rows.some((row) => primaryKey.some((name) => !row.has(name))))
+    return undefined;
+  const keys = rows.map((row) => `(${primaryKey.map((name) => row.get(name)).join(', ')})`);
+  return `(${primaryKey.map(syntaxOf(runner).quote).join(', ')}) IN (${keys.join(', ')})`;
+}
+
+async function deleteAddedRows(
+  context: Context,
+  written: readonly TableRows[],
+  tables: Iterable<StoredTable>,
+): Promise<void> {
+  const added = [...tables].flatMap((table): Removal[] => {
+    const planned = byKey(context, table, writtenRows(context, written, table));
+    return planned === undefined ? [] : [{ table, where: `NOT (${planned})` }];
+  });
+  await removeChosenRows(context.runner, await removalsOf(context.runner, context.mapping.scope, added));
+}
+
+/** Updates only rows that differ, since an update fires triggers too. */
+async function restoreCells(
+  context: Context,
+  content: TableRows,
+  columns: ReadonlySet<string>,
+): Promise<void> {
+  const { quote } = syntaxOf(context.runner);
+  const { stored: table, columns: targets } = content.target;
+  const updates = writtenRows(context, [content], table).flatMap((row) => {
+    const key = byKey(context, table, [row]);
+    const cells = [...row].filter(([name]) => columns.has(name) && !table.primaryKey.includes(name));
+    const tests = cells.map(([name, value]) => {
+      if (value === 'NULL') return `${quote(name)} IS NOT NULL`;
+      // A case can ask of such a column only whether it is NULL, and its type may have no `<>`.
+      const isOpaque = targets.get(name)?.column?.domain.kind === 'opaque';
+      return `${quote(name)} IS NULL${isOpaque ? '' : ` OR ${quote(name)} <> ${value}`}`;
+    });
+    const set = cells.map(([name, value]) => `${quote(name)} = ${value}`).join(', ');
+    return key && cells.length > 0 ? [{ table, set, where: `${key} AND (${tests.join(' OR ')})` }] : [];
+  });
+  for (const { set, where } of await whereRowsExist(context.runner, updates))
+    await context.runner.query(`UPDATE ${table.sql} SET ${set} WHERE ${where}`);
+}
+
+/**
+ * Undoes what triggers have done to the state so far. Before an insert stage, it deletes the rows that they added to
+ * its tables. After the last, it does so for the tables that cases search, and puts back the cells that cases read.
+ */
+export async function restorePlan(
+  runner: QueryRunner,
+  suite: Suite,
+  group: Group,
+  { written, next }: Record<'written' | 'next', readonly TableRows[]>,
+): Promise<void> {
+  const context = { runner, mapping: await mappingOf(runner, suite), zones: await readZones(runner, suite) };
+  if (next.length > 0)
+    return deleteAddedRows(context, written, new Set(next.map(({ target }) => target.stored)));
+  const read = readBy(group, suite, context.mapping);
+  await deleteAddedRows(context, written, read.keys());
+  // Children first, since their triggers keep the totals of their parents.
+  for (const content of written.toReversed()) {
+    const columns = read.get(content.target.stored);
+    if (columns) await restoreCells(context, content, columns);
+  }
+}

@@ -1,0 +1,154 @@
+import type { QueryRunner } from 'typeorm';
+import { dialectOf } from '../dialects';
+import { casesByName } from '../model/evaluate/group';
+import { memo } from '../model/memo';
+import type { Group } from '../model/plan';
+import { InputError } from '../model/problem';
+import type { Suite } from '../read/suite';
+import { aroundQueries, isFailedQuery } from '../typeorm/queries';
+import { removalsOf } from './clear';
+import { Disagreement, rejection } from './disagreement';
+import { loadGroup } from './load';
+import { mappingOf } from './mapping';
+import { refreshStatements } from './materialized-views';
+import { replaceOwnRows, type OwnershipOptions, type Replaced } from './ownership';
+import { hasIrreversible, irreversibleReach } from './reach';
+import { replaceRows, requireReversible, withBlame, type Filling, type Remedy } from './replace';
+import { restorePlan } from './restore';
+import { moveSequences } from './sequences';
+import { tableRowsOf, type TableRows } from './table-rows';
+import { attempt } from './transaction';
+import { fireDeferred, triggersOn } from './triggers';
+
+export interface StateOptions {
+  /** Runs the application's insert listeners and subscribers. Default: false. */
+  readonly listeners?: boolean;
+  /** Fails unless the group's cases hold. Tests do without, since each proves its own case. Default: true. */
+  readonly verify?: boolean;
+}
+
+/** By group, the remedy that its last load for tests ended with. Later loads start there, and prove nothing. */
+const remedies = memo((_suite: Suite) => new Map<number, Remedy>());
+
+async function fillingOf(
+  runner: QueryRunner,
+  suite: Suite,
+  group: Group,
+  { listeners, verify = true }: StateOptions,
+): Promise<Filling<Group>> {
+  const mapping = await mappingOf(runner, suite);
+  const { catalog, tables } = mapping.scope;
+  const hasTriggers = triggersOn(catalog, tables).length > 0;
+  const from = verify ? undefined : remedies(suite).get(group.id);
+  // Tests may use only some of the scenarios that the plan was solved for.
+  const known = verify
+    ? group
+    : { ...group, cases: group.cases.filter(({ name }) => casesByName(suite.model).has(name)) };
+
+  const load = (remedy: Remedy | undefined): Promise<Group> => {
+    if (!remedy) return loadGroup(runner, suite, known, { listeners, verify });
+    if (!verify) remedies(suite).set(group.id, remedy);
+    let moved = 0;
+    const betweenStages = async (
+      written: readonly TableRows[],
+      next: readonly TableRows[],
+    ): Promise<void> => {
+      // The rows that triggers insert need free ids.
+      await moveSequences(runner, written.slice(moved));
+      moved = written.length;
+      if (next.length === 0) await fireDeferred(runner);
+      if (remedy.restores) await restorePlan(runner, suite, known, { written, next });
+    };
+    return loadGroup(runner, suite, known, { listeners, verify: !from, betweenStages });
+  };
+  const stopIrreversible = (sql: string, run: () => Promise<unknown>): Promise<unknown> => {
+    const reason = irreversibleReach(catalog, sql);
+    if (reason === undefined) return run();
+    const fix = 'Give the table an engine with transactions, or leave `listeners` off.';
+    throw new InputError([{ cause: `A listener's statement could not be rolled back: ${reason}.`, fix }]);
+  };
+  return {
+    tables: hasTriggers ? tableRowsOf(group.rows, mapping).map(({ target }) => target.stored) : [],
+    from,
+    write: (remedy) =>
+      listeners && hasIrreversible(catalog)
+        ? aroundQueries(runner, stopIrreversible, () => load(remedy))
+        : load(remedy),
+  };
+}
+
+/** Runs `replace`, and then brings up to date what derives from the state. */
+async function writeGroup<Result>(
+  runner: QueryRunner,
+  suite: Suite,
+  group: Group,
+  options: StateOptions,
+  replace: (filling: Filling<Group>) => Promise<Result>,
+): Promise<Result> {
+  const { scope } = await mappingOf(runner, suite);
+  const once = async (): Promise<Result> => replace(await fillingOf(runner, suite, group, options));
+  const forTests = async (): Promise<Result> => {
+    const outcome = await attempt(runner, once);
+    if ('result' in outcome) return outcome.result;
+    // A case that no remedy saves must fail only its own test, so the last remedy is used again with no proof.
+    if (outcome.error instanceof Disagreement) return once();
+    throw outcome.error;
+  };
+  const isFirstPastTriggers =
+    options.verify === false &&
+    !remedies(suite).has(group.id) &&
+    triggersOn(scope.catalog, scope.tables).length > 0;
+  const result = await (isFirstPastTriggers ? forTests() : once()).catch(explainDenial(runner));
+  for (const statement of refreshStatements(scope)) await runner.query(statement).catch(rejection(statement));
+  return result;
+}
+
+function explainDenial(runner: QueryRunner): (error: unknown) => never {
+  return (error) => {
+    if (!isFailedQuery(error) || !dialectOf(runner).storage.isDenied(error)) throw error;
+    const fix =
+      "Grant it SELECT, INSERT, UPDATE and DELETE on the entities' tables, and the use of their sequences.";
+    throw new InputError([{ cause: `The role lacks a privilege that seeding needs: ${error.message}`, fix }]);
+  };
+}
+
+/** Makes the group's state the database's, inside the runner's transaction, unless that costs a row that is not ours. */
+export async function replaceOwnState(
+  runner: QueryRunner,
+  suite: Suite,
+  group: Group,
+  options: StateOptions & OwnershipOptions,
+): Promise<Replaced<Group>> {
+  const { scope } = await mappingOf(runner, suite);
+  return writeGroup(runner, suite, group, options, (filling) =>
+    replaceOwnRows(runner, scope, options, filling),
+  );
+}
+
+/** The same, whoever wrote the old rows. This is for a transaction that is certain to be rolled back. */
+export async function replaceAnyState(
+  runner: QueryRunner,
+  suite: Suite,
+  group: Group,
+  options: StateOptions,
+): Promise<Group> {
+  const { scope } = await mappingOf(runner, suite);
+  return writeGroup(runner, suite, group, options, async (filling) => {
+    const removals = await removalsOf(runner, scope);
+    requireReversible(scope, removals, filling);
+    return replaceRows(runner, scope, removals, filling);
+  });
+}
+
+/** Runs a proof of cases on a loaded state. If it fails, the error names the triggers that may be the cause. */
+export async function blamingTriggers<Result>(
+  runner: QueryRunner,
+  suite: Suite | undefined,
+  proof: () => Promise<Result>,
+): Promise<Result> {
+  if (!suite) return proof();
+  const { catalog, tables } = (await mappingOf(runner, suite)).scope;
+  return proof().catch((error: unknown) =>
+    Promise.reject(withBlame(runner, error, triggersOn(catalog, tables))),
+  );
+}
