@@ -48,7 +48,7 @@ async function seed(project: Project, flags: SeedFlags): Promise<void> {
       listeners: config.listeners,
       onProgress: (progress) => report({ placed: progress.proved, total: progress.total }),
       // The plan and the state change together, or neither does.
-      beforeCommit: () => void (undoSave = save() as undefined),
+      beforeCommit: () => void (undoSave = save()),
       onDiscarded: (counts) => void (discarded = counts),
     }),
   ).catch((error: unknown) => {

@@ -8,6 +8,8 @@ export interface Reach {
   readonly tables: ReadonlySet<StoredTable>;
   /** It runs code that the role may not read, or SQL that is put together at run time. */
   readonly opaque: boolean;
+  /** It can raise an error of its own, as a trigger that enforces a rule does. */
+  readonly raises: boolean;
   /** Why a rollback may not undo it, as a clause: "it writes to log, which has no transactions". */
   readonly irreversible?: string;
 }
@@ -20,6 +22,8 @@ interface Code {
   /** It stands for triggers that the role may not list, so there may be none. */
   readonly presumed?: boolean;
 }
+
+const RAISE = /\b(?:signal|assert|raise\b(?![\s(]*(?:debug|log|info|notice|warning|ignore)\b))\b/i;
 
 const namesOf = memo((catalog: Catalog) => ({
   tables: groupBy(catalog.tables, ({ bareName }) => bareName.toLowerCase()),
@@ -43,7 +47,7 @@ function follow(catalog: Catalog, start: Code): Reach {
   const [tables, cascading, routines] = [new Set<StoredTable>(), new Set<StoredTable>(), new Set<Routine>()];
   const writtenViews = new Set<Routine>();
   const reasons: string[] = [];
-  let opaque = false;
+  let [opaque, raises] = [false, false];
 
   const write = (table: StoredTable, changesRows: boolean, source: string): void => {
     if (!tables.has(table)) {
@@ -84,6 +88,7 @@ function follow(catalog: Catalog, start: Code): Reach {
     }
     const bare = withoutCommentsAndText(sql);
     const words = namesIn(bare);
+    raises ||= RAISE.test(bare);
     if (words.has('execute')) giveUp(`${source} runs SQL that is put together at run time`);
     // Dialects differ on where a text or a comment ends, so stored code is also read with them left in.
     const readings = source !== 'it' || /[\\#$]|\b(?:execute|prepare|do)\b/i.test(sql) ? [bare, sql] : [bare];
@@ -103,7 +108,7 @@ function follow(catalog: Catalog, start: Code): Reach {
       }
     }
   }
-  return { tables, opaque, irreversible: reasons[0] };
+  return { tables, opaque, raises, irreversible: reasons[0] };
 }
 
 /** With no trigger, it is for those that the table may have if the role cannot list them. */

@@ -1,34 +1,33 @@
 import type { QueryRunner } from 'typeorm';
 import type { StoredTable } from '../dialects/catalog';
-import { InputError, type Problem } from '../model/problem';
+import { InputError } from '../model/problem';
 import { isFailedQuery } from '../typeorm/queries';
+import { blameTriggers, withBlame } from './blame';
 import { emptiedBy, emptyTables, remove, type Removal } from './clear';
 import { Disagreement } from './disagreement';
 import { Refusal } from './refusal';
 import { tablesWithRows, type WriteScope } from './scope';
 import { attempt } from './transaction';
-import {
-  blameTriggers,
-  fireDeferred,
-  triggersOn,
-  withTriggersOff,
-  writesRows,
-  type TableTrigger,
-} from './triggers';
+import { fireDeferred, triggersOn, withTriggersOff, writesRows, type TableTrigger } from './triggers';
 
 /** A way to get a state past triggers. */
 export interface Remedy {
   readonly turnsOff: (trigger: TableTrigger) => boolean;
   /** Undoes what the other triggers do to the state. */
   readonly restores: boolean;
+  /** It turns off triggers that raise errors, so it is only for rows that those have accepted in an earlier try. */
+  readonly bypassesRules?: boolean;
 }
+
+const mustBeOff = ({ reach }: TableTrigger): boolean => reach.irreversible !== undefined;
 
 /** In the order of trying: the earlier, the more the database is as the application would have left it. */
 const REMEDIES: readonly Remedy[] = [
-  { turnsOff: ({ reach }) => reach.irreversible !== undefined, restores: false },
-  { turnsOff: ({ reach }) => reach.irreversible !== undefined, restores: true },
-  { turnsOff: writesRows, restores: true },
-  { turnsOff: () => true, restores: true },
+  { turnsOff: () => false, restores: false },
+  { turnsOff: () => false, restores: true },
+  { turnsOff: (trigger) => writesRows(trigger) && !trigger.reach.raises, restores: true },
+  { turnsOff: ({ reach }) => !reach.raises, restores: true },
+  { turnsOff: () => true, restores: true, bypassesRules: true },
 ];
 
 /** What goes into the emptied tables. */
@@ -36,8 +35,8 @@ export interface Filling<Result> {
   readonly tables: readonly StoredTable[];
   /** An earlier load of the same rows needed this remedy, so the ones before it are skipped. */
   readonly from?: Remedy;
-  /** `remedy` is undefined if there are no triggers. */
-  write(remedy: Remedy | undefined): Promise<Result>;
+  /** `remedy` is undefined if there are no triggers. Calls `onAccepted` once the database has taken every row. */
+  write(remedy: Remedy | undefined, onAccepted?: () => void): Promise<Result>;
 }
 
 /** Runs the work, and throws `Refusal` if it, or these triggers, changed a row that they must not. */
@@ -110,7 +109,12 @@ async function clearPast(
   if (removals.length === 0) return;
   const own = firing.filter(({ table }) => removals.some((removal) => removal.table === table));
   const off = own.filter(({ toggle }) => toggle);
-  let reason = await tryToClear(runner, scope, removals, []);
+  let reason = await tryToClear(
+    runner,
+    scope,
+    removals,
+    off.filter(({ endsTransaction }) => endsTransaction),
+  );
   if (reason !== undefined && off.length > 0) reason = await tryToClear(runner, scope, removals, off);
   if (reason === undefined) return;
   const names = emptiedBy(removals).map(({ name }) => name);
@@ -122,20 +126,6 @@ async function clearPast(
     { cause: `The old rows of ${names.join(', ')} could not be deleted: ${reason}` },
     ...blamed,
   ]);
-}
-
-/** The error with the triggers named that may have caused it. */
-export function withBlame(runner: QueryRunner, error: unknown, triggers: readonly TableTrigger[]): unknown {
-  const fixed = triggers.filter(({ toggle }) => !toggle);
-  if (fixed.length === 0) return error;
-  const more = (problems: readonly Problem[], blamed = fixed): Problem[] => [
-    ...problems,
-    ...blameTriggers(runner, blamed),
-  ];
-  if (error instanceof Refusal) return new Refusal(more(error.problems, fixed.filter(writesRows)));
-  if (error instanceof Disagreement) return new Disagreement(more(error.problems));
-  if (!isFailedQuery(error)) return error;
-  return new Disagreement(more([{ cause: `The database rejected the state: ${error.message}` }]));
 }
 
 function mayBeFromTrigger(error: unknown): boolean {
@@ -162,16 +152,20 @@ export async function replaceRows<Result>(
   }
 
   let failure: unknown;
+  let isAccepted = filling.from?.bypassesRules ?? false;
   const tried = new Set<string>();
   for (const remedy of REMEDIES.slice(filling.from ? REMEDIES.indexOf(filling.from) : 0)) {
-    const off = triggers.filter((trigger) => trigger.toggle && remedy.turnsOff(trigger));
+    if (remedy.bypassesRules && !isAccepted) break;
+    const off = triggers.filter(
+      (trigger) => trigger.toggle && (mustBeOff(trigger) || remedy.turnsOff(trigger)),
+    );
     const key = `${off.length} ${remedy.restores}`;
     if (tried.has(key)) continue;
     tried.add(key);
     const firing = triggers.filter((trigger) => !off.includes(trigger));
     const work = async (): Promise<Result> => {
       await clearPast(runner, scope, removals, firing);
-      const result = await filling.write(remedy);
+      const result = await filling.write(remedy, () => (isAccepted = true));
       await fireDeferred(runner);
       return result;
     };
@@ -182,5 +176,5 @@ export async function replaceRows<Result>(
     if (!mayBeFromTrigger(outcome.error)) throw outcome.error;
     failure = outcome.error;
   }
-  throw withBlame(runner, failure, triggers);
+  throw withBlame(runner, failure, isAccepted ? triggers.filter(({ toggle }) => !toggle) : triggers);
 }

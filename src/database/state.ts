@@ -6,6 +6,7 @@ import type { Group } from '../model/plan';
 import { InputError } from '../model/problem';
 import type { Suite } from '../read/suite';
 import { aroundQueries, isFailedQuery } from '../typeorm/queries';
+import { withBlame } from './blame';
 import { removalsOf } from './clear';
 import { Disagreement, rejection } from './disagreement';
 import { loadGroup } from './load';
@@ -13,7 +14,7 @@ import { mappingOf } from './mapping';
 import { refreshStatements } from './materialized-views';
 import { replaceOwnRows, type OwnershipOptions, type Replaced } from './ownership';
 import { hasIrreversible, irreversibleReach } from './reach';
-import { replaceRows, requireReversible, withBlame, type Filling, type Remedy } from './replace';
+import { replaceRows, requireReversible, type Filling, type Remedy } from './replace';
 import { restorePlan } from './restore';
 import { moveSequences } from './sequences';
 import { tableRowsOf, type TableRows } from './table-rows';
@@ -45,7 +46,7 @@ async function fillingOf(
     ? group
     : { ...group, cases: group.cases.filter(({ name }) => casesByName(suite.model).has(name)) };
 
-  const load = (remedy: Remedy | undefined): Promise<Group> => {
+  const load: Filling<Group>['write'] = (remedy, onAccepted) => {
     if (!remedy) return loadGroup(runner, suite, known, { listeners, verify });
     if (!verify) remedies(suite).set(group.id, remedy);
     let moved = 0;
@@ -56,7 +57,7 @@ async function fillingOf(
       // The rows that triggers insert need free ids.
       await moveSequences(runner, written.slice(moved));
       moved = written.length;
-      if (next.length === 0) await fireDeferred(runner);
+      if (next.length === 0) await fireDeferred(runner).then(onAccepted);
       if (remedy.restores) await restorePlan(runner, suite, known, { written, next });
     };
     return loadGroup(runner, suite, known, { listeners, verify: !from, betweenStages });
@@ -70,10 +71,10 @@ async function fillingOf(
   return {
     tables: hasTriggers ? tableRowsOf(group.rows, mapping).map(({ target }) => target.stored) : [],
     from,
-    write: (remedy) =>
+    write: (...given) =>
       listeners && hasIrreversible(catalog)
-        ? aroundQueries(runner, stopIrreversible, () => load(remedy))
-        : load(remedy),
+        ? aroundQueries(runner, stopIrreversible, () => load(...given))
+        : load(...given),
   };
 }
 
@@ -148,7 +149,6 @@ export async function blamingTriggers<Result>(
 ): Promise<Result> {
   if (!suite) return proof();
   const { catalog, tables } = (await mappingOf(runner, suite)).scope;
-  return proof().catch((error: unknown) =>
-    Promise.reject(withBlame(runner, error, triggersOn(catalog, tables))),
-  );
+  const fixed = triggersOn(catalog, tables).filter(({ toggle }) => !toggle);
+  return proof().catch((error: unknown) => Promise.reject(withBlame(runner, error, fixed)));
 }

@@ -2,7 +2,6 @@ import type { QueryRunner } from 'typeorm';
 import { dialectOf } from '../dialects';
 import type { Catalog, StoredTable, Trigger } from '../dialects/catalog';
 import { entry, memo } from '../model/memo';
-import type { Problem } from '../model/problem';
 import { rejection } from './disagreement';
 import { reachOfTrigger, type Reach } from './reach';
 
@@ -13,8 +12,6 @@ export interface TableTrigger extends Trigger {
   /** False if it only stands for whatever triggers the table has, since the role may not list them. */
   readonly listed: boolean;
 }
-
-const MOST_NAMED = 6;
 
 const triggersByTable = memo((_catalog: Catalog) => new Map<StoredTable, TableTrigger[]>());
 
@@ -57,28 +54,4 @@ export async function withTriggersOff<Result>(
   const result = await work();
   await turn('on');
   return result;
-}
-
-/** Names triggers that could not be turned off, as the likely cause of a failure, and says what to do. */
-export function blameTriggers(runner: QueryRunner, triggers: readonly TableTrigger[]): Problem[] {
-  const listed = triggers.filter((trigger) => trigger.listed);
-  const unlisted = triggers.filter((trigger) => !trigger.listed).map(({ table }) => table.name);
-  const shown = (names: readonly string[]): string =>
-    names.slice(0, MOST_NAMED).join(', ') +
-    (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '');
-  const problems: Problem[] = [];
-  if (listed.length > 0) {
-    const names = shown([...new Set(listed.map(({ name, table }) => `${name} on ${table.name}`))]);
-    problems.push({
-      cause: `A trigger may be the cause, and it could not be turned off: ${names}.`,
-      fix: `${dialectOf(runner).storage.triggerAdvice}.`,
-    });
-  }
-  if (unlisted.length > 0) {
-    problems.push({
-      cause: `A trigger may be the cause, and the role may not list those of ${shown(unlisted)}.`,
-      fix: 'Grant it the TRIGGER privilege on them.',
-    });
-  }
-  return problems;
 }

@@ -31,6 +31,8 @@ export interface Trigger {
   readonly name: string;
   /** The SQL that it runs. Undefined if the role may not read it. */
   readonly body: string | undefined;
+  /** It can roll back the whole transaction, and not only its statement. */
+  readonly endsTransaction?: boolean;
   /** Statements that turn it off and on again inside a transaction, if the database and the role can. */
   readonly toggle?: { readonly off: string; readonly on: string };
 }

@@ -72,8 +72,21 @@ describeDatabases('seed', {}, (database) => {
       .and.contain('--reset');
     expect(await own()).to.have.length(1);
     expect(project.read('seeds/plan.json')).to.equal(plan);
-    succeeded(await project.cli('seed', '--group', '2', '--reset'));
+    expect(succeeded(await project.cli('seed', '--group', '2', '--reset')).stderr).to.match(
+      /Reset the \S+ database .*scenarios.*: deleted or changed 1 row that seed did not write, in author \(1 row\)\./,
+    );
     expect(await own()).to.have.length(0);
+  });
+
+  it('commits no state if the plan cannot be written', async () => {
+    succeeded(await project.cli('seed', '--case', 'Books.noneLong'));
+    const state = async () => [await query('SELECT * FROM author'), await query('SELECT * FROM book')];
+    const before = await state();
+    project.write({ 'a-file': '' });
+    expect(
+      exited(2, await project.cli('seed', '--seed', '5', '--plan', 'a-file/plan.json')).stderr,
+    ).to.contain('a-file');
+    expect(await state()).to.deep.equal(before);
   });
 });
 

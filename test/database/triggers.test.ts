@@ -99,7 +99,39 @@ describeDatabases('triggers', { entities: FORUM, fresh: true }, (database) => {
     expect(await rowsOf('reply')).to.deep.equal(ROWS.reply);
   });
 
+  const refuse = (name: string, test: string, more = '') =>
+    trigger(
+      name,
+      'AFTER INSERT ON reply',
+      (dialect === 'sqlite'
+        ? `${raiseSql(dialect)} WHERE ${test}`
+        : `IF ${test} THEN ${raiseSql(dialect)}; END IF`) + more,
+    );
+
+  it('writes no row that a trigger forbids', async () => {
+    await refuse('no_fives', 'NEW.score = 5');
+    expect((await failureOf(seed())).message)
+      .to.contain('not allowed')
+      .and.contain('no_fives');
+    expect(await rowsOf('reply')).to.deep.equal([]);
+  });
+
+  if (dialect === 'sqlite') {
+    it('deletes past a trigger that would end the transaction', async () => {
+      await trigger('append_only', 'BEFORE DELETE ON reply', `SELECT RAISE(ROLLBACK, 'not allowed')`);
+      for (const _ of [1, 2]) await seed();
+      expect(await rowsOf('reply')).to.deep.equal(ROWS.reply);
+    });
+  }
+
   if (dialect !== 'mysql') {
+    it('turns off a trigger that enforces a rule, once it has accepted the rows', async () => {
+      await run('CREATE TABLE stock (amount int)', 'INSERT INTO stock VALUES (10)');
+      await refuse('take', 'NEW.score < 0', '; UPDATE stock SET amount = amount - 1');
+      await seed();
+      expect(await rowsOf('stock')).to.deep.equal([{ amount: 10 }]);
+    });
+
     it('turns off a trigger that stamps every write, and on again', async () => {
       for (const event of ['INSERT', 'UPDATE']) await stamp(event);
       await seed();

@@ -33,7 +33,13 @@ function describeTrigger({ name, sql }: TriggerRow, schema: string, virtual: rea
   // The catalog holds the statement in a normal form: these two words, and then the name with no schema.
   const on = `CREATE TRIGGER ${schema === MAIN ? '' : prefix}${sql.slice('CREATE TRIGGER '.length)}`;
   const toggle = { off: `DROP TRIGGER ${prefix}${doubleQuoted(name)}`, on };
-  return { name, body: sql.slice(sql.search(/\bBEGIN\b/i)), toggle: feedsIndex ? undefined : toggle };
+  const endsTransaction = /\bRAISE\s*\(\s*ROLLBACK\b/i.test(sql);
+  return {
+    name,
+    body: sql.slice(sql.search(/\bBEGIN\b/i)),
+    endsTransaction,
+    toggle: feedsIndex ? undefined : toggle,
+  };
 }
 
 async function readTables(
