@@ -12,7 +12,7 @@ const COMMON =
 
 const TYPES: Record<DialectName, string> = {
   sqlite: 'datetime blob',
-  mysql: `datetime timestamp year tinyint json blob binary bit tinytext inet6 geometry point linestring polygon
+  mysql: `datetime timestamp year tinyint json blob binary bit tinytext geometry point linestring polygon
     multipoint multilinestring multipolygon geometrycollection`,
   postgres: `timestamp timestamptz timetz interval uuid json jsonb bytea money xml inet cidr macaddr macaddr8 bit
     varbit tsvector tsquery jsonpath point line lseg box path polygon circle int4range int8range numrange daterange
@@ -30,8 +30,8 @@ const MORE: Record<DialectName, Record<string, EntitySchemaColumnOptions>> = {
   },
 };
 
-function everything(dialect: DialectName) {
-  const types = `${COMMON} ${TYPES[dialect]}`.split(/\s+/) as (ColumnType & string)[];
+function everything(dialect: DialectName, ...others: string[]) {
+  const types = [COMMON, TYPES[dialect], ...others].join(' ').split(/\s+/) as (ColumnType & string)[];
   return new EntitySchema({
     name: 'everything',
     columns: {
@@ -44,9 +44,14 @@ function everything(dialect: DialectName) {
   });
 }
 
-describeDatabases('filled rows', { entities: (dialect) => [everything(dialect)] }, (database) => {
+describeDatabases('filled rows', {}, (database) => {
   it('are taken by the database, in every column type', async () => {
-    const { dataSource, dialect } = database;
+    const { dialect, scratch } = database;
+    const isMariaDb =
+      dialect === 'mysql' && /MariaDB/.test((await database.dataSource.query('SELECT VERSION() AS v'))[0].v);
+    const dataSource = await scratch.open({
+      entities: [everything(dialect, ...(isMariaDb ? ['inet6'] : []))],
+    });
     const suite = await readSuite({ dataSource, scenarios: [], modelFiles: [] });
     const { rows } = complete({
       tables: [...suite.model.schema.values()],
