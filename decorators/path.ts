@@ -30,37 +30,43 @@ interface FindOptions<Entity> {
 /** What `findBy` takes, or some of `find`'s options. */
 export type Filter<Entity> = Where<Entity> | FindOptions<Entity>;
 
+type LiteralTest = FindOperator<'' | 0>;
+type LiteralTests = { readonly [property: string]: LiteralTest | LiteralTests } | readonly LiteralTests[];
+
+/**
+ * `Hint` while `T` is being inferred, and nothing afterwards. TypeScript may type `Not('draft')` without
+ * knowing `T`, and then widens it to an operator on any string unless it sees literals among the expected types.
+ */
+type WhileInferring<T, Hint> = [T] extends [never] ? Hint : never;
+
+type FilterOn<Entity> = NoInfer<Filter<Entity>> | WhileInferring<Entity, LiteralTests>;
+
+/** The same for one test. No value is both an operator and a symbol, so the hint accepts nothing. */
+type TestOn<T> = NoInfer<Test<NonNullable<T>>> | (LiteralTest & StandIn<never>);
+
 /** Values for `:name` and `:...list`: constants, symbols, or arrays of them. */
 export type NamedParameters = Readonly<Record<string, unknown>>;
 
 /** Says which rows the database holds. A `label` names the branch in the names of a flow's paths. */
 export interface Db {
   /** Exactly one row matches. */
-  one<E extends ObjectLiteral>(entity: EntityTarget<E>, filter?: NoInfer<Filter<E>>): Row<E>;
+  one<E extends ObjectLiteral>(entity: EntityTarget<E>, filter?: FilterOn<E>): Row<E>;
   /** At least one row matches. Gives any one of them. */
-  some<E extends ObjectLiteral>(entity: EntityTarget<E>, filter?: NoInfer<Filter<E>>): Row<E>;
+  some<E extends ObjectLiteral>(entity: EntityTarget<E>, filter?: FilterOn<E>): Row<E>;
   /** No row matches. */
-  none<E extends ObjectLiteral>(entity: EntityTarget<E>, filter?: NoInfer<Filter<E>>): void;
+  none<E extends ObjectLiteral>(entity: EntityTarget<E>, filter?: FilterOn<E>): void;
   /** The number of matching rows passes the test. */
-  count<E extends ObjectLiteral>(
-    entity: EntityTarget<E>,
-    filter: NoInfer<Filter<E>>,
-    test: Test<number>,
-  ): void;
+  count<E extends ObjectLiteral>(entity: EntityTarget<E>, filter: FilterOn<E>, test: Test<number>): void;
   /** The number of matching rows, for `when`, `guard` or arithmetic. */
-  count<E extends ObjectLiteral>(entity: EntityTarget<E>, filter?: NoInfer<Filter<E>>): Symbolic<number>;
+  count<E extends ObjectLiteral>(entity: EntityTarget<E>, filter?: FilterOn<E>): Symbolic<number>;
   /** Branches a flow: exactly one row matches, or none does. */
   findOne<E extends ObjectLiteral>(
     entity: EntityTarget<E>,
-    filter?: NoInfer<Filter<E>>,
+    filter?: FilterOn<E>,
     label?: string,
   ): Row<E> | null;
   /** Branches a flow: some row matches, or none does. */
-  exists<E extends ObjectLiteral>(
-    entity: EntityTarget<E>,
-    filter?: NoInfer<Filter<E>>,
-    label?: string,
-  ): boolean;
+  exists<E extends ObjectLiteral>(entity: EntityTarget<E>, filter?: FilterOn<E>, label?: string): boolean;
   /** Starts a search in the form of `createQueryBuilder(entity, alias)`. */
   query<E extends ObjectLiteral>(entity: EntityTarget<E>, alias: string): Query<E>;
 }
@@ -103,12 +109,12 @@ export interface Path<Input = object> {
   readonly db: Db;
   /** Requires that a symbol passes a test, or that an SQL condition on named parameters is true. */
   readonly guard: {
-    <T>(value: StandIn<T>, test: NoInfer<Test<NonNullable<T>>>): void;
+    <T>(value: StandIn<T>, test: TestOn<T>): void;
     (condition: string, parameters: NamedParameters): void;
   };
   /** Branches a flow on what `guard` would require. As in SQL, a comparison with NULL is not true. */
   readonly when: {
-    <T>(value: StandIn<T>, test: NoInfer<Test<NonNullable<T>>>, label?: string): boolean;
+    <T>(value: StandIn<T>, test: TestOn<T>, label?: string): boolean;
     (condition: string, parameters: NamedParameters, label?: string): boolean;
   };
   /** The time at which the test runs. */
