@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Strategy } from '../model/plan';
 import { InputError, type Problem } from '../model/problem';
 import type { EntityOptions } from '../read/entities';
+import { EVERY_PROPERTY, switchesSchema, type ValidatorSwitches } from '../read/entities/validator-switches';
 import { didYouMean } from '../read/suggest';
 import { STRATEGIES } from './settings';
 
@@ -23,6 +24,8 @@ export interface Config extends EntityOptions {
   readonly boundary?: boolean;
   /** Runs entity listeners and subscribers when rows are written. Default: false. */
   readonly listeners?: boolean;
+  /** `false` ignores class-validator on entities and inputs, and `{ IsUnique: false }` one validator. Default: true. */
+  readonly validators?: ValidatorSwitches;
   /** Seconds after which solving stops with the best plan so far. */
   readonly timeLimit?: number;
   /** Solvers that run at once. Default: one a core. */
@@ -40,6 +43,7 @@ const shape = {
   locale: text,
   boundary: z.boolean(),
   listeners: z.boolean(),
+  validators: switchesSchema,
   timeLimit: z.number().positive(),
   jobs: z.int().positive(),
   keep: z.array(text),
@@ -61,9 +65,12 @@ function problemsOf(issue: z.core.$ZodIssue, file: string | undefined): Problem[
   }));
 }
 
-/** Throws `InputError` with every mistake. */
+/** Throws `InputError` with every mistake. `validators` is short for that option in `columns['*']`, and is put there. */
 export function checkConfig(data: unknown, file?: string): Config {
   const { error } = configSchema.safeParse(data);
   if (error) throw new InputError(error.issues.flatMap((issue) => problemsOf(issue, file)));
-  return data as Config;
+  const config = data as Config;
+  const { validators, columns } = config;
+  if (validators === undefined) return config;
+  return { ...config, columns: { [EVERY_PROPERTY]: { validators }, ...columns } };
 }

@@ -3,8 +3,10 @@ import { fieldFault } from '../model/evaluate/fields';
 import { entry, memo } from '../model/memo';
 import { fromPlain, toPlain } from '../model/plain';
 import type { Column } from '../model/schema';
+import { characters } from '../model/text';
 import { Dice, type Maker } from './dice';
 import { flagMakers } from './flags';
+import { DIGITS, LOWER, UPPER } from './formats';
 import { numberMakers } from './numbers';
 import { opaqueMakers } from './opaque';
 import { hash } from './random';
@@ -55,6 +57,22 @@ function fits(field: Field, value: Value): boolean {
   return value !== null && fieldFault(field, value) === undefined;
 }
 
+const SMALL_NUMBERS = Array.from({ length: 102 }, (_, at) => BigInt(at - 1));
+const SHORT_CODES = characters(UPPER + LOWER + DIGITS);
+
+const codesFor = memo((field: Field): Value[] => {
+  const { domain } = field;
+  if (domain.kind === 'string') return SHORT_CODES.filter((code) => fits(field, code));
+  if (domain.kind !== 'number') return [];
+  return SMALL_NUMBERS.map((code) => code * 10n ** BigInt(domain.scale)).filter((code) => fits(field, code));
+});
+
+/** A rule that refuses every believable value often takes a few codes, as a transformer's look-up table does. */
+function lastResort(field: Field, index: number): Value {
+  const codes = field.rules?.length ? codesFor(field) : [];
+  return codes[index % codes.length] ?? null;
+}
+
 /** The first value that the field can hold, from the best maker that comes up with one. */
 function firstFit(owner: string, field: Field): Maker<Value> {
   const makers = makersOf(owner, field);
@@ -67,7 +85,7 @@ function firstFit(owner: string, field: Field): Maker<Value> {
         }
       }
     }
-    return null;
+    return lastResort(field, index);
   };
 }
 

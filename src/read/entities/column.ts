@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Place } from '../../model/problem';
+import { withHints, type Hints } from '../../model/hints';
+import type { Place, Problem } from '../../model/problem';
 import type { Column } from '../../model/schema';
 import type { Dialect } from '../../dialects/dialect';
+import { didYouMean } from '../suggest';
+import { conditionalHint } from './conditional';
 import { defaultOf } from './defaults';
 import { fieldOf, type Subject } from './field';
-import type { Findings } from './findings';
+import { noFindings, type Findings } from './findings';
 import { generatorOf } from './generator';
 import { classFields, ownershipOf, UNOWNED, type ClassField } from './inheritance';
 import { valuesOf, type ColumnSource } from './merge';
@@ -15,6 +18,7 @@ import type { Requirement } from './requirement';
 import type { TableSource } from './sources';
 import { fieldBehindTransformer } from './transformed';
 import { conversionOf, type Conversion } from './transformer';
+import { EVERY_PROPERTY, isSameValidator } from './validator-switches';
 import { unjudgedWarnings } from './validators';
 
 export interface Context {
@@ -64,31 +68,67 @@ function placeOf({ name, metadata }: ColumnSource, table: TableSource): Place {
   return locate(target, `${table.declared.root.name}.${propertyPath}`, { property: propertyName });
 }
 
+function roleOf({ declared, real, metadata }: ColumnSource): Hints['role'] {
+  if (declared?.increment || real?.increment) return 'increment';
+  if (metadata?.isCreateDate) return 'created';
+  if (metadata?.isUpdateDate) return 'updated';
+  return metadata?.isDeleteDate ? 'deleted' : undefined;
+}
+
+/** The validators that the config names for a column, and that its property lacks. */
+function unknownValidators(
+  overrides: readonly ColumnOptions[],
+  known: readonly string[],
+  place: Place,
+): Problem[] {
+  return overrides
+    .flatMap(({ validators }) => (typeof validators === 'object' ? Object.keys(validators) : []))
+    .filter((name) => !known.some((each) => isSameValidator(each, name)))
+    .map((name) => ({
+      place,
+      cause: `The config names the validator "${name}", which this property does not have`,
+      fix: didYouMean(name, known) ?? (known.length > 0 ? `It has ${known.join(', ')}.` : undefined),
+    }));
+}
+
 /** Brings together all that the entities, the database and the config say of a column. */
 export function readColumn(source: ColumnSource, table: TableSource, context: Context): ReadColumn {
   const { name, metadata } = source;
   const { dialect, findings } = context;
   const place = placeOf(source, table);
   const overrides = context.overrides.get(`${table.name}.${name}`) ?? [];
+  const everywhere = context.overrides.get(EVERY_PROPERTY) ?? [];
+  const switches = [...everywhere, ...overrides].map(({ validators }) => validators ?? {});
   const { common, owners } =
-    metadata && table.declared && !table.kept ? ownershipOf(metadata, table.declared) : UNOWNED;
+    metadata && table.declared && !table.kept ? ownershipOf(metadata, table.declared, switches) : UNOWNED;
+  if (!table.kept) findings.mistakes.push(...unknownValidators(overrides, common.names, place));
 
   const configured = overrides.findLast((each) => each.nullable !== undefined)?.nullable;
   const keepsNull = configured ?? needsNull(source);
-  const nullable =
-    storesNull(source, keepsNull) && configured !== false && (keepsNull || !common.rejectsNull);
+  const mayBeNull = storesNull(source, keepsNull) && configured !== false;
+  const nullable = mayBeNull && (keepsNull || !common.rejectsNull);
   const values = valuesOf(source, common.designType, dialect);
   const conversion = conversionOf(metadata, values.domain, numbersComeAsText(source, dialect));
-  const subject: Subject = { name, values, nullable, conversion, place };
+  const generate = overrides.findLast((each) => each.generate)?.generate ?? common.generate;
+  const subject: Subject = {
+    name,
+    table: table.name,
+    values,
+    nullable,
+    requiredByValidators: mayBeNull && !nullable,
+    conversion,
+    generate,
+    place,
+  };
   const requirements = [...common.requirements, ...overrides.flatMap(requirementsIn)];
-  const field =
+  const fieldWith = (some: readonly Requirement[], found: Findings): Column =>
     conversion.likeness === 'other' && !values.oneOf
-      ? fieldBehindTransformer(subject, { ...common, requirements }, findings)
-      : fieldOf(subject, requirements, findings);
+      ? fieldBehindTransformer(subject, { ...common, requirements: some }, found)
+      : fieldOf(subject, some, found);
+  const field = fieldWith(requirements, findings);
   if (isDerived(source))
     return { source, column: { ...field, derived: true }, conversion, requirements: [], byClass: [] };
 
-  const generate = overrides.findLast((each) => each.generate)?.generate ?? common.generate;
   if (!generate) findings.warnings.push(...unjudgedWarnings(common, place));
   const stated = defaultOf(source, field);
   // What the database computes is unknown to us, so it can be neither a key nor held to a range.
@@ -96,12 +136,21 @@ export function readColumn(source: ColumnSource, table: TableSource, context: Co
     (table.declared ?? table.real)?.primaryKey.includes(name) ||
     !isDeepStrictEqual(settle(field), settle(values));
   const fallback = stated === 'computed' && mustChoose ? undefined : stated;
+  const conditional = conditionalHint(requirements, (some) => ({
+    ...fieldWith(some, noFindings()),
+    ...(mayBeNull && !some.some((each) => each.rejectsNull) && { nullable: true }),
+  }));
   const column: Column = {
-    ...field,
+    ...withHints(field, { role: roleOf(source), conditional }),
     ...(fallback && { default: fallback }),
     ...(generate && generatorOf(generate, field, conversion)),
   };
   const mayOmit = keepsNull || fallback === 'computed';
-  const byClass = classFields(owners, { ...subject, values: field }, mayOmit, findings);
+  const byClass = classFields(
+    owners,
+    { ...subject, values: field, nullable: field.nullable },
+    mayOmit,
+    findings,
+  );
   return { source, column, conversion, requirements, byClass };
 }

@@ -1,5 +1,6 @@
 import { notesOf, type ValueGenerator } from '../../../decorators/properties';
 import { rangeRequirement } from './requirement';
+import type { ValidatorSwitches } from './validator-switches';
 import { validatorsOf, type Validators } from './validators';
 
 /** What a class says of one of its properties, besides TypeORM's decorators. */
@@ -10,6 +11,7 @@ export interface Declaration extends Validators {
 }
 
 export const UNDECLARED: Declaration = {
+  names: [],
   requirements: [],
   rejectsNull: false,
   optional: false,
@@ -17,9 +19,13 @@ export const UNDECLARED: Declaration = {
 };
 
 /** `target` is a name, not a class, for most entity schemas. */
-export function declarationOf(target: unknown, property: string): Declaration {
+export function declarationOf(
+  target: unknown,
+  property: string,
+  switches: readonly ValidatorSwitches[] = [],
+): Declaration {
   if (typeof target !== 'function') return UNDECLARED;
-  const validators = validatorsOf(target, property);
+  const validators = validatorsOf(target, property, switches);
   const notes = notesOf(target).filter((note) => note.property === property);
   const ranges = notes.flatMap(({ range }) => (range ? rangeRequirement(...range) : []));
   return {

@@ -16,7 +16,11 @@ export function generatorOf(
 ): Pick<Column, 'generate' | 'generatorSource'> {
   const refusal = (cause: string): InputError =>
     new InputError([
-      { place: field.place, cause, fix: 'Make it return a value that the property may hold.' },
+      {
+        place: field.place,
+        cause,
+        fix: `Make it return a value that the property may hold.${field.rules ? ' A validator can be turned off under `validators` in the config.' : ''}`,
+      },
     ]);
   const run = (context: Parameters<ValueGenerator>[0]): Plain | undefined => {
     let value: unknown;

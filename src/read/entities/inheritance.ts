@@ -10,6 +10,7 @@ import type { ColumnMetadata } from './entities';
 import { fieldOf, type Subject } from './field';
 import type { Findings } from './findings';
 import type { Requirement } from './requirement';
+import type { ValidatorSwitches } from './validator-switches';
 
 /** A class in a shared table, and what it alone says of a column. */
 interface Owner extends Pick<Declaration, 'requirements' | 'rejectsNull'> {
@@ -37,10 +38,20 @@ function inherits({ target }: EntityMetadata, base: unknown): boolean {
   );
 }
 
-function declarationIn(entity: EntityMetadata, column: ColumnMetadata): Declaration {
-  const declaration = declarationOf(column.embeddedMetadata?.type ?? entity.target, column.propertyName);
+function declarationIn(
+  entity: EntityMetadata,
+  column: ColumnMetadata,
+  switches: readonly ValidatorSwitches[],
+): Declaration {
+  const declaration = declarationOf(
+    column.embeddedMetadata?.type ?? entity.target,
+    column.propertyName,
+    switches,
+  );
   // A relation's validators speak of the related entity, not of its key.
-  return column.isVirtual ? { ...UNDECLARED, rejectsNull: declaration.rejectsNull } : declaration;
+  const { names, requirements } = declaration;
+  const rejectsNull = requirements.some((each) => each.rejectsNull && each.alwaysThrows === undefined);
+  return column.isVirtual ? { ...UNDECLARED, names, rejectsNull } : declaration;
 }
 
 /** TypeORM gives the root every child's columns, so only the decorators tell whose a column is. */
@@ -71,28 +82,37 @@ function namesOfClasses([root, ...children]: readonly EntityMetadata[]): Require
 }
 
 /** What the classes of a table say of one of its columns. */
-export function ownershipOf(column: ColumnMetadata, { root, family }: DeclaredTable): Ownership {
-  if (!root.discriminatorColumn) return { common: declarationIn(root, column), owners: [] };
+export function ownershipOf(
+  column: ColumnMetadata,
+  { root, family }: DeclaredTable,
+  switches: readonly ValidatorSwitches[],
+): Ownership {
+  if (!root.discriminatorColumn) return { common: declarationIn(root, column, switches), owners: [] };
   const classes = family.filter((entity) => entity.inheritancePattern === 'STI');
-  const all = classesWith(column, classes).map((entity) => ({ entity, ...declarationIn(entity, column) }));
+  const all = classesWith(column, classes).map((entity) => ({
+    entity,
+    ...declarationIn(entity, column, switches),
+  }));
   const isCommon = ({ text }: Requirement): boolean =>
     all.every(({ requirements }) => requirements.some((other) => other.text === text));
   const [first = UNDECLARED] = all;
+  const allRejectNull = all.length === classes.length && all.every((each) => each.rejectsNull);
   return {
     common: {
       ...first,
+      names: all.flatMap((each) => each.names),
       requirements: [
         ...(column.isDiscriminator ? [namesOfClasses(classes)] : []),
         ...first.requirements.filter(isCommon),
       ],
-      rejectsNull: all.length === classes.length && all.every((each) => each.rejectsNull),
+      rejectsNull: allRejectNull,
       unjudged: [...new Set(all.flatMap((each) => each.unjudged))],
       generate: all.find((each) => each.generate)?.generate,
     },
     owners: all.map(({ entity, requirements, rejectsNull }) => ({
       entity,
       requirements: requirements.filter((each) => !isCommon(each)),
-      rejectsNull: rejectsNull || isDeclaredRequired(entity, column),
+      rejectsNull: (rejectsNull && !allRejectNull) || isDeclaredRequired(entity, column),
     })),
   };
 }
@@ -106,7 +126,7 @@ export function classFields(
 ): ClassField[] {
   return owners.map(({ entity, requirements, rejectsNull }) => {
     const nullable = column.nullable && (mayOmit || !rejectsNull);
-    const field = fieldOf({ ...column, nullable }, requirements, findings);
+    const field = fieldOf({ ...column, nullable, requiredByValidators: false }, requirements, findings);
     for (const { name } of field.rules?.filter((rule) => !column.values.rules?.includes(rule)) ?? []) {
       const cause = `${name} holds only for ${entity.name} among the classes that share the column, so values may not pass it`;
       findings.warnings.push({ place: column.place, cause });

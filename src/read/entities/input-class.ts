@@ -2,17 +2,22 @@ import { notesOf } from '../../../decorators/properties';
 import type { Input } from '../../model/case';
 import type { Field, Plain } from '../../model/domain';
 import type { Expr } from '../../model/expression';
+import { withHints } from '../../model/hints';
 import { entry } from '../../model/memo';
-import { InputError, type Problem } from '../../model/problem';
+import { InputError, type Place, type Problem } from '../../model/problem';
 import { inputRef } from '../typing';
+import { Annotations, type Annotation } from './annotations';
 import { clockConditions } from './clock-bounds';
+import { conditionalHint } from './conditional';
 import { plainToStored } from './conversion';
 import { declarationOf, type Declaration } from './declaration';
 import { fieldOf } from './field';
 import { noFindings } from './findings';
-import { hasAny, kindOf, valuesFor } from './input-values';
+import { annotatedValues, hasAny, kindOf, valuesFor } from './input-values';
 import { locate } from './places';
+import type { Requirement } from './requirement';
 import { DIRECT } from './transformer';
+import type { ValidatorSwitches } from './validator-switches';
 import { unjudgedWarnings, validatedProperties } from './validators';
 
 /** A property of an input class. For a list, all but `list` speaks of one item. */
@@ -22,13 +27,17 @@ export interface InputProperty {
   readonly list?: { readonly min: number; readonly max: number };
   /** It has `@IsOptional`. */
   readonly optional: boolean;
-  /** Its decorators or its TypeScript type say what kind of value it holds. */
+  /** Its decorators, or the type that TypeScript recorded with them, say what kind of value it holds. */
   readonly typed: boolean;
-  /** Names the validators that cannot be applied. */
+  /** For a property that is not `typed`: what its source or its initial value says that it holds. */
+  readonly annotated?: Annotation['type'];
+  /** Names the validators that cannot be applied to any value. */
   readonly warnings: readonly Problem[];
+  /** Names the validators that were left out of an input that `input` gave, or of a copy of one. */
+  warningsFor(input: Input): readonly Problem[];
   /**
    * The input, named `name` by default. `met` is the column that it is compared with: the input takes its type
-   * from it where the class leaves that open. Throws `InputError` if the property's decorators contradict each other.
+   * from it where the class leaves that open. Throws `InputError` if its `@Range` allows no value.
    */
   input(met?: Field, name?: string): Input;
   /** What the input must also satisfy: bounds that move with the clock. */
@@ -44,9 +53,21 @@ export interface InputClass {
   property(name: string): InputProperty;
 }
 
-function listOf({ requirements, designType }: Declaration): InputProperty['list'] {
-  if (designType !== Array && !requirements.some(({ name, each }) => each || /^(isArray|array)/.test(name)))
-    return undefined;
+export interface InputOptions {
+  readonly switches?: readonly ValidatorSwitches[];
+  /** Where the class is named. Its source is found from there. */
+  readonly usedAt?: Place;
+}
+
+function listOf(
+  { requirements, designType }: Declaration,
+  annotation: Annotation | undefined,
+): InputProperty['list'] {
+  const isList =
+    designType === Array ||
+    annotation?.list ||
+    requirements.some(({ name, each }) => each || /^(isArray|array)/.test(name));
+  if (!isList) return undefined;
   const sizes = (wanted: string): number[] =>
     requirements.filter(({ name }) => name === wanted).map(({ args }) => Number(args[0] ?? 1));
   return {
@@ -55,44 +76,71 @@ function listOf({ requirements, designType }: Declaration): InputProperty['list'
   };
 }
 
-function readProperty(target: Function, property: string, place: Input['place']): InputProperty {
-  const declaration = declarationOf(target, property);
+function readProperty(
+  target: Function,
+  property: string,
+  switches: readonly ValidatorSwitches[],
+  annotations: Annotations,
+): InputProperty {
+  const place = locate(target, `${target.name}.${property}`, { property });
+  // A validator that is switched off still tells the property's type.
+  const [declaration, switchedOn] = [
+    declarationOf(target, property),
+    declarationOf(target, property, switches),
+  ];
   const { designType, optional } = declaration;
-  const list = listOf(declaration);
-  const requirements = declaration.requirements
-    .filter(({ each, passes }) => !list || each || !passes)
-    .map((each) => ({ ...each, each: false }));
-  const kind = kindOf(requirements, designType);
+  const isKnown = designType !== Array && kindOf(declaration.requirements, designType) !== undefined;
+  const stated = isKnown ? undefined : annotations.of(property);
+  const list = listOf(declaration, stated);
+  const ofItem = ({ requirements }: Declaration): Requirement[] =>
+    requirements
+      .filter(({ each, passes }) => !list || each || !passes)
+      .map((each) => ({ ...each, each: false }));
+  const [typing, requirements] = [ofItem(declaration), ofItem(switchedOn)];
+  const decorated = kindOf(typing, designType);
+  const annotation = decorated === undefined ? stated : undefined;
+  const type = annotation?.type ?? designType;
   const asText =
-    designType === String ||
-    hasAny(requirements, /^(isString|isDateString|isIso8601|isNumberString|isDecimal)$/);
+    type === String || hasAny(typing, /^(isString|isDateString|isIso8601|isNumberString|isDecimal)$/);
+
+  const leftOut = new Map<string, readonly Problem[]>();
+  const inputFor = (met: Field | undefined, name: string): Input => {
+    const findings = noFindings();
+    const values = annotation ? annotatedValues(annotation, typing, met) : valuesFor(decorated, typing, met);
+    const subject = { name, values, nullable: optional && !list, conversion: DIRECT, place };
+    const input = fieldOf(subject, requirements, findings);
+    if (findings.mistakes.length > 0) throw new InputError(findings.mistakes);
+    leftOut.set(input.domain.kind, findings.warnings);
+    const conditional = conditionalHint(requirements, (some) => fieldOf(subject, some, noFindings()));
+    return withHints(input, { conditional });
+  };
+  // Finding out that no value passes a validator is slow, and every path asks for the same inputs.
+  const known = new Map<Field | undefined, Map<string, Input>>();
   return {
     name: property,
     list,
     optional,
-    typed: kind !== undefined,
-    warnings: unjudgedWarnings(declaration, place),
-    input(met, name = property) {
-      const findings = noFindings();
-      const subject = {
+    typed: decorated !== undefined,
+    annotated: annotation?.type,
+    warnings: unjudgedWarnings(switchedOn, place),
+    warningsFor: ({ domain }) => leftOut.get(domain.kind) ?? [],
+    input: (met, name = property) =>
+      entry(
+        entry(known, met, () => new Map()),
         name,
-        values: valuesFor(kind, requirements, met),
-        nullable: optional && !list,
-        conversion: DIRECT,
-        place,
-      };
-      const input = fieldOf(subject, requirements, findings);
-      if (findings.mistakes.length > 0) throw new InputError(findings.mistakes);
-      return input;
-    },
+        () => inputFor(met, name),
+      ),
     conditions: (input) => clockConditions(requirements, inputRef(input)),
     toProperty(plain, { domain }) {
       if (plain === null) return undefined;
+      if (domain.kind === 'opaque' && domain.type === 'binary') return plainToStored(plain, domain);
       if (typeof plain === 'object') return plain;
       if (asText) return String(plain);
-      if (designType === BigInt) return BigInt(plain);
+      if (type === BigInt) return BigInt(plain);
+      if (annotation?.type === Boolean && domain.kind === 'number') return plain !== 0;
       // A day as a Date is local midnight, which TypeORM reads as that day in any time zone.
-      if (domain.kind === 'date' && kind === 'time') return new Date(`${plain}T00:00`);
+      if (domain.kind === 'date' && (decorated === 'time' || type === Date))
+        return new Date(`${plain}T00:00`);
       const exact = domain.kind === 'number' && Math.abs(Number(plain)) > Number.MAX_SAFE_INTEGER;
       return plainToStored(plain, domain, exact);
     },
@@ -100,12 +148,14 @@ function readProperty(target: Function, property: string, place: Input['place'])
 }
 
 /** Reads a DTO: its properties' TypeScript types, class-validator's decorators and ours. */
-export function readInputClass(target: Function): InputClass {
+export function readInputClass(
+  target: Function,
+  { switches = [], usedAt = {} }: InputOptions = {},
+): InputClass {
+  const annotations = new Annotations(target.name, usedAt);
   const known = new Map<string, InputProperty>();
   const property = (name: string): InputProperty =>
-    entry(known, name, () =>
-      readProperty(target, name, locate(target, `${target.name}.${name}`, { property: name })),
-    );
+    entry(known, name, () => readProperty(target, name, switches, annotations));
   const names = new Set([...validatedProperties(target), ...notesOf(target).map((note) => note.property)]);
   return { properties: [...names].map(property), property };
 }

@@ -1,5 +1,6 @@
 import type { Domain, Field, NumberDomain } from '../../model/domain';
-import { parseDecimal, parseTime } from '../../model/plain';
+import { fromPlain, parseDecimal, parseTime } from '../../model/plain';
+import type { Annotation } from './annotations';
 import { ANY_LENGTH, DOUBLES, INTEGERS, TIMESTAMPS, type Values } from './column-types';
 import { isDate } from './conversion';
 import { enumMembers } from './narrowings';
@@ -114,4 +115,22 @@ export function valuesFor(
   if (domain.scale === 0) return { domain: integerTypeAround(domain) };
   const reach = [INTEGERS.max, domain.max, -domain.min].reduce((a, b) => (a > b ? a : b));
   return { domain: { ...domain, min: -reach, max: reach } };
+}
+
+/**
+ * The values of an input whose type is known only from its source. What it meets comes first, since a string may
+ * hold a number or a date. For the same reason a string starts out as a number: `inferTypes` makes it text.
+ */
+export function annotatedValues(
+  { type, members }: Annotation,
+  requirements: readonly Requirement[],
+  met: Field | undefined,
+): Values {
+  const own = type === String && !members ? undefined : BY_DESIGN_TYPE.get(type);
+  const values = valuesFor(met ? undefined : own, requirements, met);
+  const allowed = type === Boolean && values.domain.kind === 'number' ? [0, 1] : members;
+  const listed = allowed?.flatMap((member) => fromPlain(member, values.domain) ?? []);
+  const oneOf =
+    listed && (values.oneOf?.filter((value) => value !== null && listed.includes(value)) ?? listed);
+  return oneOf?.length ? { ...values, oneOf } : values;
 }

@@ -6,6 +6,7 @@ import { isDate } from './conversion';
 import type { Findings } from './findings';
 import { callText, type Requirement } from './requirement';
 import type { TableSource } from './sources';
+import { EVERY_PROPERTY, switchesSchema, type ValidatorSwitches } from './validator-switches';
 
 /** What the config says of a column. Values are the entity property's, before any transformer. */
 export interface ColumnOptions {
@@ -21,6 +22,8 @@ export interface ColumnOptions {
   readonly nullable?: boolean;
   /** Supplies the value wherever no scenario decides it. */
   readonly generate?: ValueGenerator;
+  /** `false` ignores the property's class-validator decorators, and `{ IsUnique: false }` one of them. */
+  readonly validators?: ValidatorSwitches;
 }
 
 const bound = z.custom<Bound>(
@@ -36,6 +39,7 @@ const shape = {
   values: z.array(z.unknown()).min(1),
   nullable: z.boolean(),
   generate: z.custom((value) => typeof value === 'function', 'Invalid input: expected a function'),
+  validators: switchesSchema,
 } satisfies Record<keyof ColumnOptions, z.ZodType>;
 
 const optionsSchema = z.strictObject(shape).partial();
@@ -74,7 +78,7 @@ export function resolveOverrides(
   sources: readonly TableSource[],
   findings: Findings,
 ): ReadonlyMap<string, readonly ColumnOptions[]> {
-  const known = new Map(sources.flatMap(spellings));
+  const known = new Map([...sources.flatMap(spellings), [EVERY_PROPERTY, EVERY_PROPERTY]]);
   const overrides = new Map<string, ColumnOptions[]>();
   for (const [name, options] of Object.entries(columns)) {
     const column = known.get(name);
@@ -82,6 +86,11 @@ export function resolveOverrides(
       const fix = didYouMean(name, [...known.keys()]) ?? 'Write Entity.property or table.column.';
       findings.mistakes.push({ place: { path: 'columns' }, cause: `There is no column "${name}"`, fix });
     }
+    if (name === EVERY_PROPERTY && Object.keys(options).some((key) => key !== 'validators'))
+      findings.mistakes.push({
+        place: { path: 'columns' },
+        cause: `"${name}" takes only the option validators`,
+      });
     if (isValid(name, options, findings) && column !== undefined)
       entry(overrides, column, () => []).push(options);
   }

@@ -13,8 +13,17 @@ export interface Requirement {
   readonly each?: boolean;
   /** It applies only in some validation groups. */
   readonly grouped?: boolean;
+  /** It may not apply to every object: it has groups, or a condition that does more than test for NULL. */
+  readonly conditional?: boolean;
+  readonly rejectsNull?: boolean;
+  /** The message of its error, if it threw on a value of every type, as one does that lacks an injected service. */
+  readonly alwaysThrows?: string;
   /** Runs the validator. Our own requirements have none: they must be modelled, or else are a mistake. */
   readonly passes?: (value: unknown) => boolean;
+}
+
+export function isValidator({ passes }: Requirement): boolean {
+  return passes !== undefined;
 }
 
 function spell(arg: unknown): string {

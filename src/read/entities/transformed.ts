@@ -4,10 +4,11 @@ import { fieldFault } from '../../model/evaluate/fields';
 import { fromPlain, toPlain } from '../../model/plain';
 import type { Column } from '../../model/schema';
 import { arrayOf, INTEGERS, TIMESTAMPS, type Values } from './column-types';
-import { plainToStored, storedToPlain } from './conversion';
+import { isDate, plainToStored, storedToPlain } from './conversion';
 import type { Declaration } from './declaration';
 import { fieldOf, type Subject } from './field';
-import { attempt, type Findings } from './findings';
+import { isFillable } from './fillable';
+import { attempt, noFindings, type Findings } from './findings';
 import { DIRECT } from './transformer';
 
 const TEXT: Values = { domain: { kind: 'string', minLength: 0, maxLength: 255, collation: 'binary' } };
@@ -59,6 +60,31 @@ function isStorable(stored: Plain, { load, store, steady }: Trial, property: Fie
   return !steady || isDeepStrictEqual(store(plain ?? null), stored);
 }
 
+/** Whether a transformer made something of a value. A failed look-up gives undefined, and a failed parse NaN. */
+function isPresent(property: unknown): boolean {
+  return property !== undefined && !Number.isNaN(isDate(property) ? property.getTime() : property);
+}
+
+/**
+ * The test of a stored value that its transformer loads. Some load none that we can find, perhaps to hide a secret;
+ * then it is enough that they do not throw.
+ */
+function loadingTest(
+  subject: Subject,
+  guarded: (accepts: Rule['accepts']) => Subject,
+  findings: Findings,
+): Rule['accepts'] {
+  const { conversion, values, place } = subject;
+  const load = (stored: Plain): unknown[] | undefined =>
+    attempt(() => [conversion.toProperty(stored, values.domain)]);
+  const loadsValue = (stored: Plain): boolean => isPresent(load(stored)?.[0]);
+  if (isFillable(subject, guarded(loadsValue).values)) return loadsValue;
+  const cause =
+    'Its transformer gave no value for anything that was tried, so the property may load as undefined';
+  findings.warnings.push({ place, cause, fix: 'Give it a generator, or list its values in the config.' });
+  return (stored) => load(stored) !== undefined;
+}
+
 /**
  * A column whose transformer we cannot see through. Its requirements hold on the property, where its values are
  * chosen; the column itself only has the rule that the transformer could have stored its value.
@@ -68,26 +94,30 @@ export function fieldBehindTransformer(
   { designType, requirements }: Declaration,
   findings: Findings,
 ): Pick<Column, keyof Field | 'transformed'> {
-  const { conversion, values } = subject;
-  const isReadable = (stored: Plain): boolean =>
-    attempt(() => [conversion.toProperty(stored, values.domain)]) !== undefined;
+  const { values } = subject;
   const guarded = (accepts: Rule['accepts']): Subject => ({
     ...subject,
     values: { ...values, rules: [...(values.rules ?? []), { name: 'its transformer', accepts }] },
   });
   const trial = tryOut(subject, designType);
-  if (!trial) return fieldOf(guarded(isReadable), requirements, findings);
+  if (!trial) {
+    const field = fieldOf(subject, requirements, noFindings());
+    const accepts = field.oneOf ? () => true : loadingTest(subject, guarded, findings);
+    return fieldOf(guarded(accepts), requirements, findings);
+  }
 
   const property = fieldOf({ ...subject, values: trial.values, conversion: DIRECT }, requirements, findings);
+  const { nullable } = property;
   const members = trial.steady
     ? property.oneOf?.map((value) => trial.store(toPlain(value, property.domain)))
     : undefined;
   if (members) {
     const oneOf = members.flatMap((member) => fromPlain(member, values.domain) ?? []);
-    return fieldOf({ ...subject, values: { ...values, oneOf } }, [], findings);
+    return fieldOf({ ...subject, nullable, values: { ...values, oneOf } }, [], findings);
   }
+  const transformed = { field: property, store: trial.store };
   const accepts: Rule['accepts'] = trial.reversible
     ? (stored) => isStorable(stored, trial, property)
-    : isReadable;
-  return { ...fieldOf(guarded(accepts), [], findings), transformed: { field: property, store: trial.store } };
+    : loadingTest({ ...subject, transformed }, guarded, findings);
+  return { ...fieldOf(guarded(accepts), [], findings), nullable, transformed };
 }

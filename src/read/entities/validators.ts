@@ -3,12 +3,15 @@ import { groupBy, memo } from '../../model/memo';
 import type { Place, Problem } from '../../model/problem';
 import { attempt } from './findings';
 import { callText, type Requirement } from './requirement';
+import { isSwitchedOn, type ValidatorSwitches } from './validator-switches';
 
 type Validation = ReturnType<MetadataStorage['getTargetValidationMetadatas']>[number];
 type Constraint = ReturnType<MetadataStorage['getTargetValidatorConstraints']>[number];
 
 /** What class-validator's decorators say of one property. */
 export interface Validators {
+  /** Of all its validators, also those that are switched off. */
+  readonly names: readonly string[];
   readonly requirements: readonly Requirement[];
   /** Validation fails if the property is null. */
   readonly rejectsNull: boolean;
@@ -30,17 +33,21 @@ const validationsOf = memo((target: Function) =>
   ),
 );
 
-/** Undefined if the validator needs more than the value. */
-function judge(validation: Validation, constraint: Constraint, value: unknown): boolean | undefined {
-  if (constraint.async || constraint.instance.validate.constructor.name === 'AsyncFunction') return undefined;
-  const { propertyName: property, constraints } = validation;
+/** One value of each common type. */
+const SAMPLES = ['', 'https://example.com/', 0, true, new Date(0), [], {}];
+
+/** Runs users' code on an object that has only this property. Undefined if it needs more, or is asynchronous. */
+function onValueAlone(
+  property: string,
+  value: unknown,
+  run: (object: object) => unknown,
+): boolean | undefined {
   let looksAround = false;
   const get = (_: object, key: string | symbol): unknown => {
     looksAround ||= key !== property;
     return key === property ? value : undefined;
   };
-  const args = { value, constraints, property, targetName: '', object: new Proxy({}, { get }) };
-  const verdict: unknown = attempt(() => constraint.instance.validate(value, args));
+  const verdict = attempt(() => run(new Proxy({}, { get })));
   if (typeof (verdict as PromiseLike<unknown> | undefined)?.then !== 'function') {
     return looksAround ? undefined : Boolean(verdict);
   }
@@ -48,17 +55,62 @@ function judge(validation: Validation, constraint: Constraint, value: unknown): 
   return undefined;
 }
 
-function requirementOf(validation: Validation, constraint: Constraint): Required<Requirement> {
+interface Verdict {
+  /** Undefined if the validator needs more than the value. */
+  readonly passes: boolean | undefined;
+  readonly error?: string;
+}
+
+function judge(validation: Validation, constraint: Constraint, value: unknown): Verdict {
+  const { propertyName: property, constraints } = validation;
+  const isAsync =
+    constraint.async || attempt(() => constraint.instance.validate.constructor.name) === 'AsyncFunction';
+  if (isAsync) return { passes: undefined };
+  let error: string | undefined;
+  const passes = onValueAlone(property, value, (object) => {
+    try {
+      return constraint.instance.validate(value, { value, constraints, property, targetName: '', object });
+    } catch (thrown) {
+      error = (thrown as Partial<Error> | undefined)?.message ?? String(thrown);
+      return false;
+    }
+  });
+  return { passes, error };
+}
+
+/** Whether a `@ValidateIf` or an `@IsOptional` has every value but NULL validated. */
+function skipsOnlyNull({ propertyName, constraints }: Validation): boolean {
+  const [condition] = constraints as [(object: object, value: unknown) => unknown];
+  return SAMPLES.every((value) => onValueAlone(propertyName, value, (object) => condition(object, value)));
+}
+
+function decoratorText(call: string): string {
+  return `@${call.charAt(0).toUpperCase()}${call.slice(1)}`;
+}
+
+/** `conditions` are the property's `@IsOptional` and `@ValidateIf`. */
+function requirementOf(
+  validation: Validation,
+  constraint: Constraint,
+  conditions: readonly Validation[],
+): Requirement {
   const name = validation.name ?? constraint.name;
   const args: unknown[] = validation.constraints ?? [];
-  const call = callText(name, args);
+  const passes = (value: unknown): boolean => judge(validation, constraint, value).passes ?? true;
+  const errors = SAMPLES.map((sample) => judge(validation, constraint, sample).error);
+  const alwaysThrows = errors.includes(undefined) ? undefined : errors[0];
+  const grouped = validation.groups?.length > 0 && !validation.always;
+  const hasOwnCondition = Reflect.get(validation, 'validateIf') !== undefined;
   return {
     name,
     args,
-    text: `@${call.charAt(0).toUpperCase()}${call.slice(1)}`,
+    text: decoratorText(callText(name, args)),
     each: validation.each,
-    grouped: validation.groups?.length > 0 && !validation.always,
-    passes: (value) => judge(validation, constraint, value) ?? true,
+    grouped,
+    conditional: grouped || hasOwnCondition || !conditions.every(skipsOnlyNull),
+    rejectsNull: conditions.length === 0 && !hasOwnCondition && !passes(null),
+    alwaysThrows,
+    passes,
   };
 }
 
@@ -66,24 +118,40 @@ export function validatedProperties(target: Function): string[] {
   return [...validationsOf(target).keys()];
 }
 
-export function validatorsOf(target: Function, property: string): Validators {
-  const validations = validationsOf(target).get(property) ?? [];
-  const optional = validations.some(({ type }) => type === 'conditionalValidation');
+const NESTED = 'validateNested';
+
+function constraintsOf(validation: Validation): Constraint[] {
+  return storage()?.getTargetValidatorConstraints(validation.constraintCls) ?? [];
+}
+
+function namesOf(validation: Validation): string[] {
+  if (validation.type === 'nestedValidation') return [NESTED];
+  return constraintsOf(validation).map((constraint) => validation.name ?? constraint.name);
+}
+
+export function validatorsOf(
+  target: Function,
+  property: string,
+  switches: readonly ValidatorSwitches[],
+): Validators {
+  const declared = validationsOf(target).get(property) ?? [];
+  const conditions = declared.filter(({ type }) => type === 'conditionalValidation');
+  const validations = declared.filter((each) => namesOf(each).every((name) => isSwitchedOn(name, switches)));
   const all = validations.flatMap((validation) =>
-    (storage()?.getTargetValidatorConstraints(validation.constraintCls) ?? []).map((constraint) => ({
-      requirement: requirementOf(validation, constraint),
-      judged: ['', 0].every((sample) => judge(validation, constraint, sample) !== undefined),
-      conditional: Reflect.get(validation, 'validateIf') !== undefined,
+    constraintsOf(validation).map((constraint) => ({
+      requirement: requirementOf(validation, constraint, conditions),
+      judged: ['', 0].every((sample) => judge(validation, constraint, sample).passes !== undefined),
     })),
   );
-  const judged = all.filter((each) => each.judged);
+  const requirements = all.filter((each) => each.judged).map((each) => each.requirement);
   return {
-    requirements: judged.map((each) => each.requirement),
-    rejectsNull: !optional && judged.some((each) => !each.conditional && !each.requirement.passes(null)),
-    optional,
+    names: declared.flatMap(namesOf),
+    requirements,
+    rejectsNull: requirements.some((each) => each.rejectsNull),
+    optional: conditions.length > 0,
     unjudged: [
       ...all.filter((each) => !each.judged).map((each) => each.requirement.text),
-      ...(validations.some(({ type }) => type === 'nestedValidation') ? ['@ValidateNested'] : []),
+      ...(validations.some(({ type }) => type === 'nestedValidation') ? [decoratorText(NESTED)] : []),
     ],
   };
 }

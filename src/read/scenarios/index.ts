@@ -6,13 +6,14 @@ import { toPlain } from '../../model/plain';
 import { InputError, type Problem } from '../../model/problem';
 import { readValues } from '../../model/state';
 import type { Entities } from '../entities';
+import type { ValidatorSwitches } from '../entities/validator-switches';
+import { inferTypes, type Translatable } from './input-types';
 import { ScenarioInputs } from './inputs';
 import { loadOutcome } from './outcome';
 import { recordPaths, type Runnable } from './paths';
 import { countWithTypeOrm } from './probe';
 import { translate, type Translation } from './translate';
 import type { Solution } from './translate/context';
-import { encodingOf, type Variable } from './translate/narrow';
 import { concrete } from './translate/values';
 import type { Recording } from './written';
 
@@ -79,27 +80,9 @@ function caseOf({ method, recording, translation }: Path, scenarioInputs: Scenar
   };
 }
 
-/**
- * An input that meets no column on one path takes the type that it has on another, since the application may
- * query with it where the scenario says nothing.
- */
-function withSharedTypes(paths: readonly Path[]): Path[] {
-  const shared = new Map<string, Variable>();
-  for (const [name, variable] of paths.flatMap(({ translation }) => [...translation.context.variables])) {
-    if (variable.origin?.column && !encodingOf(variable.origin) && !shared.has(name))
-      shared.set(name, variable);
-  }
-  return paths.map((path) => {
-    const { context } = path.translation;
-    const taken = [...shared].filter(([name]) => !context.variables.get(name)?.origin);
-    if (taken.length === 0) return path;
-    const variables = new Map([...context.variables, ...taken]);
-    const { dataSource, entities } = context;
-    return {
-      ...path,
-      translation: translate(path.recording, { dataSource, entities, variables }, path.method.place),
-    };
-  });
+/** The validators that were left out of the path's inputs. */
+function inputWarnings({ context }: Translation): Problem[] {
+  return [...context.variables.values()].flatMap(({ property, field }) => property.warningsFor(field));
 }
 
 function classMistake(scenario: ScenarioClass): Problem | undefined {
@@ -126,11 +109,12 @@ export function readScenario(
   scenario: ScenarioClass,
   dataSource: DataSource,
   entities: Entities,
+  validators: ValidatorSwitches = true,
 ): ScenarioReading {
   const wrong = classMistake(scenario);
   if (wrong) return { cases: [], mistakes: [wrong], warnings: [] };
-  const { input, name = scenario.name } = declaredScenario(scenario) ?? {};
-  const inputs = new ScenarioInputs(input);
+  const { input, name = scenario.name, place } = declaredScenario(scenario) ?? {};
+  const inputs = new ScenarioInputs(input, { switches: [validators], usedAt: place });
   const mistakes: Problem[] = [];
   const collecting = <Item>(read: () => Item[]): Item[] => {
     try {
@@ -151,14 +135,19 @@ export function readScenario(
     return collecting(() => recordPaths(method).map((recording) => ({ method, recording })));
   });
   const paths = collecting(() => {
-    const given = { dataSource, entities, variables: inputs.variables() };
-    return withSharedTypes(
-      recorded.map((each) => ({ ...each, translation: translate(each.recording, given, each.method.place) })),
+    const declared = inputs.variables();
+    const translations = inferTypes(
+      recorded.map(({ method, recording }): Translatable => {
+        const again: Translatable['again'] = (variables) =>
+          translate(recording, { dataSource, entities, variables: new Map(variables) }, method.place);
+        return { translation: again(declared), again };
+      }),
     );
+    return recorded.map((each, at) => ({ ...each, translation: translations[at] as Translation }));
   });
   return {
     cases: paths.map((path) => caseOf(path, inputs)),
     mistakes: [...mistakes, ...paths.flatMap(({ translation }) => translation.mistakes)],
-    warnings: paths.flatMap(({ translation }) => translation.warnings),
+    warnings: paths.flatMap(({ translation }) => [...translation.warnings, ...inputWarnings(translation)]),
   };
 }

@@ -2,6 +2,8 @@ import type { ScenarioOptions } from '../../../decorators/scenario';
 import type { Plain } from '../../model/domain';
 import { entry } from '../../model/memo';
 import { readInputClass, type InputClass, type InputProperty } from '../entities';
+import { attempt } from '../entities/findings';
+import type { InputOptions } from '../entities/input-class';
 import type { InputNames } from './symbols';
 import { variableOf, type Variable } from './translate/narrow';
 
@@ -20,8 +22,11 @@ export class ScenarioInputs implements InputNames {
   private readonly inputClass: InputClass | undefined;
   private readonly properties: Map<string, InputProperty>;
 
-  constructor(private readonly target: ScenarioOptions['input']) {
-    this.inputClass = target && readInputClass(target);
+  constructor(
+    private readonly target: ScenarioOptions['input'],
+    options: InputOptions,
+  ) {
+    this.inputClass = target && readInputClass(target, options);
     this.properties = new Map(this.inputClass?.properties.map((property) => [property.name, property]));
     this.declared = [...this.properties.keys()];
   }
@@ -42,9 +47,10 @@ export class ScenarioInputs implements InputNames {
   /** An instance of the class with solved values. An optional property that is NULL is left out. */
   instance(variables: ReadonlyMap<string, Variable>, plainOf: (variable: Variable) => Plain): object {
     const { target = Object } = this;
-    const input = (
-      target.length === 0 ? Reflect.construct(target, []) : Object.create(target.prototype)
-    ) as object;
+    // `length` does not count the parameters of an inherited constructor.
+    const constructed =
+      target.length === 0 ? attempt(() => Reflect.construct(target, []) as object) : undefined;
+    const input = constructed ?? (Object.create(target.prototype) as object);
     const valueOf = (name: string): unknown => {
       const variable = variables.get(name);
       return variable?.toProperty(plainOf(variable));

@@ -118,7 +118,11 @@ describe('readInputClass', () => {
     expect(order.property('size').warnings).to.deep.equal([]);
   });
 
-  it('refuses contradictory decorators by name', () => {
-    expect(() => input('impossible')).to.throw(/Order\.impossible: No value fits .* @Max\(4\) and @Min\(5\)/);
+  it('ignores contradictory validators, and names them', () => {
+    const impossible = input('impossible');
+    expect([4, 5].map((value) => holds(impossible, value))).to.deep.equal([true, true]);
+    expect(order.property('impossible').warningsFor(impossible)[0]?.cause).to.match(
+      /so @Max\(4\) and @Min\(5\) are ignored/,
+    );
   });
 });

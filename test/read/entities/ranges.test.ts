@@ -54,8 +54,8 @@ export class Member extends Base {
 @Entity('broken')
 class Broken {
   @PrimaryGeneratedColumn() id!: number;
-  @Column('int') @v.IsInt() @v.Min(10) @Range(0, 5) low!: number;
-  @Column({ length: 5 }) @v.MinLength(6) short!: string;
+  @Column('int') @v.IsInt() @Range(10, 99) @Range(0, 5) low!: number;
+  @Column({ length: 5 }) @Range(6, 9) short!: string;
   @Column() @Range(0, 1) active!: boolean;
 }
 
@@ -138,8 +138,8 @@ describeDatabases('ranges', { entities: [Member] }, (database) => {
   it('reports every contradiction at once, with only the decorators at fault', async () => {
     const dataSource = await database.scratch.open({ entities: [Broken] });
     const [low, short, active, ...rest] = await problemsOf(readEntities(dataSource));
-    expect(low).to.include('Broken.low: No value fits its type (number) and @Min(10) and @Range(0, 5)');
-    expect(short).to.include('No value fits its type (string of up to 5 characters) and @MinLength(6)');
+    expect(low).to.include('Broken.low: No value fits its type (number) and @Range(0, 5) and @Range(10, 99)');
+    expect(short).to.include('No value fits its type (string of up to 5 characters) and @Range(6, 9)');
     expect(active).to.include('Broken.active: @Range(0, 1) does not suit its type (boolean)');
     expect(rest).to.deep.equal([]);
   });
@@ -178,7 +178,7 @@ describeDatabases('ranges', { entities: [Member] }, (database) => {
     const columns: unknown = {
       'Member.agee': {},
       'Member.name': { maxLenght: 3, min: [] },
-      'Member.age': { max: 3 },
+      'Member.age': { max: -3 },
     };
     const problems = await problemsOf(configured(columns as EntityOptions['columns']));
     expect(problems).to.have.length(4);
@@ -186,6 +186,6 @@ describeDatabases('ranges', { entities: [Member] }, (database) => {
       .to.include('Did you mean "Member.age"?')
       .and.include('Did you mean "maxLength"?')
       .and.include('columns.Member.name.min: Invalid input: expected a number or a date')
-      .and.include("@Min(18) and the config's max(3)");
+      .and.include("@Range(0, 120) and the config's max(-3)");
   });
 });

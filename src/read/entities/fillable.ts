@@ -1,0 +1,33 @@
+import type { Faker } from '@faker-js/faker';
+import type { Column } from '../../model/schema';
+import { createStreams, type Streams } from '../../values/suggest';
+import type { Values } from './column-types';
+import type { Subject } from './field';
+import { attempt } from './findings';
+
+/** Several, so that a rule which a value passes only by luck does not count as met. */
+const TRIAL_ROWS = [0, 1, 2];
+
+let streams: Streams | undefined;
+
+/**
+ * Whether the values that we invent, or those of the user's generator, pass the rules that can only be tested.
+ * It uses a fixed seed and locale, so that a schema reads the same whatever it is solved with.
+ */
+export function isFillable(
+  { name, table = '', conversion, generate, transformed }: Subject,
+  values: Values,
+): boolean {
+  const fills = (column: Column): boolean => {
+    const stream = (streams ??= createStreams(0, 'en'))(table, column);
+    return TRIAL_ROWS.every((index) => (attempt(() => stream(index)) ?? null) !== null);
+  };
+  const field = { name, nullable: false, ...values, transformed };
+  if (fills(field)) return true;
+  if (!generate) return false;
+  return fills({
+    ...field,
+    generate: ({ faker, index }) =>
+      conversion.toPlain(generate({ faker: faker as Faker, index }), values.domain) ?? null,
+  });
+}
