@@ -5,7 +5,8 @@ import { groupBy } from '../model/memo';
 import type { PlacedCase } from '../model/plan';
 import { describePlace, describeProblem, InputError, type Problem } from '../model/problem';
 import { readEntities, type Entities, type EntityOptions } from './entities';
-import { readModelFiles } from './model-file';
+import { EVERY_PROPERTY } from './entities/validator-switches';
+import { readFilesOnEntities } from './entities-and-files';
 import { readScenario, type Probe, type ScenarioCase } from './scenarios';
 import { didYouMean } from './suggest';
 
@@ -56,22 +57,6 @@ function duplicateNames(cases: readonly Case[]): Problem[] {
   );
 }
 
-/** The files' cases, and the entities' schema as their tables narrow it. */
-async function modelOfFiles(
-  paths: readonly string[],
-  entities: Entities,
-  mistakes: Problem[],
-): Promise<Model> {
-  const none = { schema: entities.schema, cases: [] };
-  try {
-    return paths.length > 0 ? await readModelFiles(paths, entities) : none;
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    for (const problem of error.problems) mistakes.push(problem);
-    return none;
-  }
-}
-
 function methodCases(
   scenario: ScenarioClass,
   method: string,
@@ -91,15 +76,16 @@ function methodCases(
 /** Reads entities, scenario classes and model files as one model. Throws `InputError` with every mistake. */
 export async function readSuite(source: SuiteSource): Promise<Suite> {
   const { dataSource, scenarios, modelFiles } = source;
-  const entities = await readEntities(dataSource, source);
+  const files = await readFilesOnEntities(modelFiles, await readEntities(dataSource, source), dataSource);
+  const { entities } = files;
+  const validators = source.columns?.[EVERY_PROPERTY]?.validators;
   const readings = new Map(
-    [...new Set(scenarios)].map((each) => [each, readScenario(each, dataSource, entities)]),
+    [...new Set(scenarios)].map((each) => [each, readScenario(each, dataSource, entities, validators)]),
   );
   const written = [...readings.values()].flatMap(({ cases }) => cases);
   const mistakes = [...readings.values()].flatMap((reading) => reading.mistakes);
-  const files = await modelOfFiles(modelFiles, entities, mistakes);
-  const cases = [...written.map((each) => each.case), ...files.cases];
-  const problems = distinct([...mistakes, ...duplicateNames(cases)]);
+  const cases = [...written.map((each) => each.case), ...files.model.cases];
+  const problems = distinct([...mistakes, ...files.mistakes, ...duplicateNames(cases)]);
   if (problems.length > 0) throw new InputError(problems);
 
   const byName = new Map(written.map((each) => [each.case.name, each]));
@@ -108,7 +94,7 @@ export async function readSuite(source: SuiteSource): Promise<Suite> {
   );
   const inputOf = ({ name, inputs }: PlacedCase): object => byName.get(name)?.input(inputs) ?? { ...inputs };
   return {
-    model: { schema: files.schema, cases, dialect: entities.dialect },
+    model: { schema: files.model.schema, cases, dialect: entities.dialect },
     entities,
     dataSource,
     warnings: [...entities.warnings, ...distinct([...readings.values()].flatMap(({ warnings }) => warnings))],
