@@ -71,7 +71,7 @@ export function tableRowsOf(state: PlainRows, mapping: SchemaMapping): TableRows
     }
     const full = complete(planned, target);
     const { rows, closure } = target.metadata
-      ? withTreeColumns(full, target.metadata)
+      ? withTreeColumns(full, target.metadata, target.columns)
       : { rows: full, closure: [] };
     return [{ table, target, rows }, ...(closure.length > 0 ? [closureOf(target, closure, mapping)] : [])];
   });

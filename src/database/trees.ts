@@ -2,8 +2,9 @@ import type { EntityMetadata } from 'typeorm';
 import type { Plain } from '../model/domain';
 import { groupBy } from '../model/memo';
 import type { PlainRow } from '../model/schema';
-import type { ColumnMetadata } from '../read/entities/entities';
+import type { ColumnMetadata, MappedColumn } from '../read/entities/entities';
 import { Disagreement } from './disagreement';
+import type { TargetTable } from './mapping';
 
 interface TreeNode {
   readonly row: Record<string, Plain>;
@@ -20,12 +21,20 @@ function valuesOf(
 }
 
 /** Copies of the rows, each directly before the rows below it. */
-function depthFirst(rows: readonly PlainRow[], joins: readonly ColumnMetadata[]): TreeNode[] {
+function depthFirst(
+  rows: readonly PlainRow[],
+  joins: readonly ColumnMetadata[],
+  requiresParent: boolean,
+): TreeNode[] {
   const keyOf = (values: readonly Plain[]): string => (values.includes(null) ? '' : JSON.stringify(values));
-  const children = groupBy(rows, (row) => keyOf(valuesOf(row, joins)));
+  const references = joins.map((join) => join.referencedColumn);
+  // Where a parent is required, a root is its own.
+  const children = groupBy(rows, (row) => {
+    const parent = keyOf(valuesOf(row, joins));
+    return requiresParent && parent === keyOf(valuesOf(row, references)) ? '' : parent;
+  });
   const below = (key: string, parent?: TreeNode): TreeNode[] =>
     (children.get(key) ?? []).map((row) => ({ row: { ...row }, parent, size: 1 })).reverse();
-  const references = joins.map((join) => join.referencedColumn);
   const ordered: TreeNode[] = [];
   const waiting = below('');
   for (let node = waiting.pop(); node; node = waiting.pop()) {
@@ -66,15 +75,26 @@ function closureRows(nodes: readonly TreeNode[], closure: EntityMetadata): Plain
   });
 }
 
+/** TypeORM builds a path from the entity's values, so a key goes through its transformer. Bytes stay hex digits. */
+function pathText(key: Plain, mapped: MappedColumn | undefined): string {
+  const property = mapped?.toProperty(key);
+  return String(typeof property === 'string' || typeof property === 'number' ? property : (key as string));
+}
+
 /** A tree's rows with the paths or bounds that TypeORM would give them, and the rows of its closure table. */
 export function withTreeColumns(
   rows: readonly PlainRow[],
   metadata: EntityMetadata,
+  columns: TargetTable['columns'],
 ): { rows: readonly PlainRow[]; closure: readonly PlainRow[] } {
   const { materializedPathColumn: path, nestedSetLeftColumn: left, nestedSetRightColumn: right } = metadata;
   const joins = metadata.treeParentRelation?.joinColumns;
   if (!joins || !(path ?? left ?? metadata.closureJunctionTable)) return { rows, closure: [] };
-  const nodes = depthFirst(rows, joins);
+  const nodes = depthFirst(
+    rows,
+    joins,
+    joins.every(({ databaseName }) => !columns.get(databaseName)?.column?.nullable),
+  );
   if (nodes.length < rows.length) {
     throw new Disagreement([
       { cause: `The rows of ${metadata.tableName} are no tree: some lead to no root.` },
@@ -82,10 +102,11 @@ export function withTreeColumns(
   }
   if (left && right) numberNestedSet(nodes, left.databaseName, right.databaseName);
   if (path) {
-    const references = joins.map((join) => join.referencedColumn);
+    const references = joins.map((join) => join.referencedColumn?.databaseName ?? '');
     for (const { row, parent } of nodes) {
       const above = parent ? valuesOf(parent.row, [path]).join('') : '';
-      row[path.databaseName] = `${above}${valuesOf(row, references).join('_')}.`;
+      const key = references.map((name) => pathText(row[name] ?? null, columns.get(name)?.mapped));
+      row[path.databaseName] = `${above}${key.join('_')}.`;
     }
   }
   const closure = metadata.closureJunctionTable ? closureRows(nodes, metadata.closureJunctionTable) : [];

@@ -1,10 +1,11 @@
-import { columnOf, type Check, type Column, type Table } from '../../model/schema';
+import { columnOf, type Check, type Column, type ForeignKey, type Table } from '../../model/schema';
 import { compareText } from '../../model/text';
 import { columnRef } from '../typing';
 import { clockConditions } from './clock-bounds';
 import { readColumn, type Context, type ReadColumn } from './column';
 import { withChecks } from './constraints';
 import type { MappedColumn, MappedTable } from './entities';
+import type { Findings } from './findings';
 import { foreignKeysOf } from './foreign-keys';
 import { withGeneratedValues } from './generated-columns';
 import { classCheck } from './inheritance';
@@ -53,16 +54,33 @@ function mapColumn({ source, conversion }: ReadColumn, column: Column): MappedCo
   };
 }
 
+/** With no NULL to end it, a chain of parents can only end in a row that is its own parent. */
+function withOwnParents(
+  keys: readonly ForeignKey[],
+  table: Pick<Table, 'name' | 'columns'>,
+  { warnings }: Findings,
+): ForeignKey[] {
+  return keys.map((key) => {
+    if (!key.acyclic || key.columns.some((name) => table.columns.get(name)?.nullable)) return key;
+    warnings.push({
+      place: key.place,
+      cause: `The tree ${table.name} requires a parent (${key.columns.join(', ')}), so a root is its own parent, and findTrees() and findRoots() do not find it`,
+      fix: 'Make the parent nullable if the application uses them.',
+    });
+    return { ...key, acyclic: undefined };
+  });
+}
+
 export function readTable(source: TableSource, context: Context): MappedTable {
   const { name, path, declared, real } = source;
   const { dialect, findings } = context;
   const read = columnSources(source).map((column) => readColumn(column, source, context));
+  const named = { name, columns: new Map(read.map(({ column }) => [column.name, column])) };
   const bare: Table = {
-    name,
-    columns: new Map(read.map(({ column }) => [column.name, column])),
+    ...named,
     primaryKey: (declared ?? real)?.primaryKey ?? [],
     uniques: [],
-    foreignKeys: foreignKeysOf(source),
+    foreignKeys: withOwnParents(foreignKeysOf(source), named, findings),
     checks: source.kept ? [] : impliedChecks(name, read),
     place: declared ? locate(declared.root.target, declared.root.name) : { path: `${name} in the database` },
   };
