@@ -6,7 +6,7 @@ import type { Setting } from '../model/reading';
 import { keysOf, type Column, type Table } from '../model/schema';
 import type { Inputs, Row } from '../model/state';
 import { put, type Cells, type Draft } from './draft';
-import { isCounted, Keys } from './keys';
+import { distinctIn, isCounted, Keys } from './keys';
 import { hash } from './random';
 import type { Readers } from './readers';
 import { REMEMBERED, type Streams } from './suggest';
@@ -68,7 +68,8 @@ export function fillTable(table: Table, rows: readonly Row[], filling: Filling):
       else if (filler) put(row, column, filler(index));
     }
   });
-  const keyColumns = columns.filter(({ name }) => keysOf(table).some((key) => key.columns.includes(name)));
+  const distinct = distinctIn(table);
+  const keyColumns = columns.filter(({ name }) => distinct.some((key) => key.columns.includes(name)));
   const filled = [...rows];
   for (const { solved, index, row } of open) {
     const ours = keyColumns.filter(({ name }) => !solved.has(name) && (row.get(name) ?? null) !== null);

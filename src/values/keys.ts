@@ -1,6 +1,7 @@
 import type { Value } from '../model/domain';
 import { fieldFault } from '../model/evaluate/fields';
 import { isCovered, keyOf } from '../model/evaluate/integrity';
+import { hintsOf } from '../model/hints';
 import { entry } from '../model/memo';
 import type { Setting } from '../model/reading';
 import { keysOf, type Column, type Table, type Unique } from '../model/schema';
@@ -21,7 +22,22 @@ const LEAPS = [1, 4, 16, 1000];
 
 const USED_UP = -1;
 
-/** Keeps a table's primary key and uniques distinct while its rows are filled one by one. */
+/** The database numbers the column's rows itself, so real rows never share a value, whether or not it is a key. */
+export function isIncrement(column: Column): boolean {
+  return hintsOf(column).role === 'increment' && column.domain.kind === 'number';
+}
+
+/** The columns whose filled values must differ from row to row: the keys, and each increment. */
+export function distinctIn(table: Table): readonly Unique[] {
+  const keys = keysOf(table);
+  const increments = [...table.columns.values()].filter(
+    (column) =>
+      isIncrement(column) && !keys.some(({ columns, where }) => !where && columns.join() === column.name),
+  );
+  return [...keys, ...increments.map(({ name }) => ({ columns: [name] }))];
+}
+
+/** Keeps a table's keys and increments distinct while its rows are filled one by one. */
 export class Keys {
   private readonly keys: Key[];
   private readonly listings = new Map<Column, Listing>();
@@ -32,7 +48,7 @@ export class Keys {
     private readonly streams: Streams,
     private readonly setting: Setting,
   ) {
-    this.keys = keysOf(table)
+    this.keys = distinctIn(table)
       .map((unique): Key => ({ ...unique, taken: new Set(), cursors: new Map() }))
       .sort((a, b) => a.columns.length - b.columns.length);
     for (const row of rows) this.take(row);
@@ -113,9 +129,10 @@ export class Keys {
   }
 }
 
-/** Whether the column is an integer primary key, which counts up from 1 whatever its name. */
-export function isCounted({ primaryKey }: Table, { name, domain, generate, oneOf, rules }: Column): boolean {
+/** Whether the column is an integer primary key or an increment, which counts up from 1 whatever its name. */
+export function isCounted({ primaryKey }: Table, column: Column): boolean {
+  const { name, domain, generate, oneOf, rules } = column;
   const isPlainInteger =
     domain.kind === 'number' && domain.scale === 0 && !generate && !oneOf && !rules?.length;
-  return isPlainInteger && primaryKey.length === 1 && primaryKey[0] === name;
+  return isPlainInteger && (isIncrement(column) || (primaryKey.length === 1 && primaryKey[0] === name));
 }

@@ -70,14 +70,37 @@ export class ColumnTidier {
       if (value === solved) break;
       const allows = (field: Field): boolean => earlier.includes(value) || mayTake(field, value);
       if (!allows(this.column)) continue;
-      concerns ??= this.watches
-        .filter((watch) => watch.concerns(row) && !this.tidying.judge.spares(watch.reader, row))
-        .map((watch) => ({ watch, outcome: watch.outcome(row) }));
+      concerns ??= this.concernsOf(row);
       const ties = this.tiesOf(concerns, solved, value, allows);
       if (ties.length > 0 && this.exchange(row, value, concerns, ties)) break;
       if (this.exchange(row, value, concerns, [])) break;
     }
     return true;
+  }
+
+  /** Gives the cell this value if the column may hold it and everything still holds, and says whether it did. */
+  offer(row: Cells, value: Value): boolean {
+    if (fieldFault(this.column, value) !== undefined) return false;
+    const { readers, mayTake } = this.tidying;
+    if (!readers.isRead(this.column)) {
+      put(row, this.column, value);
+      return true;
+    }
+    if (!mayTake(this.column, value)) return false;
+    const concerns = this.concernsOf(row);
+    const ties = this.tiesOf(concerns, row.get(this.column.name) ?? null, value, (input) =>
+      mayTake(input, value),
+    );
+    return (
+      this.exchange(row, value, concerns, []) ||
+      (ties.length > 0 && this.exchange(row, value, concerns, ties))
+    );
+  }
+
+  private concernsOf(row: Row): Concern[] {
+    return this.watches
+      .filter((watch) => watch.concerns(row) && !this.tidying.judge.spares(watch.reader, row))
+      .map((watch) => ({ watch, outcome: watch.outcome(row) }));
   }
 
   private *candidates(index: number, earlier: readonly Value[]): Generator<Value> {

@@ -1,16 +1,20 @@
 import type { Field, Value } from '../model/domain';
+import { lifeCycleOf } from '../model/life-cycle';
 import type { Setting } from '../model/reading';
 import { keysOf, tableOf, type Column, type Schema, type Table } from '../model/schema';
 import { rowsOf, type State } from '../model/state';
 import type { Cells, Draft } from './draft';
 import { inputIndex } from './fill';
+import { separateIncrements } from './increments';
 import { Budget, Judge } from './judge';
+import { isIncrement } from './keys';
 import type { OpenCase, Readers } from './readers';
 import type { Streams } from './suggest';
 import { ColumnTidier, type Tidying } from './tidy-column';
+import { TimeOrder } from './time-order';
 
-/** Rows that one draft's tidying may look at: singly, in searches for cells, and in searches for inputs. */
-const WORK = { glances: 600_000, cells: 400_000, inputs: 300_000 };
+/** Rows that one draft's tidying may look at: singly, and in searches for cells, for plausible rows and for inputs. */
+const WORK = { glances: 600_000, cells: 400_000, rows: 200_000, inputs: 300_000 };
 
 const INPUT_SUGGESTIONS = 3;
 
@@ -22,24 +26,39 @@ export interface Filled {
   readonly readers: Readers;
 }
 
-function keyColumns(schema: Schema): Set<Column | undefined> {
-  const named = (table: Table, names: readonly string[]): (Column | undefined)[] =>
-    names.map((name) => table.columns.get(name));
+type Columns = ReadonlySet<Column | undefined>;
+
+function columnsNamed(table: Table, names: readonly string[]): (Column | undefined)[] {
+  return names.map((name) => table.columns.get(name));
+}
+
+/** The columns at either end of a foreign key. */
+function linkedColumns(schema: Schema): Columns {
   return new Set(
-    [...schema.values()].flatMap((table) => [
-      ...[...keysOf(table), ...table.foreignKeys].flatMap(({ columns }) => named(table, columns)),
-      ...table.foreignKeys.flatMap((key) => named(tableOf(schema, key.table), key.references)),
-    ]),
+    [...schema.values()].flatMap((table) =>
+      table.foreignKeys.flatMap((key) => [
+        ...columnsNamed(table, key.columns),
+        ...columnsNamed(tableOf(schema, key.table), key.references),
+      ]),
+    ),
   );
 }
 
-function tidyCells({ draft, state }: Filled, schema: Schema, tidying: Tidying): void {
-  const keys = keyColumns(schema);
+function keyColumns(schema: Schema): Columns {
+  const unique = [...schema.values()].flatMap((table) =>
+    keysOf(table).flatMap(({ columns }) => columnsNamed(table, columns)),
+  );
+  return new Set([...unique, ...linkedColumns(schema)]);
+}
+
+function tidyCells({ draft, state }: Filled, schema: Schema, keys: Columns, tidying: Tidying): void {
   const jobs = [...draft.state].flatMap(([name, solved]) => {
     const table = tableOf(schema, name);
     if (table.kept) return [];
     const isOpen = (column: Column): boolean =>
-      !keys.has(column) && solved.some((row) => row.has(column.name) && !draft.settled.has(row));
+      !keys.has(column) &&
+      !isIncrement(column) &&
+      solved.some((row) => row.has(column.name) && !draft.settled.has(row));
     return [...table.columns.values()].filter(isOpen).map((column) => ({ table, column, solved }));
   });
   jobs.forEach(({ table, column, solved }, done) => {
@@ -51,6 +70,37 @@ function tidyCells({ draft, state }: Filled, schema: Schema, tidying: Tidying): 
       if (draft.settled.has(row) || !row.has(column.name)) continue;
       if (!tidier.tidy(rows[index] as Cells, index)) break;
     }
+  });
+}
+
+/** Makes rows such as the application would have written: with increments apart, and times in order. */
+function makePlausible(
+  { draft, state }: Filled,
+  schema: Schema,
+  keys: Columns,
+  leave: ReadonlySet<Field>,
+  tidying: Tidying,
+): void {
+  const linked = linkedColumns(schema);
+  const jobs = [...state].flatMap(([name, rows]) => {
+    const table = tableOf(schema, name);
+    if (table.kept) return [];
+    const movable = [...table.columns.values()].filter((column) => !linked.has(column) && !column.generate);
+    const cycle = lifeCycleOf(table);
+    const times = [cycle?.created, ...(cycle?.later ?? [])];
+    const freeTimes = movable.filter((column) => times.includes(column) && !keys.has(column));
+    return [
+      ...movable
+        .filter(isIncrement)
+        .map((column) => () => separateIncrements(table, column, rows, draft.settled, tidying)),
+      ...(cycle
+        ? [() => new TimeOrder(table, cycle, rows, freeTimes, leave, tidying).restore(draft.settled)]
+        : []),
+    ];
+  });
+  jobs.forEach((job, done) => {
+    tidying.judge.budget.divide(jobs.length - done);
+    job();
   });
 }
 
@@ -85,7 +135,11 @@ export function tidy(
     !(leave.has(field) || readers.delicate.has(field) || (typeof value === 'string' && /[^ -~]/.test(value)));
   const judge = new Judge(state, setting, new Budget(WORK.cells));
   const tidying = { streams, setting, readers, judge, glances: new Budget(WORK.glances), mayTake };
-  tidyCells(filled, schema, tidying);
+  const keys = keyColumns(schema);
+  tidyCells(filled, schema, keys, tidying);
+
+  judge.budget.add(WORK.rows);
+  makePlausible(filled, schema, keys, leave, tidying);
 
   judge.budget.add(WORK.inputs);
   const open = cases.filter(({ settled }) => !settled);
