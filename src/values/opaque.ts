@@ -87,6 +87,21 @@ function arrayMakers(field: Field, domain: OpaqueDomain, itemsOf: ItemMaker): Ma
   });
 }
 
+/** MySQL's `UUID_TO_BIN(uuid, 1)` puts the third part first. */
+const UUID_LAYOUTS = ['$1$2$3$4$5', '$3$2$1$4$5'];
+
+/** Sixteen bytes mostly hold a UUID, and a transformer or a validator may insist on that, or on text. */
+function bytesMakers(length: number): Text[] {
+  const uuids = UUID_LAYOUTS.flatMap((layout) =>
+    ['4', '1', '7'].map((version): Text => {
+      const make = formats.uuid(version);
+      return (dice, index) => make(dice, index).replace(/^(.+)-(.+)-(.+)-(.+)-(.+)$/, layout);
+    }),
+  );
+  const letters: Text = ({ random }) => Buffer.from(random.characters(formats.LOWER, length)).toString('hex');
+  return [...(length === 16 ? uuids : []), formats.characters(formats.HEX, 2 * length), letters];
+}
+
 function plainMakers(field: Field, domain: OpaqueDomain, itemsOf: ItemMaker): Maker<Plain>[] {
   const note: Maker<Plain> = (dice, index) => ({ note: formats.slug(dice, index) });
   switch (domain.type) {
@@ -103,7 +118,7 @@ function plainMakers(field: Field, domain: OpaqueDomain, itemsOf: ItemMaker): Ma
     case 'array':
       return arrayMakers(field, domain, itemsOf);
     case 'binary':
-      return [formats.characters(formats.HEX, 2 * lengthNear(16, domain))];
+      return bytesMakers(lengthNear(16, domain));
     case 'bit':
     case 'varbit':
       return [formats.characters('01', lengthNear(8, domain))];

@@ -90,6 +90,15 @@ function withDeclaredText(path: Translatable): Translatable {
   return isSound(next.translation) ? next : path;
 }
 
+/** An input that meets a transformer is held as the column holds it, so it can be filled only as the column is. */
+function fillable(variable: Variable): Variable[] {
+  const { field, origin } = variable;
+  const encoding = encodingOf(origin);
+  if (!encoding || field.oneOf) return [variable];
+  const { transformed } = encoding.column;
+  return transformed ? [{ ...variable, field: Object.assign({ transformed }, field) }] : [];
+}
+
 /**
  * An input that meets no column on one path takes the type that it has on another, since the application may
  * query with it where the scenario says nothing. Other types are taken only by a path that does not use the input.
@@ -99,7 +108,9 @@ function withSharedTypes(paths: readonly Translatable[]): Translatable[] {
   const firstByName = (some: readonly Variable[]): Variables =>
     new Map(some.toReversed().map((variable) => [variable.field.name, variable]));
   const ofColumns = firstByName(all.filter(({ origin }) => origin?.column && !encodingOf(origin)));
-  const ofOtherUses = firstByName(all.filter(({ field }) => field.domain.kind !== 'number'));
+  const ofOtherUses = firstByName(
+    all.filter(({ field }) => field.domain.kind !== 'number').flatMap(fillable),
+  );
   return paths.map((path) => {
     const { variables } = path.translation.context;
     const used = usedInputs(path.translation, inputsOf);

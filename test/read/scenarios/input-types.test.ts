@@ -6,11 +6,17 @@ import { seeded } from '../entities/seeded';
 import { eachPath } from './each-path';
 import { Paged as Page } from './requests';
 
+const sealed = {
+  to: (text: string) => `v1:${text}`,
+  from: (stored: string) => /^v1:(.*)/.exec(stored)![1],
+};
+
 @Entity()
 class Visit {
   @PrimaryColumn('bigint') id!: string;
   @Column() email!: string;
   @Column('decimal', { precision: 8, scale: 2 }) fee!: string;
+  @Column({ transformer: sealed }) code!: string;
   @Column('date') day!: string;
 }
 
@@ -63,6 +69,7 @@ class Unseen {
   fee!: string;
   email!: string;
   name!: string;
+  code!: string;
   since!: Date;
   urgent!: boolean;
 }
@@ -113,12 +120,14 @@ describeDatabases('an input with no decorator', { entities: [Visit], fresh: true
         if (!db.exists(Visit) || when(input.urgent, true)) return;
         const names = { email: input.email, name: input.name };
         db.one(Visit, {
+          code: input.code,
           email: Raw((it) => `LOWER(${it}) = LOWER(:email) AND ${it} <> UPPER(:name)`, names),
         });
         guard(':since < :now', { since: input.since, now });
       },
-      ({ input: { email, name, urgent, since } }) =>
-        expect([email, name, urgent, since].map((each) => each.constructor)).to.deep.equal([
+      ({ input: { code, email, name, urgent, since } }) =>
+        expect([code, email, name, urgent, since].map((each) => each.constructor)).to.deep.equal([
+          String,
           String,
           String,
           Boolean,
