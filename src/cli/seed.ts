@@ -34,7 +34,10 @@ async function seed(project: Project, flags: SeedFlags): Promise<void> {
   if (!only) say(summarize(plan, model));
   if (unsolved) say(describeUnsolved(unsolved, model));
   if (!group || (!only && hasFailures(plan, model))) process.exitCode = EXIT.failed;
-  if (!group) return save();
+  if (!group) {
+    save();
+    return;
+  }
 
   const proved = only ? 1 : plan.groups.length;
   const suite = suiteOf(project);

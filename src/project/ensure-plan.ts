@@ -59,13 +59,8 @@ export function crashesIn({ unsolved }: Plan): string[] {
   return count > 0 ? [`the solver crashed on ${counted(count, 'case')}`] : [];
 }
 
-/** Stores a plan in one step, or throws and changes nothing. It returns a function that undoes this. */
-export type SavePlan = () => Undo;
-
-/** `& void` lets a caller that returns nothing end with `return save()`. */
-type Undo = (() => void) & void;
-
-const nothingToUndo = ((): void => undefined) as Undo;
+/** Stores a plan in one step, or throws and changes nothing. If it wrote the file, it returns how to undo that. */
+type SavePlan = () => (() => void) | undefined;
 
 /**
  * The plan of the project's cases, solved again if it is out of date, and a way to store it. It keeps the
@@ -84,21 +79,21 @@ export async function loadOrSolvePlan(
       ...staleReasons(stored, model, { settings, someCases }),
       ...crashesIn(planFor(stored.plan, model)),
     ];
-    if (reasons.length === 0) return { plan: planFor(stored.plan, model), save: () => nothingToUndo };
+    if (reasons.length === 0) return { plan: planFor(stored.plan, model), save: () => undefined };
     sayOutOfDate(project, reasons);
   }
   const plan = await solveProject(project, flags, settings, stored);
   const save: SavePlan = () => {
     if (someCases) {
       say(`${shortPath(config.plan)} holds other cases too, so it is left as it is.`);
-      return nothingToUndo;
+      return undefined;
     }
     const restore = snapshotFile(config.plan, 'the old plan back');
     savePlan(project, plan, settings, stored);
-    return (() => {
+    return () => {
       restore();
       say(`${stored ? 'Restored' : 'Removed'} ${shortPath(config.plan)}.`);
-    }) as Undo;
+    };
   };
   return { plan, save };
 }

@@ -73,7 +73,7 @@ async function openSuite(
       columns: config.columns,
       keep: config.keep,
     });
-    const warnings = [...(await pendingMigrations(dataSource)), ...suite.warnings];
+    const warnings = [...(await pendingMigrations(dataSource)), ...connection.warnings, ...suite.warnings];
     return { model: suite.model, suite: { ...suite, warnings }, close: () => connection.close() };
   } catch (error) {
     await connection.close();

@@ -78,15 +78,25 @@ describeDatabases('seed', {}, (database) => {
     expect(await own()).to.have.length(0);
   });
 
-  it('commits no state if the plan cannot be written', async () => {
+  it('commits no state if the plan cannot be written', async function () {
+    if (process.platform === 'win32') this.skip();
     succeeded(await project.cli('seed', '--case', 'Books.noneLong'));
     const state = async () => [await query('SELECT * FROM author'), await query('SELECT * FROM book')];
     const before = await state();
-    project.write({ 'a-file': '' });
-    expect(
-      exited(2, await project.cli('seed', '--seed', '5', '--plan', 'a-file/plan.json')).stderr,
-    ).to.contain('a-file');
+    const { stderr } = exited(
+      2,
+      await project.cliWithFileLimit(1, 'seed', '--case', 'Books.long', '--seed', '5'),
+    );
+    expect(stderr).to.contain('Cannot write the plan: file too large');
     expect(await state()).to.deep.equal(before);
+  });
+
+  it('warns of a table that it will not synchronize, since it holds rows of others', async () => {
+    await query("INSERT INTO author (name) VALUES ('Mine')");
+    const entity = 'src/author.entity.ts';
+    project.write({ [entity]: project.read(entity).replace('length: 60', 'length: 30') });
+    expect(exited(2, await project.cli('seed')).stderr).to.contain('Table author differs from its entity');
+    expect(await query("SELECT id FROM author WHERE name = 'Mine'")).to.have.length(1);
   });
 });
 

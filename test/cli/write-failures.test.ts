@@ -3,16 +3,10 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { BOOK_CASES, bookModel, books } from '../support/book-model';
 import { dataSourceFile, ENTITIES, TSCONFIG } from '../support/library-app';
-import { CHECKOUT, exited, succeeded, useProjects, type UserProject } from '../support/project';
+import { exited, succeeded, useProjects } from '../support/project';
 
 const PLAN = 'seeds/plan.json';
 const LARGE = bookModel([...BOOK_CASES, books('many', 'pages > 5', '= 200')]);
-
-/** Runs the command line where no file may grow beyond this many blocks, so that a write stops midway. */
-function limited(project: UserProject, blocks: number, ...args: string[]) {
-  const command = [process.execPath, join(CHECKOUT, 'dist/src/cli/main.js'), ...args];
-  return project.run('sh', '-c', `ulimit -f ${blocks} && exec "$@"`, 'sh', ...command);
-}
 
 describe('a file that cannot be written', () => {
   const create = useProjects();
@@ -27,7 +21,7 @@ describe('a file that cannot be written', () => {
 
   it('is named with the cause and the fix, and the old plan stays whole', async () => {
     const project = create({ 'model.json': LARGE, [PLAN]: plan });
-    const { stderr } = exited(2, await limited(project, 1, 'solve', 'model.json', '--seed', '1'));
+    const { stderr } = exited(2, await project.cliWithFileLimit(1, 'solve', 'model.json', '--seed', '1'));
     expect(stderr).to.contain(`${PLAN}: Cannot write the plan: file too large (EFBIG).\n  Raise the limit`);
     expect(project.read(PLAN)).to.equal(plan);
     expect(readdirSync(project.path('seeds'))).to.deep.equal(['plan.json']);
@@ -36,7 +30,10 @@ describe('a file that cannot be written', () => {
   for (const [command, ...flags] of [['report'], ['export', '--json', '--case', 'many']] as const) {
     it(`leaves no part of the ${command}`, async () => {
       const project = create({ 'model.json': LARGE, [PLAN]: plan });
-      const { stderr } = exited(2, await limited(project, 1, command, 'model.json', ...flags, '-o', 'out/a'));
+      const { stderr } = exited(
+        2,
+        await project.cliWithFileLimit(1, command, 'model.json', ...flags, '-o', 'out/a'),
+      );
       expect(stderr).to.contain(`out/a: Cannot write the ${command}: file too large`);
       expect(readdirSync(project.path('out'))).to.deep.equal([]);
     });
@@ -51,7 +48,7 @@ describe('a file that cannot be written', () => {
   it('is not left empty by init, which would keep it the next time', async () => {
     const files = { 'package.json': {}, 'tsconfig.json': TSCONFIG, 'ormconfig.ts': dataSourceFile() };
     const project = create({ ...files, ...ENTITIES }).link();
-    const { stderr } = exited(2, await limited(project, 0, 'init'));
+    const { stderr } = exited(2, await project.cliWithFileLimit(0, 'init'));
     expect(stderr).to.contain('typeorm-scenarios.config.cjs: Cannot write this file: file too large');
     expect(project.has('typeorm-scenarios.config.cjs')).to.equal(false);
   });
@@ -59,8 +56,8 @@ describe('a file that cannot be written', () => {
 
 describe('saving a plan', () => {
   const create = useProjects();
-  const SAVE_AND_UNDO = `const { openProject } = require(${JSON.stringify(join(CHECKOUT, 'dist/src/project/project'))});
-    const { loadOrSolvePlan } = require(${JSON.stringify(join(CHECKOUT, 'dist/src/project/ensure-plan'))});
+  const SAVE_AND_UNDO = `const { openProject } = require(${JSON.stringify(join('dist/src/project/project'))});
+    const { loadOrSolvePlan } = require(${JSON.stringify(join('dist/src/project/ensure-plan'))});
     openProject({ files: ['model.json'] }).then((project) => loadOrSolvePlan(project, { seed: 7 })).then(({ save }) => {
       const undo = save();
       console.log(require('./${PLAN}').settings.seed);

@@ -98,6 +98,12 @@ export class UserProject {
     return this.node(join(CHECKOUT, 'dist/src/cli/main.js'), ...args);
   }
 
+  /** Runs the command line where no file may grow beyond this many blocks, so that a write stops midway. */
+  cliWithFileLimit(blocks: number, ...args: string[]) {
+    const command = [process.execPath, join(CHECKOUT, 'dist/src/cli/main.js'), ...args];
+    return this.run('sh', '-c', `ulimit -f ${blocks} && exec "$@"`, 'sh', ...command);
+  }
+
   /** The files that a run of the command line requires, one a line. */
   async modulesLoadedBy(...args: string[]) {
     const list = "Object.keys(require.cache).join('\\n')";
