@@ -1,4 +1,5 @@
 import type { QueryRunner } from 'typeorm';
+import { bufferOf, isBytes } from '../model/bytes';
 import type { Search, Source } from '../model/case';
 import type { Value, ValueType } from '../model/domain';
 import { nodes, scaleOf, typeOf } from '../model/expression';
@@ -135,7 +136,8 @@ export class Renderer {
           ? this.syntax.asNumber('NULL')
           : 'NULL';
     }
-    if (typeof value === 'string') return this.bind(value);
+    if (typeof value === 'string')
+      return isBytes(type) ? this.syntax.literal(bufferOf(value)) : this.bind(value);
     if (type.kind === 'boolean') return value === 0n ? 'FALSE' : 'TRUE';
     if (isTime) {
       const write = timestampWriter(this.context.runner, this.format.type, offset);

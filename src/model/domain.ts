@@ -55,7 +55,7 @@ export interface BooleanDomain {
   readonly kind: 'boolean';
 }
 
-/** A type that can be filled and tested for NULL, and nothing else: JSON, arrays, binary, times of day. */
+/** A type that can only be filled and tested for NULL: JSON, arrays, times of day. Binary also has equality. */
 export interface OpaqueDomain {
   readonly kind: 'opaque';
   /**

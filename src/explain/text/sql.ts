@@ -1,3 +1,4 @@
+import { isBytes } from '../../model/bytes';
 import type { Value, ValueType } from '../../model/domain';
 import type { ColumnRef, Expr, InputRef, Variadic } from '../../model/expression';
 import { relativeTime, toPlain } from '../../model/plain';
@@ -9,6 +10,7 @@ const LONGEST_LIST = 12;
 export function literal(value: Value, type: ValueType): string {
   const plain = toPlain(value, type);
   if (plain === null) return 'NULL';
+  if (isBytes(type)) return `X'${plain as string}'`;
   if (typeof plain === 'object') return JSON.stringify(plain);
   if (typeof plain !== 'string') return String(plain);
   return type.kind === 'number'

@@ -1,3 +1,4 @@
+import { fitsLength } from '../../model/bytes';
 import type { Field, Value, ValueType } from '../../model/domain';
 import { fieldFault } from '../../model/evaluate/fields';
 import { nodes, type Compare, type Expr, type Like } from '../../model/expression';
@@ -81,6 +82,7 @@ export function valuesPerKind(request: PaletteRequest): number {
 }
 
 export function allows(field: Field, value: Present, ignoreRules: boolean): boolean {
+  if (typeof value === 'string' && !fitsLength(field.domain, value)) return false;
   return fieldFault(ignoreRules && field.rules ? { ...field, rules: undefined } : field, value) === undefined;
 }
 

@@ -1,8 +1,10 @@
+import { isBytes } from '../../model/bytes';
 import type { Value, ValueType } from '../../model/domain';
 import { scaleOf, type Constant } from '../../model/expression';
 import { ceilTo, floorTo, toPlain } from '../../model/plain';
 import { compareText } from '../../model/text';
 import { ascending } from '../domains/bands';
+import { bytesPalette } from '../domains/bytes';
 import type { Member, ValueClass } from '../domains/classes';
 import { numberPalette, rescale } from '../domains/numbers';
 import { allows, isEquality, isReference, pairsOf } from '../domains/palette';
@@ -39,6 +41,7 @@ function paletteFor(request: PaletteRequest): Palette {
   const [{ owner, field }] = request.members as [Member];
   const { domain } = field;
   if (domain.kind === 'string') return stringPalette(request);
+  if (isBytes(domain)) return bytesPalette(request);
   if (domain.kind !== 'boolean' && domain.kind !== 'opaque') return numberPalette(request);
   const examples = (): Value[] =>
     Array.from({ length: request.members[0]?.cells ?? 0 }, (_, index) =>

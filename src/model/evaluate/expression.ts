@@ -69,6 +69,8 @@ function unary<Operand extends Result>(
 function comparison({ op, left, right }: Compare): Evaluator {
   const type = commonType([typeOf(left), typeOf(right)]);
   const test = SIGN_TESTS[op];
+  // Bytes are the only opaque values that are compared, and only for equality.
+  if (type.kind === 'opaque') return binary<string>(left, right, (a, b) => truth(test(Number(a !== b))));
   if (type.kind !== 'string')
     return binary<Quantity>(left, right, (a, b) => truth(test(compareQuantities(a, b))));
   return binary<string>(left, right, (a, b) => truth(test(compareText(a, b, type.collation))));

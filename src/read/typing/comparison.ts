@@ -1,3 +1,4 @@
+import { isBytes } from '../../model/bytes';
 import { SIGN_TESTS } from '../../model/evaluate/expression';
 import { and, BOOLEAN, compare, integer, isNull, not, or, TRUE, typeOf } from '../../model/expression';
 import type { Comparison, Expr } from '../../model/expression';
@@ -35,6 +36,7 @@ function meet(left: Operand, right: Operand, grammar: Grammar): [Expr, Converted
 }
 
 function checkComparable(left: Expr, op: Comparison, right: Expr): void {
+  if ((op === '=' || op === '!=') && isBytes(typeOf(left)) && isBytes(typeOf(right))) return;
   for (const side of [left, right]) {
     const type = typeOf(side);
     if (type.kind === 'opaque') throw opaque(side);

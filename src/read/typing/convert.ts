@@ -1,3 +1,4 @@
+import { isBytes } from '../../model/bytes';
 import { DAY, type Value, type ValueType } from '../../model/domain';
 import { BOOLEAN, commonType, scaleOf, typeOf, type Constant, type Expr } from '../../model/expression';
 import { floorTo, parseDecimal, parseTime, toPlain } from '../../model/plain';
@@ -134,6 +135,8 @@ export function convert(given: Literal, other: Expr, grammar: Grammar): Converte
 export function opaque(expr: Expr): Error {
   return unsupported(
     `A condition on ${describe(expr)}`,
-    'Its type can only be tested with IS NULL and IS NOT NULL.',
+    isBytes(typeOf(expr))
+      ? 'Bytes can only be tested for NULL, or for equality with a Buffer, an input or other bytes.'
+      : 'Its type can only be tested with IS NULL and IS NOT NULL.',
   );
 }

@@ -1,3 +1,4 @@
+import { BYTES, isBytes } from '../../model/bytes';
 import type { Domain, Field, ValueType } from '../../model/domain';
 import { BOOLEAN, TEXT, typeOf } from '../../model/expression';
 import type { ColumnRef, Constant, Expr, InputRef } from '../../model/expression';
@@ -37,7 +38,7 @@ function valueType(domain: Domain): ValueType {
     const { minLength: _min, maxLength: _max, ...type } = domain;
     return type;
   }
-  return { kind: domain.kind };
+  return isBytes(domain) ? BYTES : { kind: domain.kind };
 }
 
 export function columnRef(alias: string, { name, domain }: Field): ColumnRef {

@@ -1,3 +1,4 @@
+import { isBytes } from '../../../model/bytes';
 import type { Input } from '../../../model/case';
 import type { Domain, Field, Plain, Rule } from '../../../model/domain';
 import { fieldFault } from '../../../model/evaluate/fields';
@@ -65,7 +66,8 @@ function asDeclared(declared: Field, column: MappedColumn): Rule {
 
 /** The input is solved as the column holds it, and reaches the test through the transformer. */
 function throughTransformer({ property, field }: Variable, column: MappedColumn): Variable {
-  const declared = property.input(TYPES.number.field, field.name);
+  const isNumeric = (column.column.transformed?.field ?? column.column).domain.kind === 'number';
+  const declared = property.input(isNumeric ? TYPES.number.field : undefined, field.name);
   const { domain: own } = declared;
   let { domain } = column.column;
   for (const side of ['min', 'max'] as const) {
@@ -95,6 +97,7 @@ function strictness(origin: Origin | undefined): number {
   const { domain, oneOf, rules } = origin.field;
   const real = origin.column ? 0.5 : 0;
   if (encodingOf(origin)) return 1000;
+  if (isBytes(domain)) return origin.column?.metadata?.transformer ? 960 : 950;
   if (oneOf || rules?.some(({ name }) => name.startsWith(IS_UUID.name))) return 900;
   if (domain.kind === 'number')
     return domain.approximate ? 10 + real : 500 - domain.scale + 64 / Number(integerBits(origin) ?? 128n);
@@ -104,7 +107,11 @@ function strictness(origin: Origin | undefined): number {
 function following(variable: Variable, origin: Origin, grammar: Grammar): Variable {
   const { property, field } = variable;
   const { column } = origin;
-  if (column && (encodingOf(origin) || (column.metadata?.transformer && !property.typed)))
+  if (
+    column &&
+    (encodingOf(origin) ||
+      (column.metadata?.transformer && (!property.typed || isBytes(origin.field.domain))))
+  )
     return throughTransformer(variable, column);
   const next = variableOf(property, field.name, origin.field);
   const { domain } = next.field;

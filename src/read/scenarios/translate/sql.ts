@@ -1,8 +1,9 @@
+import { bufferOf, isBytes } from '../../../model/bytes';
 import type { Expr } from '../../../model/expression';
 import { readCondition } from '../../sql';
 import { didYouMean } from '../../suggest';
 import { mistake, type Operand } from '../../typing';
-import type { Parameters } from '../written';
+import { Unknown, type Parameters } from '../written';
 import { beside, type Context } from './context';
 import type { Joins } from './joins';
 import { plainOperand } from './terms';
@@ -18,7 +19,17 @@ export function readSql(
 ): Expr {
   const [first] = parts;
   if (parts.length === 1 && typeof first === 'object') return first;
-  const operand = (value: unknown): Operand => plainOperand(context, value, 'Passing to SQL');
+  const operand = (value: unknown): Operand => {
+    const passed = plainOperand(context, value, 'Passing to SQL');
+    // No transformer sees a parameter, so the application passes the bytes themselves.
+    if (value instanceof Unknown && passed.kind === 'input' && isBytes(passed.type)) {
+      context.bindings.set(value, ({ values }) => {
+        const solved = values.get(passed.name);
+        return typeof solved === 'string' ? bufferOf(solved) : null;
+      });
+    }
+    return passed;
+  };
   const text = parts.map((part, at) => (typeof part === 'string' ? part : `:${PLACEHOLDER}${at}`)).join(' ');
   return readCondition(text, {
     dialect: { grammar: context.grammar },

@@ -1,3 +1,4 @@
+import { isBytes } from '../../../model/bytes';
 import { expressionsOf, type Input, type Search, type Step } from '../../../model/case';
 import {
   and,
@@ -190,7 +191,7 @@ export class Steps {
     const mapped = mappedColumn(this.context, metadata);
     const { domain, nullable, oneOf, rules, place } = mapped.column;
     const name = `${row.name}.${metadata.propertyPath}`;
-    if (domain.kind === 'opaque')
+    if (domain.kind === 'opaque' && !isBytes(domain))
       throw unsupported(
         `Using ${name}, of type ${domain.type},`,
         'Test it with IsNull() in the search, or return the row.',

@@ -1,3 +1,4 @@
+import { bytesConstant } from '../../../model/bytes';
 import { DAY, HOUR, SECOND } from '../../../model/domain';
 import { TEXT, typeOf, type Expr, type Operator } from '../../../model/expression';
 import { isDate } from '../../entities/conversion';
@@ -27,6 +28,7 @@ function timed(context: Context, time: Expr): Expr {
 
 /** A constant from the scenario. */
 export function constantOf({ warn }: Context, value: unknown): Operand {
+  if (ArrayBuffer.isView(value)) return bytesConstant(Buffer.from(value as Uint8Array).toString('hex'));
   if (isDate(value) && value.getTime() % 1000 !== 0) {
     const cause = 'A date here seems to come from the real clock, so the plan is out of date on every run';
     warn(cause, 'Use the now that the method is given, as in now.minus({ days: 7 }).');

@@ -1,4 +1,5 @@
 import type { FindOperator } from 'typeorm';
+import { bytesConstant, isBytes } from '../../../model/bytes';
 import { and, not, or, type Comparison, type Expr } from '../../../model/expression';
 import { isDate } from '../../entities/conversion';
 import { comparison, expression, isMissing, like, literal, mistake, type Operand } from '../../typing';
@@ -21,10 +22,11 @@ export interface Subject {
 
 function constantBeside(context: Context, subject: Operand, value: unknown): Operand {
   const origin = context.origins.get(subject);
-  const column = subject.kind === 'column' ? origin?.column : encodingOf(origin);
+  const isBinary = origin !== undefined && isBytes(origin.field.domain);
+  const column = subject.kind === 'column' || isBinary ? origin?.column : encodingOf(origin);
   if (column?.metadata?.transformer && value !== undefined) {
     const plain = column.toPlain(value);
-    if (plain !== undefined) return literal(plain);
+    if (plain !== undefined) return isBinary ? bytesConstant(plain) : literal(plain);
     throw mistake(
       `The transformer of ${column.metadata.propertyPath} gives no value of its column for ${describe(value)}`,
     );
