@@ -116,9 +116,13 @@ export function reachOfTrigger(catalog: Catalog, table: StoredTable, trigger: Tr
   return follow(catalog, codeOf(table, trigger));
 }
 
+export function reachOf(catalog: Catalog, sql: string): Reach {
+  return follow(catalog, { sql });
+}
+
 /** Why this SQL may write something that a rollback does not undo, as a clause whose "it" is the SQL. */
 export function irreversibleReach(catalog: Catalog, sql: string): string | undefined {
-  return follow(catalog, { sql }).irreversible;
+  return reachOf(catalog, sql).irreversible;
 }
 
 /** False if `irreversibleReach` finds nothing for any SQL. */

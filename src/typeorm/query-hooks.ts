@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import type { DataSource, Driver, QueryRunner } from 'typeorm';
 import { directRunner, driverOf, isDirect, unsharedRunner } from './runners';
 import { wrap } from './wrap';
@@ -20,6 +21,8 @@ export interface QueryHooks {
   closing(): Promise<void>;
   /** Whether each caller gets a runner of its own, also on SQLite. */
   separatesRunners(): boolean;
+  /** Whether `stream` is answered by `query`. */
+  buffersStreams(): boolean;
   /** Whether a sql.js database must not be saved now. Saving reopens it, which ends its transaction. */
   suspendsSaving(): boolean;
 }
@@ -31,10 +34,29 @@ function hooksOf(runner: QueryRunner): QueryHooks | undefined {
   return isDirect(runner) ? undefined : hooksByDriver.get(driverOf(runner));
 }
 
+type StreamRequest = [sql: string, parameters?: unknown[], onEnd?: () => void, onError?: () => void];
+
+async function bufferedStream(runner: QueryRunner, request: StreamRequest): Promise<Readable> {
+  const [sql, parameters, onEnd, onError] = request;
+  const [outcome] = await Promise.allSettled([runner.query(sql, parameters, true)]);
+  // As from the drivers, a failure comes through the stream.
+  const rows = function* (): Generator {
+    if (outcome.status === 'rejected') throw outcome.reason;
+    yield* outcome.value.records;
+  };
+  const stream = Readable.from(rows());
+  if (onEnd) stream.on('end', onEnd);
+  if (onError) stream.on('error', onError);
+  return stream;
+}
+
 // On the class, so that runners which the application already holds are covered too.
 function patchRunners(prototype: QueryRunner): void {
   wrap(prototype, 'query', (runner, real, values) =>
     runner.isReleased ? real() : (hooksOf(runner)?.query(runner, values as QueryRequest, real) ?? real()),
+  );
+  wrap(prototype, 'stream', (runner, real, values) =>
+    hooksOf(runner)?.buffersStreams() ? bufferedStream(runner, values as StreamRequest) : real(),
   );
   wrap(prototype, 'connect', (runner, real) => hooksOf(runner)?.connect(runner, real) ?? real());
   wrap(

@@ -1,6 +1,8 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import type { DataSource, Driver, QueryRunner } from 'typeorm';
 
 const DIRECT = Symbol('direct');
+const directCalls = new AsyncLocalStorage<true>();
 
 export function driverOf(runner: QueryRunner): Driver {
   return Reflect.get(runner, 'driver') as Driver;
@@ -24,7 +26,27 @@ export function renewSharedRunner({ driver }: DataSource): void {
 export function directRunner(dataSource: DataSource): QueryRunner {
   const runner = unsharedRunner(dataSource.driver, () => dataSource.createQueryRunner()) as QueryRunner;
   Object.assign(runner.broadcaster, { broadcastBeforeQueryEvent() {}, broadcastAfterQueryEvent() {} });
-  return Object.assign(runner, { [DIRECT]: true });
+  const query = async (...values: unknown[]): Promise<unknown> => {
+    // Connects first, or the events of a new socket would count as direct calls for as long as it lives.
+    if (!runner.isReleased) await runner.connect();
+    const { query: real } = Object.getPrototypeOf(runner) as { query: () => unknown };
+    return directCalls.run(true, () => Reflect.apply(real, runner, values) as unknown);
+  };
+  return Object.assign(runner, { [DIRECT]: true, query });
+}
+
+/** Whether the running code is the query of a direct runner, on its way to the underlying driver. */
+export function isDirectCall(): boolean {
+  return directCalls.getStore() === true;
+}
+
+/** A direct runner on a connection that is in a transaction already, so that its own transactions are savepoints. */
+export function runnerInTransaction(dataSource: DataSource, connection: () => object): QueryRunner {
+  return Object.assign(directRunner(dataSource), {
+    connect: async () => connection(),
+    isTransactionActive: true,
+    transactionDepth: 1,
+  });
 }
 
 export function isDirect(runner: QueryRunner): boolean {

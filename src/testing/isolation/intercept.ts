@@ -8,8 +8,10 @@ export { renewSharedRunner } from '../../typeorm/runners';
 export interface Interceptor {
   /** Gives each caller a runner of its own, also on SQLite. */
   readonly separateRunners: boolean;
+  /** Makes a stream an ordinary query, whose rows are all read before the first is given. */
+  readonly buffersStreams?: boolean;
   query(runner: QueryRunner, request: QueryRequest, real: () => Promise<unknown>): Promise<unknown>;
-  connect(real: () => Promise<unknown>): Promise<unknown>;
+  connect(real: () => Promise<unknown>, runner: QueryRunner): Promise<unknown>;
   released(runner: QueryRunner): void;
   /** The data source is about to disconnect. */
   closing(): Promise<void>;
@@ -33,7 +35,7 @@ function hooksFor(driver: Driver): QueryHooks {
   return {
     query: (runner, request, real) =>
       pass(driver, (interceptor) => interceptor?.query(runner, request, real) ?? real()),
-    connect: (_, real) => pass(driver, (interceptor) => interceptor?.connect(real) ?? real()),
+    connect: (runner, real) => pass(driver, (interceptor) => interceptor?.connect(real, runner) ?? real()),
     async startTransaction(runner, real) {
       // TypeORM would go on believing in a transaction whose first statement was refused.
       refuseWorkOfEndedTest();
@@ -45,6 +47,7 @@ function hooksFor(driver: Driver): QueryHooks {
     released: (runner) => interceptors.get(driver)?.released(runner),
     closing: async () => interceptors.get(driver)?.closing(),
     separatesRunners: () => interceptors.get(driver)?.separateRunners === true,
+    buffersStreams: () => interceptors.get(driver)?.buffersStreams === true,
     suspendsSaving: () => interceptors.has(driver),
   };
 }

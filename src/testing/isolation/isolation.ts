@@ -3,6 +3,7 @@ import { clearTimeout, realNow, setTimeout } from '../../database/real-timers';
 import type { Dialect } from '../../dialects/dialect';
 import { withQueryEvents } from '../../typeorm/query-events';
 import { intercept } from './intercept';
+import { RawConnections } from './raw-connections';
 import { Sandbox } from './sandbox';
 
 /** How long, in milliseconds, a state and its locks are held for tests that may never come. */
@@ -31,16 +32,25 @@ export class Isolation {
     if (this.current) return this.current.sandbox;
     const sandbox = await Sandbox.open(this.dataSource, this.dialect, this.host);
     const isOver = (): boolean => this.leaveTimer !== undefined || this.sandbox !== sandbox;
-    const stop = intercept(this.dataSource, {
+    const dataSources = [this.dataSource, this.host ?? this.dataSource];
+    const rules = this.dialect.isolation;
+    const raw = new RawConnections(dataSources, sandbox, rules, { isOver, leave: () => this.leave() });
+    const stopIntercepting = intercept(this.dataSource, {
       separateRunners: true,
+      // An open stream would keep the one connection from every other query.
+      buffersStreams: !rules.oneConnection,
       query: (runner, request, real) =>
         isOver()
           ? this.leave().then(real)
           : withQueryEvents(runner, request, realNow, () => sandbox.query(runner, request)),
-      connect: (real) => (isOver() ? this.leave().then(real) : sandbox.runner.connect()),
+      connect: async (real, runner) => (isOver() ? this.leave().then(real) : raw.connectionFor(runner)),
       released: (runner) => sandbox.released(runner),
       closing: () => this.leave(),
     });
+    const stop = (): void => {
+      stopIntercepting();
+      raw.stop();
+    };
     this.current = { sandbox, stop };
     return sandbox;
   }

@@ -18,8 +18,6 @@ const GUARD = 'scenarios_statement';
  * application's transactions need not, so undoing one owner's work repeats what others did since.
  */
 export class SavepointJournal {
-  /** Whether there is anything to roll back. */
-  dirty = false;
   /** Set once the real transaction is beyond repair. */
   broken: Error | undefined;
   private entries: (Savepoint | Write)[] = [];
@@ -38,12 +36,12 @@ export class SavepointJournal {
 
   /** Runs a statement so that its failure harms nothing else. */
   async attempt<Result>(statement: () => Promise<Result>): Promise<Result> {
-    if (this.rules.aborts && this.clean === undefined) {
-      await this.run(`${this.guardOnTop ? `RELEASE SAVEPOINT ${GUARD}; ` : ''}SAVEPOINT ${GUARD}`);
-      this.clean = GUARD;
-      this.guardOnTop = true;
-    }
     try {
+      if (this.rules.aborts && this.clean === undefined) {
+        await this.run(`${this.guardOnTop ? `RELEASE SAVEPOINT ${GUARD}; ` : ''}SAVEPOINT ${GUARD}`);
+        this.clean = GUARD;
+        this.guardOnTop = true;
+      }
       return await statement();
     } catch (error) {
       await this.recover(error);
@@ -52,7 +50,6 @@ export class SavepointJournal {
   }
 
   wrote(owner: object, redo: () => Promise<unknown>): void {
-    this.dirty = true;
     this.clean = undefined;
     if (this.entries.length > 0 && !this.rules.oneConnection) this.entries.push({ owner, redo });
   }
@@ -80,6 +77,16 @@ export class SavepointJournal {
     }
   }
 
+  /** Call if statements that this journal did not see may have failed. */
+  async checkAlive(): Promise<void> {
+    if (!this.broken) await this.recover(undefined);
+  }
+
+  lose(cause: unknown): void {
+    const what = 'The transaction that holds the test has ended, by a statement or with its connection';
+    this.broken ??= cannotRollBack(what, cause);
+  }
+
   /** Call when no transaction is open. */
   async settle(): Promise<void> {
     const [first] = this.entries;
@@ -90,7 +97,6 @@ export class SavepointJournal {
   }
 
   private async place(mark: Savepoint): Promise<void> {
-    this.dirty = true;
     await this.run(`SAVEPOINT ${mark.savepoint}`);
     this.entries.push(mark);
     this.clean = mark.savepoint;
@@ -98,14 +104,12 @@ export class SavepointJournal {
   }
 
   private async recover(cause: unknown): Promise<void> {
-    // SQLite's OR FAIL keeps the rows that it wrote before it failed.
-    this.dirty = true;
     const lost = this.rules.aborts
       ? await this.run(`ROLLBACK TO SAVEPOINT ${this.clean}`).then(
           () => false,
           () => true,
         )
       : await this.rules.isLost?.(this.run);
-    if (lost) this.broken = cannotRollBack('A statement ended the transaction that holds the test', cause);
+    if (lost) this.lose(cause);
   }
 }

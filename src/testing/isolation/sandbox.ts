@@ -1,79 +1,90 @@
-import { randomBytes } from 'node:crypto';
 import type { DataSource, QueryRunner } from 'typeorm';
 import { endsWithin, nextEventLoopTurn, realNow } from '../../database/real-timers';
+import { commandsOf, type Command } from '../../dialects/commands';
 import type { Dialect } from '../../dialects/dialect';
-import { cannotRollBack, type IsolationRules } from '../../dialects/isolation';
+import { cannotRollBack, type Emulation, type IsolationRules } from '../../dialects/isolation';
+import { usePrivateCache, type PrivateCache } from '../../typeorm/query-cache';
 import type { QueryRequest } from '../../typeorm/query-hooks';
-import { directRunner } from '../../typeorm/runners';
-import { SavepointJournal } from './journal';
+import { wrap } from '../../typeorm/wrap';
 import { callContext, refuseWorkOfEndedTest } from './call-context';
-import { Sessions } from './sessions';
+import { SandboxConnection } from './connection';
+import { SavepointJournal } from './journal';
+import { Sessions, type PendingRequest } from './sessions';
 import { classify } from './statement';
 import { StatementQueue } from './statement-queue';
+import { StoredCode } from './stored-code';
 
 const START = 'scenarios_test';
 /** How long, in milliseconds, queries that a test did not await get to finish. */
 const DRAIN_TIMEOUT_MS = 250;
+/** How long, in milliseconds, a statement gets to stop once it is cancelled, before its connection is closed. */
+const CANCEL_TIMEOUT_MS = 2000;
 
 /** All that happens between two resets. */
 interface TestScope {
   readonly journal: SavepointJournal;
   readonly sessions: Sessions;
+  readonly emulation: Emulation;
   over: boolean;
+  /** The application has used a synchronous driver itself, where we see no statement fail. */
+  unwatched: boolean;
 }
 
 /** One connection in a transaction that is never committed. All the application's queries run on it. */
 export class Sandbox {
-  private readonly id = `scenarios_${randomBytes(8).toString('hex')}`;
   private readonly queue = new StatementQueue();
-  private readonly run = (sql: string): Promise<unknown> => this.runner.query(sql);
   private test: TestScope | undefined;
-  private inTransaction = false;
   private filled = false;
-  private hasDeferred = false;
-  private connectionId: number | undefined;
+  private loading = false;
+  /** It knows the session as it was before any test, so each connection has its own. */
+  private emulated: { readonly raw: object; readonly emulation: Emulation } | undefined;
 
   private constructor(
-    /** For the fixture's own reads and writes. */
-    readonly runner: QueryRunner,
-    private readonly connected: QueryRunner,
-    private readonly host: DataSource,
+    readonly connection: SandboxConnection,
     private readonly rules: IsolationRules,
-  ) {}
+    private readonly storedCode: StoredCode,
+    private readonly cache: PrivateCache,
+  ) {
+    wrap(this.runner, 'query', (_, real, [sql]) => {
+      if (this.loading) storedCode.noteLoad(String(sql));
+      return real();
+    });
+  }
 
   /** The connection is to `host`'s database, which may be another than the application's. */
   static async open(dataSource: DataSource, dialect: Dialect, host = dataSource): Promise<Sandbox> {
-    const connected = directRunner(host);
-    const connection: unknown = await connected.connect();
-    const runner = Object.assign(directRunner(dataSource), {
-      connect: () => Promise.resolve(connection),
-      isTransactionActive: true,
-      transactionDepth: 1,
-    });
     const rules = dialect.isolation;
-    const sandbox = new Sandbox(runner, connected, host, rules);
-    const ask = async (sql?: string): Promise<{ id?: number }[]> => (sql ? runner.query(sql) : []);
-    sandbox.hasDeferred = (await ask(rules.findDeferred)).length > 0;
-    sandbox.connectionId = (await ask(rules.cancel?.identify))[0]?.id;
-    await sandbox.load(() => Promise.resolve());
-    sandbox.filled = false;
-    return sandbox;
+    const connection = new SandboxConnection(dataSource, host, rules);
+    let sandbox: Sandbox | undefined;
+    try {
+      await connection.connect();
+      const storedCode = await StoredCode.read(connection.runner, rules);
+      sandbox = new Sandbox(connection, rules, storedCode, usePrivateCache(dataSource));
+      await sandbox.load(() => Promise.resolve());
+      sandbox.filled = false;
+      return sandbox;
+    } catch (error) {
+      await (sandbox?.close() ?? connection.release());
+      throw error;
+    }
+  }
+
+  /** For the fixture's own reads and writes. */
+  get runner(): QueryRunner {
+    return this.connection.runner;
   }
 
   /** Starts again from the real database. What `fill` writes stays until the next load; if it fails, nothing does. */
   load<Result>(fill: (runner: QueryRunner) => Promise<Result>): Promise<Result> {
     return this.betweenTests(async () => {
-      await this.begin();
+      await this.endTest();
       try {
-        const result = await fill(this.runner);
+        const result = await this.begin(fill);
         this.filled = true;
         return result;
       } catch (error) {
-        await this.begin();
+        await this.begin(() => Promise.resolve()).catch(() => undefined);
         throw error;
-      } finally {
-        await this.run(`SAVEPOINT ${START}`);
-        this.startTest();
       }
     });
   }
@@ -81,13 +92,9 @@ export class Sandbox {
   /** Undoes all since the load. Returns false if that cannot be done, and another load is needed. */
   reset(): Promise<boolean> {
     return this.betweenTests(async () => {
-      if (!this.filled || !this.test || this.test.journal.broken) return false;
-      try {
-        if (this.test.journal.dirty) await this.run(`ROLLBACK TO SAVEPOINT ${START}`);
-      } catch {
-        return false;
-      }
-      this.startTest();
+      const { test } = this;
+      if (!this.filled || !test || !(await this.endTest())) return false;
+      this.startTest(test.emulation);
       return true;
     });
   }
@@ -102,9 +109,12 @@ export class Sandbox {
     }
   }
 
-  async close(): Promise<void> {
-    await this.betweenTests(() => this.rollback());
-    if (!this.rules.oneConnection) await this.connected.release();
+  close(): Promise<void> {
+    this.cache.restore();
+    return this.betweenTests(async () => {
+      await this.endTest();
+      await this.connection.release();
+    });
   }
 
   released(runner: QueryRunner): void {
@@ -112,59 +122,128 @@ export class Sandbox {
   }
 
   async query(runner: QueryRunner, [sql, parameters, structured]: QueryRequest): Promise<unknown> {
-    const { inside = [] } = callContext();
     const query = this.runner.query.bind(this.runner) as (...request: QueryRequest) => Promise<unknown>;
-    const send = (): Promise<unknown> => query(this.rules.rewrite?.(sql) ?? sql, parameters, structured);
-    while (this.queue.busy && (!this.test || this.test.over)) await this.queue.pause();
-    const { test: round } = this;
-    if (!round) throw cannotRollBack('The database could not start a transaction');
-    const session = round.sessions.of(runner);
-    const canRun = (): boolean => round.over || !round.sessions.blockerOf(session, inside);
-    const execute = async (): Promise<unknown> => {
-      refuseWorkOfEndedTest();
-      if (round.over) throw new Error('The test ended while this query was waiting for its turn.');
-      if (round.journal.broken) throw round.journal.broken;
-      // The queue released this statement because the blocking transaction sat idle. Stop waiting for that one.
-      const blocker = round.sessions.blockerOf(session, inside);
-      if (blocker) blocker.idle = true;
-      return round.sessions.execute(session, classify(sql), send);
-    };
-    const result = await this.queue.take(execute, canRun);
+    const result = await this.execute(runner, sql, parameters, (text) => query(text, parameters, structured));
     return result ?? (structured ? { raw: [], records: [] } : []);
   }
 
-  private startTest(): void {
-    const journal = new SavepointJournal(this.run, this.rules, START);
-    const sessions = new Sessions(journal, this.run, this.rules, this.hasDeferred);
-    this.test = { journal, sessions, over: false };
+  /** Calls `send` in the query's turn, unless the query is refused or acted out. `owner` tells whose session it is. */
+  async execute(
+    owner: object,
+    sql: string,
+    parameters: unknown,
+    send: (sql: string) => Promise<unknown>,
+  ): Promise<unknown> {
+    const { inside = [] } = callContext();
+    while (this.queue.busy && (!this.test || this.test.over)) await this.queue.pause();
+    const { test, rules, connection } = this;
+    if (!test) throw cannotRollBack('The database could not start a transaction');
+    const { journal, sessions } = test;
+    const session = sessions.of(owner);
+    const canRun = (): boolean => test.over || !sessions.blockerOf(session, inside);
+    return this.queue.take(async () => {
+      refuseWorkOfEndedTest();
+      if (test.over) throw new Error('The test ended while this query was waiting for its turn.');
+      if (test.unwatched) await journal.checkAlive();
+      if (journal.broken) throw journal.broken;
+      // The queue released this statement because the blocking transaction sat idle. Stop waiting for that one.
+      const blocker = sessions.blockerOf(session, inside);
+      if (blocker) blocker.idle = true;
+      const text = rules.interpolate?.(connection.raw, sql, parameters) ?? sql;
+      const commands = await this.commandsOf(text);
+      const request: PendingRequest = {
+        send: (other = sql) => send(other),
+        gather: async () => ({
+          sql: text,
+          commands,
+          parameters: Array.isArray(parameters) ? parameters : [],
+          storedCode: await this.storedCode.admit(text, commands),
+        }),
+      };
+      return sessions.execute(session, classify(commands, rules.outlines), request);
+    }, canRun);
+  }
+
+  /** Throws unless this SQL can go straight to a synchronous driver. */
+  admit(sql: string): void {
+    const { test, rules } = this;
+    const commands = commandsOf(sql, rules.lexicon());
+    const { kind } = classify(commands, rules.outlines);
+    // TypeORM itself asks sql.js for each generated id in this way.
+    if (kind === 'read') return;
+    if (!test || test.over) throw new Error('The driver was used between two tests.');
+    if (rules.isLostAtOnce?.(this.connection.raw)) test.journal.lose(undefined);
+    if (test.journal.broken) throw test.journal.broken;
+    if (kind === 'begin' || kind === 'commit' || kind === 'rollback' || kind === 'refused')
+      throw cannotRollBack("A transaction command was sent on the driver's own connection");
+    test.emulation.admit?.(commands);
+    test.unwatched = true;
+  }
+
+  /** Where a text ends can depend on a setting of the session, but only if a backslash comes before a quote. */
+  private async commandsOf(sql: string): Promise<Command[]> {
+    const { rules, connection } = this;
+    const question = /\\['"]/.test(sql) ? rules.findBackslashEscapes : undefined;
+    const escapes = question === undefined ? undefined : (await connection.run(question)).length > 0;
+    return commandsOf(sql, rules.lexicon(escapes));
+  }
+
+  private async begin<Result>(fill: (runner: QueryRunner) => Promise<Result>): Promise<Result> {
+    const { connection, storedCode } = this;
+    this.filled = false;
+    await connection.begin();
+    if (this.emulated?.raw !== connection.raw) {
+      const { run, id, raw } = connection;
+      const writtenTables = storedCode.writtenTables.bind(storedCode);
+      const withSavepoint = connection.withSavepoint.bind(connection);
+      this.emulated = { raw, emulation: await this.rules.emulate({ run, withSavepoint, id, writtenTables }) };
+    }
+    const { emulation } = this.emulated;
+    storedCode.startLoad();
+    this.loading = true;
+    const result = await fill(this.runner).finally(() => (this.loading = false));
+    await emulation.loaded?.();
+    await connection.run(`SAVEPOINT ${START}`);
+    this.startTest(emulation);
+    return result;
+  }
+
+  private startTest(emulation: Emulation): void {
+    const { run } = this.connection;
+    const journal = new SavepointJournal(run, this.rules, START);
+    const sessions = new Sessions(journal, run, this.rules, emulation);
+    this.storedCode.startTest();
+    this.cache.clear();
+    this.test = { journal, sessions, emulation, over: false, unwatched: false };
+  }
+
+  /** Removes every trace of the current test. Returns whether the state is still loaded. */
+  private async endTest(): Promise<boolean> {
+    const { test, connection } = this;
+    if (!test) return false;
+    this.test = undefined;
+    const succeeds = (work: Promise<unknown>): Promise<boolean> =>
+      work.then(
+        (result) => result !== false,
+        () => false,
+      );
+    const mayBeLoaded = connection.inTransaction && !test.journal.broken;
+    const isLoaded = mayBeLoaded && (await succeeds(connection.run(`ROLLBACK TO SAVEPOINT ${START}`)));
+    if ((await succeeds(test.emulation.endTest())) && isLoaded) return true;
+    await connection.rollback();
+    await connection.discard();
+    return false;
   }
 
   /** Ends the current test, stops a statement that is still running, and gives `work` the connection. */
   private async betweenTests<Result>(work: () => Promise<Result>): Promise<Result> {
     if (this.test) this.test.over = true;
-    if (this.queue.busy && !(await endsWithin(this.queue.pause(), DRAIN_TIMEOUT_MS))) await this.cancel();
+    if (this.queue.busy && !(await endsWithin(this.queue.pause(), DRAIN_TIMEOUT_MS)) && this.test?.over) {
+      const stopped = this.queue.pause();
+      await this.connection.cancel();
+      // A cursor that the test left open holds the connection without running anything.
+      if (!(await endsWithin(stopped, CANCEL_TIMEOUT_MS))) await this.connection.discard();
+    }
     return this.queue.take(work);
-  }
-
-  private async cancel(): Promise<void> {
-    if (!this.rules.cancel || this.connectionId === undefined) return;
-    const other = directRunner(this.host);
-    const stopping = other.query(this.rules.cancel.stop(this.connectionId)).finally(() => other.release());
-    await endsWithin(stopping, DRAIN_TIMEOUT_MS);
-  }
-
-  private async begin(): Promise<void> {
-    await this.rollback();
-    for (const sql of this.rules.begin(this.id)) await this.run(sql);
-    this.inTransaction = true;
-  }
-
-  private async rollback(): Promise<void> {
-    this.test = undefined;
-    this.filled = false;
-    if (!this.inTransaction) return;
-    this.inTransaction = false;
-    // These fail only if the database has rolled the transaction back by itself.
-    for (const sql of this.rules.rollback(this.id)) await this.run(sql).catch(() => undefined);
   }
 }

@@ -1,58 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
-import { Column, Entity, PrimaryGeneratedColumn, type DataSource, type EntityManager } from 'typeorm';
-import { dialectOf } from '../../../src/dialects';
-import { Isolation } from '../../../src/testing/isolation/isolation';
+import type { DataSource } from 'typeorm';
 import { withCallContext } from '../../../src/testing/isolation/call-context';
-import type { Sandbox } from '../../../src/testing/isolation/sandbox';
-import { describeDatabases, type TestDatabase } from '../../support/databases';
-
-@Entity('note')
-class Note {
-  @PrimaryGeneratedColumn() id!: number;
-  @Column({ length: 40, unique: true }) text!: string;
-  @Column({ default: 0 }) likes!: number;
-}
-
-const failure = (work: Promise<unknown>) =>
-  work.then(
-    () => expect.fail('It succeeded'),
-    (error: Error) => error.message,
-  );
-
-const textsIn = async ({ manager }: { manager: EntityManager }) =>
-  (await manager.find(Note)).map((note) => note.text).sort();
-
-/** The real database holds `real`, and the state `state` instead. Both must survive each test. */
-function isolated(database: TestDatabase) {
-  const context = {} as { app: DataSource; sandbox: Sandbox; isolation: Isolation };
-  const load = () =>
-    context.sandbox.load(async ({ manager }) => {
-      await manager.delete(Note, { text: 'real' });
-      await manager.insert(Note, { text: 'state' });
-    });
-  before(() => database.dataSource.manager.insert(Note, { text: 'real' }));
-  beforeEach(async () => {
-    context.app = database.dataSource;
-    context.isolation = new Isolation(context.app, dialectOf(context.app));
-    context.sandbox = await context.isolation.enter();
-    await load();
-  });
-  afterEach(async () => {
-    context.sandbox = await context.isolation.enter();
-    if (!(await context.sandbox.reset())) await load();
-    expect(await textsIn(context.app)).to.deep.equal(['state']);
-    await context.isolation.leave();
-    expect(await textsIn(context.app)).to.deep.equal(['real']);
-  });
-  return {
-    context,
-    add: (text: string, manager = context.app.manager) => manager.save(Note, { text }),
-    holds: async (...texts: string[]) =>
-      expect(await textsIn(context.app)).to.deep.equal([...texts, 'state'].sort()),
-  };
-}
+import { describeDatabases } from '../../support/databases';
+import { failure, isolated, Note, textsIn } from './support';
 
 describeDatabases('isolation', { entities: [Note] }, (database) => {
   let early: ReturnType<DataSource['createQueryRunner']>;
@@ -262,7 +214,7 @@ describeDatabases('isolation', { entities: [Note], dialects: ['postgres'] }, (da
 
   it('commits nothing for a COMMIT inside a script', async () => {
     expect(await failure(context.app.query('DELETE FROM note; COMMIT'))).to.include("mode: 'commit'");
-    expect(await failure(add('after'))).to.include("mode: 'commit'");
+    await holds();
   });
 });
 

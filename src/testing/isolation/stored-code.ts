@@ -1,0 +1,129 @@
+import type { QueryRunner } from 'typeorm';
+import { hasIrreversible, reachOf } from '../../database/reach';
+import { namesIn } from '../../database/sql-targets';
+import { readCatalog } from '../../dialects';
+import type { Catalog, StoredTable } from '../../dialects/catalog';
+import { outlineOf, type Command } from '../../dialects/commands';
+import { cannotRollBack, type IsolationRules } from '../../dialects/isolation';
+import { select } from '../../dialects/syntax';
+import { entry, groupBy, memo } from '../../model/memo';
+
+/** Adds code or tables that the catalog would have to list. */
+const CHANGES_CATALOG =
+  /\b(?:create|alter|import) (?:\w+ ){0,3}(?:function|procedure|routine|trigger|rule|view|extension|foreign (?:table|schema))\b|\brename to\b/;
+
+/** Enough of a statement to hold the name of the table that it writes to. */
+const HEAD_LENGTH = 400;
+
+/** An application repeats its statements, but one that puts values into them makes any number. */
+const MAX_REMEMBERED = 2000;
+
+/** What a statement may do besides what it says. */
+interface Effects {
+  /** The bodies of the triggers, routines and views that it may run. */
+  readonly code: readonly string[];
+  readonly irreversible: string | undefined;
+}
+
+const indexOf = memo((catalog: Catalog) => ({
+  routines: groupBy(catalog.routines, ({ name }) => name.toLowerCase()),
+  irreversible: hasIrreversible(catalog),
+  hasTriggers: catalog.tables.some(({ triggers }) => triggers?.length),
+  effects: new Map<string, Effects>(),
+}));
+
+function effectsOf(catalog: Catalog, sql: string): Effects {
+  const { routines, irreversible, hasTriggers, effects } = indexOf(catalog);
+  if (effects.size > MAX_REMEMBERED) effects.clear();
+  return entry(effects, sql, () => {
+    const reach = irreversible || hasTriggers ? reachOf(catalog, sql) : undefined;
+    const triggers = [...(reach?.tables ?? [])].flatMap((table) => table.triggers ?? []);
+    const texts = new Set([sql, ...triggers.flatMap(({ body }) => body ?? [])]);
+    for (const text of routines.size > 0 ? texts : [])
+      for (const name of namesIn(text))
+        for (const { body } of routines.get(name) ?? []) if (body !== undefined) texts.add(body);
+    return { code: [...texts].slice(1), irreversible: irreversible ? reach?.irreversible : undefined };
+  });
+}
+
+/** Knows the database's routines, views and triggers, and so what a statement does besides what it says. */
+export class StoredCode {
+  /** The database's own catalog, and those of other databases that this test has named. */
+  private catalogs: Catalog[];
+  private stale = false;
+  private loadWrites = new Set<string>();
+  private testWrites = new Set<string>();
+
+  private constructor(
+    private readonly runner: QueryRunner,
+    private readonly rules: IsolationRules,
+    private readonly initial: Catalog,
+    private readonly databases: readonly string[],
+  ) {
+    this.catalogs = [initial];
+  }
+
+  static async read(runner: QueryRunner, rules: IsolationRules): Promise<StoredCode> {
+    const rows = rules.databases ? await select<{ name: string }>(runner, rules.databases.list) : [];
+    const databases = rows.map(({ name }) => name);
+    return new StoredCode(runner, rules, await readCatalog(runner), databases);
+  }
+
+  startLoad(): void {
+    this.loadWrites = new Set();
+  }
+
+  noteLoad(sql: string): void {
+    this.loadWrites.add(sql.slice(0, HEAD_LENGTH));
+  }
+
+  startTest(): void {
+    this.catalogs = [this.initial];
+    this.stale = false;
+    this.testWrites = new Set();
+  }
+
+  /** Throws if the SQL may write something that no rollback undoes. Otherwise gives the bodies that it may run. */
+  async admit(sql: string, commands: readonly Command[]): Promise<string[]> {
+    if (this.stale) this.catalogs = [await readCatalog(this.runner)];
+    this.stale = false;
+    await this.readNamedDatabases(commands);
+    const effects = this.catalogs.map((catalog) => effectsOf(catalog, sql));
+    for (const { irreversible } of effects)
+      if (irreversible) throw cannotRollBack(`This statement was refused: ${irreversible}`);
+    this.stale = commands.some((command) => CHANGES_CATALOG.test(outlineOf(command)));
+    this.testWrites.add(sql);
+    return effects.flatMap(({ code }) => code);
+  }
+
+  writtenTables(): ReadonlySet<StoredTable> {
+    const statements = [...this.loadWrites, ...this.testWrites];
+    return new Set(
+      this.catalogs.flatMap((catalog) => statements.flatMap((sql) => [...reachOf(catalog, sql).tables])),
+    );
+  }
+
+  private async readNamedDatabases(commands: readonly Command[]): Promise<void> {
+    const { runner, rules } = this;
+    if (!rules.databases) return;
+    const named = new Set(
+      commands.flatMap((command) =>
+        command
+          .filter((_, at) => command[at + 1]?.text === '.' || command[at - 1]?.text === 'use')
+          .map(({ text }) => text.toLowerCase()),
+      ),
+    );
+    for (const name of this.databases.filter((each) => named.has(each.toLowerCase()))) {
+      if (this.catalogs.some(({ home }) => home === name)) continue;
+      const all = await select<{ name: string; current: unknown }>(runner, rules.databases.list);
+      const current = all.find((each) => Number(each.current) === 1);
+      // A catalog is that of the connection's current database.
+      await runner.query(rules.databases.use(name));
+      try {
+        this.catalogs.push(await readCatalog(runner));
+      } finally {
+        if (current) await runner.query(rules.databases.use(current.name));
+      }
+    }
+  }
+}
