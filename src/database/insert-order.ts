@@ -1,4 +1,4 @@
-import type { Plain } from '../model/domain';
+import type { Collation, Plain } from '../model/domain';
 import { entry, groupBy } from '../model/memo';
 import type { PlainRow } from '../model/schema';
 import { collationKey } from '../model/text';
@@ -19,11 +19,15 @@ interface RowNode {
 }
 
 /** Text that is equal for keys that the database takes for equal. Undefined if a part is NULL. */
-function keyOf(row: PlainRow, columns: readonly string[], caseless: readonly boolean[]): string | undefined {
+function keyOf(
+  row: PlainRow,
+  columns: readonly string[],
+  collations: readonly Collation[],
+): string | undefined {
   const parts = columns.map((column): Plain => row[column] ?? null);
   if (parts.includes(null)) return undefined;
   const texts = parts.map((part) => (typeof part === 'string' ? part : JSON.stringify(part)));
-  return JSON.stringify(texts.map((text, at) => (caseless[at] ? collationKey(text, 'caseless') : text)));
+  return JSON.stringify(texts.map((text, at) => collationKey(text, collations[at] ?? 'binary')));
 }
 
 function linkRows(contents: readonly TableRows[]): RowNode[] {
@@ -34,15 +38,15 @@ function linkRows(contents: readonly TableRows[]): RowNode[] {
   for (const { target } of contents) {
     for (const { table, columns, references } of target.stored.foreignKeys) {
       const candidates = byTable.get(table) ?? [];
-      const caseless = references.map((name) => {
+      const collations = references.map((name): Collation => {
         const domain = candidates[0]?.content.target.columns.get(name)?.column?.domain;
-        return domain?.kind === 'string' && domain.collation === 'caseless';
+        return domain?.kind === 'string' ? domain.collation : 'binary';
       });
-      const parents = new Map(candidates.map((each) => [keyOf(each.row, references, caseless), each]));
+      const parents = new Map(candidates.map((each) => [keyOf(each.row, references, collations), each]));
       parents.delete(undefined);
       if (parents.size === 0) continue;
       for (const child of byTable.get(target.stored.name) ?? []) {
-        const parent = parents.get(keyOf(child.row, columns, caseless));
+        const parent = parents.get(keyOf(child.row, columns, collations));
         if (parent) child.parents.push(parent);
       }
     }

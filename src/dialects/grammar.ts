@@ -1,3 +1,6 @@
+import type { Collation } from '../model/collation';
+import type { Division, Expr } from '../model/expression';
+
 /** A way to write a string or a name. `read/sql/quotes.ts` reads each. */
 export type QuoteStyle =
   | "'string'"
@@ -61,6 +64,8 @@ export interface Grammar {
 
   /** `/` on two integers drops the remainder. */
   readonly dividesIntegers: boolean;
+  /** What is kept of a quotient of decimals. Undefined where it is a float. */
+  readonly division: Division | undefined;
   /** A decimal column holds 5.00 as the integer 5. */
   readonly storesWholeDecimalsAsIntegers: boolean;
   /** A cast to `numeric` keeps every digit. */
@@ -75,6 +80,8 @@ export interface Grammar {
   /** The COALESCE of a time and a string is a string. */
   readonly coalescesTimesToText: boolean;
 
+  /** The collation under which two strings are compared, if at least one reads a column. */
+  readonly collationBetween: (left: Expr, right: Expr, by: 'compare' | 'like') => Collation | undefined;
   /** Whether LIKE tells letter cases apart. With `either`, a state must be right both ways. */
   readonly likeLetterCase: 'by collation' | 'ignored' | 'either';
   /** LIKE's escape character where none is given, or empty for none. It is told a constant pattern. */

@@ -1,12 +1,23 @@
 import { expressionsOf, type Search, type Step } from './case';
-import { aliasesOf, and, compare, integer, nodes, not, same, TRUE, type Expr } from './expression';
+import {
+  aliasesOf,
+  and,
+  byCodePoint,
+  compare,
+  integer,
+  nodes,
+  not,
+  same,
+  TRUE,
+  type Expr,
+} from './expression';
 import { semanticsOf, type Semantics } from './semantics';
 
 function captureDemand(search: Search): Step[] {
   const { captures = [], ...rest } = search;
   if (captures.length === 0) return [search];
   const matches = captures.map(({ input, column }) =>
-    same(column, { kind: 'input', name: input, type: column.type }),
+    byCodePoint(same(column, { kind: 'input', name: input, type: column.type })),
   );
   return [rest, { ...rest, where: and([search.where, ...matches]), count: { op: '>=', value: integer(1) } }];
 }

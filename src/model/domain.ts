@@ -1,3 +1,4 @@
+import type { Collation } from './collation';
 import type { Place } from './problem';
 
 /**
@@ -10,11 +11,7 @@ export type Value = bigint | string | null;
 /** A value as plans, results and users hold it. `plain.ts` converts between the two. */
 export type Plain = null | boolean | number | string | readonly Plain[] | { readonly [key: string]: Plain };
 
-/**
- * How the database compares text: by code point, by a language's order, or by a language's order
- * with letter case, accents and trailing spaces ignored.
- */
-export type Collation = 'binary' | 'locale' | 'caseless';
+export type { Collation };
 
 export type ValueType =
   | Pick<NumberDomain, 'kind' | 'scale' | 'approximate' | 'decimal'>

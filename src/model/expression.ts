@@ -1,8 +1,10 @@
+import { ignoresCase, isDeterministic, type Collation } from './collation';
 import type { Value, ValueType } from './domain';
+import { memo } from './memo';
 
 export type Comparison = '=' | '!=' | '<' | '<=' | '>' | '>=';
 
-/** `/` is exact. `div` and `%` take integers and truncate toward zero. A zero divisor gives NULL. */
+/** `/` is exact unless it has a `precision`. `div` and `%` truncate toward zero. A zero divisor gives NULL. */
 export type Operator = '+' | '-' | '*' | '/' | 'div' | '%';
 
 export interface Constant {
@@ -38,12 +40,30 @@ export interface Now {
   readonly zone?: 'session' | 'utc';
 }
 
+/** The decimals of a number that a database computes with, and those that its type shows. */
+export interface Digits {
+  readonly held: number;
+  readonly shown: number;
+}
+
+/** What a database keeps of a quotient. */
+export interface Precision extends Digits {
+  readonly cut: 'truncated' | 'rounded';
+  /** Whether a number computed from it is rounded to the decimals shown before it is compared. */
+  readonly comparesShown: boolean;
+}
+
+/** The precision of a quotient under the first reading or the second. */
+export type Division = (dividend: Digits, divisor: Digits, second: boolean) => Precision;
+
 /** Takes numbers, or a date or timestamp on the left plus or minus whole milliseconds. */
 export interface Arithmetic {
   readonly kind: 'arithmetic';
   readonly op: Operator;
   readonly left: Expr;
   readonly right: Expr;
+  /** For a `/` that the database computes in decimals. `quotients.ts` applies it, wherever numbers are compared. */
+  readonly precision?: Division;
 }
 
 /** Both sides are strings, or both times, or both numbers or booleans. */
@@ -52,6 +72,8 @@ export interface Compare {
   readonly op: Comparison;
   readonly left: Expr;
   readonly right: Expr;
+  /** For strings, where it is not that of their common type: see `collationOf`. */
+  readonly collation?: Collation;
 }
 
 /** With `letterCase: 'either'`, a state must be right whether or not the database ignores case. */
@@ -61,6 +83,7 @@ export interface Like {
   readonly pattern: Expr;
   readonly escape?: string;
   readonly letterCase: 'exact' | 'ignored' | 'either';
+  readonly collation?: Collation;
 }
 
 export interface Unary {
@@ -162,15 +185,22 @@ export function scaleOf(type: ValueType): number {
   return type.kind === 'number' ? type.scale : 0;
 }
 
-const COLLATION_PRECEDENCE = ['caseless', 'locale', 'binary'] as const;
+/** Of several collations, one that takes the most texts for equal. */
+export function loosest(collations: readonly Collation[]): Collation | undefined {
+  return (
+    collations.find(ignoresCase) ??
+    collations.find((collation) => !isDeterministic(collation)) ??
+    collations.find((collation) => collation === 'locale') ??
+    collations[0]
+  );
+}
 
 /** The type in which values of all these types are compared. */
 export function commonType(types: readonly ValueType[]): ValueType {
   const has = (kind: ValueType['kind']): boolean => types.some((type) => type.kind === kind);
-  for (const collation of COLLATION_PRECEDENCE) {
-    if (types.some((type) => type.kind === 'string' && type.collation === collation)) {
-      return { kind: 'string', collation };
-    }
+  if (has('string')) {
+    const collation = loosest(types.flatMap((type) => (type.kind === 'string' ? type.collation : [])));
+    if (collation) return { kind: 'string', collation };
   }
   if (has('timestamp')) return { kind: 'timestamp' };
   if (has('date')) return { kind: 'date' };
@@ -202,4 +232,31 @@ export function typeOf(expr: Expr): ValueType {
     default:
       return BOOLEAN;
   }
+}
+
+/** The collation under which strings are compared. Undefined if the two sides are not strings. */
+export const collationOf = memo((atom: Compare | Like): Collation | undefined => {
+  const type = commonType(children(atom).map(typeOf));
+  return type.kind === 'string' ? (atom.collation ?? type.collation) : undefined;
+});
+
+/** The atom, comparing its strings under this collation if one is given. */
+export function collated<Atom extends Compare | Like>(atom: Atom, collation: Collation | undefined): Atom {
+  const own = collationOf(atom);
+  return own && collation && own !== collation ? { ...atom, collation } : atom;
+}
+
+/** The condition as a program tests it, to which strings are equal only if they are identical. */
+export function byCodePoint(condition: Expr): Expr {
+  if (condition.kind === 'compare') return collated(condition, 'binary');
+  return condition.kind === 'and' || condition.kind === 'or'
+    ? { ...condition, operands: condition.operands.map(byCodePoint) }
+    : condition;
+}
+
+/** The collations of the columns that the expressions read. */
+export function columnCollations(expressions: readonly Expr[]): Collation[] {
+  return expressions
+    .flatMap((expr) => nodes(expr))
+    .flatMap((node) => (node.kind === 'column' && node.type.kind === 'string' ? node.type.collation : []));
 }

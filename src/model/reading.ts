@@ -1,7 +1,20 @@
-import { SECOND } from './domain';
-import { nodes, scaleOf, typeOf, type Expr, type Now } from './expression';
+import { collatorOf, hasTwoReadings, ignoresCase, isDecided, type TextQuestion } from './collation';
+import { SECOND, type Value } from './domain';
+import {
+  collationOf,
+  nodes,
+  scaleOf,
+  typeOf,
+  type Compare,
+  type Expr,
+  type Like,
+  type Now,
+} from './expression';
+import type { Fold } from './folding';
+import { entry } from './memo';
 import { clockOf } from './plain';
 import { semanticsOf, type Semantics } from './semantics';
+import { changeCase } from './text';
 
 /** What the meaning of a condition depends on, besides rows and inputs. */
 export interface Setting {
@@ -14,7 +27,8 @@ export interface Setting {
  * Some conditions can be read two ways, and a state must be right under both. The first reading
  * tells letter cases apart, computes exactly, and takes the clock as the state is loaded. The second
  * ignores case where a database may, computes decimals in floating point as SQLite does, and lets the
- * clock run on while the tests do.
+ * clock run on while the tests do. Collations and quotients have two readings of their own: see
+ * `collation.ts` and `quotients.ts`.
  */
 export interface Reading extends Setting {
   readonly second: boolean;
@@ -36,9 +50,43 @@ export function mayRound(node: Expr): boolean {
   return node.kind === 'arithmetic' && (node.op === '/' || scaleOf(typeOf(node)) > 0);
 }
 
+/** What LIKE compares in place of each character. */
+export function likeFold(like: Like, { second, dialect }: Reading): Fold {
+  const collation = collationOf(like) ?? 'binary';
+  const { fold } = collatorOf(collation, second);
+  const ignored = like.letterCase === 'ignored' || (like.letterCase === 'either' && second);
+  return ignored && !ignoresCase(collation) ? (text) => fold(changeCase(text, 'lower', dialect)) : fold;
+}
+
+function questionOf(atom: Compare | Like): TextQuestion {
+  if (atom.kind === 'like') return 'pattern';
+  return atom.op === '=' || atom.op === '!=' ? 'equality' : 'order';
+}
+
+/** The atoms whose outcome we cannot be sure of, for some of these values and of the atoms' constants. */
+export function undecided(atoms: readonly (Compare | Like)[], values: readonly Value[]): (Compare | Like)[] {
+  const constants = atoms
+    .flatMap((atom) => nodes(atom))
+    .flatMap((node) => (node.kind === 'constant' ? [node.value] : []));
+  const texts = [...new Set([...values, ...constants])].filter((value) => typeof value === 'string');
+  const known = new Map<string, boolean>();
+  return atoms.filter((atom) => {
+    const [collation, question] = [collationOf(atom), questionOf(atom)];
+    return collation && !entry(known, collation + question, () => isDecided(collation, question, texts));
+  });
+}
+
+/** Whether the node's two readings can differ by its collation. For most texts they do not: see `undecided`. */
+export function differsByCollation(node: Expr): boolean {
+  return (node.kind === 'compare' || node.kind === 'like') && hasTwoReadings(collationOf(node) ?? 'binary');
+}
+
+/** Whether the node's two readings can differ for any other reason. */
+export function differsOtherwise(node: Expr): boolean {
+  return node.kind === 'now' || (node.kind === 'like' && node.letterCase === 'either') || mayRound(node);
+}
+
 /** Whether the two readings of this expression can differ. */
 export function isAmbiguous(expr: Expr): boolean {
-  return nodes(expr).some(
-    (node) => node.kind === 'now' || (node.kind === 'like' && node.letterCase === 'either') || mayRound(node),
-  );
+  return nodes(expr).some((node) => differsOtherwise(node) || differsByCollation(node));
 }

@@ -1,26 +1,14 @@
-import type { Collation } from './domain';
+import { collatorOf, type Collation } from './collation';
 import { semanticsOf, type Semantics } from './semantics';
 
-let collator: Intl.Collator | undefined;
-
-/** Two strings are equal under a collation if their keys are. */
+/** Strings with different keys differ under the collation. Those with the same key are equal, or may be. */
 export function collationKey(text: string, collation: Collation): string {
-  if (collation !== 'caseless') return text;
-  return text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase().trimEnd();
+  return collatorOf(collation, true).key(text);
 }
 
-function byCodePoint(left: string, right: string): number {
-  let at = 0;
-  while (at < left.length && left[at] === right[at]) at++;
-  return (left.codePointAt(at) ?? -1) - (right.codePointAt(at) ?? -1);
-}
-
-/** Negative, zero or positive. A language's order is taken to be English; the database has the last word. */
+/** Negative, zero or positive, by the collation's first reading. */
 export function compareText(left: string, right: string, collation: Collation = 'binary'): number {
-  if (collation === 'binary') return byCodePoint(left, right);
-  const [a, b] = [collationKey(left, collation), collationKey(right, collation)];
-  collator ??= new Intl.Collator('en');
-  return a === b ? 0 : collator.compare(a, b) || byCodePoint(a, b);
+  return collatorOf(collation, false).compare(left, right);
 }
 
 /** LOWER or UPPER. SQLite changes only ASCII letters, and model files follow it. */

@@ -34,9 +34,13 @@ function ownKey(expr: Expr): unknown[] {
     case 'length':
       return [expr.bytes];
     case 'like':
-      return [expr.escape, expr.letterCase];
+      return [expr.escape, expr.letterCase, ...(expr.collation ? [expr.collation] : [])];
+    case 'compare':
+      return [expr.op, ...(expr.collation ? [expr.collation] : [])];
+    case 'arithmetic':
+      return [expr.op, ...(expr.precision ? ['inexact'] : [])];
     default:
-      return 'op' in expr ? [expr.op] : [];
+      return [];
   }
 }
 

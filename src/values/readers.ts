@@ -1,7 +1,7 @@
 import { expressionsOf, type Case, type Search, type Step } from '../model/case';
 import { demandsOf } from '../model/demands';
 import type { Field } from '../model/domain';
-import { commonType, inputsOf, nodes, typeOf, type ColumnRef, type Expr } from '../model/expression';
+import { collationOf, inputsOf, nodes, typeOf, type ColumnRef, type Expr } from '../model/expression';
 import { entry } from '../model/memo';
 import { columnOf, tableOf, type Column, type Schema, type Table } from '../model/schema';
 import { semanticsOf, type Semantics } from '../model/semantics';
@@ -33,8 +33,7 @@ function isDelicate(node: Expr, dialect: Semantics | undefined): boolean {
     );
   }
   if (node.kind !== 'compare' || node.op === '=' || node.op === '!=') return false;
-  const type = commonType([typeOf(node.left), typeOf(node.right)]);
-  return type.kind === 'string' && type.collation !== 'binary';
+  return (collationOf(node) ?? 'binary') !== 'binary';
 }
 
 /** Which demands, checks and partial uniques read each column and input. */

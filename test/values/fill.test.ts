@@ -107,8 +107,8 @@ describe('filling', () => {
 
   it('keeps text distinct under its collation, in any number of rows', () => {
     const columns = {
-      status: text(1, 0, 'caseless'),
-      color: text(3, 3, 'caseless'),
+      status: text(1, 0, 'ai_ci'),
+      color: text(3, 3, 'ai_ci'),
       firstName: text(),
       email: text(20),
     };

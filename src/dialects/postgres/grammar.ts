@@ -1,4 +1,25 @@
+import type { Collation } from '../../model/collation';
+import { columnCollations, loosest, nodes, type Division, type Expr } from '../../model/expression';
 import type { Grammar } from '../grammar';
+
+const GIVES_TEXT: readonly Expr['kind'][] = ['lower', 'upper', 'concat'];
+
+/**
+ * Columns decide, through functions too. But citext is a type, which is lost in a function and beside text.
+ * Only LIKE takes citext on its left with text on its right.
+ */
+function collationBetween(left: Expr, right: Expr, by: 'compare' | 'like'): Collation {
+  const sides = by === 'like' && columnCollations([left]).includes('citext') ? [left] : [left, right];
+  const ofText = loosest(columnCollations(sides).filter((each) => each !== 'citext'));
+  const isComputed = sides.flatMap((side) => nodes(side)).some(({ kind }) => GIVES_TEXT.includes(kind));
+  return ofText ?? (isComputed ? 'locale' : 'citext');
+}
+
+/** A quotient keeps at least 16 significant digits: 20 decimals up to about 1, and 16 up to 10,000. */
+const division: Division = (dividend, divisor, second) => {
+  const held = Math.max(second ? 16 : 20, dividend.held, divisor.held);
+  return { held, shown: held, cut: 'rounded', comparesShown: false };
+};
 
 export const grammar: Grammar = {
   notation: {
@@ -37,6 +58,7 @@ export const grammar: Grammar = {
   comparesEnumsByPosition: false,
 
   dividesIntegers: true,
+  division,
   storesWholeDecimalsAsIntegers: false,
   hasUnboundedNumeric: true,
 
@@ -45,6 +67,7 @@ export const grammar: Grammar = {
   addsDaysToDates: true,
   coalescesTimesToText: false,
 
+  collationBetween,
   likeLetterCase: 'by collation',
   likeEscape: () => '\\',
   lengthUnit: 'characters',

@@ -1,5 +1,11 @@
-import type { Collation } from '../../model/domain';
+import type { Collation } from '../../model/collation';
 
-export function collationOf(name: string | undefined): Collation {
-  return name?.toUpperCase() === 'NOCASE' ? 'caseless' : 'binary';
+const BUILT_IN = new Map<string, Collation>([
+  ['BINARY', 'binary'],
+  ['NOCASE', 'nocase'],
+  ['RTRIM', 'binary padded'],
+]);
+
+export function collationOf(name = 'BINARY'): Collation {
+  return BUILT_IN.get(name.toUpperCase()) ?? 'unknown';
 }

@@ -1,4 +1,11 @@
+import type { Collation } from '../../model/collation';
+import { columnCollations, type Expr } from '../../model/expression';
 import type { Grammar } from '../grammar';
+
+/** The left column decides, or else the right one. What a function gives has no collation. */
+function collationBetween(left: Expr, right: Expr): Collation {
+  return columnCollations([left, right].filter(({ kind }) => kind === 'column'))[0] ?? 'binary';
+}
 
 export const grammar: Grammar = {
   notation: {
@@ -27,6 +34,7 @@ export const grammar: Grammar = {
   comparesEnumsByPosition: false,
 
   dividesIntegers: true,
+  division: undefined,
   storesWholeDecimalsAsIntegers: true,
   hasUnboundedNumeric: false,
 
@@ -35,6 +43,7 @@ export const grammar: Grammar = {
   addsDaysToDates: false,
   coalescesTimesToText: false,
 
+  collationBetween,
   likeLetterCase: 'ignored',
   likeEscape: () => '',
   lengthUnit: 'characters',

@@ -1,3 +1,4 @@
+import { ignoresCase } from '../../model/collation';
 import type { Case, Model } from '../../model/case';
 import { demandsOf } from '../../model/demands';
 import { nodes } from '../../model/expression';
@@ -51,7 +52,7 @@ function precisionLines(mention: Mention): string[] {
   const { domain, place } = mention.field;
   if (domain.kind === 'number' && domain.scale > 0 && !domain.approximate)
     return entryAt(place, `${fieldName(mention)} has ${counted(domain.scale, 'decimal place')}`);
-  const isCaseless = domain.kind === 'string' && domain.collation === 'caseless';
+  const isCaseless = domain.kind === 'string' && ignoresCase(domain.collation);
   return isCaseless ? entryAt(place, `${fieldName(mention)} is compared without letter case`) : [];
 }
 

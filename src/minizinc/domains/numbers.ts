@@ -10,6 +10,7 @@ import {
   type Like,
 } from '../../model/expression';
 import { ceilTo, floorTo } from '../../model/plain';
+import { asCompared, hasInexactQuotient } from '../../model/quotients';
 import type { Reading } from '../../model/reading';
 import { FOLDER } from '../encode/conditions';
 import { fixed, literalOf } from '../encode/operand';
@@ -80,10 +81,17 @@ function mark(
     if (!isReference(open)) {
       if (!isMonotone(open)) return false;
       for (const op of ['<', '<='] as const)
-        marks.cuts.add(turningPoint(compare(open, op, closed), span, type, reading));
+        marks.cuts.add(
+          turningPoint(
+            compare(asCompared(open, reading.second), op, asCompared(closed, reading.second)),
+            span,
+            type,
+            reading,
+          ),
+        );
       return true;
     }
-    const value = closedValue(closed, reading);
+    const value = closedValue(asCompared(closed, reading.second), reading);
     if (value === null || typeof value === 'string') return true;
     const top = value.top * 10n ** BigInt(scaleOf(type));
     const [below, above] = [
@@ -206,7 +214,8 @@ export function numberPalette(request: PaletteRequest): Palette {
   const listable =
     !members.some(({ counts }) => counts) &&
     atoms.every((atom) => {
-      const readings = nodes(atom).some(({ kind }) => kind === 'now') ? [false, true] : [false];
+      const readings =
+        hasInexactQuotient(atom) || nodes(atom).some(({ kind }) => kind === 'now') ? [false, true] : [false];
       return readings.every((second) => mark(atom, span, type, { ...context.setting, second }, marks));
     });
   const mixedSteps = new Set(bounds.map(({ step }) => step)).size > 1;

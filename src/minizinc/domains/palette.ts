@@ -1,7 +1,7 @@
 import { fitsLength } from '../../model/bytes';
-import type { Field, Value, ValueType } from '../../model/domain';
+import type { Collation, Field, Value, ValueType } from '../../model/domain';
 import { fieldFault } from '../../model/evaluate/fields';
-import { nodes, type Compare, type Expr, type Like } from '../../model/expression';
+import { collationOf, nodes, type Compare, type Expr, type Like } from '../../model/expression';
 import type { Reading } from '../../model/reading';
 import { FOLDER } from '../encode/conditions';
 import { knownValue, NULL, type Literal } from '../encode/operand';
@@ -71,6 +71,14 @@ export function isEquality(atom: Compare | Like): boolean {
 export function isLinked({ members, atoms }: ValueClass): boolean {
   const linking = (atom: Compare | Like): boolean => pairsOf(atom).some((pair) => !pair.some(isClosed));
   return members.length > 1 || members.some(({ isKey }) => isKey) || atoms.some(linking);
+}
+
+/** The collations under which the class's strings are compared, by keys and by conditions. */
+export function collationsIn({ members, atoms }: ValueClass): Set<Collation> {
+  return new Set([
+    ...members.flatMap(({ field: { domain } }) => (domain.kind === 'string' ? domain.collation : [])),
+    ...atoms.flatMap((atom) => collationOf(atom) ?? []),
+  ]);
 }
 
 /** How many values that meet the same conditions on constants the variables may need to tell apart. */

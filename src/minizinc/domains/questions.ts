@@ -49,10 +49,10 @@ function askAbout(
     const length = Number(value.top / value.bottom);
     if (length >= 0) questions.lengths.add(length).add(length + 1);
   } else if (atom.kind === 'like' && open === pair[0]) {
-    const ways = { exact: [false], ignored: [true], either: [false, true] }[atom.letterCase];
+    const ways = atom.letterCase === 'either' ? [false, true] : [false];
     questions.patterns.set(
-      `${atom.letterCase}${value}`,
-      ways.map((ignoreCase) => patternOf(atom, value, ignoreCase, reading.dialect)),
+      `${atom.letterCase}${value}${atom.collation ?? ''}`,
+      ways.map((second) => patternOf(atom, value, { ...reading, second })),
     );
     questions.bothCases ||= atom.letterCase === 'ignored' && request.world.reach === 'full';
   } else if (!isEquality(atom)) questions.bounds.add(value);

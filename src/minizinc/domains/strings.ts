@@ -1,13 +1,23 @@
-import type { Collation } from '../../model/domain';
+import { ignoresCase, isDeterministic, isPadded, type Collation } from '../../model/collation';
 import { commonType } from '../../model/expression';
 import { entry } from '../../model/memo';
-import { collationKey } from '../../model/text';
+import { characters, collationKey } from '../../model/text';
 import { FOLDER } from '../encode/conditions';
 import { fixed } from '../encode/operand';
 import type { Member } from './classes';
-import { allows, isLinked, valuesPerKind, type Listed, type PaletteRequest, type Spare } from './palette';
+import {
+  allows,
+  collationsIn,
+  isLinked,
+  valuesPerKind,
+  type Listed,
+  type PaletteRequest,
+  type Spare,
+} from './palette';
 import { questionsOf } from './questions';
 import { around, fillsGaps, inOtherCases, madeTexts, ofLength, spliced, variantsOf } from './texts';
+
+const LONGEST_PADDED = 255;
 
 /** The values for a class of strings: those that conditions name, and a few of each kind that they tell apart. */
 export function stringPalette(request: PaletteRequest): Listed {
@@ -21,15 +31,33 @@ export function stringPalette(request: PaletteRequest): Listed {
     ...(field.oneOf ?? []),
     ...(isLinked(request) ? own : []),
   ]);
+  const takers = members.filter(({ cells, field }) => cells > 0 && !field.oneOf);
+  // Texts that are equal under one collation may differ under another, or in a test such as their length.
+  const collations = [...collationsIn(request)];
+  const isMixed = collations.length > 1 && !collations.every(isDeterministic);
+  const respelled = (text: string): string[] => {
+    if (!full || takers.length === 0) return [];
+    const bare = text.replace(/ +$/, '');
+    const { length: shortest } = characters(bare);
+    const lengths = [
+      characters(text).length + 1,
+      ...[...questions.lengths].filter((length) => length <= LONGEST_PADDED),
+    ];
+    const pads = collations.some(isPadded) && (isMixed || questions.tests.size > 0);
+    return [
+      ...(isMixed && collations.some(ignoresCase) ? inOtherCases(text, each) : []),
+      ...(pads ? lengths.map((length) => bare + ' '.repeat(Math.max(0, length - shortest))) : []),
+    ];
+  };
   const cased = questions.bothCases
     ? [...questions.named].flatMap((text) => inOtherCases(text, full ? each : 0))
     : [];
   const named = new Set([
     ...questions.named,
     ...cased,
+    ...[...questions.named].flatMap(respelled),
     ...given.filter((value) => typeof value === 'string'),
   ]);
-  const takers = members.filter(({ cells, field }) => cells > 0 && !field.oneOf);
 
   const kindOf = (text: string): string => {
     const outcomes = [...questions.tests.values()].flatMap((test) =>
@@ -41,7 +69,9 @@ export function stringPalette(request: PaletteRequest): Listed {
   };
   const accepts = ({ field }: Member, text: string): boolean =>
     allows(field, text, world.relaxation !== undefined);
-  const taken = new Set([...named].map((text) => collationKey(text, collation)));
+  // The full stop keeps trailing spaces, which a test may tell apart.
+  const fold = (text: string): string => collationKey(`${text}.`, collation);
+  const taken = new Set([...named].map(fold));
   const chosen: string[] = [];
   const counts = new Map<string, number[]>();
   const offer = (texts: readonly string[]): void => {
@@ -52,11 +82,11 @@ export function stringPalette(request: PaletteRequest): Listed {
     for (const { text, takes } of rated.sort(
       (a, b) => b.takes.filter(Boolean).length - a.takes.filter(Boolean).length,
     )) {
-      if (taken.has(collationKey(text, collation)) || !takes.includes(true)) continue;
+      if (taken.has(fold(text)) || !takes.includes(true)) continue;
       const have = entry(counts, kindOf(text) + (full ? takes.join() : ''), () => takers.map(() => 0));
       if (!takes.some((can, at) => can && (have[at] ?? 0) < each)) continue;
       takes.forEach((can, at) => (have[at] = (have[at] ?? 0) + Number(can)));
-      taken.add(collationKey(text, collation));
+      taken.add(fold(text));
       chosen.push(text);
     }
   };
@@ -90,7 +120,8 @@ export function stringPalette(request: PaletteRequest): Listed {
     : { texts: [], complete: true };
   offer(made.texts.filter((text) => text !== ''));
   if (full || questions.tests.size > 0) offer(['']);
-  const values = [...chosen, ...named];
+  const standIns = [...chosen, ...(isMixed && isLinked(request) ? chosen.flatMap(respelled) : [])];
+  const values = [...standIns, ...named];
   if (questions.open && questions.bothCases)
     values.push(...chosen.flatMap((text) => [text.toLowerCase(), text.toUpperCase()]));
 
@@ -103,7 +134,7 @@ export function stringPalette(request: PaletteRequest): Listed {
     );
     return [...examples].flatMap(([kind, example]) => {
       const more = (): Generator<string, void> => {
-        const used = new Set(taken);
+        const used = new Set([...named, ...chosen].map((text) => collationKey(text, collation)));
         const fits = (text: string): boolean => {
           const key = collationKey(text, collation);
           return (
@@ -122,17 +153,19 @@ export function stringPalette(request: PaletteRequest): Listed {
     (bounds.length === 0 && !questions.ordered) ||
     takers.length === 0 ||
     (ordersAlone && fillsGaps(common, bounds, each));
+  // Padding plays no part in LIKE or in a length, so it matters only once texts are also compared.
+  const onlyTested = collation === 'binary padded' && named.size === 0 && !isLinked(request);
   const complete =
     takers.length === 0 ||
     (made.complete &&
       !questions.open &&
       ordersWell &&
-      (collation !== 'caseless' || questions.tests.size === 0));
+      (questions.tests.size === 0 || isDeterministic(collation) || onlyTested));
   return {
     kind: 'listed',
     type,
     values: [...new Set(values)],
-    standIns: world.relaxation && new Set(chosen),
+    standIns: world.relaxation && new Set(standIns.filter((text) => !named.has(text))),
     spares,
     complete,
   };

@@ -1,5 +1,5 @@
 import { entry } from '../../model/memo';
-import { ANY_ONE, ANY_RUN, compareText } from '../../model/text';
+import { ANY_ONE, ANY_RUN, characters, compareText } from '../../model/text';
 import type { Context } from '../world';
 import type { Member } from './classes';
 import type { PaletteRequest } from './palette';
@@ -50,10 +50,11 @@ export function ofLength(
 
 /** Texts just above a bound and just below it. */
 export function around(bound: string, endings: readonly string[]): string[] {
-  const [stem, last] = [bound.slice(0, -1), bound.charCodeAt(bound.length - 1)];
+  const letters = characters(bound);
+  const [stem, last] = [letters.slice(0, -1).join(''), letters.at(-1)?.codePointAt(0) ?? 0];
   const neighbours = [last - 1, last + 1]
-    .filter((code) => code > 32 && code < 0xd800)
-    .map((code) => stem + String.fromCharCode(code));
+    .filter((code) => code > 32 && (code < 0xd800 || (code > 0xffff && code <= 0x10ffff)))
+    .map((code) => stem + String.fromCodePoint(code));
   return [bound, ...neighbours, `${bound}!`, stem].flatMap((start) => [
     start,
     ...endings.map((ending) => start + ending),
@@ -120,11 +121,11 @@ export function* variantsOf(
     misses = typeof text === 'string' && fits(text) ? 0 : misses + 1;
     if (misses === 0) yield text as string;
   }
+  const letters = characters(example);
   for (const replaced of [0, 1, 2, 3, 4]) {
-    for (let at = example.length - replaced; at >= 0; at--) {
+    for (let at = letters.length - replaced; at >= 0; at--) {
       for (let [counter, misses] = [0, 0]; misses < patience; counter++) {
-        const text =
-          example.slice(0, at) + counter.toString(36).padStart(replaced, '0') + example.slice(at + replaced);
+        const text = letters.toSpliced(at, replaced, counter.toString(36).padStart(replaced, '0')).join('');
         misses = fits(text) ? 0 : misses + 1;
         if (misses === 0) yield text;
       }

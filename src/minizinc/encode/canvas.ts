@@ -1,15 +1,15 @@
 import { children, nodes, type Compare, type Expr, type Like } from '../../model/expression';
 import { entry, memo } from '../../model/memo';
-import { isAmbiguous, usesFloats } from '../../model/reading';
-import { Members, referencesIn, type Member } from '../domains/classes';
-import { isEquality, isReference, pairsOf } from '../domains/palette';
+import { differsByCollation, differsOtherwise, undecided, usesFloats } from '../../model/reading';
+import { Members, referencesIn, type Member, type ValueClass } from '../domains/classes';
+import { isEquality, isReference, pairsOf, type Palette } from '../domains/palette';
 import { keyOf, type Bool, type Terms } from '../terms/terms';
 import type { Context, Part, World } from '../world';
 import { ClassCells } from './cells';
 import type { Conditions, Scope } from './conditions';
 import { knownValue, literalKey } from './operand';
 
-const hasTwoReadings = memo(isAmbiguous);
+const hasTwoReadings = memo((expr: Expr) => nodes(expr).some(differsOtherwise));
 
 /** What the encoding of one world is drawn on: its value classes, and the model's terms. */
 export class Canvas {
@@ -20,6 +20,8 @@ export class Canvas {
   private readonly cells = new Map<Member, ClassCells>();
   private readonly described = new Set<ClassCells>();
   private readonly doubtful = new Set<Compare | Like>();
+  /** The atoms whose collation's two readings differ for some values of this world. */
+  private readonly readTwice = new Set<Expr>();
   private readonly guesses = new Map<string, Bool>();
 
   constructor(
@@ -35,10 +37,11 @@ export class Canvas {
     this.terms = conditions.terms;
     this.members = new Members(context, world, parts);
     let complete = true;
-    for (const each of this.members
-      .classes()
-      .filter(({ members }) => members.some(({ cells }) => cells > 0))) {
-      const cells = new ClassCells({ ...each, context, world }, conditions.operations);
+    for (const each of this.members.classes()) {
+      const isOpen = each.members.some(({ cells }) => cells > 0);
+      const cells = isOpen ? new ClassCells({ ...each, context, world }, conditions.operations) : undefined;
+      this.noteUndecided(each, cells?.palette);
+      if (!cells) continue;
       for (const member of each.members) this.cells.set(member, cells);
       if (cells.palette.complete) continue;
       if (each.members[0]?.field.domain.kind !== 'string') complete = false;
@@ -66,15 +69,29 @@ export class Canvas {
     const { setting } = this.context;
     const { relaxation, reach } = this.world;
     // A case that only the running clock spoils is not infeasible.
+    const isUndecided = (expr: Expr): boolean =>
+      this.readTwice.size > 0 && nodes(expr).some((node) => this.readTwice.has(node));
     const twice =
-      expressions.some(hasTwoReadings) &&
+      expressions.some((expr) => hasTwoReadings(expr) || isUndecided(expr)) &&
       !(relaxation && expressions.some((expr) => nodes(expr).some(({ kind }) => kind === 'now')));
     return (twice ? [false, true] : [false]).map((second) => ({
       read,
       reading: { ...setting, second },
       avoidTies: reach === 'near' && usesFloats(setting),
       guess: relaxation && ((atom) => (this.doubtful.has(atom) ? this.guess(atom, read) : undefined)),
+      guessOrder: relaxation && ((atom) => this.guess(atom, read)),
     }));
+  }
+
+  /** Where a collation leaves an outcome open, a state must hold under both readings, and a proof under any. */
+  private noteUndecided({ members, atoms }: ValueClass, palette: Palette | undefined): void {
+    if (members[0]?.field.domain.kind !== 'string') return;
+    const listed =
+      palette?.kind === 'listed' ? palette.values.filter((value) => !palette.standIns?.has(value)) : [];
+    for (const atom of undecided(atoms, [...listed, ...members.flatMap(({ given }) => given)])) {
+      if (this.world.relaxation) this.doubtful.add(atom);
+      else if (differsByCollation(atom)) this.readTwice.add(atom);
+    }
   }
 
   /** An unknown outcome, which is at least the same for the same condition on the same variables. */

@@ -1,13 +1,14 @@
 import { isBytes } from '../../model/bytes';
+import { collatorOf } from '../../model/collation';
 import type { Value, ValueType } from '../../model/domain';
 import { scaleOf, type Constant } from '../../model/expression';
 import { ceilTo, floorTo, toPlain } from '../../model/plain';
-import { compareText } from '../../model/text';
+import { collationKey, compareText } from '../../model/text';
 import { ascending } from '../domains/bands';
 import { bytesPalette } from '../domains/bytes';
 import type { Member, ValueClass } from '../domains/classes';
 import { numberPalette, rescale } from '../domains/numbers';
-import { allows, isEquality, isReference, pairsOf } from '../domains/palette';
+import { allows, collationsIn, isEquality, isReference, pairsOf } from '../domains/palette';
 import type { Listed, Palette, PaletteRequest, Present, Ranged } from '../domains/palette';
 import { stringPalette } from '../domains/strings';
 import type { Int } from '../terms/terms';
@@ -78,10 +79,19 @@ export class ClassCells {
     const palette = (this.palette = paletteFor(request));
     if (palette.kind === 'ranged') return;
     const sorted = (this.sorted = palette.values.toSorted((a, b) => order(a, b, palette.type)));
-    const ranked = sorted.every(
-      (value, at) => at === 0 || order(sorted[at - 1] ?? value, value, palette.type) < 0,
-    );
-    this.options = { values: [null, ...sorted.map((value) => literalOf(value, palette.type))], ranked };
+    const { type } = palette;
+    const values = [null, ...sorted.map((value) => literalOf(value, type))];
+    const ranked =
+      sorted.every((value, at) => at === 0 || order(sorted[at - 1] ?? value, value, type) < 0) &&
+      [...collationsIn(request)].every(
+        (collation) =>
+          new Set(sorted.map((text) => collationKey(String(text), collation))).size === sorted.length,
+      );
+    this.options = {
+      values,
+      ranked,
+      ...(type.kind === 'string' && { collator: collatorOf(type.collation, false) }),
+    };
   }
 
   get class(): ValueClass {

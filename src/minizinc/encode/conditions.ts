@@ -1,9 +1,12 @@
-import { commonType, nodes, typeOf } from '../../model/expression';
+import { collatorOf } from '../../model/collation';
+import { SIGN_TESTS } from '../../model/evaluate/expression';
+import { collationOf, nodes } from '../../model/expression';
 import type { ColumnRef, Compare, Comparison, Expr, InputRef, Like } from '../../model/expression';
 import { memo } from '../../model/memo';
-import { mayRound, timeOf, type Reading } from '../../model/reading';
-import type { Semantics } from '../../model/semantics';
-import { changeCase, characters, collationKey, patternTokens } from '../../model/text';
+import { bracketOf, hasInexactQuotient, withRounding } from '../../model/quotients';
+import { likeFold, mayRound, timeOf, type Reading } from '../../model/reading';
+import { changeCase, characters, patternTokens } from '../../model/text';
+import { referencesIn } from '../domains/classes';
 import { matches, type Pattern } from '../domains/patterns';
 import { Terms, type Bool } from '../terms/terms';
 import { fixed, literalOf, whole, type Operand } from './operand';
@@ -16,6 +19,8 @@ export interface Scope {
   readonly avoidTies?: boolean;
   /** Stands in for a comparison or a LIKE that a proof must not rely on. */
   readonly guess?: (atom: Compare | Like) => Bool | undefined;
+  /** In a proof, stands in for a comparison where the database's rounding decides it. */
+  readonly guessOrder?: (atom: Compare) => Bool;
 }
 
 const OPPOSITE = { '=': '!=', '!=': '=', '<': '>=', '<=': '>', '>': '<=', '>=': '<' } as const;
@@ -23,17 +28,8 @@ const TIE_BROKEN = { '=': '=', '!=': '!=', '<': '<=', '<=': '<', '>': '>=', '>='
 
 const rounds = memo((expr: Expr) => nodes(expr).some(mayRound));
 
-export function patternOf(
-  like: Like,
-  text: string,
-  ignoreCase: boolean,
-  dialect: Semantics | undefined,
-): Pattern {
-  const type = typeOf(like.operand);
-  const caseless = type.kind === 'string' && type.collation === 'caseless';
-  const fold = (character: string): string =>
-    caseless ? collationKey(character, 'caseless') : changeCase(character, 'lower', dialect);
-  return { tokens: patternTokens(text, like.escape), fold: ignoreCase ? fold : (character) => character };
+export function patternOf(like: Like, text: string, reading: Reading): Pattern {
+  return { tokens: patternTokens(text, like.escape), fold: likeFold(like, reading) };
 }
 
 /** Turns expressions into terms. A condition has two: one for being true and one for being false. */
@@ -63,6 +59,9 @@ export class Conditions {
         return outcome ? terms.not(present) : present;
       }
       case 'compare':
+        return hasInexactQuotient(expr)
+          ? this.rounded(outcome, expr, scope)
+          : this.atom(outcome, expr, scope);
       case 'like':
         return this.atom(outcome, expr, scope);
       default:
@@ -111,6 +110,38 @@ export class Conditions {
     }
   }
 
+  /** Whether a comparison with an inexact quotient surely has this outcome, and whether it possibly has. */
+  private bounds(outcome: boolean, expr: Compare, scope: Scope): [Bool, Bool] {
+    const { terms } = this;
+    const isListed = referencesIn(expr).every((each) =>
+      scope.read(each).every(({ value }) => value.kind === 'pick'),
+    );
+    if (isListed) {
+      const readings = withRounding(expr).map((each) => this.atom(outcome, each, scope));
+      return [terms.and(readings), terms.or(readings)];
+    }
+    const { exact, doubt, isBounded } = bracketOf(expr);
+    const holds = this.atom(outcome, exact, scope);
+    if (!isBounded && scope.guessOrder) return [false, terms.or([holds, this.atom(!outcome, exact, scope)])];
+    const inDoubt = this.is(true, doubt, scope);
+    return [terms.and([holds, terms.not(inDoubt)]), terms.or([holds, inDoubt])];
+  }
+
+  /** A state must be right at both bounds, which stand for the two readings. A proof may assume anything between. */
+  private rounded(outcome: boolean, expr: Compare, scope: Scope): Bool {
+    const { terms } = this;
+    const [surely, possibly] = this.bounds(outcome, expr, scope);
+    if (!scope.guessOrder || surely === possibly) return scope.reading.second ? possibly : surely;
+    const [less, equal] = [scope.guessOrder({ ...expr, op: '<' }), scope.guessOrder({ ...expr, op: '=' })];
+    const test = SIGN_TESTS[expr.op];
+    const guessed = terms.or([
+      test(0) === outcome && equal,
+      test(-1) === outcome && terms.and([terms.not(equal), less]),
+      test(1) === outcome && terms.and([terms.not(equal), terms.not(less)]),
+    ]);
+    return terms.or([surely, terms.and([possibly, guessed])]);
+  }
+
   private atom(outcome: boolean, expr: Compare | Like, scope: Scope): Bool {
     const { terms, operations } = this;
     const sides =
@@ -124,26 +155,24 @@ export class Conditions {
         outcome ? guess : terms.not(guess),
       ]);
     }
+    const collation = collationOf(expr) ?? 'binary';
     if (expr.kind === 'like') {
-      const ignoreCase =
-        expr.letterCase === 'ignored' || (expr.letterCase === 'either' && scope.reading.second);
-      const name = JSON.stringify(['like', outcome, ignoreCase, expr.escape]);
+      const { letterCase, escape } = expr;
+      const name = JSON.stringify(['like', outcome, letterCase, collation, scope.reading.second, escape]);
       return operations.relate(
         left,
         right,
         name,
-        (text, pattern) =>
-          matches(patternOf(expr, pattern, ignoreCase, scope.reading.dialect), text) === outcome,
+        (text, pattern) => matches(patternOf(expr, pattern, scope.reading), text) === outcome,
       );
     }
     const written: Comparison =
       scope.avoidTies && scope.reading.second && rounds(expr) ? TIE_BROKEN[expr.op] : expr.op;
-    const type = commonType(sides.map(typeOf));
     return operations.compare(
       left,
       outcome ? written : OPPOSITE[written],
       right,
-      type.kind === 'string' ? type.collation : undefined,
+      collatorOf(collation, scope.reading.second),
     );
   }
 }

@@ -1,3 +1,4 @@
+import type { Collator } from '../../model/collation';
 import type { Value, ValueType } from '../../model/domain';
 import { scaleOf } from '../../model/expression';
 import type { Bool, Int } from '../terms/terms';
@@ -15,6 +16,8 @@ export interface Options {
   readonly values: readonly Literal[];
   /** NULL comes first and the rest strictly ascend, so that comparing indexes compares values. */
   readonly ranked: boolean;
+  /** For strings: the order in which they ascend. They differ under every other that they are compared in. */
+  readonly collator?: Collator;
 }
 
 /** One of a list of known values. */

@@ -1,7 +1,6 @@
-import type { Collation } from '../../model/domain';
+import { collatorOf, type Collator } from '../../model/collation';
 import type { Comparison, Operator } from '../../model/expression';
 import { entry, memo } from '../../model/memo';
-import { compareText } from '../../model/text';
 import { maxOf, minOf, type Bool, type Terms } from '../terms/terms';
 import { constant, isConstant, narrow, WideMath, type Wide } from '../terms/wide';
 import { fixed, knownValue, literalKey, type Branch, type Exact, type Literal } from './operand';
@@ -20,9 +19,9 @@ const SIGNS: Readonly<Record<Comparison, readonly number[]>> = {
   '>=': [0, 1],
 };
 
-function signOf(left: Present, right: Present, collation: Collation): number {
+function signOf(left: Present, right: Present, collator: Collator): number {
   if (typeof left === 'string' || typeof right === 'string') {
-    return Math.sign(compareText(left as string, right as string, collation));
+    return Math.sign(collator.compare(left as string, right as string));
   }
   return Math.sign(Number(left.top * right.bottom - right.top * left.bottom));
 }
@@ -79,15 +78,18 @@ export class Operations {
   }
 
   /** Whether a comparison is true. */
-  compare(left: Operand, op: Comparison, right: Operand, collation: Collation = 'binary'): Bool {
+  compare(left: Operand, op: Comparison, right: Operand, collator = collatorOf('binary', false)): Bool {
     return this.anyPair(left, right, (a, b) => {
       if (a.kind === 'exact' || b.kind === 'exact') {
         return this.anyExactPair(a, b, (x, y) => this.order(op, ...this.overCommonBottom(x, y)));
       }
       if (a.copiesOf && b.copiesOf && (op === '=' || op === '!='))
         return (a.copiesOf === b.copiesOf) === (op === '=');
-      if (a.options !== b.options || !a.options.ranked) {
-        return this.related(a, b, `${op}${collation}`, (x, y) => SIGNS[op].includes(signOf(x, y, collation)));
+      const { ranked, collator: rankedBy = collator } = a.options;
+      if (a.options !== b.options || !ranked || (rankedBy !== collator && op !== '=' && op !== '!=')) {
+        return this.related(a, b, `${op}${collator.name}`, (x, y) =>
+          SIGNS[op].includes(signOf(x, y, collator)),
+        );
       }
       const present = [this.terms.atMost(1, a.index), this.terms.atMost(1, b.index)];
       const needed = op === '=' && present.includes(true) ? [] : present;

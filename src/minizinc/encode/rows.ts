@@ -1,4 +1,5 @@
 import type { Source } from '../../model/case';
+import { collatorOf } from '../../model/collation';
 import type { Value } from '../../model/domain';
 import type { ColumnRef, Expr } from '../../model/expression';
 import { entry } from '../../model/memo';
@@ -173,18 +174,28 @@ export class Rows {
     return canvas.terms.or(scopes.map((scope) => canvas.conditions.is(outcome, condition, scope)));
   }
 
-  private equal(table: Table, column: string, left: Operand, right: Operand): Bool {
+  /**
+   * Where it is not sure that two strings are equal, a state must obey the key either way. A proof may assume
+   * whichever suits the key, which is to differ for a unique and to be equal for a reference.
+   */
+  private equal(
+    table: Table,
+    column: string,
+    left: Operand,
+    right: Operand,
+    key: 'unique' | 'reference',
+  ): Bool {
+    const { conditions, world } = this.canvas;
     const { domain } = columnOf(table, column);
-    return this.canvas.conditions.operations.compare(
-      left,
-      '=',
-      right,
-      domain.kind === 'string' ? domain.collation : undefined,
-    );
+    const possibly = key === (world.relaxation ? 'reference' : 'unique');
+    const collator = domain.kind === 'string' ? collatorOf(domain.collation, possibly) : undefined;
+    return conditions.operations.compare(left, '=', right, collator);
   }
 
   private collide(table: Table, { columns, where }: Unique, slot: Slot, earlier: Candidate | Slot): Bool {
-    const same = columns.map((name) => this.equal(table, name, slot.value(name), earlier.value(name)));
+    const same = columns.map((name) =>
+      this.equal(table, name, slot.value(name), earlier.value(name), 'unique'),
+    );
     const covered =
       where && !same.includes(false) ? [slot, earlier].map((row) => this.mayBe(true, where, row)) : [];
     const implied = 'counter' in earlier && earlier.counter === slot.counter;
@@ -201,7 +212,7 @@ export class Rows {
       terms.and([
         parent.exists,
         ...key.columns.map((name, at) =>
-          this.equal(table, name, row.value(name), parent.value(key.references[at] ?? name)),
+          this.equal(table, name, row.value(name), parent.value(key.references[at] ?? name), 'reference'),
         ),
       ]);
     return terms.or([exempt, ...parents.map(isParent)]);

@@ -1,10 +1,12 @@
+import { collatorOf } from '../collation';
 import type { Value, ValueType } from '../domain';
-import { commonType, scaleOf, typeOf } from '../expression';
+import { collationOf, commonType, scaleOf, typeOf } from '../expression';
 import type { Arithmetic, Compare, Comparison, Expr, Like, Variadic } from '../expression';
 import { memo } from '../memo';
-import { mayRound, timeOf, usesFloats, type Reading } from '../reading';
+import { hasInexactQuotient, withRounding } from '../quotients';
+import { likeFold, mayRound, timeOf, usesFloats, type Reading } from '../reading';
 import type { Inputs, Row } from '../state';
-import { changeCase, characters, collationKey, compareText } from '../text';
+import { changeCase, characters } from '../text';
 import { isLike } from './like';
 import { calculate, compareQuantities, scaled, type Quantity } from './quantity';
 
@@ -66,14 +68,25 @@ function unary<Operand extends Result>(
   };
 }
 
-function comparison({ op, left, right }: Compare): Evaluator {
-  const type = commonType([typeOf(left), typeOf(right)]);
-  const test = SIGN_TESTS[op];
+function comparison(expr: Compare): Evaluator {
+  if (hasInexactQuotient(expr)) {
+    const [first, second] = withRounding(expr).map(exactComparison) as [Evaluator, Evaluator];
+    return (scope) => (scope.reading.second ? second : first)(scope);
+  }
+  return exactComparison(expr);
+}
+
+function exactComparison(expr: Compare): Evaluator {
+  const { op, left, right } = expr;
+  const [collation, test] = [collationOf(expr), SIGN_TESTS[op]];
   // Bytes are the only opaque values that are compared, and only for equality.
-  if (type.kind === 'opaque') return binary<string>(left, right, (a, b) => truth(test(Number(a !== b))));
-  if (type.kind !== 'string')
-    return binary<Quantity>(left, right, (a, b) => truth(test(compareQuantities(a, b))));
-  return binary<string>(left, right, (a, b) => truth(test(compareText(a, b, type.collation))));
+  if (commonType([typeOf(left), typeOf(right)]).kind === 'opaque')
+    return binary<string>(left, right, (a, b) => truth(test(Number(a !== b))));
+  if (!collation) return binary<Quantity>(left, right, (a, b) => truth(test(compareQuantities(a, b))));
+  const [first, second] = [collatorOf(collation, false), collatorOf(collation, true)];
+  return binary<string>(left, right, (a, b, reading) =>
+    truth(test((reading.second ? second : first).compare(a, b))),
+  );
 }
 
 function arithmetic(expr: Arithmetic): Evaluator {
@@ -83,18 +96,10 @@ function arithmetic(expr: Arithmetic): Evaluator {
   );
 }
 
-function like({ operand, pattern, escape, letterCase }: Like): Evaluator {
-  const type = typeOf(operand);
-  const caseless = type.kind === 'string' && type.collation === 'caseless';
-  // The full stop keeps trailing spaces, which LIKE never ignores.
-  const fold = (text: string, { dialect }: Reading): string =>
-    caseless ? collationKey(`${text}.`, 'caseless').slice(0, -1) : changeCase(text, 'lower', dialect);
-  return binary<string>(operand, pattern, (text, wanted, reading) => {
-    const ignored = letterCase === 'ignored' || (letterCase === 'either' && reading.second);
-    return truth(
-      ignored ? isLike(fold(text, reading), fold(wanted, reading), escape) : isLike(text, wanted, escape),
-    );
-  });
+function like(expr: Like): Evaluator {
+  return binary<string>(expr.operand, expr.pattern, (text, pattern, reading) =>
+    truth(isLike(text, pattern, expr.escape, likeFold(expr, reading))),
+  );
 }
 
 /** AND and OR: one `decisive` operand settles it; failing that, one NULL makes it NULL. */

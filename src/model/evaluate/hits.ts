@@ -1,4 +1,5 @@
 import type { Search, Source } from '../case';
+import { isDeterministic } from '../collation';
 import type { Value } from '../domain';
 import { aliasesOf, and, conjuncts, typeOf, type Expr } from '../expression';
 import { entry, groupBy, memo } from '../memo';
@@ -20,7 +21,9 @@ const SCAN_BELOW = 12;
 function isHashable(expr: Expr): boolean {
   if (expr.kind !== 'column' && expr.kind !== 'input' && expr.kind !== 'constant') return false;
   const type = typeOf(expr);
-  return type.kind === 'string' ? type.collation !== 'caseless' : type.kind !== 'number' || type.scale === 0;
+  return type.kind === 'string'
+    ? isDeterministic(type.collation)
+    : type.kind !== 'number' || type.scale === 0;
 }
 
 function lookupIn(conditions: readonly Expr[], alias: string): Level['lookup'] {

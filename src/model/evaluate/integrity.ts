@@ -1,22 +1,25 @@
+import { collatorOf } from '../collation';
 import type { Value } from '../domain';
 import type { Expr } from '../expression';
 import type { Setting } from '../reading';
 import { columnOf, keysOf, tableOf } from '../schema';
 import type { Check, ForeignKey, Schema, Table, Unique } from '../schema';
 import { rowsOf, type Inputs, type Row, type State } from '../state';
-import { collationKey } from '../text';
 import { evaluatorOf, type Result } from './expression';
 import { fieldFault } from './fields';
 
 const NO_INPUTS: Inputs = new Map();
 
-/** A row's values in some columns as one comparable value; NULL if any of them is. */
-export function keyOf(table: Table, columns: readonly string[], row: Row): Value {
+/**
+ * A row's values in some columns as one comparable value; NULL if any of them is. Rows that may be equal have the
+ * same, as a unique needs. With `surely`, only rows that are sure to be equal do, as a foreign key needs.
+ */
+export function keyOf(table: Table, columns: readonly string[], row: Row, surely = false): Value {
   const values = columns.map((name) => {
     const value = row.get(name) ?? null;
     const { domain } = columnOf(table, name);
     return typeof value === 'string' && domain.kind === 'string'
-      ? collationKey(value, domain.collation)
+      ? collatorOf(domain.collation, !surely).key(value)
       : value;
   });
   if (values.includes(null)) return null;
@@ -77,10 +80,10 @@ export function referenceFault(
   if (rows.length === 0) return undefined;
   const parent = tableOf(schema, key.table);
   const positions = new Map(
-    rowsOf(state, key.table).map((row, at) => [keyOf(parent, key.references, row), at]),
+    rowsOf(state, key.table).map((row, at) => [keyOf(parent, key.references, row, true), at]),
   );
   const broken = rows.some((row, at) => {
-    const value = keyOf(table, key.columns, row);
+    const value = keyOf(table, key.columns, row, true);
     return value !== null && (positions.get(value) ?? Infinity) >= (key.acyclic ? at : Infinity);
   });
   return broken ? `${table.name} (${key.columns.join(', ')}) refers to a missing ${key.table}` : undefined;

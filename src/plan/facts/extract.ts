@@ -1,4 +1,5 @@
 import type { Search, Source } from '../../model/case';
+import { isDeterministic } from '../../model/collation';
 import {
   aliasesOf,
   compare,
@@ -50,7 +51,7 @@ function isOwn(condition: Expr, alias: string): boolean {
 
 /** Whether it is a column whose values are equal only when they are the same. */
 function isExact(side: Expr): boolean {
-  return side.kind === 'column' && (side.type.kind !== 'string' || side.type.collation !== 'caseless');
+  return side.kind === 'column' && (side.type.kind !== 'string' || isDeterministic(side.type.collation));
 }
 
 /** What follows from the filters: a compared column is not NULL, and a constant carries across equalities. */

@@ -1,19 +1,23 @@
+import { isDeterministic } from '../../model/collation';
 import type { Value } from '../../model/domain';
 import { isTrue } from '../../model/evaluate/expression';
 import { fieldFault } from '../../model/evaluate/fields';
 import { children, nodes, scaleOf, type Expr } from '../../model/expression';
 import { entry } from '../../model/memo';
 import { floorTo } from '../../model/plain';
-import { timeOf, type Reading } from '../../model/reading';
+import { timeOf, undecided, type Reading } from '../../model/reading';
 import type { Column } from '../../model/schema';
 import { expressionKey } from '../goals';
 
 /** Whether a condition's outcome for any value shows in its outcomes at and next to its constants. */
 export function isSimple(condition: Expr, { domain, oneOf }: Column): boolean {
-  if (oneOf || domain.kind === 'boolean') return true;
+  if (oneOf || domain.kind === 'boolean') {
+    const atoms = nodes(condition).filter((node) => node.kind === 'compare' || node.kind === 'like');
+    return undecided(atoms, oneOf ?? []).length === 0;
+  }
   const isText = domain.kind === 'string';
   const isPlain = isText
-    ? domain.collation !== 'caseless'
+    ? isDeterministic(domain.collation)
     : domain.kind !== 'opaque' && !(domain.kind === 'number' && domain.approximate);
   return nodes(condition).every((node) => {
     if (node.kind === 'compare') {

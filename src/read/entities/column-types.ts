@@ -45,7 +45,7 @@ function strings({ name, length, collation }: SqlType, { columnTypes }: Dialect)
     kind: 'string',
     minLength: 0,
     maxLength: length ?? columnTypes.impliedLengths.get(name) ?? ANY_LENGTH,
-    collation: name === 'citext' ? 'caseless' : collation,
+    collation: name === 'citext' ? 'citext' : collation,
     ...(name === 'enum' && columnTypes.nativeEnums && { enumerated: true }),
   };
 }

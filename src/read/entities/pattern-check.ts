@@ -1,3 +1,4 @@
+import { ignoresCase } from '../../model/collation';
 import type { Rule } from '../../model/domain';
 import type { Table } from '../../model/schema';
 import type { Dialect } from '../../dialects/dialect';
@@ -50,7 +51,7 @@ export function patternRule(
   const column = table.columns.get(findName(name, table.columns) ?? '');
   if (column?.domain.kind !== 'string' || (guarded ?? name) !== name) return undefined;
   const text = quoted.replaceAll("''", "'");
-  const caseless = operator.endsWith('*') || column.domain.collation === 'caseless';
+  const caseless = operator.endsWith('*') || ignoresCase(column.domain.collation);
   const pattern = toRegExp(
     dialect.name === 'mysql' ? text.replace(/\\(.)/g, '$1') : text,
     caseless ? 'i' : '',

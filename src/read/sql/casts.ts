@@ -1,4 +1,5 @@
 import type { Node, TypeCast } from 'libpg-query';
+import { ignoresCase } from '../../model/collation';
 import { BOOLEAN, integer, typeOf, type Expr } from '../../model/expression';
 import type { Grammar } from '../../dialects/grammar';
 import { arithmetic, literal, type Operand } from '../typing';
@@ -18,8 +19,7 @@ const PLAIN_ARRAY = /^\{[^\s"\\{}]+\}$/;
 const toText: Cast = (operand, grammar) => {
   if (operand.kind === 'literal') return operand.form === 'text' ? operand : undefined;
   const type = typeOf(operand);
-  if (type.kind !== 'string' || type.collation === 'caseless' || !grammar.castsKeepCollation)
-    return undefined;
+  if (type.kind !== 'string' || ignoresCase(type.collation) || !grammar.castsKeepCollation) return undefined;
   return operand.kind === 'column'
     ? { ...operand, type: { kind: 'string', collation: type.collation } }
     : operand;

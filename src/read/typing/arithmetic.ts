@@ -1,5 +1,5 @@
 import { DAY } from '../../model/domain';
-import { integer, INTEGER, typeOf, type Expr, type Operator } from '../../model/expression';
+import { integer, INTEGER, nodes, typeOf, type Expr, type Operator } from '../../model/expression';
 import type { Grammar } from '../../dialects/grammar';
 import { unsupported } from './errors';
 import { describe, expression, familyOf, numberConstant, type Operand } from './operand';
@@ -47,6 +47,12 @@ function operatorFor(op: Operator, left: Expr, right: Expr, grammar: Grammar): O
   );
 }
 
+function isFloat(expr: Expr): boolean {
+  return nodes(expr).some(
+    (node) => node.kind === 'column' && node.type.kind === 'number' && node.type.approximate,
+  );
+}
+
 /** `/` means what it does in the dialect: on two integers it truncates, except in MySQL. */
 export function arithmetic(left: Operand, op: Operator, right: Operand, grammar: Grammar): Expr {
   const second = asNumber(right);
@@ -54,12 +60,24 @@ export function arithmetic(left: Operand, op: Operator, right: Operand, grammar:
   if (addsDays && left.kind !== 'literal' && typeOf(left).kind === 'date')
     return shift(left, op, { kind: 'interval', months: 0, milliseconds: DAY, times: second });
   const first = asNumber(left);
-  return { kind: 'arithmetic', op: operatorFor(op, first, second, grammar), left: first, right: second };
+  const result: Expr = {
+    kind: 'arithmetic',
+    op: operatorFor(op, first, second, grammar),
+    left: first,
+    right: second,
+  };
+  const precision = result.op === '/' && !isFloat(result) && grammar.division;
+  return precision ? { ...result, precision } : result;
 }
 
 /** Arithmetic that the application does: `/` is exact, whatever the operands. */
 export function exactArithmetic(left: Operand, op: Operator, right: Operand, grammar: Grammar): Expr {
-  return arithmetic(left, op, right, { ...grammar, dividesIntegers: false, addsDaysToDates: false });
+  return arithmetic(left, op, right, {
+    ...grammar,
+    dividesIntegers: false,
+    division: undefined,
+    addsDaysToDates: false,
+  });
 }
 
 export function negative(operand: Operand): Expr {

@@ -1,7 +1,19 @@
 import { isBytes } from '../../model/bytes';
 import { SIGN_TESTS } from '../../model/evaluate/expression';
-import { and, BOOLEAN, compare, integer, isNull, not, or, TRUE, typeOf } from '../../model/expression';
-import type { Comparison, Expr } from '../../model/expression';
+import {
+  and,
+  BOOLEAN,
+  collated,
+  columnCollations,
+  compare,
+  integer,
+  isNull,
+  not,
+  or,
+  TRUE,
+  typeOf,
+} from '../../model/expression';
+import type { Compare, Comparison, Expr, Like } from '../../model/expression';
 import type { Grammar } from '../../dialects/grammar';
 import { convert, opaque, type Converted } from './convert';
 import { unsupported } from './errors';
@@ -62,12 +74,21 @@ function signAgainstBlank(operand: Operand, blank: Operand, grammar: Grammar): n
   return familyOf(operand) === 'time' ? 1 : familyOf(operand) === 'number' ? -1 : undefined;
 }
 
+/** The atom under the collation that the database picks, if either of its strings comes from a column. */
+export function withCollation<Atom extends Compare | Like>(atom: Atom, grammar: Grammar): Atom {
+  const [left, right] = atom.kind === 'like' ? [atom.operand, atom.pattern] : [atom.left, atom.right];
+  if (columnCollations([left, right]).length === 0) return atom;
+  return collated(atom, grammar.collationBetween(left, right, atom.kind));
+}
+
 export function comparison(left: Operand, op: Comparison, right: Operand, grammar: Grammar): Expr {
   const sign = signAgainstBlank(left, right, grammar);
   if (sign !== undefined)
     return compare(expression(left), SIGN_TESTS[op](sign) ? '=' : '!=', expression(left));
   const [first, { expr: second, nudge, fix }] = meet(left, right, grammar);
   checkComparable(first, op, second);
+  if (familyOf(first) === 'text')
+    return withCollation({ kind: 'compare', op, left: first, right: second }, grammar);
   if (nudge === 0) return compare(first, op, second);
   if (op === '<' || op === '<=') return compare(first, nudge < 0 ? '<' : '<=', second);
   if (op === '>' || op === '>=') return compare(first, nudge < 0 ? '>=' : '>', second);

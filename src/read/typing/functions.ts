@@ -1,6 +1,8 @@
-import { TEXT, typeOf, type Expr, type Like } from '../../model/expression';
+import { ignoresCase } from '../../model/collation';
+import { collationOf, TEXT, typeOf, type Expr, type Like } from '../../model/expression';
 import type { Grammar } from '../../dialects/grammar';
 import { characters } from '../../model/text';
+import { withCollation } from './comparison';
 import { convert, opaque } from './convert';
 import { mistake, unsupported } from './errors';
 import { describe, expression, familyOf, isNullLiteral, type Operand } from './operand';
@@ -14,10 +16,20 @@ function asText(operand: Operand, use: string): Expr {
   return expr;
 }
 
-function letterCaseOfLike(sides: readonly Expr[], grammar: Grammar): Like['letterCase'] {
+/** Whether the operand is LOWER or UPPER of something and the pattern is in that case, so that case cannot matter. */
+function isInOneCase({ operand, pattern }: Like): boolean {
+  if (pattern.kind !== 'constant' || typeof pattern.value !== 'string') return false;
+  const { value } = pattern;
+  return operand.kind === 'lower'
+    ? value === value.toLowerCase()
+    : operand.kind === 'upper' && value === value.toUpperCase();
+}
+
+function letterCaseOfLike(test: Like, grammar: Grammar): Like['letterCase'] {
   if (grammar.likeLetterCase !== 'by collation') return grammar.likeLetterCase;
-  const caseless = sides.map(typeOf).some((type) => type.kind === 'string' && type.collation === 'caseless');
-  return caseless ? 'ignored' : 'exact';
+  // Where either would do, the operand's type decides: plans hold a digest of the choice.
+  const collation = collationOf(isInOneCase(test) ? { ...test, collation: undefined } : test);
+  return collation && ignoresCase(collation) ? 'ignored' : 'exact';
 }
 
 function checkEscape(escape: string, pattern: Expr): void {
@@ -39,13 +51,11 @@ export function like(
   const known = wanted.kind === 'constant' && typeof wanted.value === 'string' ? wanted.value : undefined;
   const escape = given ?? grammar.likeEscape(known);
   checkEscape(escape, wanted);
-  return {
-    kind: 'like',
-    operand: text,
-    pattern: wanted,
-    ...(escape !== '' && { escape }),
-    letterCase: ignoreCase ? 'ignored' : letterCaseOfLike([text, wanted], grammar),
-  };
+  const test = withCollation<Like>(
+    { kind: 'like', operand: text, pattern: wanted, ...(escape !== '' && { escape }), letterCase: 'ignored' },
+    grammar,
+  );
+  return ignoreCase ? test : { ...test, letterCase: letterCaseOfLike(test, grammar) };
 }
 
 /** LOWER or UPPER. */

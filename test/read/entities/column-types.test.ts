@@ -132,9 +132,12 @@ describeDatabases('column types', { entities: (dialect) => [sample(dialect)] }, 
   });
 
   it('knows how each column compares text', () => {
-    const expected = { sqlite: 'caseless', postgres: 'binary', mysql: 'binary' }[dialect];
+    const expected = { sqlite: 'nocase', postgres: 'binary', mysql: 'binary padded' }[dialect];
     expect(field('name').domain).to.include({ collation: expected });
-    if (dialect === 'mysql') expect(field('code').domain).to.include({ collation: 'caseless' });
+    if (dialect === 'mysql')
+      expect(field('code').domain)
+        .to.have.property('collation')
+        .oneOf(['general_ci padded', 'ai_ci', 'ai_ci padded']);
   });
 
   it('reads literal defaults', () => {

@@ -233,7 +233,7 @@ describeDatabases(
       CREATE TABLE team (id text COLLATE loose PRIMARY KEY DEFAULT now(), "leaderId" date)`);
       const entities = await readEntities(database.dataSource);
       expect(column(entities, 'team', 'leaderId').domain.kind).to.equal('date');
-      expect(column(entities, 'team', 'id').domain).to.include({ collation: 'caseless' });
+      expect(column(entities, 'team', 'id').domain).to.include({ collation: 'ai_ci' });
       expect(column(entities, 'team', 'id').default).to.equal(undefined);
       expect(warningsOf(entities)).to.include(
         'The reference from team (id) to draft is not modelled: the columns differ in type',

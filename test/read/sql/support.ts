@@ -29,7 +29,7 @@ export const USER = tableWith('user', {
   userid: int,
   teamId: int,
   name: text,
-  nick: { ...text, collation: 'caseless' },
+  nick: { ...text, collation: 'ai_ci' },
   role: { ...text, enumerated: true },
   price: { ...int, scale: 2, decimal: true },
   whole: { ...int, decimal: true },

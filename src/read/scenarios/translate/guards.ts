@@ -1,4 +1,4 @@
-import { and, compare, isNull, nodes, not, or, type Expr } from '../../../model/expression';
+import { and, isNull, nodes, not, or, type Expr } from '../../../model/expression';
 import { mistake } from '../../typing';
 import { unsupported } from '../../typing/errors';
 import { OPPOSITES } from '../describe';
@@ -27,7 +27,7 @@ function notTrue(context: Context, condition: Expr): Expr {
       return (condition.kind === 'and' ? or : and)(condition.operands.map((part) => notTrue(context, part)));
     case 'compare': {
       const { left, op, right } = condition;
-      return orNull(compare(left, OPPOSITES[op], right), [left, right]);
+      return orNull({ ...condition, op: OPPOSITES[op] }, [left, right]);
     }
     case 'isNull':
       return not(condition);

@@ -9,6 +9,7 @@ import {
   type Expr,
   type InputRef,
 } from '../../../model/expression';
+import { ignoresCase } from '../../../model/collation';
 import { LIMITS } from '../../../model/limits';
 import { entry } from '../../../model/memo';
 import type { Place, Problem } from '../../../model/problem';
@@ -38,7 +39,7 @@ const COUNT = { kind: 'number', scale: 0, min: 0n, max: BigInt(LIMITS.stateRows)
 
 /** The input that the search's own condition makes equal to a column, if there is one. */
 function pinnedTo({ where }: Selection, { alias, column, type }: ColumnRef): InputRef | undefined {
-  if (type.kind === 'string' && type.collation === 'caseless') return undefined;
+  if (type.kind === 'string' && ignoresCase(type.collation)) return undefined;
   for (const test of conjuncts(where)) {
     if (test.kind !== 'compare' || test.op !== '=') continue;
     const { left, right } = test;

@@ -1,6 +1,6 @@
 import type { FindOperator } from 'typeorm';
 import { bytesConstant, isBytes } from '../../../model/bytes';
-import { and, not, or, type Comparison, type Expr } from '../../../model/expression';
+import { and, byCodePoint, not, or, type Comparison, type Expr } from '../../../model/expression';
 import { isDate } from '../../entities/conversion';
 import { comparison, expression, isMissing, like, literal, mistake, type Operand } from '../../typing';
 import { unsupported } from '../../typing/errors';
@@ -70,7 +70,8 @@ function compared(context: Context, subject: Subject, op: Comparison, value: unk
   // A search orders the column's values; a guard stands for code that orders the entity's.
   if (!subject.sql && op !== '=' && op !== '!=' && encoding && likenessOf(encoding) !== 'ordered')
     unencoded(context, left, `Using ${op} on`);
-  return comparison(left, op, right, context.grammar);
+  const test = comparison(left, op, right, context.grammar);
+  return subject.sql ? test : byCodePoint(test);
 }
 
 function itemsOf(operator: FindOperator<unknown>): unknown[] {

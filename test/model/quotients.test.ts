@@ -1,0 +1,94 @@
+import { expect } from 'chai';
+import { EntitySchema } from 'typeorm';
+import { evaluatorOf } from '../../src/model/evaluate/expression';
+import { loadSqlParser } from '../../src/read/sql';
+import { read } from '../read/sql/support';
+import { describeDatabases } from '../support/databases';
+import { dialectNamed } from '../support/dialects';
+import { eachPath } from '../read/scenarios/each-path';
+import { outcomesOf } from './support';
+
+const Share = new EntitySchema<{ id: number; a: number; b: number; price: string }>({
+  name: 'share',
+  columns: {
+    id: { type: 'int', primary: true },
+    a: { type: 'int' },
+    b: { type: 'int' },
+    price: { type: 'decimal', precision: 8, scale: 2 },
+  },
+});
+
+const COMPARISONS = [
+  '1/3*3 = 1',
+  '2/3*3 < 2',
+  '1/3 = 0.3333',
+  '-2/3 = -0.6667',
+  '1/3 = 0.333333333',
+  '1/3 + 1/3 + 1/3 >= 1',
+  '1/100000 > 0',
+  '1/4*4 = 1',
+  '1.5/7*7 = 1.5',
+  '1/3*3000000000 = 999999999',
+  '1.123456/7*7000000000000 > 1123455999999.99',
+  '0.1/0.3*3000000000000 > 999999999999.9',
+  '1/3/7*21 = 1',
+  'COALESCE(1/3, 0) = 0.3333',
+];
+
+describeDatabases('a quotient', { entities: [Share], dialects: ['mysql', 'postgres'] }, (database) => {
+  const { dialect } = database;
+  const three = dialect === 'mysql' ? '3' : '3.0';
+  const ask = async (sql: string) => (await database.dataSource.query(`SELECT ${sql} AS answer`))[0].answer;
+  const truthOf = (sql: string, second: boolean) =>
+    evaluatorOf(read(sql, dialect))({
+      rows: new Map(),
+      inputs: new Map(),
+      reading: { now: 0n, dialect: dialectNamed(dialect), second },
+    }) === 1n;
+  before(loadSqlParser);
+
+  it('keeps the digits that the database keeps', async () => {
+    const isMariadb = /mariadb/i.test(await ask('version()'));
+    const examples: [string, boolean][] =
+      dialect === 'mysql'
+        ? COMPARISONS.map((sql) => [sql, isMariadb])
+        : [
+            ['1/3.0*3 = 1', false],
+            ['2/3.0*3 > 2', false],
+            ['1/7.0*7 < 1', false],
+            ['10/7.0*7 > 10', true],
+            ['1/4.0*4 = 1', true],
+          ];
+    for (const [sql, second] of examples)
+      expect(truthOf(sql, second), sql).to.equal(Number(await ask(sql)) === 1);
+  });
+
+  it('gets a state that is right, and no proof that leans on exact division', async () => {
+    const outcomes = await outcomesOf(database, 'share', {
+      'comes back': `a / ${three} * 3 = a AND a BETWEEN 1 AND 4`,
+      'does not come back': `a / ${three} * 3 <> a AND a BETWEEN 0 AND 4`,
+      'exact ratio': 'price / b = 2.25 AND b > 6',
+      'never, by a column': 'price / b > 5 AND price / b < 3',
+    });
+    expect(outcomes).to.deep.equal({
+      'comes back': 'solved',
+      // Only the database's rounding makes it hold.
+      'does not come back': 'open',
+      'exact ratio': 'solved',
+      'never, by a column': 'dead',
+    });
+  });
+
+  it('is exact where the application computes it', () =>
+    eachPath(
+      database,
+      class {
+        n = 0;
+      },
+      ({ input, guard }) => {
+        guard(input.n, 1);
+        guard(input.n.dividedBy(3).times(3), 1);
+      },
+      ({ input }) => expect(input.n).to.equal(1),
+    ));
+});
