@@ -19,7 +19,7 @@ export function paint(style: Style, text: string, stream: NodeJS.WriteStream = p
 }
 
 /** Text with nothing in it that a terminal would obey, other than our own colours. */
-function displayable(text: string): string {
+export function displayable(text: string): string {
   let [shown, from] = ['', 0];
   for (let at = text.indexOf('\u001B'); at >= 0; at = text.indexOf('\u001B', Math.max(at + 1, from))) {
     SPAN.lastIndex = at;

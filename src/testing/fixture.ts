@@ -27,7 +27,7 @@ export async function readSolved(
 ): Promise<SolvedSuite> {
   const { columns, keep } = config;
   const suite = await readSuite({ dataSource, scenarios, modelFiles: [], columns, keep });
-  return { suite, plan: await currentPlan(config, suite.model) };
+  return { suite, plan: await currentPlan(config, suite) };
 }
 
 /** The state that the database holds. */

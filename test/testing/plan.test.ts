@@ -65,6 +65,33 @@ describe("the tests' plan, before the migrations have run", () => {
   });
 });
 
+describe("the tests' plan, on a database that is a migration behind", () => {
+  const bank = useBank('sqlite');
+  const MIGRATIONS = `
+    class Old1700000000000 { async up() {} }
+    class New1700000000001 {
+      up(runner) { return runner.query('CREATE UNIQUE INDEX one_each ON account (balance)'); }
+      down(runner) { return runner.query('DROP INDEX one_each'); }
+    }
+    dataSource.setOptions({ migrations: [Old1700000000000, New1700000000001] });`;
+  const call = async (method: string) => {
+    const program = `require('./data-source.js').dataSource.initialize().then((source) => source.${method}())`;
+    succeeded(await bank().node('-e', program));
+  };
+
+  it('stays as it is, also after an edit, and the tests name the migration', async () => {
+    bank().write({ 'data-source.js': bank().read('data-source.js') + MIGRATIONS });
+    await call('runMigrations');
+    succeeded(await bank().test('mocha', [CASE]));
+    const plan = bank().read('plan.json');
+    await call('undoLastMigration');
+    bank().edit('bank.scenario.js', "'poor'", "'short'");
+    const run = exited(1, await bank().test('mocha', [CASE]));
+    expect(run.stdout).to.include('has not run 1 migration: New1700000000001');
+    expect(bank().read('plan.json')).to.equal(plan);
+  });
+});
+
 describe('dealGroups', () => {
   it('balances shards by their cases', () => {
     const groups = [2, 5, 3].map((size, at) => ({ id: at + 1, rows: {}, cases: Array(size).fill({}) }));

@@ -3,10 +3,13 @@ import type { Plan } from '../../model/plan';
 import { InputError } from '../../model/problem';
 import type { ProjectConfig } from '../../project/config';
 import { shortPath } from '../../project/files';
+import { blockingMigrations } from '../../project/migrations';
 import { chooseSettings } from '../../project/settings';
 import { staleReasons } from '../../project/up-to-date';
+import type { Suite } from '../../read/suite';
 import { abridged, say } from '../../report/terminal';
 import { withLock } from '../lock';
+import { warnOnce } from '../warnings';
 import { hasDataSourceFile, solveByCli } from './solve-by-cli';
 import { solveHere } from './solve-here';
 import { isCI, storedPlan } from './stored';
@@ -30,7 +33,7 @@ async function solveLocally(config: ProjectConfig, model: Model): Promise<string
     if (needed()) staleSolveOutputs.set(reasonsOf(config, model).join(), output);
     return (
       `The tests must use the entities and the schema of ${shortPath(config.dataSource)}, and scenarios from ` +
-      `${config.scenarios.join(', ')}. \`typeorm-scenarios solve\` said:\n${output}`
+      `${config.scenarios.join(', ')}. Solving said:\n${output}`
     );
   }
   await withLock(config.plan, async () => {
@@ -41,9 +44,13 @@ async function solveLocally(config: ProjectConfig, model: Model): Promise<string
   return 'Delete it, and run the tests again.';
 }
 
-/** The stored plan, once it holds for the model's cases. Under CI it is never solved again. */
-export async function currentPlan(config: ProjectConfig, model: Model): Promise<Plan> {
+/** The stored plan, once it holds for the model's cases. Under CI, or with a migration pending, it is never solved again. */
+export async function currentPlan(config: ProjectConfig, { model, dataSource }: Suite): Promise<Plan> {
   let reasons = reasonsOf(config, model);
+  const pending = await blockingMigrations(dataSource);
+  // The plan may well be right, and the database behind.
+  if (pending.length > 0 && reasons.length > 0) throw new InputError(pending);
+  warnOnce(pending);
   let fix = 'Run `typeorm-scenarios solve`, or the tests outside CI, and commit the plan.';
   if (reasons.length > 0 && !isCI()) {
     fix = await solveLocally(config, model);

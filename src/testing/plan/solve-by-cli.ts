@@ -5,10 +5,9 @@ import { declaredMethods, declaredScenario, type ScenarioClass } from '../../../
 import { realNow } from '../../database/real-timers';
 import type { ProjectConfig } from '../../project/config';
 import { shortPath } from '../../project/files';
-import { chooseSettings } from '../../project/settings';
 import { say } from '../../report/terminal';
 import { withLockSync } from '../lock';
-import { isCI, storedPlan } from './stored';
+import { isCI } from './stored';
 
 /** The configs that this process has solved for an edited file. */
 const refreshed = new WeakSet<ProjectConfig>();
@@ -17,21 +16,13 @@ export function hasDataSourceFile(config: ProjectConfig): boolean {
   return existsSync(config.dataSource);
 }
 
-function solveArguments(config: ProjectConfig): string[] {
-  const { strategy, seed, locale, boundary } = chooseSettings(config, storedPlan(config)?.settings);
-  return [
-    join(dirname(require.resolve('typeorm-scenarios')), 'cli', 'main.js'),
-    'solve',
-    ...(config.file === undefined ? [] : ['--config', config.file]),
-    `--strategy=${strategy}`,
-    `--seed=${seed}`,
-    `--locale=${locale}`,
-    boundary ? '--boundary' : '--no-boundary',
-  ];
+function solveArguments({ file }: ProjectConfig): string[] {
+  const program = join(dirname(require.resolve('typeorm-scenarios')), 'cli', 'solve-for-tests.js');
+  return file === undefined ? [program] : [program, file];
 }
 
 /**
- * Runs `solve` in a process of its own, which keeps the solver and the compiler out of this one.
+ * Solves in a process of its own, which keeps the solver and the compiler out of this one.
  * Of several workers that wait their turn, only the first finds it `needed`. Returns what the command said.
  */
 export function solveByCli(config: ProjectConfig, needed: () => boolean): string {
@@ -48,8 +39,7 @@ export function solveByCli(config: ProjectConfig, needed: () => boolean): string
       env: { ...process.env, JEST_WORKER_ID: undefined },
     });
     said = error?.message ?? stderr.trim();
-    const answered = status === 0 || status === 1;
-    if (answered && existsSync(config.plan)) utimesSync(config.plan, started, started);
+    if (status === 0 && existsSync(config.plan)) utimesSync(config.plan, started, started);
   });
   return said;
 }
