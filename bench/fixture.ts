@@ -14,8 +14,7 @@ import { writePlanFile } from '../src/project/plan-file';
 import { DEFAULT_SETTINGS } from '../src/project/settings';
 import type { MappedTable } from '../src/read/entities/entities';
 import { readSuite, type Suite } from '../src/read/suite';
-import { DescribeBlock, type TestToAdd } from '../src/testing/describe-block';
-import { finishRun } from '../src/testing/run';
+import { DescribeBlock, finishRun, type TestToAdd } from '../src/testing/describe-block';
 import { createScratch } from '../test/support/databases';
 
 /** Times are in milliseconds, for all the tests, and leave out the tests' own bodies. */

@@ -1,16 +1,13 @@
 import type { DataSource } from 'typeorm';
 import type { ScenarioClass } from '../../decorators/scenario';
-import { nextEventLoopTurn } from '../database/real-timers';
-import { memo } from '../model/memo';
+import { entry, memo } from '../model/memo';
 import { InputError } from '../model/problem';
 import type { ProjectConfig } from '../project/config';
 import type { Loaded } from '../read/suite';
 import { entriesOf, type TestEntry } from './entries';
 import type { NotePlace } from './failure';
-import { cannotRollBack } from '../dialects/isolation';
-import { renewSharedRunner } from './isolation/intercept';
-import { guardLateDataSources, hasTables } from './isolation/late-data-sources';
-import { callContext, withCallContext } from './isolation/call-context';
+import { withCallContext } from './isolation/call-context';
+import { openBlocks, type Block } from './open-blocks';
 import { checkDescribeOptions, checkTestOptions } from './options';
 import { configAt } from './plan/stored';
 import { prepare, type PreparedRun } from './run';
@@ -33,28 +30,33 @@ export interface TestToAdd {
 export interface RunnerAdapter {
   readonly notePlace: NotePlace;
   readonly claim: DatabaseClaim;
+  /** Its hooks learn a test's name only with the titles of the blocks around it in front. */
+  readonly hasFullNames?: boolean;
   add(test: TestToAdd): void;
 }
 
-/** Blocks on one data source share one reading of their scenarios. */
-const scenariosOn = memo<DataSourceProvider, Set<ScenarioClass>>(() => new Set());
+const scenariosByConfig = memo<object, Map<ProjectConfig, Set<ScenarioClass>>>(() => new Map());
 const connectedOnce = new WeakSet<DataSource>();
-let lastGroup: number | undefined;
+const lastGroups = new WeakMap<ProjectConfig, number | undefined>();
+
+/** Blocks with one data source and one config share one reading of their scenarios. */
+function scenariosOn(provider: DataSourceProvider, config: ProjectConfig): Set<ScenarioClass> {
+  return entry(scenariosByConfig(Object(provider) as object), config, () => new Set());
+}
+
+/** For the hook that follows a file's last block. */
+export function finishRun(): Promise<void> {
+  return openBlocks.finish();
+}
 
 /** One call of `describeScenarios`. An adapter calls these methods from its runner's hooks. */
-export class DescribeBlock {
+export class DescribeBlock implements Block {
   readonly title: string;
+  readonly commits: boolean;
   readonly test: ScenarioTest;
   private readonly config: ProjectConfig;
   private readonly scenarios: Set<ScenarioClass>;
   private readonly entries = new Map<string, TestEntry>();
-  private ready: PreparedRun | undefined;
-  private attempt: TestAttempt | undefined;
-  /** The title of the test whose hooks or body are running. */
-  private next: string | undefined;
-  /** By a data source's metadata, which is new each time that it is initialized. */
-  private readonly isolated = new WeakMap<object, Promise<unknown>>();
-  private stopGuarding: (() => void) | undefined;
 
   constructor(
     private readonly provider: DataSourceProvider,
@@ -63,8 +65,9 @@ export class DescribeBlock {
   ) {
     checkDescribeOptions(options);
     this.title = options.title ?? 'scenarios';
+    this.commits = options.mode === 'commit';
     this.config = configAt(options.config);
-    this.scenarios = scenariosOn(Object(provider) as DataSourceProvider);
+    this.scenarios = scenariosOn(provider, this.config);
     const register = (variant: TestToAdd['variant']): ScenarioTest['only'] => {
       return (scenario, name, body, given) =>
         this.register(variant, scenario, name, body as (given: Loaded) => unknown, given);
@@ -75,51 +78,69 @@ export class DescribeBlock {
   /** Orders titles: ordinary tests as they were written, then group by group, from the one last loaded. */
   readonly compare = (left: string, right: string): number => this.rank(left) - this.rank(right);
 
-  /** The title of our test whose full name this is, if it is one. */
-  titleIn(fullName: string): string | undefined {
-    const words = fullName.split(' ');
-    return words.map((_, at) => words.slice(at).join(' ')).find((title) => this.entries.has(title));
+  beforeAll(): Promise<void> {
+    return openBlocks.open(this);
   }
 
-  /** Isolates a connected data source at once, which covers the `beforeEach` hooks around the block. */
-  async beforeAll(): Promise<void> {
-    const dataSource = await this.dataSource().catch(() => undefined);
-    this.stopGuarding = guardLateDataSources((lateDataSource) => this.isolateLateDataSource(lateDataSource));
-    if (dataSource?.isInitialized) await this.hold(dataSource);
-  }
-
-  async beforeEach(title: string): Promise<void> {
-    await this.afterEach();
-    this.next = title;
-    // A later hook may yet build it, or build a new one in place of one that was closed.
-    const dataSource = await this.dataSource().catch(() => undefined);
-    if (
-      !dataSource ||
-      (dataSource !== this.provider && !dataSource.isInitialized && connectedOnce.has(dataSource))
-    )
-      return;
-    await this.start(dataSource);
+  beforeEach(name: string): Promise<void> {
+    return openBlocks.beginTest(this, name);
   }
 
   /** Runs an ordinary test, so that the work that it leaves running can be told from the next test's. */
   async runOrdinary<Result>(work: () => Result): Promise<Result> {
-    return (await this.current()).own(work);
+    return (await openBlocks.attemptOf(this)).own(work);
   }
 
-  isOurs(title: string): boolean {
-    return this.entries.has(title);
+  afterEach(): Promise<void> {
+    return openBlocks.afterTest(this);
   }
 
-  async afterEach(): Promise<void> {
-    const { attempt: trial } = this;
-    this.attempt = this.next = undefined;
-    await trial?.end();
+  afterAll(): Promise<void> {
+    return openBlocks.close(this);
   }
 
-  async afterAll(): Promise<void> {
-    this.stopGuarding?.();
-    await this.afterEach();
-    await this.ready?.fixture.store.endBlock();
+  owns(name: string): boolean {
+    return this.titleIn(name) !== undefined;
+  }
+
+  async dataSource(): Promise<DataSource> {
+    const { provider } = this;
+    const given: DataSource | undefined = await (typeof provider === 'function'
+      ? withCallContext({ fixture: true }, provider)
+      : provider);
+    if (typeof given?.createQueryRunner === 'function') return given;
+    const fix = 'If a hook builds it, pass a function: describeScenarios(() => dataSource, ...).';
+    throw new InputError([{ cause: 'describeScenarios was given no DataSource.', fix }]);
+  }
+
+  /** A hook may build a new one in place of one that it has closed. */
+  mayConnect(dataSource: DataSource): boolean {
+    return dataSource === this.provider || !connectedOnce.has(dataSource);
+  }
+
+  prepare(dataSource: DataSource): Promise<PreparedRun> {
+    const { config, options, runner } = this;
+    const scenarios = scenariosOn(dataSource, config);
+    for (const scenario of this.scenarios) scenarios.add(scenario);
+    connectedOnce.add(dataSource);
+    const isDefaultConfig = options.config === undefined;
+    return prepare({ ...options, dataSource, config, isDefaultConfig, scenarios, claim: runner.claim });
+  }
+
+  async start(name: string, run: PreparedRun): Promise<TestAttempt> {
+    const title = this.titleIn(name) ?? name;
+    const reporting = { notePlace: this.runner.notePlace, config: this.options.config };
+    const attempt = new TestAttempt(title, run, reporting);
+    const each = this.entries.get(title);
+    lastGroups.set(this.config, each?.group);
+    await attempt.start(each);
+    return attempt;
+  }
+
+  /** The title of our test that has this name, if it is ours. */
+  private titleIn(name: string): string | undefined {
+    const words = this.runner.hasFullNames ? name.split(' ') : [name];
+    return words.map((_, at) => words.slice(at).join(' ')).find((title) => this.entries.has(title));
   }
 
   private register(
@@ -132,7 +153,8 @@ export class DescribeBlock {
     checkTestOptions(options);
     const { title: suffix, timeout } = options;
     if (variant !== 'skip') this.scenarios.add(scenario);
-    const run = async (self: unknown): Promise<boolean> => (await this.current()).run(body.bind(self));
+    const run = async (self: unknown): Promise<boolean> =>
+      (await openBlocks.attemptOf(this)).run(body.bind(self));
     for (const each of entriesOf(this.config, scenario, method)) {
       const title = `${each.name}${suffix ? `: ${suffix}` : ''}${each.skipped ? ` (${each.skipped})` : ''}`;
       this.entries.set(title, each);
@@ -143,80 +165,6 @@ export class DescribeBlock {
   private rank(title: string): number {
     const each = this.entries.get(title);
     if (each?.group === undefined) return -1;
-    return each.group === lastGroup ? 0 : each.group;
+    return each.group === lastGroups.get(this.config) ? 0 : each.group;
   }
-
-  private async dataSource(): Promise<DataSource> {
-    const given: DataSource | undefined = await (typeof this.provider === 'function'
-      ? asFixture(this.provider)
-      : this.provider);
-    if (typeof given?.createQueryRunner === 'function') return given;
-    const fix = 'If a hook builds it, pass a function: describeScenarios(() => dataSource, ...).';
-    throw new InputError([{ cause: 'describeScenarios was given no DataSource.', fix }]);
-  }
-
-  private async prepare(dataSource: DataSource): Promise<PreparedRun> {
-    const { config, options, runner } = this;
-    const scenarios = scenariosOn(dataSource);
-    if (scenarios !== this.scenarios) for (const scenario of this.scenarios) scenarios.add(scenario);
-    this.ready = await prepare({ ...options, dataSource, config, scenarios, claim: runner.claim });
-    connectedOnce.add(dataSource);
-    return this.ready;
-  }
-
-  private hold(dataSource: DataSource): Promise<void> {
-    return asFixture(async () => {
-      await (await this.prepare(dataSource)).fixture.store.hold();
-      this.isolated.set(dataSource.entityMetadatas, Promise.resolve());
-    });
-  }
-
-  private start(dataSource: DataSource): Promise<TestAttempt> {
-    const { next = '' } = this;
-    const reporting = { notePlace: this.runner.notePlace, config: this.options.config };
-    return asFixture(async () => {
-      const attempt = new TestAttempt(next, await this.prepare(dataSource), reporting);
-      const each = this.entries.get(next);
-      lastGroup = each?.group;
-      await attempt.start(each);
-      this.attempt = attempt;
-      this.isolated.set(dataSource.entityMetadatas, Promise.resolve());
-      return attempt;
-    });
-  }
-
-  private async current(): Promise<TestAttempt> {
-    const dataSource = await this.dataSource();
-    await this.isolated.get(dataSource.entityMetadatas);
-    const isIsolated = this.isolated.has(dataSource.entityMetadatas);
-    return isIsolated && this.attempt?.ready.suite.dataSource === dataSource
-      ? this.attempt
-      : this.start(dataSource);
-  }
-
-  /** Isolates a data source that was initialized after our hook ran, if it is the block's, before its query. */
-  private async isolateLateDataSource(lateDataSource: DataSource): Promise<void> {
-    const { entityMetadatas } = lateDataSource;
-    if (!this.isolated.has(entityMetadatas)) {
-      // The user's function may be waiting for this very query.
-      const given = await Promise.race([this.dataSource().catch(() => undefined), nextEventLoopTurn()]);
-      if (given !== lateDataSource) return;
-      if (callContext().attempt && this.options.mode === 'commit') return;
-      if (callContext().attempt) throw cannotRollBack('The test initialized its data source anew');
-      if (!(await hasTables(lateDataSource))) return;
-    }
-    // Another query may have got here first.
-    if (!this.isolated.has(entityMetadatas)) {
-      renewSharedRunner(lateDataSource);
-      this.isolated.set(
-        entityMetadatas,
-        this.next === undefined ? this.hold(lateDataSource) : this.start(lateDataSource),
-      );
-    }
-    await this.isolated.get(entityMetadatas);
-  }
-}
-
-function asFixture<Result>(work: () => Result): Result {
-  return withCallContext({ fixture: true }, work);
 }

@@ -1,7 +1,7 @@
 import { declaredMethods, declaredScenario, type ScenarioClass } from '../../decorators/scenario';
 import type { Plan } from '../model/plan';
 import type { ProjectConfig } from '../project/config';
-import type { SolvedSuite } from './fixture';
+import type { Suite } from '../read/suite';
 import { isOnThisShard } from './plan/shard';
 import { solveIfEdited } from './plan/solve-by-cli';
 import { placementsOf, storedPlan, type Placement } from './plan/stored';
@@ -55,10 +55,7 @@ export function entriesOf(config: ProjectConfig, scenario: ScenarioClass, method
 }
 
 /** The cases that the test runs: its own, unless the plan has changed under it. */
-export function casesOf(
-  { scenario, method, name, registered }: TestEntry,
-  { suite, plan }: SolvedSuite,
-): Case[] {
+export function casesOf({ scenario, method, name, registered }: TestEntry, suite: Suite, plan: Plan): Case[] {
   return suite.casesOf(scenario, method).filter((each) => {
     if (!each.path) return true;
     if (isDead(placementsOf(plan).get(each.name))) return false;

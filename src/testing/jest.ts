@@ -1,5 +1,4 @@
-import { DescribeBlock, HOOK_TIMEOUT } from './describe-block';
-import { finishRun } from './run';
+import { DescribeBlock, finishRun, HOOK_TIMEOUT } from './describe-block';
 import type { DescribeScenarios } from './types';
 
 export type { DescribeOptions, ScenarioTest } from './types';
@@ -33,7 +32,7 @@ function currentDescribe(): Node | undefined {
 function arrange(block: DescribeBlock, node: Node): void {
   const { fn, children } = node;
   for (const child of children ?? []) arrange(block, child);
-  if (!fn || block.isOurs(node.name)) return;
+  if (!fn || block.owns(node.name)) return;
   node.fn = function (this: unknown, done) {
     const running = block.runOrdinary(() => fn.call(this, done));
     return fn.length === 0 ? running : void running.catch(done);
@@ -53,16 +52,14 @@ export const describeScenarios: DescribeScenarios = (dataSource, define, options
   const block = new DescribeBlock(dataSource, options, {
     notePlace: 'message',
     claim: 'either',
+    hasFullNames: true,
     add({ title, variant, timeout, run }) {
       (variant === 'run' ? jest.it : jest.it[variant])(title, () => run().then(() => undefined), timeout);
     },
   });
   jest.describe(block.title, () => {
     const node = currentDescribe();
-    jest.beforeEach(() => {
-      const name = jest.expect.getState().currentTestName ?? '';
-      return block.beforeEach(block.titleIn(name) ?? name);
-    }, HOOK_TIMEOUT);
+    jest.beforeEach(() => block.beforeEach(jest.expect.getState().currentTestName ?? ''), HOOK_TIMEOUT);
     jest.afterAll(() => block.afterAll(), HOOK_TIMEOUT);
     define(block.test);
     if (node) arrange(block, node);

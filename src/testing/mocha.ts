@@ -1,7 +1,6 @@
 import { AsyncResource } from 'node:async_hooks';
-import { DescribeBlock, HOOK_TIMEOUT } from './describe-block';
+import { DescribeBlock, finishRun, HOOK_TIMEOUT } from './describe-block';
 import { leaveTest } from './isolation/call-context';
-import { finishRun } from './run';
 import type { DescribeScenarios } from './types';
 
 export type { DescribeOptions, ScenarioTest } from './types';
@@ -49,7 +48,7 @@ function hook(work: (context: Context) => Promise<void>): (this: Context) => Pro
 
 function ownOrdinary(block: DescribeBlock, test: Test): void {
   const { fn } = test;
-  if (typeof fn !== 'function' || block.isOurs(test.title)) return;
+  if (typeof fn !== 'function' || block.owns(test.title)) return;
   test.fn =
     fn.length === 0
       ? function (done) {

@@ -1,7 +1,6 @@
 import { AsyncResource } from 'node:async_hooks';
 import { after, afterEach, before, beforeEach, describe, it } from 'node:test';
-import { DescribeBlock } from './describe-block';
-import { finishRun } from './run';
+import { DescribeBlock, finishRun } from './describe-block';
 import type { DescribeScenarios } from './types';
 
 export type { DescribeOptions, ScenarioTest } from './types';

@@ -1,70 +1,78 @@
 import type { DataSource } from 'typeorm';
 import type { ScenarioClass } from '../../decorators/scenario';
-import { connect, type Connection } from '../database/connect';
+import { memo } from '../model/memo';
+import type { Plan } from '../model/plan';
+import { InputError } from '../model/problem';
 import type { ProjectConfig } from '../project/config';
+import { readSuite, type Suite } from '../read/suite';
 import { commitStore } from './commit-store';
-import { Fixture, readSolved, type SolvedSuite } from './fixture';
+import { databaseOf } from './databases';
+import { withRealDate } from './fake-timers';
+import { Fixture } from './fixture';
 import { Isolation } from './isolation/isolation';
-import { SingleEntryCache } from './single-entry-cache';
-import { withLock } from './lock';
+import { currentPlan } from './plan/current';
 import { rollbackStore } from './rollback-store';
+import { SingleEntryCache } from './single-entry-cache';
 import type { DescribeOptions } from './types';
-import { addressOf } from './workers/address';
-import { claimDatabase, type DatabaseClaim, type ClaimedDatabase } from './workers/claim';
+import { claimDatabase, type DatabaseClaim } from './workers/claim';
 
 /** What a block needs of the run. */
 export interface RunRequest extends Pick<DescribeOptions, 'mode' | 'reset'> {
+  /** Connected. */
   readonly dataSource: DataSource;
   readonly config: ProjectConfig;
+  /** The block named no config file, so the config may be meant for another data source. */
+  readonly isDefaultConfig: boolean;
   readonly scenarios: ReadonlySet<ScenarioClass>;
   readonly claim: DatabaseClaim;
+}
+
+/** Scenarios, and a plan that holds for them. There is no plan if there are no scenarios. */
+interface SolvedSuite {
+  readonly suite: Suite;
+  readonly plan: Plan | undefined;
 }
 
 export interface PreparedRun extends SolvedSuite {
   readonly fixture: Fixture;
 }
 
-// One of each for the process, so that they outlive a test file where the runner lets them.
-const connections: Connection[] = [];
-const solved = new SingleEntryCache<SolvedSuite>();
-const fixtures = new SingleEntryCache<Fixture>(({ store }) => store.close());
-const databases = new SingleEntryCache<ClaimedDatabase>(async (database) => {
-  await fixtures.clear();
-  await database.release();
-});
+/** By a data source's metadata, which is new each time that it is initialized. */
+const solvedFor = memo<object, SingleEntryCache<SolvedSuite>>(() => new SingleEntryCache());
 
-/** Connects, reads the scenarios, checks the plan and claims a database, or reuses what was done before. */
-export async function prepare(request: RunRequest): Promise<PreparedRun> {
-  const { dataSource, config, scenarios, mode = 'rollback', reset } = request;
-  const address = addressOf(dataSource);
-  // Workers that start together would each find a table missing, and create it.
-  if (!dataSource.isInitialized)
-    connections.push(await withLock(`open ${address}`, () => connect(dataSource, 'write')));
-  // A data source has new metadata each time that it is initialized.
-  const { entityMetadatas } = dataSource;
-  const { suite, plan } = await solved.get([entityMetadatas, config, scenarios, scenarios.size], () =>
-    readSolved(dataSource, config, [...scenarios]),
-  );
-  const claim = mode === 'commit' ? 'original' : request.claim;
-  const database = await databases.get([address, claim], () =>
-    claimDatabase(dataSource, suite.entities, claim),
-  );
-  const { listeners } = config;
-  const fixture = await fixtures.get([entityMetadatas, config, database, mode, reset], async () => {
-    if (mode === 'commit') return new Fixture(commitStore(dataSource, { reset, listeners }));
-    return new Fixture(
-      rollbackStore(new Isolation(dataSource, suite.entities.dialect, database.host), listeners),
-    );
+async function readSolved(request: RunRequest): Promise<SolvedSuite> {
+  const { dataSource, config, mode } = request;
+  const source = { dataSource, scenarios: [...request.scenarios], modelFiles: [] };
+  const reading = readSuite({ ...source, columns: config.columns, keep: config.keep });
+  if (source.scenarios.length > 0) {
+    const suite = await reading;
+    return { suite, plan: await currentPlan(config, suite) };
+  }
+  const suite = await reading.catch((error: unknown) => {
+    // A block that only rolls back deletes nothing, so it can do without a config that names other tables.
+    if (error instanceof InputError && request.isDefaultConfig && mode !== 'commit') return readSuite(source);
+    throw error;
   });
-  return { suite, plan, fixture };
+  return { suite, plan: undefined };
 }
 
-/** Rolls back, drops a worker's database, and disconnects whatever we connected. */
-export async function finishRun(): Promise<void> {
-  try {
-    await fixtures.clear().finally(() => databases.clear());
-  } finally {
-    await solved.clear();
-    for (const connection of connections.splice(0)) await connection.close();
-  }
+/** Reads the scenarios, checks the plan and claims the database, or reuses what was done before. */
+export async function prepare(request: RunRequest): Promise<PreparedRun> {
+  const { dataSource, config, scenarios, mode = 'rollback', reset } = request;
+  const { entityMetadatas } = dataSource;
+  // The plan is shared and committed, so no test's fake clock may make it out of date.
+  const { suite, plan } = await solvedFor(entityMetadatas).get([config, scenarios, scenarios.size], () =>
+    withRealDate(dataSource, () => readSolved(request)),
+  );
+  const database = await databaseOf(dataSource);
+  const claim = mode === 'commit' ? 'original' : request.claim;
+  const kept = [...suite.entities.tables.values()].filter(({ table }) => table.kept).map(({ path }) => path);
+  const claimed = await database.claim.get([claim], () => claimDatabase(dataSource, kept, claim));
+  const { listeners } = config;
+  const fixture = await database.fixture.get([entityMetadatas, config, claimed, mode, reset], async () => {
+    if (mode === 'commit') return new Fixture(commitStore(dataSource, { reset, listeners }));
+    const isolation = new Isolation(dataSource, suite.entities.dialect, await claimed.hostFor(dataSource));
+    return new Fixture(rollbackStore(isolation, listeners), isolation);
+  });
+  return { suite, plan, fixture };
 }

@@ -11,6 +11,11 @@ export class SingleEntryCache<Item> {
     return this.held.item;
   }
 
+  /** The value that is cached, if one was made. */
+  async peek(): Promise<Item | undefined> {
+    return this.held?.item.catch(() => undefined);
+  }
+
   async clear(): Promise<void> {
     const { held } = this;
     this.held = undefined;

@@ -1,10 +1,12 @@
-import type { Case } from '../model/case';
+import { readsClock, type Case } from '../model/case';
 import type { PlacedCase } from '../model/plan';
 import { describeProblem } from '../model/problem';
 import type { Loaded } from '../read/suite';
 import { say } from '../report/terminal';
 import { casesOf, type TestEntry } from './entries';
 import { describeCase, shellWord, withNote, type NotePlace } from './failure';
+import { isClockFake } from './fake-timers';
+import { asFixture, type PlannedCase } from './fixture';
 import { withCallContext, type Attempt } from './isolation/call-context';
 import { placementsOf } from './plan/stored';
 import type { PreparedRun } from './run';
@@ -22,6 +24,9 @@ export class TestAttempt implements Attempt {
   private first: Promise<PlacedCase | undefined> = Promise.resolve(undefined);
   /** Describes the case whose test is running. */
   private running: (() => string) | undefined;
+  /** What `Date` showed before the user's hooks. */
+  private readonly clock = { time: Date.now(), isFake: isClockFake() };
+  private hasQueried = false;
 
   constructor(
     readonly title: string,
@@ -31,12 +36,17 @@ export class TestAttempt implements Attempt {
 
   /** A case's failure waits for `run`, since a hook that fails takes the other tests with it. */
   async start(entry: TestEntry | undefined): Promise<void> {
-    const { fixture, suite } = this.ready;
+    const { fixture, suite, plan } = this.ready;
     this.first = (async () => {
-      this.cases = entry ? casesOf(entry, this.ready) : [];
+      this.cases = entry && plan ? casesOf(entry, suite, plan) : [];
       return this.cases[0] && this.startCase(this.cases[0]);
     })();
     if (!(await this.first.catch(() => undefined))) await fixture.startPlain(suite);
+  }
+
+  /** The application has made a query, so loading the state again could undo a write. */
+  noteQuery(): void {
+    this.hasQueried = true;
   }
 
   /** Whatever `work` starts belongs to this test. */
@@ -47,10 +57,10 @@ export class TestAttempt implements Attempt {
   /** Returns false if there was nothing to run: the path has died or gone since it was registered. */
   async run(body: (given: Loaded) => unknown): Promise<boolean> {
     const { suite } = this.ready;
-    const first = await this.first;
+    const first = await asFixture(() => this.firstAfterHooks());
     for (const [at, each] of this.cases.entries()) {
       if (this.ended) break;
-      const placed = (at === 0 && first) || (await this.startCase(each));
+      const placed = (at === 0 && first) || (await asFixture(() => this.startCase(each)));
       const note = (): string => describeCase(each.name, suite.inputOf(placed), this.reporting.config);
       this.running = note;
       try {
@@ -69,11 +79,25 @@ export class TestAttempt implements Attempt {
     await this.ready.fixture.store.endTest(() => (this.ended = true));
   }
 
+  /** The first case, on the clock that the hooks have left. They may have installed or moved fake timers. */
+  private async firstAfterHooks(): Promise<PlacedCase | undefined> {
+    const [each] = this.cases;
+    const hasMoved = (this.clock.isFake || isClockFake()) && Date.now() !== this.clock.time;
+    if (!each || !hasMoved || !readsClock(each)) return this.first;
+    if (!this.hasQueried) return this.startCase(each);
+    await this.first;
+    return this.ready.fixture.moveToClock(this.planned(each));
+  }
+
   private startCase(each: Case): Promise<PlacedCase> {
-    const { fixture, suite, plan } = this.ready;
-    const placement = placementsOf(plan).get(each.name);
-    if (placement && 'group' in placement)
-      return fixture.startCase(suite, each, placement.group, placement.placed);
+    return this.ready.fixture.startCase(this.planned(each));
+  }
+
+  /** Throws if the case has no state. */
+  private planned(each: Case): PlannedCase {
+    const { suite, plan } = this.ready;
+    const placement = plan && placementsOf(plan).get(each.name);
+    if (placement && 'group' in placement) return { suite, each, ...placement };
     const { reason = 'not in the plan', detail = '' } = placement?.unsolved ?? {};
     const cause = `${JSON.stringify(each.name)} has no state (${reason}): ${detail}`;
     const explain = `Run npx typeorm-scenarios explain ${shellWord(each.name)}`;

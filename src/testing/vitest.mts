@@ -1,6 +1,5 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, it, type RunnerTask } from 'vitest';
-import { DescribeBlock, HOOK_TIMEOUT } from './describe-block.js';
-import { finishRun } from './run.js';
+import { DescribeBlock, finishRun, HOOK_TIMEOUT } from './describe-block.js';
 import type { DescribeScenarios } from './types.js';
 
 export type { DescribeOptions, ScenarioTest } from './types.js';

@@ -46,6 +46,7 @@ export async function createRole(scratch: Scratch, grants: readonly string[], { 
   // MySQL 8 sends a password over a connection without TLS only with the server's key.
   const extra = isPostgres ? {} : { allowPublicKeyRetrieval: true };
   return {
+    url: url.href,
     open: (entities: DataSourceOptions['entities'], settings = {}) =>
       scratch.open({ url: url.href, entities, synchronize: false, extra, ...settings }),
     drop: () =>

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { transformSync } from '@swc/core';
 import { expect } from 'chai';
 import type { DialectName } from '../../src/model/semantics';
-import { createScratch, type Scratch } from '../support/databases';
+import { createScratch, DIALECTS, type Scratch } from '../support/databases';
 import { CHECKOUT, UserProject } from '../support/project';
 import { Account, Currency, entities } from './bank/entities';
 
@@ -25,6 +25,22 @@ export const RUNNERS = {
   'node-test': { extension: 'js', from: "require('node:test')", command: ['--test', '--test-reporter=spec'] },
 };
 
+/** The flags that run two test files at once. */
+export const SIDE_BY_SIDE = {
+  mocha: ['--parallel', '--jobs=2'],
+  jest: ['--maxWorkers=2', '--no-cache'],
+  vitest: ['--minWorkers=2', '--maxWorkers=2'],
+  'node-test': ['--test-concurrency=2'],
+};
+
+/** mocha runs on every database, and each other runner on one. */
+export function runnersOn(dialect: DialectName) {
+  return (Object.keys(RUNNERS) as RunnerName[]).filter(
+    (name, at) =>
+      name === 'mocha' || process.env.TEST_ALL_RUNNERS || DIALECTS[at % DIALECTS.length] === dialect,
+  );
+}
+
 export type RunnerName = keyof typeof RUNNERS;
 
 function compiled(file: string) {
@@ -43,10 +59,10 @@ let solvedPlan: string | undefined;
 
 /** The application in bank/, compiled, with the built package installed and a database of its own. */
 export class BankProject extends UserProject {
-  private scratch!: Scratch;
+  scratch!: Scratch;
 
   async setUp(dialect: DialectName) {
-    this.link('pg', 'mysql2', 'vitest', '@nestjs', 'rxjs');
+    this.link('pg', 'mysql2', 'vitest', '@nestjs', 'rxjs', '@sinonjs');
     // Runners compile a linked package as if it were the user's own code.
     const installed = this.path('node_modules/typeorm-scenarios');
     rmSync(installed);
@@ -95,7 +111,9 @@ export class BankProject extends UserProject {
            const require = createRequire(import.meta.url);`
         : `const { describeScenarios } = require('typeorm-scenarios/${runner}');`;
     const head = `${imports}
-      const { describe, it, beforeEach } = ${from};
+      const framework = ${from};
+      const { describe, it, beforeEach, afterEach } = framework;
+      const [before, after] = [framework.before ?? framework.beforeAll, framework.after ?? framework.afterAll];
       const runner = { describeScenarios, describe, it, beforeEach };
       const { passing, failing, record } = require('../suites.js');
       const { dataSource, options } = require('../data-source.js');

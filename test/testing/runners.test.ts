@@ -1,16 +1,9 @@
 import { expect } from 'chai';
 import { DIALECTS } from '../support/databases';
 import { exited, succeeded } from '../support/project';
-import { RUNNERS, useBank, type RunnerName } from './bank-project';
+import { runnersOn, SIDE_BY_SIDE, useBank } from './bank-project';
 
 const PASSED = ['ordinary', 'two accounts', 'two accounts', 'no accounts', 'unknown', 'refused', 'paid'];
-
-const SIDE_BY_SIDE = {
-  mocha: ['--parallel', '--jobs=2'],
-  jest: ['--maxWorkers=2', '--no-cache'],
-  vitest: ['--minWorkers=2', '--maxWorkers=2'],
-  'node-test': ['--test-concurrency=2'],
-};
 
 /** Holds its state, and a row with the same key as the other file's, until that file has one too. */
 const meeting = (mine: string, other: string) => `
@@ -27,15 +20,11 @@ const meeting = (mine: string, other: string) => `
     });
   });`;
 
-for (const [index, dialect] of DIALECTS.entries()) {
+for (const dialect of DIALECTS) {
   describe(`runners (${dialect})`, () => {
     const bank = useBank(dialect);
-    // mocha runs on every database, and each other runner on one.
-    const runners = (Object.keys(RUNNERS) as RunnerName[]).filter(
-      (name, at) => name === 'mocha' || at % DIALECTS.length === index,
-    );
 
-    for (const runner of runners) {
+    for (const runner of runnersOn(dialect)) {
       it(`${runner} runs group by group, with hooks and ordinary tests, and leaves no trace`, async () => {
         const run = await bank().test(runner, ['passing(runner);']);
         succeeded(run);

@@ -190,10 +190,14 @@ const inOrder = (queries: readonly string[]): string => `
   WHERE NOT EXISTS (SELECT FROM pg_depend WHERE classid = catalog AND objid = id AND objsubid = 0 AND deptype IN ('e', 'i'))
   ORDER BY step, id`;
 
-const SEQUENCE_VALUES = `
-  SELECT 'the value of sequence ' || sequencename AS object,
-    format('SELECT setval(%L, %s)', format('%I.%I', schemaname, sequencename), last_value) AS sql
-  FROM pg_sequences WHERE last_value IS NOT NULL`;
+// Gives a query for each sequence. The view pg_sequences would wait for a worker whose state has restarted one.
+const SEQUENCE_QUERIES = `
+  SELECT CASE WHEN has_sequence_privilege(c.oid, 'SELECT')
+    THEN format('SELECT %L AS object, %L || last_value || %L AS sql FROM %s WHERE is_called', object, head, ')', ${TABLE})
+    ELSE format('SELECT %L AS object, %L || n || %L AS sql FROM pg_sequence_last_value(%s) n WHERE n IS NOT NULL', object, head, ')', c.oid)
+    END AS query
+  FROM ${RELATIONS}, format('the value of sequence %s', ${TABLE}) object, format('SELECT setval(%L, ', ${TABLE}) head
+  WHERE CASE relkind WHEN 'S' THEN has_sequence_privilege(c.oid, 'SELECT, USAGE') AND has_schema_privilege(relnamespace, 'USAGE') END`;
 
 // FROM CURRENT spares us the quoting of lists, such as search_path. Only a superuser may set another role's.
 const settings = (name: string): string => `
@@ -210,12 +214,11 @@ export async function dumpSchema(runner: QueryRunner, name: string): Promise<Sch
       object,
       statements: sql === null ? undefined : [sql],
     }));
+  const values: Definition[] = [];
+  for (const { query } of await select<{ query: string }>(runner, SEQUENCE_QUERIES))
+    values.push(...(await read(query)));
   return {
     beforeRows: await read(inOrder(BEFORE_ROWS)),
-    afterRows: [
-      ...(await read(SEQUENCE_VALUES)),
-      ...(await read(inOrder(AFTER_ROWS))),
-      ...(await read(settings(name))),
-    ],
+    afterRows: [...values, ...(await read(inOrder(AFTER_ROWS))), ...(await read(settings(name)))],
   };
 }

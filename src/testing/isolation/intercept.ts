@@ -1,8 +1,7 @@
 import type { DataSource, Driver, QueryRunner } from 'typeorm';
 import { hookQueries, type QueryHooks, type QueryRequest } from '../../typeorm/query-hooks';
+import { withRealTicks } from '../fake-timers';
 import { enterTransaction, callContext, refuseWorkOfEndedTest, withCallContext } from './call-context';
-
-export { renewSharedRunner } from '../../typeorm/runners';
 
 /** Stands between a data source's query runners and the database. `real` does what TypeORM would have. */
 export interface Interceptor {
@@ -18,23 +17,27 @@ export interface Interceptor {
 }
 
 const interceptors = new WeakMap<Driver, Interceptor>();
-const guards = new WeakMap<Driver, () => Promise<void>>();
+/** Gets the SQL, unless the application only asks for a connection. */
+type Guard = (sql: string | undefined) => Promise<void>;
+
+const guards = new WeakMap<Driver, Guard>();
 
 /** Sends a call through the driver's guard, and then to its interceptor. */
 async function pass(
   driver: Driver,
   send: (interceptor: Interceptor | undefined) => Promise<unknown>,
+  sql?: string,
 ): Promise<unknown> {
   refuseWorkOfEndedTest();
   const guard = guards.get(driver);
-  if (guard && !callContext().fixture) await guard();
-  return send(interceptors.get(driver));
+  if (guard && !callContext().fixture) await guard(sql);
+  return withRealTicks(() => send(interceptors.get(driver)));
 }
 
 function hooksFor(driver: Driver): QueryHooks {
   return {
     query: (runner, request, real) =>
-      pass(driver, (interceptor) => interceptor?.query(runner, request, real) ?? real()),
+      pass(driver, (interceptor) => interceptor?.query(runner, request, real) ?? real(), request[0]),
     connect: (runner, real) => pass(driver, (interceptor) => interceptor?.connect(real, runner) ?? real()),
     async startTransaction(runner, real) {
       // TypeORM would go on believing in a transaction whose first statement was refused.
@@ -52,10 +55,9 @@ function hooksFor(driver: Driver): QueryHooks {
   };
 }
 
-/** Makes each query of the application wait for `guard`, which may set up an interceptor. Undefined ends that. */
-export function guardQueries(dataSource: DataSource, guard: (() => Promise<void>) | undefined): void {
+/** Makes each query of the application wait for `guard`, which may set up an interceptor. */
+export function guardQueries(dataSource: DataSource, guard: Guard): void {
   const { driver } = dataSource;
-  if (!guard) return void guards.delete(driver);
   hookQueries(dataSource, hooksFor(driver));
   guards.set(driver, guard);
 }

@@ -1,6 +1,7 @@
 import type { DataSource } from 'typeorm';
 import { clearTimeout, realNow, setTimeout } from '../../database/real-timers';
 import type { Dialect } from '../../dialects/dialect';
+import { usePrivateCache } from '../../typeorm/query-cache';
 import { withQueryEvents } from '../../typeorm/query-events';
 import { intercept } from './intercept';
 import { RawConnections } from './raw-connections';
@@ -31,28 +32,19 @@ export class Isolation {
     await this.leaving;
     if (this.current) return this.current.sandbox;
     const sandbox = await Sandbox.open(this.dataSource, this.dialect, this.host);
-    const isOver = (): boolean => this.leaveTimer !== undefined || this.sandbox !== sandbox;
-    const dataSources = [this.dataSource, this.host ?? this.dataSource];
-    const rules = this.dialect.isolation;
-    const raw = new RawConnections(dataSources, sandbox, rules, { isOver, leave: () => this.leave() });
-    const stopIntercepting = intercept(this.dataSource, {
-      separateRunners: true,
-      // An open stream would keep the one connection from every other query.
-      buffersStreams: !rules.oneConnection,
-      query: (runner, request, real) =>
-        isOver()
-          ? this.leave().then(real)
-          : withQueryEvents(runner, request, realNow, () => sandbox.query(runner, request)),
-      connect: async (real, runner) => (isOver() ? this.leave().then(real) : raw.connectionFor(runner)),
-      released: (runner) => sandbox.released(runner),
-      closing: () => this.leave(),
-    });
-    const stop = (): void => {
-      stopIntercepting();
-      raw.stop();
-    };
+    const stop = this.route(sandbox, this.dataSource, this.host, () => this.leave());
     this.current = { sandbox, stop };
     return sandbox;
+  }
+
+  /** Sends the queries of another data source on this database to the sandbox too, until the function is called. */
+  async share(dataSource: DataSource): Promise<() => void> {
+    const stop = this.route(await this.enter(), dataSource, undefined, async () => undefined);
+    const cache = usePrivateCache(dataSource);
+    return () => {
+      stop();
+      cache.restore();
+    };
   }
 
   /** Keeps the sandbox for the next `enter`, unless the application makes a query first. */
@@ -68,6 +60,37 @@ export class Isolation {
     this.current = undefined;
     if (current) this.leaving = current.sandbox.close().finally(current.stop);
     return this.leaving;
+  }
+
+  /** `closing` is called when the data source is about to disconnect. Returns a function that ends the routing. */
+  private route(
+    sandbox: Sandbox,
+    dataSource: DataSource,
+    host: DataSource | undefined,
+    closing: () => Promise<void>,
+  ): () => void {
+    const isOver = (): boolean => this.leaveTimer !== undefined || this.sandbox !== sandbox;
+    const rules = this.dialect.isolation;
+    const raw = new RawConnections([dataSource, host ?? dataSource], sandbox, rules, {
+      isOver,
+      leave: () => this.leave(),
+    });
+    const stopIntercepting = intercept(dataSource, {
+      separateRunners: true,
+      // An open stream would keep the one connection from every other query.
+      buffersStreams: !rules.oneConnection,
+      query: (runner, request, real) =>
+        isOver()
+          ? this.leave().then(real)
+          : withQueryEvents(runner, request, realNow, () => sandbox.query(runner, request)),
+      connect: async (real, runner) => (isOver() ? this.leave().then(real) : raw.connectionFor(runner)),
+      released: (runner) => sandbox.released(runner),
+      closing,
+    });
+    return () => {
+      stopIntercepting();
+      raw.stop();
+    };
   }
 
   private cancelLeaveTimer(): void {

@@ -1,39 +1,30 @@
 import type { DataSource } from 'typeorm';
-import type { Entities } from '../../read/entities';
 import { tryLock, waitForLock } from '../lock';
-import { addressOf } from './address';
-import { copyDatabase } from './copy';
+import { identityOf } from './address';
+import { copyDatabase, removeAbandonedCopies } from './copy';
 
 /** `original` waits for the user's database. `either` takes it if it is free, and a copy if not. */
 export type DatabaseClaim = 'original' | 'either' | 'copy';
 
 /** A database that no other process runs tests on. */
 export interface ClaimedDatabase {
-  /** Set if it is a copy. */
-  readonly host?: DataSource;
+  /** If it is a copy: a data source on the copy that stands in for this one of the user's. */
+  hostFor(dataSource: DataSource): Promise<DataSource | undefined>;
   release(): Promise<void>;
 }
 
+const noHost = async (): Promise<undefined> => undefined;
+
+/** `keptPaths` are the tables whose rows a copy must have, however many they are. */
 export async function claimDatabase(
   dataSource: DataSource,
-  entities: Entities,
+  keptPaths: readonly string[],
   claim: DatabaseClaim,
 ): Promise<ClaimedDatabase> {
-  const address = addressOf(dataSource);
-  if (address === undefined) return { release: () => Promise.resolve() };
-  const original =
-    claim === 'copy' ? undefined : await (claim === 'original' ? waitForLock : tryLock)(address);
-  if (original) return { release: original };
-  for (let number = 1; ; number++) {
-    const slot = `${address} worker ${number}`;
-    const unlock = await tryLock(slot);
-    if (!unlock) continue;
-    try {
-      const copy = await copyDatabase(dataSource, entities, slot);
-      return { host: copy.host, release: () => copy.drop().finally(unlock) };
-    } catch (error) {
-      await unlock();
-      throw error;
-    }
-  }
+  const identity = await identityOf(dataSource);
+  if (!identity) return { hostFor: noHost, release: async () => undefined };
+  await removeAbandonedCopies(dataSource);
+  const unlock =
+    claim === 'copy' ? undefined : await (claim === 'original' ? waitForLock : tryLock)(identity.database);
+  return unlock ? { hostFor: noHost, release: unlock } : copyDatabase(dataSource, keptPaths);
 }
