@@ -16,6 +16,8 @@ export interface Dialect extends Semantics {
   readonly drivers: readonly string[];
   /** Reads the database's catalog in a fixed number of queries, and changes nothing. */
   readonly introspect: (runner: QueryRunner) => Promise<Listing>;
+  /** TypeORM creates no constraint for an entity's `@Check`. */
+  readonly skipsEntityChecks?: boolean;
   readonly columnTypes: ColumnTypes;
   readonly grammar: Grammar;
   readonly syntax: Syntax;

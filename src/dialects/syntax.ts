@@ -12,7 +12,15 @@ export type TimeType = 'date' | 'timestamp' | 'timestamptz';
 export interface Syntax {
   readonly quote: (name: string) => string;
   readonly literal: (value: Parameter) => string;
+  /** A statement may spell a column's name in any letter case. */
+  readonly caselessNames: boolean;
 
+  /** A statement that a script starts with, so that its text is read as UTF-8. */
+  readonly scriptEncoding?: string;
+  /** What an INSERT needs before VALUES to give an identity column a value. */
+  readonly identityOverride?: string;
+  /** The column types whose values can be sent as one array a column. */
+  readonly arrayTypes?: RegExp;
   /** Statements to run around a load, so that values are stored as given or not at all. */
   readonly strictMode?: Omit<Script, 'changes'>;
   /** Statements that make these changes as one, with no foreign key checked in between. */

@@ -53,9 +53,11 @@ function whyLater(
   if (options.strategy === 'per-case')
     return Promise.resolve(['The strategy is per-case, which gives every case a state of its own.']);
   const { whyApart } = require('./sharing') as typeof import('./sharing');
+  const { assuming } = require('../plan/assumptions') as typeof import('../plan/assumptions');
   const earlier = plan.groups.slice(0, plan.groups.indexOf(home));
   const isFewest = plan.groups.length <= plan.lowerBound;
-  return inquire(model, options, async (oracle) =>
+  // Cases share a state only under the assumed rules too.
+  return inquire(assuming(model, model.cases), options, async (oracle) =>
     spaced(
       (await whyApart(each, home, earlier, oracle)).map((sharing) => sharingLines(sharing, model, isFewest)),
     ),

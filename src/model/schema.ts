@@ -1,4 +1,4 @@
-import type { Field, Plain } from './domain';
+import type { Field, Plain, Rule } from './domain';
 import type { Expr } from './expression';
 import type { Place } from './problem';
 
@@ -23,11 +23,17 @@ export interface Column extends Field {
   readonly generatorSource?: string;
 }
 
+/** What checks and uniques have in common. */
+interface TableRule {
+  /** Digests leave it out, since it varies between databases that have the same schema, as monthly partitions do. */
+  readonly incidental?: boolean;
+  readonly place?: Place;
+}
+
 /** Rows with a NULL in the key, and rows for which `where` is not true, are exempt. */
-export interface Unique {
+export interface Unique extends TableRule {
   readonly columns: readonly string[];
   readonly where?: Expr;
-  readonly place?: Place;
 }
 
 /** Rows with a NULL in the key are exempt. */
@@ -41,12 +47,34 @@ export interface ForeignKey {
 }
 
 /** Holds unless the condition is false. */
-export interface Check {
+export interface Check extends TableRule {
   readonly condition: Expr;
   readonly text: string;
-  readonly place?: Place;
 }
 
+/** A test of one column's values. */
+export interface ColumnRule {
+  readonly column: string;
+  readonly rule: Rule;
+}
+
+/** A unique that keeps rows clear of an exclusion constraint on the `compared` columns. */
+export interface Separation extends Unique {
+  readonly compared: readonly string[];
+}
+
+/**
+ * Rules that may forbid more than the database does: those that were understood only in part, and those that it
+ * does not enforce. States follow them where they can, but no proof that a case has no state may use them.
+ */
+export interface Assumptions {
+  readonly uniques: readonly (Unique | Separation)[];
+  readonly foreignKeys: readonly ForeignKey[];
+  readonly checks: readonly Check[];
+  readonly columnRules: readonly ColumnRule[];
+}
+
+/** Its own keys and checks are certain: no row that breaks one can be in the database. */
 export interface Table {
   readonly name: string;
   readonly columns: ReadonlyMap<string, Column>;
@@ -56,6 +84,14 @@ export interface Table {
   readonly checks: readonly Check[];
   /** The rows of a kept table. They are in every state, and in no plan. */
   readonly kept?: readonly PlainRow[];
+  readonly assumed?: Assumptions;
+  /** The database may reject rows that meet all of the above. */
+  readonly hasUnmodelledRules?: boolean;
+  /**
+   * The table as the first release read it, if it did, and as it was read now before any model file added to it.
+   * Plans from that release hold digests of the former.
+   */
+  readonly readings?: () => { readonly first: Table | undefined; readonly current: Table };
   readonly place?: Place;
 }
 

@@ -5,6 +5,7 @@ import { groupFault } from '../model/evaluate/group';
 import type { Group, Plan, Strategy, Unsolved } from '../model/plan';
 import { describeProblem } from '../model/problem';
 
+import { hasAssumptions, solveWithAssumptions } from './assumptions';
 import { solveEdit } from './edit';
 import { byName, finish } from './finish';
 import type { Goal } from './goals';
@@ -90,6 +91,7 @@ function solveWhole(model: Model, options: SolveOptions, within?: ReadonlySet<st
 /** Finds states and inputs for the model's cases. The evaluator has checked every group that it returns. */
 export async function solve(model: Model, options: SolveOptions = {}): Promise<Plan> {
   const { previous, edited, timeLimit, now = BigInt(Date.now()) } = options;
+  if (hasAssumptions(model)) return solveWithAssumptions(model, options, solve);
   if (options.boundary) return solveOnEdges(model, { ...options, edited: undefined }, solve);
   if (!previous || !edited) return solveWhole(model, options);
   const began = performance.now();

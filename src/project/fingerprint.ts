@@ -1,7 +1,8 @@
+import { bearsOn, columnsOfRule, tablesReachedBy, withAssumptions, type AnyRule } from '../model/assumptions';
 import type { Case, Model, Step } from '../model/case';
 import { memo } from '../model/memo';
-import type { Plan } from '../model/plan';
-import type { Table } from '../model/schema';
+import type { Plan, Unsolved } from '../model/plan';
+import type { Check, Column, Table, Unique } from '../model/schema';
 import type { DialectName } from '../model/semantics';
 import { compareText } from '../model/text';
 import { digest } from './digest';
@@ -43,11 +44,55 @@ function asSet(items: Iterable<unknown>): string[] {
   return [...new Set(Array.from(items, canonical))].sort(compareText);
 }
 
-/** Kept rows often hold the time or random ids of a migration's run, so only their number counts. */
-function tableInFull({ name, columns, primaryKey, uniques, foreignKeys, checks, kept }: Table): string {
-  const parts = [columns.values(), uniques, foreignKeys, checks].map(asSet);
+/**
+ * Kept rows often hold the time or random ids of a migration's run, so only their number counts. A rule counts the
+ * same whether it is certain or assumed, which may depend on whether the database has its tables yet.
+ */
+function tableInFull(table: Table): string {
+  const { name, columns, primaryKey, uniques, foreignKeys, checks, kept } = withAssumptions(table);
+  const isLasting = ({ incidental }: Check | Unique): boolean => !incidental;
+  const parts = [columns.values(), uniques.filter(isLasting), foreignKeys, checks.filter(isLasting)].map(
+    asSet,
+  );
   return digest(canonical([name, primaryKey, parts, kept?.length]));
 }
+
+/** The table as the first release read it, with what model files have added. Undefined if it left the table out. */
+function asFirstRead(table: Table): Table | undefined {
+  if (!table.readings) return table;
+  const { first, current } = table.readings();
+  const added = <Rule>(all: readonly Rule[], read: readonly Rule[]): Rule[] =>
+    all.filter((rule) => !read.includes(rule));
+  const columnOf = (column: Column): Column =>
+    (column === current.columns.get(column.name) && first?.columns.get(column.name)) || column;
+  return (
+    first && {
+      ...first,
+      columns: new Map(Array.from(table.columns, ([name, column]) => [name, columnOf(column)])),
+      uniques: [...first.uniques, ...added(table.uniques, current.uniques)],
+      foreignKeys: [...first.foreignKeys, ...added(table.foreignKeys, current.foreignKeys)],
+      checks: [...first.checks, ...added(table.checks, current.checks)],
+    }
+  );
+}
+
+/** What the first release took for certain of a table, and is not. A misread column stands as a rule on it. */
+const misreadingsOf = memo((table: Table): AnyRule[] => {
+  const first = asFirstRead(table);
+  if (!first) return [];
+  const rulesOf = ({ uniques, foreignKeys, checks }: Table): AnyRule[] => [
+    ...uniques,
+    ...foreignKeys,
+    ...checks,
+  ];
+  const certain = new Set(asSet(rulesOf(table)));
+  const values = ({ domain, nullable, oneOf, rules }: Column): string =>
+    canonical([domain, nullable, oneOf, rules]);
+  const columns = [...first.columns.values()]
+    .filter((column) => values(column) !== values(table.columns.get(column.name) ?? column))
+    .map((column) => ({ column: column.name, rule: { name: values(column), accepts: () => true } }));
+  return [...rulesOf(first).filter((rule) => !certain.has(canonical(rule))), ...columns];
+});
 
 /** Line endings and indentation carry no meaning. */
 function collapseWhitespace(text: string): string {
@@ -65,35 +110,59 @@ export const caseAsWritten = memo(({ inputs, steps }: Case): string => {
   return digest(canonical([asSet(declared), steps.map(stepAsWritten)]));
 });
 
-export function caseInFull({ inputs, steps, unsupported }: Case): string {
-  return digest(canonical([asSet(inputs), steps, unsupported?.cause]));
+/**
+ * A digest of what the case means. For an infeasible case it also covers the doubtful rules that bear on it. So a
+ * proof that may have used a rule is made again when that rule turns out to be misread, or not to be enforced.
+ */
+export function caseInFull(each: Case, { schema }: Model, reason: Unsolved['reason'] | undefined): string {
+  const { inputs, steps, unsupported } = each;
+  const doubts = (reason === 'infeasible' ? tablesReachedBy(each, schema) : []).flatMap((table) =>
+    misreadingsOf(table)
+      .filter(bearsOn(each, table))
+      .map((rule) => [table.name, columnsOfRule(rule).toSorted()]),
+  );
+  return digest(canonical([asSet(inputs), steps, unsupported?.cause, ...asSet(doubts)]));
+}
+
+function digestsOf(tables: readonly Table[]): Pick<Fingerprint, 'names' | 'schema'> {
+  const names = tables.flatMap((table) =>
+    Array.from(table.columns.keys(), (column) => `${table.name}.${column}`),
+  );
+  return {
+    names: digest(canonical(asSet(names))),
+    schema: digest(canonical(asSet(tables.map(tableInFull)))),
+  };
 }
 
 export const schemaFingerprint = memo(
   ({ schema, dialect }: Model): Omit<Fingerprint, 'cases' | 'unsolved'> => {
     const tables = [...schema.values()];
-    const columns = tables.flatMap((table) =>
-      Array.from(table.columns.values(), (column) => [`${table.name}.${column.name}`, column] as const),
+    const generators = tables.flatMap((table) =>
+      [...table.columns.values()]
+        .filter((column) => column.generate)
+        .map(
+          ({ name, generatorSource = '' }) =>
+            [`${table.name}.${name}`, digest(collapseWhitespace(generatorSource))] as const,
+        ),
     );
-    const generators = columns
-      .filter(([, column]) => column.generate)
-      .map(([name, column]) => [name, digest(collapseWhitespace(column.generatorSource ?? ''))] as const);
-    return {
-      dialect: dialect?.name,
-      names: digest(canonical(asSet(columns.map(([name]) => name)))),
-      schema: digest(canonical(asSet(tables.map(tableInFull)))),
-      generators: new Map(generators),
-    };
+    return { dialect: dialect?.name, ...digestsOf(tables), generators: new Map(generators) };
   },
 );
 
+/** The digests that the first release gave the schema. */
+export const firstReleaseDigests = memo(({ schema }: Model) =>
+  digestsOf([...schema.values()].flatMap((table) => asFirstRead(table) ?? [])),
+);
+
 export function fingerprintOf(model: Model, plan: Plan): Fingerprint {
-  const unsolved = new Set(plan.unsolved.map(({ name }) => name));
+  const reasons = new Map(plan.unsolved.map(({ name, reason }) => [name, reason]));
   return {
     ...schemaFingerprint(model),
     cases: new Map(model.cases.map((each) => [each.name, caseAsWritten(each)])),
     unsolved: new Map(
-      model.cases.filter(({ name }) => unsolved.has(name)).map((each) => [each.name, caseInFull(each)]),
+      model.cases
+        .filter(({ name }) => reasons.has(name))
+        .map((each) => [each.name, caseInFull(each, model, reasons.get(each.name))]),
     ),
   };
 }

@@ -2,6 +2,7 @@ import type { Case, Model } from '../model/case';
 import { casesByName, groupFault } from '../model/evaluate/group';
 import type { Plan } from '../model/plan';
 import { caseAsWritten, caseInFull, fingerprintOf, schemaFingerprint, type Fingerprint } from './fingerprint';
+import { firstReleaseDigests } from './fingerprint';
 import type { StoredPlan } from './plan-format';
 import type { PlanSettings } from './settings';
 
@@ -52,20 +53,32 @@ function changedGenerators(stored: Fingerprint, model: Model, bySource: boolean)
 }
 
 function changedSchema(stored: Fingerprint, model: Model): string[] {
-  const { names, schema } = schemaFingerprint(model);
-  const same = stored.dialect === model.dialect?.name ? stored.schema === schema : stored.names === names;
+  const part = stored.dialect === model.dialect?.name ? 'schema' : 'names';
+  const same = [schemaFingerprint, firstReleaseDigests].some(
+    (digestsOf) => digestsOf(model)[part] === stored[part],
+  );
   return same ? [] : ['the schema has changed'];
 }
 
-function changedCases(stored: Fingerprint, model: Model): string[] {
+function changedCases({ fingerprint: stored, plan }: StoredPlan, model: Model): string[] {
+  const reasons = new Map(plan.unsolved.map(({ name, reason }) => [name, reason]));
   const isSame = (each: Case): boolean => {
     const meaning = stored.dialect === model.dialect?.name ? stored.unsolved.get(each.name) : undefined;
     return (
       stored.cases.get(each.name) === caseAsWritten(each) &&
-      (meaning === undefined || meaning === caseInFull(each))
+      (meaning === undefined || meaning === caseInFull(each, model, reasons.get(each.name)))
     );
   };
   return model.cases.filter((each) => !isSame(each)).map(({ name }) => name);
+}
+
+function changeOf(name: string, { fingerprint }: StoredPlan, model: Model): string {
+  const each = casesByName(model).get(name);
+  if (!each || !fingerprint.cases.has(name)) return 'is new';
+  const isAsBefore = fingerprint.unsolved.get(name) === caseInFull(each, model, undefined);
+  return isAsBefore && fingerprint.cases.get(name) === caseAsWritten(each)
+    ? 'was called infeasible by a rule that the database may not enforce'
+    : 'has changed';
 }
 
 /** The cases that are new or changed, if the plan needs no other work. */
@@ -77,7 +90,7 @@ export function editedCases(stored: StoredPlan, model: Model): Set<string> | und
     changedSchema(fingerprint, model).length + absentCases(stored, model).length > 0;
   if (hasOtherWork) return undefined;
   const undecided = plan.unsolved.filter(({ reason }) => reason !== 'infeasible').map(({ name }) => name);
-  return new Set([...changedCases(fingerprint, model), ...undecided]);
+  return new Set([...changedCases(stored, model), ...undecided]);
 }
 
 /** Why the plan is out of date for this model on the real clock. None means that it is up to date. */
@@ -90,9 +103,7 @@ export function staleReasons(stored: StoredPlan, model: Model, options: Stalenes
     ...changedGenerators(fingerprint, model, !options.foreignCompiler).map(
       (column) => `the generator of ${column} has changed`,
     ),
-    ...changedCases(fingerprint, model).map(
-      (name) => `${JSON.stringify(name)} ${fingerprint.cases.has(name) ? 'has changed' : 'is new'}`,
-    ),
+    ...changedCases(stored, model).map((name) => `${JSON.stringify(name)} ${changeOf(name, stored, model)}`),
     ...absent.map((name) => `${JSON.stringify(name)} is gone`),
   ];
   if (changes.length > 0) return changes;

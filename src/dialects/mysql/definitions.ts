@@ -1,9 +1,19 @@
 import type { QueryRunner } from 'typeorm';
 import { groupBy } from '../../model/memo';
 import type { Listing, StoredColumn, TableDefinition } from '../catalog';
-import type { UniqueDescription } from '../description';
+import { coalescedIn, type ColumnDescription, type SqlType, type UniqueDescription } from '../description';
+import { wordsIn } from '../sql-text';
 import { select } from '../syntax';
 import { parseSqlType } from '../sql-type';
+import {
+  mariadbExpression,
+  mayHaveLostCharacters,
+  mysqlExpression,
+  mysqlExpressionUndecoded,
+} from './catalog-text';
+import { unescaped, type CatalogSql } from './catalog-text';
+import { mayBeDefault, partitioningOf, PARTITIONS, type PartitionRow } from './partitions';
+import { syntax } from './syntax';
 
 // Each query names one database, so that the server opens no other database's tables.
 const COLUMNS = `
@@ -12,8 +22,9 @@ const COLUMNS = `
     column_default AS \`default\`, extra AS extra, generation_expression AS expression, collation_name AS \`collation\`
   FROM information_schema.columns WHERE table_schema = ? ORDER BY ordinal_position`;
 
+// MySQL has indexes on expressions from 8.0.13. Other servers skip the comment.
 const UNIQUES = `
-  SELECT table_name AS owner, index_name AS name, column_name AS \`column\`, sub_part AS prefix
+  SELECT table_name AS owner, index_name AS name, column_name AS \`column\`, sub_part AS prefix /*!80013 , expression AS expression */
   FROM information_schema.statistics WHERE table_schema = ? AND non_unique = 0 ORDER BY seq_in_index`;
 
 const MARIADB_CHECKS = `
@@ -52,15 +63,24 @@ interface ColumnRow extends Owned {
 interface UniqueRow extends Owned {
   column: string | null;
   prefix: string | number | null;
+  expression?: string | null;
 }
 
-/** MySQL's catalog writes a string inside an expression as `_utf8mb4\'text\'`, and REGEXP as a function. */
-function mysqlExpression(sql: string): string {
-  return sql
-    .replace(/\\(['\\])/g, '$1')
-    .replace(/\b_(?:utf8\w*|latin1|ascii)(?=')/g, '')
-    .replace(/regexp_like\((`[^`]*`),('(?:[^'\\]|\\.)*')\)/g, '($1 REGEXP $2)');
+interface CheckRow extends Owned {
+  sql: string;
 }
+
+/** What information_schema says of one table. */
+interface TableRows {
+  readonly columns: readonly ColumnRow[];
+  readonly uniques: readonly UniqueRow[];
+  readonly checks: readonly CheckRow[];
+}
+
+type Definition = Omit<TableDefinition, 'name' | 'path' | 'foreignKeys'>;
+
+/** MariaDB's JSON is text with this check. */
+const JSON_CHECK = /^json_valid\(`([^`]*)`\)$/;
 
 /** MariaDB gives a default as SQL, and MySQL gives a literal's bare text. */
 function defaultOf(row: ColumnRow, mariadb: boolean): string | undefined {
@@ -69,13 +89,102 @@ function defaultOf(row: ColumnRow, mariadb: boolean): string | undefined {
   return isSql ? row.default : `'${row.default.replaceAll("'", "''")}'`;
 }
 
-function describeUnique(name: string, parts: readonly UniqueRow[]): UniqueDescription {
-  const partial = parts.find((part) => part.column === null || part.prefix !== null);
+/** The default with its strings in standard SQL. One that may have lost a character is left to the database. */
+function exactDefault(row: ColumnRow, mariadb: boolean): string | undefined {
+  const isEscaped = !mariadb && row.extra.includes('DEFAULT_GENERATED');
+  const sql = isEscaped ? mysqlExpression(row.default ?? '').sql : defaultOf(row, mariadb);
+  if (sql?.includes('?') && row.collation?.startsWith('utf8mb4')) return `DEFAULT(${syntax.quote(row.name)})`;
+  return mariadb || isEscaped
+    ? sql?.replace(/\\[^]/g, (escape) => unescaped(escape).replace("'", "''"))
+    : sql;
+}
+
+function exactType(type: SqlType, { collation }: ColumnRow): SqlType {
+  const members = type.members?.map((member) => unescaped(String(member)));
+  return {
+    ...type,
+    members,
+    lossy: collation?.startsWith('utf8mb4') && members?.some((member) => member.includes('?')),
+  };
+}
+
+function describeUnique(
+  name: string,
+  parts: readonly UniqueRow[],
+  all: readonly ColumnRow[],
+): UniqueDescription {
+  const expressions = parts.flatMap(({ expression }) => (expression ? mysqlExpression(expression).sql : []));
+  const words = expressions.flatMap(wordsIn).map((word) => word.toLowerCase());
+  const read = all.map((column) => column.name).filter((column) => words.includes(column.toLowerCase()));
+  const prefixes = parts.flatMap(({ column, prefix }) =>
+    prefix === null ? [] : `only the start of ${column}`,
+  );
+  const compared = [...expressions, ...prefixes];
+  // The key of a system-versioned table ends in a column that is not listed.
+  const plain = parts.flatMap(({ column }) => all.find((each) => each.name === column)?.name ?? []);
   return {
     name,
-    columns: parts.flatMap((part) => part.column ?? []),
-    stricter:
-      partial && `compares ${partial.column ? `only the start of ${partial.column}` : 'an expression'}`,
+    columns: [...new Set([...plain, ...read])],
+    expressions,
+    nullsEqual: coalescedIn(expressions.join()),
+    stricter: compared.length > 0 ? `compares ${compared.join(' and ')}` : undefined,
+  };
+}
+
+function describeTable(
+  rows: TableRows,
+  { mariadb, collationOf }: Server,
+  createTable: string,
+): Omit<Definition, 'partitioning'> {
+  const expression = (sql: string): CatalogSql =>
+    mariadb ? mariadbExpression(sql, createTable) : mysqlExpression(sql);
+  const undecoded = (sql: string): string => (mariadb ? sql : mysqlExpressionUndecoded(sql));
+  const jsonColumns = rows.checks.map(({ sql }) => JSON_CHECK.exec(sql)?.[1]);
+  const checks = rows.checks.filter(({ sql }) => !JSON_CHECK.test(sql));
+  const keys = groupBy(rows.uniques, (row) => row.name);
+  const uniques = [...keys].filter(([name]) => name !== 'PRIMARY');
+
+  const asListed = (row: ColumnRow): ColumnDescription => {
+    const written = jsonColumns.includes(row.name) ? 'json' : row.type;
+    const type = parseSqlType(written, collationOf(row.collation ?? 'binary'));
+    return {
+      name: row.name,
+      type: { ...type, storesBoolean: type.name === 'tinyint' && type.precision === 1 },
+      nullable: row.nullable === 'YES',
+      default: defaultOf(row, mariadb),
+      increment: row.extra.includes('auto_increment'),
+      generatedAs: row.expression ? undecoded(row.expression) : undefined,
+    };
+  };
+  const describeColumn = (row: ColumnRow): StoredColumn => {
+    const listed = asListed(row);
+    const generated = row.expression ? expression(row.expression) : undefined;
+    return {
+      ...listed,
+      type: exactType(listed.type, row),
+      typeName: row.typeName,
+      required: row.nullable === 'NO' && row.default === null && row.extra === '',
+      generated: generated !== undefined,
+      sequence: mariadb ? /^nextval\((`.*`)\)$/.exec(row.default ?? '')?.[1] : undefined,
+      default: exactDefault(row, mariadb),
+      generatedAs: generated?.sql,
+      lossy: generated?.lossy,
+    };
+  };
+  return {
+    columns: rows.columns.map(describeColumn),
+    primaryKey: describeUnique('PRIMARY', keys.get('PRIMARY') ?? [], rows.columns).columns,
+    uniques: uniques.map(([name, parts]) => describeUnique(name, parts, rows.columns)),
+    checks: checks.map(({ name, sql }) => ({ name, ...expression(sql) })),
+    exclusions: [],
+    firstRelease: {
+      columns: rows.columns.map(asListed),
+      uniques: uniques.map(([name, parts]) => ({
+        name,
+        columns: parts.flatMap(({ column }) => column ?? []),
+      })),
+      checks: checks.map(({ name, sql }) => ({ name, sql: undecoded(sql) })),
+    },
   };
 }
 
@@ -83,44 +192,41 @@ function describeUnique(name: string, parts: readonly UniqueRow[]): UniqueDescri
 export async function readDefinitions(
   runner: QueryRunner,
   database: string,
-  { mariadb, hasChecks, fold, collationOf }: Server,
-): Promise<(table: string) => Omit<TableDefinition, 'name' | 'path' | 'foreignKeys'>> {
-  const expression = (sql: string): string => (mariadb ? sql : mysqlExpression(sql));
+  server: Server,
+): Promise<(table: string) => Definition> {
+  const { mariadb, hasChecks, fold } = server;
   const read = async <Row extends Owned>(sql: string): Promise<Map<string, Row[]>> =>
     groupBy(await select<Row>(runner, sql, [database]), (row) => fold(row.owner));
   const columns = await read<ColumnRow>(COLUMNS);
   const uniques = await read<UniqueRow>(UNIQUES);
-  const allChecks = hasChecks
-    ? await read<Owned & { sql: string }>(mariadb ? MARIADB_CHECKS : MYSQL_CHECKS)
-    : undefined;
+  const partitions = await read<PartitionRow>(PARTITIONS);
+  const checks = hasChecks
+    ? await read<CheckRow>(mariadb ? MARIADB_CHECKS : MYSQL_CHECKS)
+    : new Map<string, CheckRow[]>();
+
+  const unclear = [
+    ...[...checks.values()].flat().filter(({ sql }) => mayHaveLostCharacters(sql)),
+    ...[...columns.values()].flat().filter(({ expression }) => mayHaveLostCharacters(expression ?? '')),
+    ...[...partitions.values()].flat().filter(mayBeDefault),
+  ];
+  const statements = new Map<string, string | undefined>();
+  for (const owner of new Set(mariadb ? unclear.map((row) => row.owner) : [])) {
+    const show = `SHOW CREATE TABLE ${syntax.quote(database)}.${syntax.quote(owner)}`;
+    const [row] = await select<Record<string, string>>(runner, show);
+    statements.set(fold(owner), row?.['Create Table']);
+  }
 
   return (spelled) => {
     const table = fold(spelled);
-    const checks = (allChecks?.get(table) ?? []).map(({ name, sql }) => ({ name, sql: expression(sql) }));
-    const keys = groupBy(uniques.get(table) ?? [], (row) => row.name);
-    const describeColumn = (row: ColumnRow): StoredColumn => {
-      // MariaDB's JSON is text with this check.
-      const json = checks.some(({ sql }) => sql === `json_valid(\`${row.name}\`)`);
-      const type = json ? 'json' : row.type;
-      return {
-        name: row.name,
-        type: parseSqlType(type, collationOf(row.collation ?? 'binary')),
-        typeName: row.typeName,
-        nullable: row.nullable === 'YES',
-        required: row.nullable === 'NO' && row.default === null && row.extra === '',
-        generated: Boolean(row.expression),
-        sequence: mariadb ? /^nextval\((`.*`)\)$/.exec(row.default ?? '')?.[1] : undefined,
-        default: defaultOf(row, mariadb),
-        increment: row.extra.includes('auto_increment'),
-        generatedAs: row.expression ? expression(row.expression) : undefined,
-      };
+    const createTable = statements.get(table) ?? '';
+    const rows = {
+      columns: columns.get(table) ?? [],
+      uniques: uniques.get(table) ?? [],
+      checks: checks.get(table) ?? [],
     };
     return {
-      columns: (columns.get(table) ?? []).map(describeColumn),
-      primaryKey: describeUnique('PRIMARY', keys.get('PRIMARY') ?? []).columns,
-      uniques: [...keys].filter(([name]) => name !== 'PRIMARY').map((key) => describeUnique(...key)),
-      checks: checks.filter(({ sql }) => !/^json_valid\(`[^`]*`\)$/.test(sql)),
-      exclusions: [],
+      ...describeTable(rows, server, createTable),
+      partitioning: partitioningOf(partitions.get(table) ?? [], createTable),
     };
   };
 }

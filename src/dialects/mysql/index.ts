@@ -14,6 +14,7 @@ export const mysql: Dialect = {
   ...semantics,
   drivers: ['mysql', 'mariadb'],
   introspect,
+  skipsEntityChecks: true,
   columnTypes,
   grammar,
   syntax,

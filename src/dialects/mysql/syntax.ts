@@ -13,7 +13,9 @@ function literal(value: Parameter): string {
 export const syntax: Syntax = {
   quote,
   literal,
+  caselessNames: true,
 
+  scriptEncoding: 'SET NAMES utf8mb4',
   strictMode: {
     before: `SET @scenarios_mode = @@sql_mode, sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO')`,
     after: 'SET sql_mode = @scenarios_mode',

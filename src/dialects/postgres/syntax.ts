@@ -17,7 +17,12 @@ function literal(value: Parameter): string {
 export const syntax: Syntax = {
   quote: doubleQuoted,
   literal,
+  caselessNames: false,
 
+  scriptEncoding: "SET client_encoding = 'UTF8'",
+  identityOverride: 'OVERRIDING SYSTEM VALUE',
+  arrayTypes:
+    /^(smallint|integer|bigint|numeric|real|double precision|boolean|text|character varying|uuid|enum|date|timestamp with(out)? time zone|jsonb?)$/,
   // Keys are checked at the end of a statement, deferrable or not.
   withDeferredKeys: (changes) => ({
     changes: [`WITH ${changes.map((change, at) => `"change ${at}" AS (${change})`).join(',\n')}\nSELECT`],

@@ -2,16 +2,20 @@ import type { QueryRunner } from 'typeorm';
 import { groupBy } from '../../model/memo';
 import type { TableDefinition } from '../catalog';
 import { coalescedIn, type TableDescription, type UniqueDescription } from '../description';
+import { splitAt } from '../sql-text';
 import { doubleQuoted, select, standardLiteral } from '../syntax';
 import { collationOf } from './collations';
 import { parseSqlType } from '../sql-type';
 import { readCreateIndex, readCreateTable } from './create-statements';
 
-function queriesFor(schema: string): Record<'statements' | 'columns' | 'uniques' | 'foreignKeys', string> {
+function queriesFor(
+  schema: string,
+): Record<'statements' | 'columns' | 'uniques' | 'foreignKeys' | 'triggers', string> {
   const [master, named] = [`${doubleQuoted(schema)}.sqlite_master`, standardLiteral(schema)];
   const tables = `(SELECT name FROM ${master} WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%') t`;
   return {
     statements: `SELECT name AS owner, sql FROM ${master} WHERE type IN ('table', 'index') AND sql IS NOT NULL`,
+    triggers: `SELECT lower(tbl_name) AS owner, sql FROM ${master} WHERE type = 'trigger' ORDER BY name`,
     columns: `
       SELECT t.name AS owner, c.name, c.type, c."notnull" AS required, c.dflt_value AS "default", c.pk, c.hidden
       FROM ${tables}, pragma_table_xinfo(t.name, ${named}) c ORDER BY c.cid`,
@@ -61,19 +65,35 @@ function describeUnique(
   statement: string,
   columns: TableDescription['columns'],
 ): Omit<UniqueDescription, 'name'> {
-  const { keys, names, where } = readCreateIndex(statement);
+  const { keys, parts: written, names, where } = readCreateIndex(statement);
+  const spelled = new Set(names.map((name) => name.toLowerCase()));
   const keyed = columns.filter(
-    ({ name }) => names.includes(name) || parts.some((part) => part.column === name),
+    ({ name }) => spelled.has(name.toLowerCase()) || parts.some((part) => part.column === name),
   );
-  const plain = parts.every(({ column, collation }) =>
-    keyed.some(({ name, type }) => name === column && type.collation === collationOf(collation)),
-  );
+  const expressions = parts.flatMap(({ column, collation }, at) => {
+    if (column === null) return written[at] ?? '';
+    const isPlain = keyed.some(
+      ({ name, type }) => name === column && type.collation === collationOf(collation),
+    );
+    return isPlain ? [] : `${doubleQuoted(column)} COLLATE ${collation}`;
+  });
   return {
     columns: keyed.map(({ name }) => name),
+    expressions,
     where,
     nullsEqual: coalescedIn(keys),
-    stricter: plain ? undefined : `compares ${keys || 'under another collation'}`,
+    stricter: expressions.length > 0 ? `compares ${keys || 'under another collation'}` : undefined,
   };
+}
+
+/** The first release missed a column that an expression spells in another letter case. */
+function asFirstRead(
+  unique: UniqueDescription,
+  parts: readonly UniqueRow[],
+  statement: string,
+): UniqueDescription {
+  const known = [...readCreateIndex(statement).names, ...parts.map(({ column }) => column)];
+  return { ...unique, columns: unique.columns.filter((name) => known.includes(name)) };
 }
 
 /** Reads the columns and constraints of one file's tables, and gives a way to look them up. */
@@ -88,6 +108,7 @@ export async function readDefinitions(
   const allColumns = await read<ColumnRow>(queries.columns);
   const uniques = await read<UniqueRow>(queries.uniques);
   const foreignKeys = await read<ForeignKeyRow>(queries.foreignKeys);
+  const triggers = await read<{ sql: string }>(queries.triggers);
   const statementOf = (name: string): string => statements.get(name)?.[0]?.sql ?? '';
   // A foreign key may spell its parent in another letter case, and leave out the parent's primary key.
   const spellings = new Map([...allColumns.keys()].map((name) => [name.toLowerCase(), name]));
@@ -98,7 +119,7 @@ export async function readDefinitions(
     const primaryKey = primaryKeyOf(rows);
     const columns = rows.map((row) => ({
       name: row.name,
-      type: parseSqlType(row.type, collationOf(text.columns.get(row.name)?.collation)),
+      type: { ...parseSqlType(row.type, collationOf(text.columns.get(row.name)?.collation)), advisory: true },
       typeName: row.type.replace(/\(.*/s, '').trim().toLowerCase(),
       nullable: !row.required && !row.pk,
       required:
@@ -107,13 +128,17 @@ export async function readDefinitions(
       default: row.default ?? undefined,
       generatedAs: text.columns.get(row.name)?.generatedAs,
     }));
+    const indexes = [...groupBy(uniques.get(name) ?? [], (row) => row.name)].map(([index, parts]) => ({
+      parts,
+      unique: { name: index, ...describeUnique(parts, statementOf(index), columns) },
+    }));
     return {
       columns,
       primaryKey,
-      uniques: [...groupBy(uniques.get(name) ?? [], (row) => row.name)].map(([index, parts]) => ({
-        name: index,
-        ...describeUnique(parts, statementOf(index), columns),
-      })),
+      uniques: indexes.map(({ unique }) => unique),
+      firstRelease: {
+        uniques: indexes.map(({ unique, parts }) => asFirstRead(unique, parts, statementOf(unique.name))),
+      },
       foreignKeys: [...groupBy(foreignKeys.get(name) ?? [], (row) => row.id).values()].map((parts) => {
         const table = spellings.get(parts[0]?.parent.toLowerCase() ?? '') ?? parts[0]?.parent ?? '';
         const parent = allColumns.get(table) ?? [];
@@ -129,6 +154,9 @@ export async function readDefinitions(
       }),
       checks: text.checks,
       exclusions: [],
+      triggerConditions: (triggers.get(name.toLowerCase()) ?? []).flatMap(({ sql }) =>
+        splitAt('WHEN', splitAt('BEGIN', sql)[0] ?? '').slice(1),
+      ),
     };
   };
 }

@@ -10,6 +10,7 @@ function concat(parts: readonly string[]): string {
 export const syntax: Syntax = {
   quote: doubleQuoted,
   literal: standardLiteral,
+  caselessNames: true,
 
   withDeferredKeys: (changes) => ({
     before: 'PRAGMA defer_foreign_keys = ON',

@@ -1,129 +1,162 @@
 import type { CheckDescription } from '../../dialects/description';
+import { columnsIn, listAssumptions } from '../../model/assumptions';
 import { rowFault } from '../../model/evaluate/integrity';
-import { nodes, type Expr } from '../../model/expression';
-import { InputError, type Place } from '../../model/problem';
-import type { Check, Column, Table } from '../../model/schema';
-import type { Dialect } from '../../dialects/dialect';
-import { withoutGenerated } from '../generated';
-import { readCondition, tableScope, Unsupported } from '../sql';
+import { compare, nodes, or } from '../../model/expression';
+import type { Place } from '../../model/problem';
+import type { Check, ColumnRule, Table } from '../../model/schema';
+import { columnRef } from '../typing';
+import { conditionIn, isExact, normalForm, partsOf, restates } from './conditions';
 import { distinct } from './distinct';
-import type { Findings } from './findings';
+import { foreignKeysOf } from './foreign-keys';
 import { withCheckedLengths } from './lengths';
 import { settle } from './narrow';
+import { partitionChecks } from './partitions';
 import { patternRule } from './pattern-check';
-import type { TableSource } from './sources';
+import { inDatabase, leaveToDatabase, type Reader, type Reading } from './rule-reading';
+import { uniquesOf } from './uniques';
 
-/** A table whose columns are known, while its constraints are read. */
-export interface Reader {
-  readonly source: TableSource;
-  readonly table: Table;
-  readonly dialect: Dialect;
-  readonly findings: Findings;
+/** What can be modelled of a check, and why the rest cannot. */
+interface ReadCheck {
+  readonly stated: CheckDescription;
+  readonly rules: readonly (Check | ColumnRule)[];
+  readonly obstacle?: string;
 }
 
-/** The condition, or why we cannot model it. */
-export function conditionIn(
-  sql: string,
-  { table, dialect }: Pick<Reader, 'table' | 'dialect'>,
-): Expr | string {
-  try {
-    return withoutGenerated(readCondition(sql, tableScope(table, dialect)), table);
-  } catch (error) {
-    if (error instanceof Unsupported) return error.problem.cause;
-    if (error instanceof InputError) return error.problems.map(({ cause }) => cause).join('; ');
-    throw error;
-  }
+const isCheck = (rule: Check | ColumnRule): rule is Check => 'condition' in rule;
+
+function meaningOf(rule: Check | ColumnRule): string {
+  return isCheck(rule) ? normalForm(rule.condition) : `${rule.column} ${rule.rule.name}`;
 }
 
-function leavesOf(condition: Expr): string {
-  const leaves = nodes(condition).flatMap((node) => {
-    if (node.kind === 'column') return node.column;
-    return node.kind === 'constant' && node.type.kind !== 'boolean'
-      ? String(node.value).replace(/(?<=\d)0+$/, '')
-      : [];
-  });
-  return [...new Set(leaves)].sort().join();
-}
-
-/**
- * Whether the database's condition is an entity's, which has the same name. Databases rewrite conditions, so the
- * two count as different only if they mention different columns or constants.
- */
-export function restates(
-  realSql: string | undefined,
-  declaredSql: string | undefined,
-  reader: Reader,
-): boolean {
-  if (realSql === undefined || declaredSql === undefined) return realSql === declaredSql;
-  const [real, declared] = [conditionIn(realSql, reader), conditionIn(declaredSql, reader)];
-  return typeof real === 'string' || (typeof declared !== 'string' && leavesOf(real) === leavesOf(declared));
-}
-
-export function inDatabase<Item extends { name: string }>(
-  items: readonly Item[],
-  table: string,
-): (Item & { place: Place })[] {
-  return items.map((item) => ({
-    ...item,
-    place: { path: `${item.name || 'a check'} on ${table} in the database` },
-  }));
+function readCheck(stated: CheckDescription, reader: Reader): ReadCheck {
+  const { sql: whole, place } = stated;
+  if (stated.lossy)
+    return { stated, rules: [], obstacle: "the database's catalog does not show all its characters" };
+  const isWhole = reader.source.asFirstRead || patternRule(whole, reader.table, reader.dialect);
+  const parts = isWhole ? [{ sql: whole, condition: conditionIn(whole, reader) }] : partsOf(whole, reader);
+  const read = parts.map(({ sql, condition }) =>
+    typeof condition === 'string'
+      ? (patternRule(sql, reader.table, reader.dialect) ?? condition)
+      : { condition, text: sql, place },
+  );
+  return {
+    stated,
+    rules: read.filter((each) => typeof each !== 'string'),
+    obstacle: read.find((each) => typeof each === 'string'),
+  };
 }
 
 /** Whether the check is on one column that has a list of values, and all of them pass. SQLite's enums are such. */
 function isImplied(check: Check, { table, dialect }: Reader): boolean {
-  const parts = nodes(check.condition);
-  const [name = '', ...others] = new Set(
-    parts.flatMap((node) => (node.kind === 'column' ? node.column : [])),
-  );
+  const [name = '', ...others] = new Set(columnsIn(check.condition));
   const column = table.columns.get(name);
-  if (!column?.oneOf || others.length > 0 || parts.some((node) => node.kind === 'now')) return false;
+  if (!column?.oneOf || others.length > 0 || nodes(check.condition).some(({ kind }) => kind === 'now'))
+    return false;
   const alone = { ...table, checks: [check] };
   return [...column.oneOf, ...(column.nullable ? [null] : [])].every(
     (value) => rowFault(alone, new Map([[name, value]]), { now: 0n, dialect }) === undefined,
   );
 }
 
-function statedChecks(reader: Reader): CheckDescription[] {
-  const { declared, real, name: table } = reader.source;
-  const own = distinct(declared?.checks ?? [], ({ name, sql }) => [name, sql]);
-  const added = (real?.checks ?? []).filter(
-    (check) => !own.some((other) => other.name === check.name && restates(check.sql, other.sql, reader)),
+/**
+ * An entity's check is certain only if the database has it too. Where TypeORM creates no checks, it is the
+ * application's own promise, as a validator is, unless a migration made one of that name.
+ */
+function readChecks(reader: Reader): Reading<Check | ColumnRule>[] {
+  const { declared, real, name: table, asFirstRead } = reader.source;
+  const own = distinct(declared?.checks ?? [], ({ name, sql }) => [name, sql]).map((each) =>
+    readCheck(each, reader),
   );
-  return [
-    ...own,
-    ...inDatabase(
-      distinct(added, ({ sql }) => sql),
-      table,
-    ),
-  ];
+  const isRestated = ({ name, sql }: CheckDescription): boolean =>
+    own.some(({ stated }) => stated.name === name && restates(sql, stated.sql, reader));
+  const listed = inDatabase(real?.checks ?? [], table).filter((check) => !asFirstRead || !isRestated(check));
+  const actual = distinct(listed, ({ sql, unenforced }) => [sql, unenforced]).map((each) =>
+    readCheck(each, reader),
+  );
+  const promised = own.filter(
+    ({ stated }) => reader.dialect.skipsEntityChecks && !listed.some(({ name }) => name === stated.name),
+  );
+  const enforced = new Set(
+    [...actual, ...promised].flatMap(({ stated, rules }) => (stated.unenforced ? [] : rules.map(meaningOf))),
+  );
+  const declaredMeanings = new Set(own.flatMap(({ rules }) => rules.map(meaningOf)));
+
+  const warn = ({ name, sql, place }: { name: string; sql: string; place?: Place }, obstacle: string): void =>
+    leaveToDatabase(
+      reader,
+      place,
+      `The check ${name ? `${name} ` : ''}(${sql}) is not modelled: ${obstacle}`,
+    );
+  for (const { stated, obstacle } of own) if (obstacle !== undefined) warn(stated, obstacle);
+  for (const { stated, obstacle } of actual) {
+    const isReported = own.some((each) => each.stated.name === stated.name && each.obstacle !== undefined);
+    if (obstacle !== undefined && !stated.unenforced && !isReported) warn(stated, obstacle);
+  }
+
+  const added = actual.flatMap(({ stated, rules }) =>
+    isRestated(stated)
+      ? rules
+          .filter((rule) => !declaredMeanings.has(meaningOf(rule)))
+          .map((rule) => ({ ...rule, incidental: true }))
+      : rules,
+  );
+  return [...own.flatMap(({ rules }) => rules), ...added].map((rule) => ({
+    rule,
+    certain:
+      asFirstRead ||
+      ((!real || enforced.has(meaningOf(rule))) && (!isCheck(rule) || isExact(rule.condition))),
+  }));
 }
 
-/** The table with its checks. Those that match a column against a pattern become that column's rules. */
+/** An enum whose members cannot all be read has no list of values. The members that can be read are assumed. */
+function legibleMembers({ source, table }: Reader): Reading<Check>[] {
+  return (source.real?.columns ?? []).flatMap(({ name, type: { lossy, members = [] } }) => {
+    const column = table.columns.get(name);
+    const legible = members.map(String).filter((member) => !member.includes('?'));
+    if (!lossy || column?.domain.kind !== 'string' || column.oneOf || legible.length === 0) return [];
+    const own = columnRef(table.name, column);
+    const condition = or(
+      legible.map((value) => compare(own, '=', { kind: 'constant', value, type: own.type })),
+    );
+    return {
+      rule: { condition, text: `${name} is a member of its enum`, place: column.place },
+      certain: false,
+    };
+  });
+}
+
+/**
+ * The table with its checks, and with its assumptions of every kind. A check that matches a column against a pattern
+ * becomes that column's rule.
+ */
 export function withChecks(reader: Reader): Table {
-  const { source, table, dialect, findings } = reader;
-  const columns = new Map<string, Column>(table.columns);
-  const checks: Check[] = [];
-  const warn = (place: Place | undefined, what: string): number =>
-    findings.warnings.push({ place, cause: `${what}; the database has the last word` });
-  for (const { name, sql, place } of statedChecks(reader)) {
-    const condition = conditionIn(sql, reader);
-    if (typeof condition !== 'string') {
-      checks.push({ condition, text: sql, place });
-      continue;
-    }
-    const pattern = patternRule(sql, table, dialect);
-    const column = pattern && columns.get(pattern.column);
-    if (column) {
-      const rules = distinct([...(column.rules ?? []), pattern.rule], (rule) => rule.name);
-      columns.set(column.name, { ...column, ...settle({ ...column, rules }) });
-    } else {
-      warn(place, `The check ${name ? `${name} ` : ''}(${sql}) is not modelled: ${condition}`);
-    }
+  const { source, table, findings } = reader;
+  const warned = findings.warnings.length;
+  const read = [...readChecks(reader), ...partitionChecks(reader), ...legibleMembers(reader)];
+  const rulesOf = (certain: boolean): (Check | ColumnRule)[] =>
+    read.filter((each) => each.certain === certain).map(({ rule }) => rule);
+  const needed = (checks: readonly Check[]): Check[] => checks.filter((check) => !isImplied(check, reader));
+  const [certain, assumed] = [rulesOf(true), rulesOf(false)];
+
+  const columns = new Map(table.columns);
+  for (const [name, column] of columns) {
+    const patterns = certain.flatMap((each) => (!isCheck(each) && each.column === name ? each.rule : []));
+    const rules = distinct([...(column.rules ?? []), ...patterns], (rule) => rule.name);
+    const ruled = patterns.length > 0 ? { ...column, ...settle({ ...column, rules }) } : column;
+    columns.set(name, withCheckedLengths(ruled, certain.filter(isCheck)));
   }
-  for (const name of new Set([...(source.declared?.exclusions ?? []), ...(source.real?.exclusions ?? [])])) {
-    warn(table.place, `The exclusion constraint ${name} is not modelled`);
-  }
-  for (const column of columns.values()) columns.set(column.name, withCheckedLengths(column, checks));
-  const needed = checks.filter((check) => !isImplied(check, reader));
-  return { ...table, columns, checks: distinct([...table.checks, ...needed], (check) => check.condition) };
+  const checks = distinct([...table.checks, ...needed(certain.filter(isCheck))], (check) => check.condition);
+  const assumptions = {
+    uniques: uniquesOf(reader, 'assumed'),
+    foreignKeys: foreignKeysOf(source, 'assumed'),
+    checks: distinct(needed(assumed.filter(isCheck)), (check) => check.condition),
+    columnRules: assumed.flatMap((rule) => (isCheck(rule) ? [] : rule)),
+  };
+  return {
+    ...table,
+    columns,
+    checks,
+    ...(listAssumptions(assumptions).length > 0 && { assumed: assumptions }),
+    ...(findings.warnings.length > warned && { hasUnmodelledRules: true }),
+  };
 }

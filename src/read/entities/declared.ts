@@ -159,7 +159,9 @@ export function declaredTables(dataSource: DataSource, catalog: Catalog): Declar
           sql: expression,
           place: locate(target, root.name, { text: expression }),
         })),
-      exclusions: family.flatMap((entity) => entity.exclusions.map((exclusion) => exclusion.name)),
+      exclusions: family
+        .flatMap((entity) => entity.exclusions)
+        .map(({ name, expression }) => ({ name, sql: expression })),
     };
   });
 }

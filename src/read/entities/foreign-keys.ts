@@ -2,15 +2,29 @@ import { scaleOf } from '../../model/expression';
 import type { Column, ForeignKey, Table } from '../../model/schema';
 import { distinct } from './distinct';
 import type { Findings } from './findings';
-import { wholeTableKeys, type TableSource } from './sources';
+import type { Reading } from './rule-reading';
+import type { TableSource } from './sources';
 
-export function foreignKeysOf({ declared, real, name }: TableSource): ForeignKey[] {
+/** A partition's own key binds only some rows, and a key that is not enforced binds none. They are assumed. */
+function readKeys({ declared, real, name, asFirstRead }: TableSource): Reading<ForeignKey>[] {
   const place = { path: `${name} in the database` };
-  const keys = [...(declared?.foreignKeys ?? []), ...wholeTableKeys(real).map((key) => ({ ...key, place }))];
-  return distinct(keys, ({ columns, table, references }) => [
+  const isLoose = ({ columns }: ForeignKey): boolean =>
+    !asFirstRead && (real?.looseKeys ?? []).some((loose) => loose.join() === columns.join());
+  const keys = [
+    ...(declared?.foreignKeys ?? []).map((rule) => ({ rule, certain: true })),
+    ...(real?.foreignKeys ?? []).map(({ columns, table, references, childFilter }) => ({
+      rule: { columns, table, references, place },
+      certain: childFilter === undefined,
+    })),
+  ].sort((a, b) => Number(b.certain) - Number(a.certain));
+  return distinct(keys, ({ rule: { columns, table, references } }) => [
     columns.map((column, at) => `${column} ${references[at]}`).sort(),
     table,
-  ]);
+  ]).map(({ rule, certain }) => ({ rule, certain: certain && !isLoose(rule) }));
+}
+
+export function foreignKeysOf(source: TableSource, kind: 'certain' | 'assumed' = 'certain'): ForeignKey[] {
+  return readKeys(source).flatMap(({ rule, certain }) => (certain === (kind === 'certain') ? rule : []));
 }
 
 function areAlike(own: Column | undefined, referred: Column | undefined): boolean {
@@ -25,7 +39,7 @@ export function withSoundKeys(
   parentOf: (name: string) => Table | undefined,
   { warnings }: Findings,
 ): Table {
-  const foreignKeys = table.foreignKeys.filter(({ columns, table: name, references, place }) => {
+  const isSound = ({ columns, table: name, references, place }: ForeignKey): boolean => {
     const parent = parentOf(name);
     const sound = columns.every((column, at) =>
       areAlike(table.columns.get(column), parent?.columns.get(references[at] ?? '')),
@@ -37,6 +51,11 @@ export function withSoundKeys(
         cause: `The reference from ${table.name} (${columns.join(', ')}) to ${name} is not modelled: ${why}`,
       });
     return sound;
-  });
-  return { ...table, foreignKeys };
+  };
+  const { assumed } = table;
+  return {
+    ...table,
+    foreignKeys: table.foreignKeys.filter(isSound),
+    ...(assumed && { assumed: { ...assumed, foreignKeys: assumed.foreignKeys.filter(isSound) } }),
+  };
 }

@@ -1,13 +1,19 @@
 import { isNull, nodes, not, scaleOf, typeOf, type Expr } from '../../model/expression';
 import { columnOf, type Check, type Column, type Table } from '../../model/schema';
 import type { Dialect } from '../../dialects/dialect';
-import { conditionIn } from './constraints';
+import { conditionIn } from './conditions';
 import type { TableSource } from './sources';
 
 /** The SQL of a generated column. */
 export function generatedAs({ declared, real }: TableSource, name: string): string | undefined {
   const [own, actual] = [declared, real].map((table) => table?.columns.find((each) => each.name === name));
   return own?.generatedAs ?? actual?.generatedAs;
+}
+
+/** Whether `generatedAs` has all the characters of the column's SQL. */
+export function hasExactExpression({ declared, real }: TableSource, name: string): boolean {
+  const [own, actual] = [declared, real].map((table) => table?.columns.find((each) => each.name === name));
+  return own?.generatedAs !== undefined || !actual?.lossy;
 }
 
 /** The database converts a value to its column's type, and we cannot follow it if that rounds. */
@@ -23,7 +29,10 @@ export function withGeneratedValues(bare: Table, source: TableSource, dialect: D
   const checks: Check[] = [...bare.checks];
   const table = { ...bare, columns, checks };
   for (const column of bare.columns.values()) {
-    const sql = column.derived ? generatedAs(source, column.name) : undefined;
+    const sql =
+      column.derived && hasExactExpression(source, column.name)
+        ? generatedAs(source, column.name)
+        : undefined;
     // The SQL reader takes conditions, so the value is read as the operand of one.
     const test = sql === undefined ? undefined : conditionIn(`(${sql}) IS NULL`, { table, dialect });
     if (typeof test !== 'object' || test.kind !== 'isNull') continue;

@@ -7,10 +7,11 @@ import { loadSqlParser } from '../sql';
 import { declaredTables, hasTable, tableNameOf } from './declared';
 import type { Entities, MappedTable } from './entities';
 import { noFindings } from './findings';
+import { firstReadings } from './first-release';
 import { withSoundKeys } from './foreign-keys';
 import { checkKeptParents, withKeptRows } from './kept';
 import { resolveOverrides, type ColumnOptions } from './overrides';
-import { tableSources } from './sources';
+import { tableSources, type TableSource } from './sources';
 import { inEntitySpelling } from './spelling';
 import { readTable } from './table';
 
@@ -52,8 +53,11 @@ export async function readEntities(dataSource: DataSource, options: EntityOption
   const [catalog] = await Promise.all([catalogForEntities(dataSource), loadSqlParser()]);
   const findings = noFindings();
   const declared = declaredTables(dataSource, catalog);
-  const real = dialect.name === 'postgres' ? catalog : inEntitySpelling(catalog, declared);
-  const sources = tableSources(declared, real, options.keep ?? [], findings);
+  const sourcesIn = (listed: Catalog, found = noFindings()): TableSource[] => {
+    const real = dialect.syntax.caselessNames ? inEntitySpelling(listed, declared) : listed;
+    return tableSources(declared, real, options.keep ?? [], found);
+  };
+  const sources = sourcesIn(catalog, findings);
   const overrides = resolveOverrides(options.columns ?? {}, sources, findings);
 
   const read = new Map<string, MappedTable>();
@@ -62,11 +66,18 @@ export async function readEntities(dataSource: DataSource, options: EntityOption
     read.set(source.name, source.kept ? await withKeptRows(mapped, dataSource, findings) : mapped);
   }
   const parentOf = (name: string): Table | undefined => read.get(name)?.table;
+  const sound = new Map(
+    [...read].map(([name, { table }]) => [name, withSoundKeys(table, parentOf, findings)]),
+  );
+  const firstOf = firstReadings(catalog, sourcesIn, sound, { dialect, overrides });
   const tables = new Map(
-    [...read].map(([name, mapped]) => [
-      name,
-      { ...mapped, table: withSoundKeys(mapped.table, parentOf, findings) },
-    ]),
+    [...read].map(([name, mapped]): [string, MappedTable] => {
+      const current = sound.get(name) ?? mapped.table;
+      return [
+        name,
+        { ...mapped, table: { ...current, readings: () => ({ first: firstOf(name), current }) } },
+      ];
+    }),
   );
   const schema = new Map([...tables].map(([name, { table }]) => [name, table]));
   checkKeptParents(schema, findings);

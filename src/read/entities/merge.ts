@@ -19,13 +19,13 @@ function within(members: readonly Value[] | undefined, { oneOf }: Values): reado
   return members && labels ? members.filter((member) => labels.includes(String(member))) : (members ?? oneOf);
 }
 
-function mergeValues(declared: Values, real: Values, dialect: Dialect): Values {
+function mergeValues(declared: Values, real: Values, isAdvisory: boolean): Values {
   const [own, other] = [declared.domain, real.domain];
   if (own.kind === 'opaque' && other.kind === 'opaque') {
     if (!own.element || !other.element)
       return own.type === other.type ? { domain: { ...own, ...other } } : declared;
     return {
-      domain: { ...own, element: { ...own.element, ...mergeValues(own.element, other.element, dialect) } },
+      domain: { ...own, element: { ...own.element, ...mergeValues(own.element, other.element, isAdvisory) } },
     };
   }
   if (own.kind === other.kind) {
@@ -36,20 +36,34 @@ function mergeValues(declared: Values, real: Values, dialect: Dialect): Values {
   }
   // TypeORM keeps some types in columns of another, and SQLite's column types are only hints.
   const emulated = own.kind === 'opaque' || own.kind === 'boolean' || declared.oneOf !== undefined;
-  if (!emulated && dialect.name !== 'sqlite') return real;
+  if (!emulated && !isAdvisory) return real;
   return declared.oneOf ? { ...declared, oneOf: within(declared.oneOf, real) } : declared;
 }
 
 function undeclaredValues(type: SqlType, dialect: Dialect): Values {
-  const isBoolean = dialect.name === 'mysql' && type.name === 'tinyint' && type.precision === 1;
-  return isBoolean ? { domain: { kind: 'boolean' } } : valuesOfType(type, dialect);
+  return type.storesBoolean ? { domain: { kind: 'boolean' } } : valuesOfType(type, dialect);
+}
+
+/** Gives back the characters that the catalog lost from an enum's or a set's members, where the entity has them. */
+function withExactMembers(real: SqlType, declared: SqlType | undefined): SqlType {
+  if (!real.lossy) return real;
+  const listed = (real.members ?? []).map(String);
+  const asListed = (member: string | number): string =>
+    String(member).replace(/[\u{10000}-\u{10ffff}]/gu, '?');
+  if (declared?.members)
+    return { ...real, members: declared.members.filter((member) => listed.includes(asListed(member))) };
+  return {
+    ...real,
+    members: real.name === 'set' ? listed.filter((member) => !member.includes('?')) : undefined,
+  };
 }
 
 /** What both the declared type and the real one hold. If the database repeats the entity, that is the declared. */
 function valuesOfTypes({ declared, real }: ColumnSource, dialect: Dialect): Values {
-  if (!declared) return undeclaredValues((real as ColumnDescription).type, dialect);
+  const actual = real && withExactMembers(real.type, declared?.type);
+  if (!declared) return undeclaredValues(actual as SqlType, dialect);
   const own = valuesOfType(declared.type, dialect);
-  return real ? mergeValues(own, valuesOfType(real.type, dialect), dialect) : own;
+  return actual ? mergeValues(own, valuesOfType(actual, dialect), actual.advisory === true) : own;
 }
 
 /** What the column may hold, by its types and by what TypeORM and the property use it for. */

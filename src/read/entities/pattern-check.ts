@@ -1,7 +1,8 @@
 import { ignoresCase } from '../../model/collation';
 import type { Rule } from '../../model/domain';
-import type { Table } from '../../model/schema';
+import type { ColumnRule, Table } from '../../model/schema';
 import type { Dialect } from '../../dialects/dialect';
+import { tokenize } from '../sql/tokens';
 import { findName } from '../suggest';
 import { attempt } from './findings';
 
@@ -41,23 +42,32 @@ function toRegExp(pattern: string, flags: string): RegExp | undefined {
     : attempt(() => new RegExp(source, flags));
 }
 
+/**
+ * Whether `\w` or `[[:alpha:]]` takes an `é` depends on the database's locale, and whether `.` takes a line break on
+ * its flags. So a text also passes if it does with such characters as ordinary ones of their kind.
+ */
+function readingsOf(value: string, pattern: string): string[] {
+  if (/^[ -~]*$/.test(value)) return [value];
+  const oneUnitEach = value.replace(/\n$/, '').replace(/[\n\r\u{10000}-\u{10ffff}]/gu, '§');
+  if (!/\[:|\\[wds]/i.test(pattern)) return [value, oneUnitEach];
+  const asAscii = oneUnitEach.replace(/[^ -~]/g, (character) => {
+    if (/\p{L}/u.test(character)) return /\p{Lu}/u.test(character) ? 'A' : 'a';
+    return /\p{Nd}/u.test(character) ? '0' : character;
+  });
+  return [value, oneUnitEach, asAscii];
+}
+
 /** A check that matches one text column against a regular expression, as a rule on that column. */
-export function patternRule(
-  sql: string,
-  table: Table,
-  dialect: Dialect,
-): { column: string; rule: Rule } | undefined {
+export function patternRule(sql: string, table: Table, dialect: Dialect): ColumnRule | undefined {
   const [, guarded, name = '', operator = '', quoted = ''] = PATTERN_CHECK.exec(bare(sql)) ?? [];
   const column = table.columns.get(findName(name, table.columns) ?? '');
   if (column?.domain.kind !== 'string' || (guarded ?? name) !== name) return undefined;
-  const text = quoted.replaceAll("''", "'");
+  const text = tokenize(`'${quoted}'`, dialect)[0]?.text ?? '';
   const caseless = operator.endsWith('*') || ignoresCase(column.domain.collation);
-  const pattern = toRegExp(
-    dialect.name === 'mysql' ? text.replace(/\\(.)/g, '$1') : text,
-    caseless ? 'i' : '',
-  );
+  const pattern = toRegExp(text, caseless ? 'i' : '');
   if (!pattern) return undefined;
   const wanted = !/^(!|NOT)/i.test(operator);
-  const accepts: Rule['accepts'] = (value) => typeof value === 'string' && pattern.test(value) === wanted;
+  const accepts: Rule['accepts'] = (value) =>
+    typeof value === 'string' && readingsOf(value, text).some((each) => pattern.test(each) === wanted);
   return { column: column.name, rule: { name: `${wanted ? 'matches' : 'notMatches'}(${pattern})`, accepts } };
 }

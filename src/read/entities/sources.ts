@@ -1,5 +1,4 @@
 import type { Catalog, StoredTable } from '../../dialects/catalog';
-import type { ForeignKeyDescription } from '../../dialects/description';
 import { compareText } from '../../model/text';
 import { didYouMean } from '../suggest';
 import type { DeclaredTable } from './declared';
@@ -12,13 +11,8 @@ export interface TableSource {
   readonly declared?: DeclaredTable;
   readonly real?: StoredTable;
   readonly kept: boolean;
-}
-
-/** The foreign keys that hold for every row. A key on a partition holds only for some. */
-export function wholeTableKeys(table: StoredTable | undefined): ForeignKeyDescription[] {
-  return (table?.foreignKeys ?? [])
-    .filter(({ childFilter, parentFilter }) => childFilter === undefined && parentFilter === undefined)
-    .map(({ columns, table: parent, references }) => ({ columns, table: parent, references }));
+  /** Its rules are to be read as the first release did, which took every one for certain. */
+  readonly asFirstRead?: boolean;
 }
 
 function keptNames(
@@ -58,7 +52,7 @@ export function tableSources(
     const path = (entities.get(name) ?? real)?.path;
     if (path === undefined) continue;
     sources.push({ name, path, declared: entities.get(name), real, kept: kept.has(name) });
-    for (const key of wholeTableKeys(real)) names.add(key.table);
+    for (const key of real?.foreignKeys ?? []) names.add(key.table);
   }
   return sources.sort((a, b) => compareText(a.name, b.name));
 }

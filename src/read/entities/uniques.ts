@@ -1,12 +1,18 @@
 import type { UniqueDescription } from '../../dialects/description';
-import { and, isNull, type Expr } from '../../model/expression';
+import { isDeterministic } from '../../model/collation';
+import { and, isNull, nodes, type Expr } from '../../model/expression';
+import { memo } from '../../model/memo';
 import { columnOf, type Column, type Unique } from '../../model/schema';
 import { tokenize } from '../sql/tokens';
 import { findName } from '../suggest';
 import { columnRef } from '../typing';
-import { conditionIn, inDatabase, restates, type Reader } from './constraints';
+import { conditionIn, isExact, normalForm, restates } from './conditions';
 import { distinct } from './distinct';
-import { generatedAs } from './generated-columns';
+import { exclusionUniques } from './exclusions';
+import { noFindings } from './findings';
+import { generatedAs, hasExactExpression } from './generated-columns';
+import { partitionUniques } from './partitions';
+import { inDatabase, leaveToDatabase, type Reader, type Reading } from './rule-reading';
 
 /** Each such column doubles the number of uniques that stand for the index. */
 const MOST_NULLS_EQUAL = 4;
@@ -18,25 +24,70 @@ function columnsIn(sql: string, { table, dialect }: Reader): string[] {
     .filter((name) => !columnOf(table, name).derived);
 }
 
+/** Whether texts that differ may be equal in the column. */
+function isLoose({ domain }: Column): boolean {
+  return domain.kind === 'string' && !isDeterministic(domain.collation);
+}
+
+/** Whether rows that agree in the columns also agree in the value. `'a'` may equal `'A'`, while their hashes differ. */
+function keepsEquality(sql: string, reader: Reader): boolean {
+  const loose = columnsIn(sql, reader).some((name) => isLoose(columnOf(reader.table, name)));
+  return !loose || /^[\s(]*(lower|upper|lcase|ucase)\s*\(/i.test(sql);
+}
+
+/** Whether the value is NULL only if a column that it reads is. */
+function isNullOnlyWithColumn(sql: string, reader: Reader): boolean {
+  const test = conditionIn(`(${sql}) IS NULL`, reader);
+  if (typeof test === 'string' || test.kind !== 'isNull' || /\b(case|if|iif|nullif)\b/i.test(sql))
+    return false;
+  return nodes(test.operand).every((node) =>
+    node.kind === 'arithmetic' ? '+-*'.includes(node.op) : node.kind !== 'constant' || node.value !== null,
+  );
+}
+
+/** The unique for only the rows in which a value is not NULL. Rows that agree in the value's columns collide there. */
+function whereSet(unique: UniqueDescription, sql: string, from: readonly string[]): UniqueDescription {
+  const conditions = [...(unique.where === undefined ? [] : [`(${unique.where})`]), `(${sql}) IS NOT NULL`];
+  return { ...unique, nullsEqual: [...(unique.nullsEqual ?? []), ...from], where: conditions.join(' AND ') };
+}
+
+/** A unique on expressions, as one on the columns that they read. */
+function throughExpressions(stated: Reading<UniqueDescription>, reader: Reader): Reading<UniqueDescription> {
+  return (stated.rule.expressions ?? []).reduce(({ rule, certain }, written) => {
+    const sql = written.replace(/\s+COLLATE\s+("[^"]*"|\w+)$/i, '');
+    const isKept = certain && keepsEquality(sql, reader);
+    if (isNullOnlyWithColumn(sql, reader)) return { rule, certain: isKept };
+    const isReadable = typeof conditionIn(`(${sql}) IS NULL`, reader) !== 'string';
+    if (!isReadable) return { rule, certain: false };
+    return { rule: whereSet(rule, sql, columnsIn(sql, reader)), certain: isKept };
+  }, stated);
+}
+
 /**
  * A unique on a generated column, as one on the columns that it is computed from: rows that agree in those agree in
  * it. MySQL has no partial index, and this is how its applications write one.
  */
-function throughGenerated(unique: UniqueDescription, reader: Reader): UniqueDescription {
-  return unique.columns.reduce((sofar, name): UniqueDescription => {
-    const sql = generatedAs(reader.source, name);
-    if (sql === undefined || !reader.table.columns.has(name)) return sofar;
-    const from = columnsIn(sql, reader);
-    const isSet = columnOf(reader.table, name).nullable ? [`(${sql}) IS NOT NULL`] : [];
-    const conditions = [...(sofar.where === undefined ? [] : [`(${sofar.where})`]), ...isSet];
-    return {
-      ...sofar,
-      columns: [...new Set([...sofar.columns.filter((each) => each !== name), ...from])],
-      nullsEqual: [...(sofar.nullsEqual ?? []), ...from],
-      where: conditions.join(' AND ') || undefined,
+function throughGenerated(stated: Reading<UniqueDescription>, reader: Reader): Reading<UniqueDescription> {
+  const { source, table } = reader;
+  return stated.rule.columns.reduce((sofar, name) => {
+    const sql = generatedAs(source, name);
+    if (sql === undefined || !table.columns.has(name)) return sofar;
+    const [column, from] = [columnOf(table, name), columnsIn(sql, reader)];
+    const rule = {
+      ...sofar.rule,
+      columns: [...new Set([...sofar.rule.columns.filter((each) => each !== name), ...from])],
       stricter: `compares the generated column ${name}`,
     };
-  }, unique);
+    const isReadable = typeof conditionIn(`(${sql}) IS NULL`, reader) !== 'string';
+    const readsGenerated = tokenize(sql, reader.dialect).some(({ text }) => table.columns.get(text)?.derived);
+    const isKept = keepsEquality(sql, reader) || (isReadable && isLoose(column));
+    return {
+      rule: column.nullable
+        ? whereSet(rule, sql, from)
+        : { ...rule, nullsEqual: [...(rule.nullsEqual ?? []), ...from] },
+      certain: sofar.certain && isKept && !readsGenerated && hasExactExpression(source, name),
+    };
+  }, stated);
 }
 
 /** Where NULLs count as equal: for each set of such columns, the rows that lack just those differ in the rest. */
@@ -52,14 +103,16 @@ function withNullsEqual(unique: Unique, nullable: readonly Column[], table: stri
   );
 }
 
-function uniqueOf(stated: UniqueDescription, reader: Reader): Unique[] {
-  const { name, columns, where, nullsEqual = [], stricter, place } = throughGenerated(stated, reader);
-  const { table, findings } = reader;
-  const warn = (cause: string): number =>
-    findings.warnings.push({ place, cause: `The unique index ${name} ${cause}` });
+function readUnique(stated: Reading<UniqueDescription>, reader: Reader): Reading<Unique>[] {
+  const { table, source } = reader;
+  const read = throughGenerated(source.asFirstRead ? stated : throughExpressions(stated, reader), reader);
+  const { name, columns, where, nullsEqual = [], stricter, place } = read.rule;
+  const warn = (cause: string): void => leaveToDatabase(reader, place, `The unique index ${name} ${cause}`);
   const condition = where === undefined ? undefined : conditionIn(where, reader);
   if (typeof condition === 'string')
-    warn(`is applied to every row, since its condition (${where}) is not modelled: ${condition}`);
+    warn(
+      `is applied to every row where that is possible, since its condition (${where}) is not modelled: ${condition}`,
+    );
 
   const nullable = [...table.columns.values()].filter(
     (each) => each.nullable && nullsEqual.includes(each.name),
@@ -69,31 +122,75 @@ function uniqueOf(stated: UniqueDescription, reader: Reader): Unique[] {
   const keyed = all.filter((each) => each.columns.length > 0);
   const isWhole = keyed.length === 2 ** nullable.length;
   const missed = stricter ?? (isWhole ? undefined : 'takes NULLs as equal');
-  if (missed) warn(`${missed}, which is not modelled; the database has the last word`);
-  return keyed;
+  if (missed) warn(`${missed}, which is not modelled`);
+  const certain = read.certain && typeof condition !== 'string' && (!condition || isExact(condition));
+  return keyed.map((rule) => ({ rule, certain }));
 }
 
-export function uniquesOf(reader: Reader): Unique[] {
-  const { declared, real } = reader.source;
-  const keyOf = (columns: readonly string[]): string => JSON.stringify(columns.toSorted());
-  const own = declared?.uniques ?? [];
-  const added = (real?.uniques ?? []).filter(
-    (unique) =>
-      unique.stricter ||
-      unique.nullsEqual?.length ||
-      !own.some(
-        (other) =>
-          other.name === unique.name &&
-          keyOf(other.columns) === keyOf(unique.columns) &&
-          restates(unique.where, other.where, reader),
-      ),
-  );
+const keyOf = (columns: readonly string[]): string => JSON.stringify(columns.toSorted());
+
+/** Whether rows that meet the one unique also meet the other. */
+function implies(one: Unique, other: Unique): boolean {
+  const coversRows = !one.where || (other.where && normalForm(one.where) === normalForm(other.where));
+  return Boolean(coversRows) && one.columns.every((column) => other.columns.includes(column));
+}
+
+/** An entity's unique is certain only if the database has it too, under any name. */
+function readUniques(reader: Reader): Reading<Unique>[] {
+  const { declared, real, asFirstRead } = reader.source;
+  const own = distinct(declared?.uniques ?? [], ({ name }) => name);
+  const isRestated = (unique: UniqueDescription): boolean =>
+    !unique.stricter &&
+    !unique.nullsEqual?.length &&
+    own.some(
+      (other) =>
+        other.name === unique.name &&
+        keyOf(other.columns) === keyOf(unique.columns) &&
+        restates(unique.where, other.where, reader),
+    );
   const realKey = real?.primaryKey.length ? [{ name: 'the primary key', columns: real.primaryKey }] : [];
-  const uniques = [
-    ...distinct(own, ({ name }) => name),
-    ...inDatabase([...added, ...realKey], reader.table.name),
-  ]
-    .flatMap((unique) => uniqueOf(unique, reader))
-    .filter(({ columns }) => keyOf(columns) !== keyOf(reader.table.primaryKey));
-  return distinct(uniques, ({ columns, where }) => [keyOf(columns), where]);
+  const listed = [
+    ...[...(real?.uniques ?? []), ...realKey].map((rule) => ({ rule, certain: true })),
+    ...partitionUniques(reader),
+  ];
+  const quiet = { ...reader, findings: noFindings() };
+  const declaredRules = own.flatMap((rule) => readUnique({ rule, certain: true }, reader));
+  const actual = listed.flatMap(({ rule: stated, certain }) =>
+    inDatabase([stated], reader.table.name).flatMap((rule) => {
+      const restated = isRestated(rule);
+      return readUnique({ rule, certain }, restated ? quiet : reader).map((each) => ({ ...each, restated }));
+    }),
+  );
+
+  const enforced = actual.filter(({ certain }) => certain).map(({ rule }) => rule);
+  const isNew = (unique: Unique): boolean =>
+    !declaredRules.some(({ rule }) => implies(rule, unique) && implies(unique, rule));
+  return [
+    ...declaredRules.map(({ rule, certain }) => ({
+      rule,
+      certain: certain && (!real || enforced.some((each) => implies(each, rule))),
+    })),
+    ...actual.flatMap(({ rule, certain, restated }) => {
+      if (!restated) return { rule, certain };
+      return !asFirstRead && certain && isNew(rule) ? { rule: { ...rule, incidental: true }, certain } : [];
+    }),
+  ];
+}
+
+/** Remembered, so that each warning is given once. */
+const readingsOf = memo((reader: Reader): Reading<Unique>[] => {
+  const { source, table } = reader;
+  const read = source.asFirstRead
+    ? readUniques(reader).map(({ rule }) => ({ rule, certain: true }))
+    : [...readUniques(reader), ...exclusionUniques(reader)];
+  return read.filter(({ rule }) => keyOf(rule.columns) !== keyOf(table.primaryKey));
+});
+
+/** The certain uniques, or the assumed ones. Some stand for exclusion constraints. */
+export function uniquesOf(reader: Reader, kind: 'certain' | 'assumed' = 'certain'): Unique[] {
+  const chosen = readingsOf(reader).filter(({ certain }) => certain === (kind === 'certain'));
+  return distinct(
+    chosen.map(({ rule }) => rule),
+    ({ columns, where }) => [keyOf(columns), where],
+  );
 }
