@@ -6,6 +6,7 @@ import { isJson } from '../project/files';
 import { suiteOf, type Project } from '../project/project';
 import { asShown, resultOf } from '../project/result';
 import { replaceFile } from '../project/write-file';
+import type { Suite } from '../read/suite';
 import { printData, say } from '../report/terminal';
 import { describeUnsolved, summarize } from '../report/terminal-summary';
 import { EXIT } from './exit';
@@ -21,9 +22,17 @@ interface ExportFlags extends Flags, GroupSelector {
 /** How an export opens, as SQL or as JSON. */
 const OPENING = /^(?:-- Group \d+\. Its cases|\{\s*"id":\s*\d+,\s*"rows":)/;
 
+async function acceptedGroup(suite: Suite, chosen: Group): Promise<Group> {
+  const { exportGroup } = require('../database/export') as typeof import('../database/export');
+  const { group, untried } = await exportGroup(suite, chosen);
+  if (untried !== undefined) say(untried);
+  return group;
+}
+
 async function asSql(project: Project, chosen: Group): Promise<string> {
   const { exportSql } = require('../database/export') as typeof import('../database/export');
-  const { sql, group } = await exportSql(suiteOf(project), chosen);
+  const { sql, group, untried } = await exportSql(suiteOf(project), chosen);
+  if (untried !== undefined) say(untried);
   // As JSON, no name or input can hold the line break that would end its comment.
   const cases = group.cases.map(
     (each) => `-- ${JSON.stringify(each.name)}: ${JSON.stringify(asShown(each, project.model).inputs)}`,
@@ -31,7 +40,8 @@ async function asSql(project: Project, chosen: Group): Promise<string> {
   return [`-- Group ${group.id}. Its cases and their inputs:`, ...cases, sql].join('\n');
 }
 
-function asJson({ model }: Project, plan: Plan, group: Group): string {
+async function asJson({ model, suite }: Project, plan: Plan, chosen: Group): Promise<string> {
+  const group = suite ? await acceptedGroup(suite, chosen) : chosen;
   return JSON.stringify(resultOf({ ...plan, groups: [group] }, model).states[0], undefined, 2);
 }
 
@@ -46,7 +56,7 @@ async function exportState(project: Project, flags: ExportFlags): Promise<void> 
     process.exitCode = EXIT.failed;
     return;
   }
-  const text = flags.format === 'json' ? asJson(project, plan, group) : await asSql(project, group);
+  const text = flags.format === 'json' ? await asJson(project, plan, group) : await asSql(project, group);
   if (flags.output === undefined) return printData(text);
   replaceFile(flags.output, `${text}\n`, 'the export');
   say(`Wrote group ${group.id} to ${flags.output}.`);

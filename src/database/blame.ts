@@ -42,7 +42,7 @@ export function withBlame(runner: QueryRunner, error: unknown, triggers: readonl
   }
   const blamed = blameTriggers(runner, triggers);
   if (blamed.length === 0) return error;
-  if (error instanceof Disagreement) return new Disagreement([...error.problems, ...blamed]);
+  if (error instanceof Disagreement) return error.with(blamed);
   if (!isFailedQuery(error)) return error;
   return new Disagreement([{ cause: `The database rejected the state: ${error.message}` }, ...blamed]);
 }

@@ -2,8 +2,9 @@ import type { QueryRunner } from 'typeorm';
 import { entry } from '../model/memo';
 import type { PlainRow } from '../model/schema';
 import type { TableRows } from './table-rows';
-import { dialectOf, syntaxOf } from '../dialects';
+import { syntaxOf } from '../dialects';
 import type { Parameter } from '../dialects/syntax';
+import { insertSql } from '../typeorm/insert-builder';
 import { arrayText, encoderOf, type Encoder } from './encode';
 import { nextEventLoopTurn } from './real-timers';
 import type { Zones } from './time-zones';
@@ -12,8 +13,6 @@ import type { Zones } from './time-zones';
 const BATCH = { values: 2000, characters: 1_000_000 };
 
 const ROWS_FOR_ARRAYS = 20;
-const PLAIN_TYPES =
-  /^(smallint|integer|bigint|numeric|real|double precision|boolean|text|character varying|uuid|enum|date|timestamp with(out)? time zone|jsonb?)$/;
 
 /** Rows that give the same columns, few enough for one statement. */
 export interface InsertBatch {
@@ -54,28 +53,21 @@ export function* batchesOf(runner: QueryRunner, content: TableRows, zones: Zones
   if (batch) yield batch;
 }
 
-/**
- * A statement from TypeORM's insert builder. It is given the table and not the entity, for which it would apply
- * transformers a second time, overwrite discriminators, and drop the columns that the entity lacks.
- */
 function statement(
   runner: QueryRunner,
   { content, columns, rows }: InsertBatch,
   cell: (value: Parameter, at: number) => string,
 ): string {
-  const builder = runner.manager.createQueryBuilder().insert();
-  const { expressionMap } = builder;
-  expressionMap.setMainAlias(
-    expressionMap.createAlias({ type: 'from', tablePath: content.target.stored.shortPath }),
+  const { identityOverride } = syntaxOf(runner);
+  const cells = rows.map((row) => row.map((value, at) => () => cell(value, at)));
+  const sql = insertSql(
+    runner,
+    content.target.stored.shortPath,
+    columns.map(({ name }) => name),
+    cells,
   );
-  expressionMap.insertColumns = columns.map(({ name }) => name);
-  const cellsOf = (row: Parameter[]): object =>
-    Object.fromEntries(row.map((value, at) => [at, () => cell(value, at)]));
-  const sql = builder.values(rows.map(cellsOf)).getQuery();
-  // The builder has no option for this, and an identity column refuses a value without it.
-  return dialectOf(runner).name === 'postgres'
-    ? sql.replace(') VALUES (', ') OVERRIDING SYSTEM VALUE VALUES (')
-    : sql;
+  // The builder has no option for this.
+  return identityOverride ? sql.replace(') VALUES (', `) ${identityOverride} VALUES (`) : sql;
 }
 
 /** The statement with its values spelled out. */
@@ -86,10 +78,11 @@ export function insertText(runner: QueryRunner, batch: InsertBatch): string {
 
 /** Whether the batch can go as one array a column, which PostgreSQL reads in half the time of as many rows. */
 function canSendAsArrays(runner: QueryRunner, { content, columns, rows }: InsertBatch): boolean {
+  const { arrayTypes } = syntaxOf(runner);
   return (
-    dialectOf(runner).name === 'postgres' &&
+    arrayTypes !== undefined &&
     rows.length >= ROWS_FOR_ARRAYS &&
-    columns.every(({ name }) => PLAIN_TYPES.test(content.target.columns.get(name)?.stored.typeName ?? ''))
+    columns.every(({ name }) => arrayTypes.test(content.target.columns.get(name)?.stored.typeName ?? ''))
   );
 }
 

@@ -1,7 +1,9 @@
 import type { QueryRunner } from 'typeorm';
-import type { Group } from '../model/plan';
+import type { Group, PlainRows } from '../model/plan';
 import type { Suite } from '../read/suite';
 import { clockFor, resolveGroup } from './clock';
+import { rejectionOf } from './rejection';
+import { recallRepair, rememberRepair } from './repair/memory';
 import { verifyGroup } from './verify';
 import { writeState, type WriteOptions } from './write';
 
@@ -11,8 +13,32 @@ export interface LoadOptions extends WriteOptions {
 }
 
 /**
- * Writes a group's state into empty tables and proves it, inside the runner's transaction. Gives the group with
- * its times resolved.
+ * Writes the group's state through `write`. Where the database rejects a value, others are tried until it takes the
+ * state. Gives the group as it was written, with its times resolved against `now`.
+ */
+export async function writeAccepted(
+  runner: QueryRunner,
+  suite: Suite,
+  { group, now }: { readonly group: Group; readonly now: bigint },
+  options: WriteOptions,
+  write: (rows: PlainRows) => Promise<unknown>,
+): Promise<Group> {
+  const resolved = await resolveGroup(runner, suite, group, now);
+  const first = recallRepair(suite, resolved, now);
+  const rejection = await rejectionOf(runner, () => write(first.rows));
+  if (!rejection) return first;
+
+  const { repairRows } = require('./repair') as typeof import('./repair');
+  const rows = await repairRows(runner, suite, { group: resolved, now, rejection }, options);
+  // Before the write: if that fails later on, the next may have the triggers off that accepted only these rows.
+  rememberRepair(suite, resolved, rows);
+  await write(rows);
+  return { ...resolved, rows };
+}
+
+/**
+ * Writes a group's state into empty tables and proves it, inside the runner's transaction. Gives the group as it was
+ * written: with its times resolved, and with other values where the database rejected the planned ones.
  */
 export async function loadGroup(
   runner: QueryRunner,
@@ -21,8 +47,9 @@ export async function loadGroup(
   options: LoadOptions = {},
 ): Promise<Group> {
   const now = await clockFor(runner);
-  const resolved = await resolveGroup(runner, suite, group, now);
-  await writeState(runner, suite, resolved.rows, options);
-  if (options.verify ?? true) await verifyGroup(runner, suite, resolved, now);
-  return resolved;
+  const written = await writeAccepted(runner, suite, { group, now }, options, (rows) =>
+    writeState(runner, suite, rows, options),
+  );
+  if (options.verify ?? true) await verifyGroup(runner, suite, written, now);
+  return written;
 }

@@ -49,18 +49,16 @@ async function fillingOf(
   const load: Filling<Group>['write'] = (remedy, onAccepted) => {
     if (!remedy) return loadGroup(runner, suite, known, { listeners, verify });
     if (!verify) remedies(suite).set(group.id, remedy);
-    let moved = 0;
+    // The rows that triggers insert need free ids.
+    const afterStage = (written: readonly TableRows[]): Promise<void> => moveSequences(runner, written);
     const betweenStages = async (
       written: readonly TableRows[],
       next: readonly TableRows[],
     ): Promise<void> => {
-      // The rows that triggers insert need free ids.
-      await moveSequences(runner, written.slice(moved));
-      moved = written.length;
       if (next.length === 0) await fireDeferred(runner).then(onAccepted);
       if (remedy.restores) await restorePlan(runner, suite, known, { written, next });
     };
-    return loadGroup(runner, suite, known, { listeners, verify: !from, betweenStages });
+    return loadGroup(runner, suite, known, { listeners, verify: !from, betweenStages, afterStage });
   };
   const stopIrreversible = (sql: string, run: () => Promise<unknown>): Promise<unknown> => {
     const reason = irreversibleReach(catalog, sql);

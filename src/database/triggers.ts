@@ -32,10 +32,12 @@ export function writesRows({ reach }: TableTrigger): boolean {
   return reach.opaque || reach.tables.size > 0 || reach.irreversible !== undefined;
 }
 
-export async function fireDeferred(runner: QueryRunner): Promise<void> {
+export async function fireDeferred(
+  runner: QueryRunner,
+  fail = rejection('the state, in a deferred constraint or trigger'),
+): Promise<void> {
   const { fireDeferred: statement } = dialectOf(runner).storage;
-  if (statement)
-    await runner.query(statement).catch(rejection('the state, in a deferred constraint or trigger'));
+  if (statement) await runner.query(statement).catch(fail);
 }
 
 /** Call behind a savepoint: if the work fails, only the rollback turns the triggers on again. */

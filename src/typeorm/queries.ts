@@ -1,8 +1,9 @@
 import type { QueryRunner } from 'typeorm';
+import type { DriverError } from '../dialects/rejections';
 import { override } from './override';
 
-/** By its name, since the application may have loaded another copy of TypeORM. */
-export function isFailedQuery(error: unknown): error is Error {
+/** By its name, since the application may have loaded another copy of TypeORM. It has the fields of the driver's error. */
+export function isFailedQuery(error: unknown): error is Error & DriverError {
   return (Object(error) as { name?: unknown }).name === 'QueryFailedError';
 }
 

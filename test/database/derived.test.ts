@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { exportSql } from '../../src/database/export';
 import { commitGroup, seedingWarnings } from '../../src/database/seed';
 import { describeDatabases } from '../support/databases';
 import { ADA, BO, SHOP } from './shop';
@@ -30,6 +31,12 @@ describeDatabases(
       expect(await rowsOf('"A total"')).to.deep.equal([{ total: 1 }]);
       expect(await rowsOf('unrelated')).to.deep.equal([]);
       expect(await seedingWarnings(suite)).to.deep.equal([]);
+    });
+
+    it('are refreshed by an exported script', async () => {
+      const { sql } = await exportSql(await suiteOf(database.dataSource), BO);
+      await database.dataSource.query(sql);
+      expect(await rowsOf('"A total"')).to.deep.equal([{ total: 1 }]);
     });
 
     it('warns of those that the role may not refresh', async () => {

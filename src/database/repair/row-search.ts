@@ -1,0 +1,75 @@
+import { entry } from '../../model/memo';
+import type { BrokenRule } from '../broken-rule';
+import type { Rejection } from '../rejection';
+import type { Change, EditableState, RowId } from './editable-state';
+import { variantsFor, type Variant } from './variants';
+
+/** Inserts the row with these cells changed. Gives the rejection, if there is one. */
+export type TryRow = (change: Change) => Promise<Rejection | undefined>;
+
+/** Inserts for one row, after which it counts as rejected. */
+const MOST_TRIES = 1500;
+/** The same for a rule that an earlier search could not settle. */
+const MOST_TRIES_AGAIN = 50;
+/** How often the search starts afresh on one rule, each time from other values for the rules before it. */
+const MOST_VISITS = 3;
+
+export function keyOf(rule: BrokenRule): string {
+  return `${rule.content.table} ${rule.title}`;
+}
+
+/** Finds values that the database takes, one row at a time. What settled a rule is tried first on the next row. */
+export class RowSearch {
+  private readonly variants = new Map<string, Variant[]>();
+
+  constructor(
+    private readonly state: EditableState,
+    private readonly unsettled: ReadonlySet<string>,
+  ) {}
+
+  /**
+   * Tries variants of a row until one is inserted, and gives its change. The database names one broken rule at a time,
+   * so a variant that it rejects by another rule is varied in turn. With no success, gives the commonest rejection.
+   */
+  async run(id: RowId, rejection: Rejection, tryRow: TryRow): Promise<Change | Rejection> {
+    const original = this.state.rowAt(id);
+    const tried = new Set<string>();
+    const tallies = new Map<string, { readonly rejection: Rejection; count: number; visits: number }>();
+    let tries = 0;
+
+    const vary = async (
+      base: Change,
+      cause: Rejection,
+      path: readonly string[],
+    ): Promise<Change | undefined> => {
+      const { rule } = cause.failure;
+      if (!rule) return undefined;
+      const key = keyOf(rule);
+      const tally = entry(tallies, key, () => ({ rejection: cause, count: 0, visits: 0 }));
+      tally.count++;
+      if (path.includes(key) || tally.visits++ >= MOST_VISITS) return undefined;
+      const variants = entry(this.variants, key, () => variantsFor(rule, id.table, this.state));
+      const row = new Map([...original, ...base]);
+      for (const variant of variants.slice()) {
+        const cells = [...new Map([...base, ...(variant(row, id.index) ?? [])])];
+        const change = new Map(cells.filter(([name, value]) => value !== original.get(name)));
+        const spelled = JSON.stringify(
+          [...change].map(([name, value]) => JSON.stringify([name, value?.toString()])).sort(),
+        );
+        if (change.size === 0 || tried.has(spelled)) continue;
+        tried.add(spelled);
+        if (!this.state.allows(id, change)) continue;
+        if (++tries > (this.unsettled.has(key) ? MOST_TRIES_AGAIN : MOST_TRIES)) return undefined;
+        const next = await tryRow(change);
+        const found = next ? await vary(change, next, [...path, key]) : change;
+        if (!found) continue;
+        variants.unshift(...variants.splice(variants.indexOf(variant), 1));
+        return found;
+      }
+      return undefined;
+    };
+
+    const found = await vary(new Map(), rejection, []);
+    return found ?? [...tallies.values()].sort((a, b) => b.count - a.count)[0]?.rejection ?? rejection;
+  }
+}
