@@ -203,7 +203,9 @@ function numbers(subject: Subject, { scale, min, max }: NumberDomain): Alternati
     (value: bigint): Alternative =>
     () =>
       value;
-  const usual = [1, 0, 2, 3, 4, 5, 10, 100, 1000, -1, 1_000_000].map((number) => BigInt(number) * one);
+  const usual = [1, 0, 2, 3, 4, 5, 10, 100, 1000, -1, 10_000, 100_000, 1_000_000].map(
+    (number) => BigInt(number) * one,
+  );
   return [
     ...[one, ...marks]
       .filter((mark) => mark > 1n)

@@ -50,6 +50,10 @@ export class RowSearch {
       if (path.includes(key) || tally.visits++ >= MOST_VISITS) return undefined;
       const variants = entry(this.variants, key, () => variantsFor(rule, id.table, this.state));
       const row = new Map([...original, ...base]);
+      const promote = (variant: Variant): number =>
+        variants.unshift(...variants.splice(variants.indexOf(variant), 1));
+      // A function may have failed on the very value that was tried, as on the root of -1. Such changes come last.
+      const doubtful: { variant: Variant; change: Change; next: Rejection }[] = [];
       for (const variant of variants.slice()) {
         const cells = [...new Map([...base, ...(variant(row, id.index) ?? [])])];
         const change = new Map(cells.filter(([name, value]) => value !== original.get(name)));
@@ -61,9 +65,19 @@ export class RowSearch {
         if (!this.state.allows(id, change)) continue;
         if (++tries > (this.unsettled.has(key) ? MOST_TRIES_AGAIN : MOST_TRIES)) return undefined;
         const next = await tryRow(change);
+        if (next?.failure.rule?.kind === 'value' && rule.kind !== 'value') {
+          doubtful.push({ variant, change, next });
+          continue;
+        }
         const found = next ? await vary(change, next, [...path, key]) : change;
         if (!found) continue;
-        variants.unshift(...variants.splice(variants.indexOf(variant), 1));
+        promote(variant);
+        return found;
+      }
+      for (const { variant, change, next } of doubtful) {
+        const found = await vary(change, next, [...path, key]);
+        if (!found) continue;
+        promote(variant);
         return found;
       }
       return undefined;
