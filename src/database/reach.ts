@@ -1,7 +1,7 @@
 import type { Catalog, Routine, StoredTable, Trigger } from '../dialects/catalog';
 import { groupBy, memo } from '../model/memo';
 import { referrersOf } from './scope';
-import { namesIn, withoutCommentsAndText, writeClauses } from './sql-targets';
+import { hasKeyword, namesIn, withoutCommentsAndText, writeClauses } from './sql-targets';
 
 /** What SQL may write to, directly or through triggers, cascades, views and routines. */
 export interface Reach {
@@ -89,7 +89,7 @@ function follow(catalog: Catalog, start: Code): Reach {
     const bare = withoutCommentsAndText(sql);
     const words = namesIn(bare);
     raises ||= RAISE.test(bare);
-    if (words.has('execute')) giveUp(`${source} runs SQL that is put together at run time`);
+    if (hasKeyword(bare, 'execute')) giveUp(`${source} runs SQL that is put together at run time`);
     // Dialects differ on where a text or a comment ends, so stored code is also read with them left in.
     const readings = source !== 'it' || /[\\#$]|\b(?:execute|prepare|do)\b/i.test(sql) ? [bare, sql] : [bare];
     for (const reading of readings) {

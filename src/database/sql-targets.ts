@@ -45,6 +45,13 @@ export function namesIn(sql: string): Set<string> {
   return new Set(tokensOf(sql).map(({ text }) => text));
 }
 
+/** Whether the SQL has this word other than as a quoted or qualified name. */
+export function hasKeyword(sql: string, word: string): boolean {
+  return tokensOf(sql).some(
+    ({ text, quoted }, at, all) => text === word && !quoted && all[at - 1]?.text !== '.',
+  );
+}
+
 /** Finds them in any dialect or procedural language, without parsing. It errs towards too many names. */
 export function writeClauses(sql: string): WriteClause[] {
   const tokens = tokensOf(sql);

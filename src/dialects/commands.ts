@@ -4,6 +4,7 @@ export interface SqlToken {
   readonly text: string;
   /** Its place in the SQL. */
   readonly start: number;
+  readonly end: number;
 }
 
 /** The tokens of one statement, without its semicolon. */
@@ -56,7 +57,7 @@ export function commandsOf(sql: string, { comment, nestedComments, text, name }:
   for (let match = next.exec(sql); match; match = next.exec(sql)) {
     const { groups: found = {}, index: start } = match;
     const add = (kind: SqlToken['kind'], content: string): unknown =>
-      commands.at(-1)?.push({ kind, text: content, start });
+      commands.at(-1)?.push({ kind, text: content, start, end: next.lastIndex });
     if (found.block) next.lastIndex = endOfBlockComment(sql, next.lastIndex, nestedComments);
     else if (found.text) add('text', unquote(found.text));
     else if (found.name) add('name', unquote(found.name));

@@ -3,7 +3,7 @@ import { hasIrreversible, reachOf } from '../../database/reach';
 import { namesIn } from '../../database/sql-targets';
 import { readCatalog } from '../../dialects';
 import type { Catalog, StoredTable } from '../../dialects/catalog';
-import { outlineOf, type Command } from '../../dialects/commands';
+import { isToken, outlineOf, type Command } from '../../dialects/commands';
 import { cannotRollBack, type IsolationRules } from '../../dialects/isolation';
 import { select } from '../../dialects/syntax';
 import { entry, groupBy, memo } from '../../model/memo';
@@ -44,6 +44,22 @@ function effectsOf(catalog: Catalog, sql: string): Effects {
         for (const { body } of routines.get(name) ?? []) if (body !== undefined) texts.add(body);
     return { code: [...texts].slice(1), irreversible: irreversible ? reach?.irreversible : undefined };
   });
+}
+
+/** The SQL without the texts that are only values, so that no word in one is taken for a statement. */
+function withoutValues(sql: string, commands: readonly Command[]): string {
+  const runsText = (command: Command): boolean =>
+    isToken(command[0], 'do') ||
+    command.some((token) => isToken(token, 'prepare') || isToken(token, 'execute'));
+  if (commands.some(runsText)) return sql;
+  let [result, from] = ['', 0];
+  for (const { kind, start, end } of commands.flat()) {
+    // Under MySQL's ANSI_QUOTES, what stands in double quotes is a name.
+    if (kind !== 'text' || sql[start] === '"') continue;
+    result += `${sql.slice(from, start)}''`;
+    from = end;
+  }
+  return result + sql.slice(from);
 }
 
 /** Knows the database's routines, views and triggers, and so what a statement does besides what it says. */
@@ -88,11 +104,12 @@ export class StoredCode {
     if (this.stale) this.catalogs = [await readCatalog(this.runner)];
     this.stale = false;
     await this.readNamedDatabases(commands);
-    const effects = this.catalogs.map((catalog) => effectsOf(catalog, sql));
+    const statement = withoutValues(sql, commands);
+    const effects = this.catalogs.map((catalog) => effectsOf(catalog, statement));
     for (const { irreversible } of effects)
       if (irreversible) throw cannotRollBack(`This statement was refused: ${irreversible}`);
     this.stale = commands.some((command) => CHANGES_CATALOG.test(outlineOf(command)));
-    this.testWrites.add(sql);
+    this.testWrites.add(statement);
     return effects.flatMap(({ code }) => code);
   }
 

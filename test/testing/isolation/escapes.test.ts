@@ -141,6 +141,16 @@ describeDatabases(
       expect(await query('SELECT n FROM log')).to.deep.equal([{ n: 1 }]);
     });
 
+    it('allows reading such a table, and takes no value or column for a statement', async () => {
+      await query("INSERT INTO note (text) SELECT '# to do: delete from log' FROM log");
+      expect(
+        await query('SELECT `execute`, t.execute FROM (SELECT n AS `execute` FROM log) t'),
+      ).to.deep.equal([{ execute: 1 }]);
+      await holds('# to do: delete from log');
+      await query("SET sql_mode = 'ANSI_QUOTES'");
+      await refuses('DELETE FROM "log"', 'log, which has no transactions');
+    });
+
     it('refuses them in another database', async () => {
       await refuses(`INSERT INTO ${otherName}.far VALUES (1)`, 'far');
       await holds();
