@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import type { EntityMetadata, ObjectLiteral, QueryRunner } from 'typeorm';
 import { InputError } from '../model/problem';
 import type { PlainRow } from '../model/schema';
-import { blankEntity } from '../typeorm/entity-instance';
+import { blankEntity, broadcastInsert } from '../typeorm/entity-instance';
 import type { TableRows } from './table-rows';
 
 /** A value's whole text shows a change in place too, and a transformer that salts cannot fake one. */
@@ -37,7 +37,7 @@ export async function runInsertListeners(runner: QueryRunner, content: TableRows
       if (plain !== undefined) column.setEntityValue(entity, mapped.toProperty(plain));
     }
     const before = cells.map(({ column }) => inspect(column.getEntityValue(entity), INSPECT_IN_FULL));
-    await runner.broadcaster.broadcast('BeforeInsert', metadata, entity);
+    await broadcastInsert(runner, 'BeforeInsert', metadata, entity);
     const changed = { ...row };
     for (const [at, { column, mapped }] of cells.entries()) {
       const value: unknown = column.getEntityValue(entity);
@@ -57,7 +57,7 @@ export async function runInsertListeners(runner: QueryRunner, content: TableRows
     content: { ...content, rows },
     async finish() {
       for (const { metadata, entity } of shown) {
-        await runner.broadcaster.broadcast('AfterInsert', metadata, entity);
+        await broadcastInsert(runner, 'AfterInsert', metadata, entity);
       }
     },
   };

@@ -15,3 +15,13 @@ export function blankEntity(metadata: EntityMetadata, runner: QueryRunner): Obje
     return asIfLoaded();
   }
 }
+
+/** Runs the entity's listeners and the subscribers for an event of its insertion. */
+export function broadcastInsert(
+  runner: QueryRunner,
+  event: 'BeforeInsert' | 'AfterInsert',
+  metadata: EntityMetadata,
+  entity: ObjectLiteral,
+): Promise<void> {
+  return runner.broadcaster.broadcast(event, metadata, entity);
+}

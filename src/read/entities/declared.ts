@@ -9,6 +9,7 @@ import {
 import type { Catalog } from '../../dialects/catalog';
 import { groupBy } from '../../model/memo';
 import { compareText } from '../../model/text';
+import { createdType, tablePrefix } from '../../typeorm/declarations';
 import type { ColumnMetadata } from './entities';
 import { locate } from './places';
 
@@ -21,8 +22,6 @@ export interface DeclaredTable extends TableDescription {
   readonly metadata: ReadonlyMap<string, ColumnMetadata>;
 }
 
-type Driver = DataSource['driver'];
-
 /** The database may store these as text or numbers, which hides what they hold. */
 const EMULATED = new Map<unknown, string>([
   [Boolean, 'boolean'],
@@ -34,30 +33,22 @@ const EMULATED = new Map<unknown, string>([
   ['simple-enum', 'enum'],
 ]);
 
-export function tableNameOf(
-  { schema, database, tableName }: EntityMetadata,
-  { home }: Catalog,
-  driver: Driver,
-): string {
-  // Each driver heeds at most one of the two.
-  const prefix = [schema, database].find(
-    (name) => name && driver.buildTableName(tableName, schema, database) === `${name}.${tableName}`,
-  );
-  return qualifiedName(prefix, tableName, home);
+export function tableNameOf(metadata: EntityMetadata, { home }: Catalog, dataSource: DataSource): string {
+  return qualifiedName(tablePrefix(dataSource, metadata), metadata.tableName, home);
 }
 
 export function hasTable(metadata: EntityMetadata): boolean {
   return metadata.tableType !== 'view' && !metadata.isClosureJunction;
 }
 
-function sqlTypeOf(column: ColumnMetadata, catalog: Catalog, driver: Driver): SqlType {
-  const normal: unknown = driver.normalizeType(column);
+function sqlTypeOf(column: ColumnMetadata, catalog: Catalog, dataSource: DataSource): SqlType {
+  const { name, length } = createdType(dataSource, column);
   return {
-    name: EMULATED.get(column.type) ?? (typeof normal === 'string' ? normal.toLowerCase() : 'blob'),
-    length: Number(driver.getColumnLength(column)) || undefined,
+    name: EMULATED.get(column.type) ?? name,
+    length,
     precision: column.precision ?? undefined,
     scale: column.scale,
-    unsigned: column.unsigned || normal === 'unsigned big int',
+    unsigned: column.unsigned || name === 'unsigned big int',
     array: column.isArray && !column.type.toString().includes('json'),
     members: column.enum,
     collation: catalog.collationOf(column.collation),
@@ -66,10 +57,10 @@ function sqlTypeOf(column: ColumnMetadata, catalog: Catalog, driver: Driver): Sq
   };
 }
 
-function describeColumn(column: ColumnMetadata, catalog: Catalog, driver: Driver): ColumnDescription {
+function describeColumn(column: ColumnMetadata, catalog: Catalog, dataSource: DataSource): ColumnDescription {
   return {
     name: column.databaseName,
-    type: sqlTypeOf(column, catalog, driver),
+    type: sqlTypeOf(column, catalog, dataSource),
     nullable: column.isNullable && !column.isPrimary,
     default: typeof column.default === 'function' ? column.default() : undefined,
     increment: column.isGenerated && column.generationStrategy !== 'uuid',
@@ -118,8 +109,7 @@ function rankOf({ tableType }: EntityMetadata): number {
 }
 
 export function declaredTables(dataSource: DataSource, catalog: Catalog): DeclaredTable[] {
-  const { driver } = dataSource;
-  const nameOf = (metadata: EntityMetadata): string => tableNameOf(metadata, catalog, driver);
+  const nameOf = (metadata: EntityMetadata): string => tableNameOf(metadata, catalog, dataSource);
   return [...groupBy(dataSource.entityMetadatas.filter(hasTable), nameOf)].flatMap(([name, entities]) => {
     const family = entities.toSorted((a, b) => rankOf(a) - rankOf(b) || compareText(a.name, b.name));
     const [root] = family;
@@ -141,7 +131,7 @@ export function declaredTables(dataSource: DataSource, catalog: Catalog): Declar
       root,
       family,
       metadata,
-      columns: [...metadata.values()].map((column) => describeColumn(column, catalog, driver)),
+      columns: [...metadata.values()].map((column) => describeColumn(column, catalog, dataSource)),
       primaryKey: [...new Set(namesOf(root.primaryColumns))],
       uniques: uniques.map((unique) => ({
         name: unique.name,

@@ -84,7 +84,7 @@ export async function readEntities(dataSource: DataSource, options: EntityOption
   if (findings.mistakes.length > 0) throw new InputError(findings.mistakes);
 
   const tableOf = (metadata: EntityMetadata): MappedTable | undefined =>
-    hasTable(metadata) ? tables.get(tableNameOf(metadata, catalog, dataSource.driver)) : undefined;
+    hasTable(metadata) ? tables.get(tableNameOf(metadata, catalog, dataSource)) : undefined;
   return {
     schema,
     dialect,

@@ -1,8 +1,9 @@
-import { getMetadataArgsStorage, type EntityMetadata } from 'typeorm';
+import type { EntityMetadata } from 'typeorm';
 import type { Field, Value } from '../../model/domain';
 import { and, compare, integer, isNull, not, or, type Expr } from '../../model/expression';
 import { parseDecimal } from '../../model/plain';
 import type { Check, Column } from '../../model/schema';
+import { isDeclaredRequired, targetsDeclaring } from '../../typeorm/declarations';
 import { columnRef } from '../typing';
 import { declarationOf, UNDECLARED, type Declaration } from './declaration';
 import type { DeclaredTable } from './declared';
@@ -56,23 +57,17 @@ function declarationIn(
 
 /** TypeORM gives the root every child's columns, so only the decorators tell whose a column is. */
 function classesWith(column: ColumnMetadata, classes: readonly EntityMetadata[]): readonly EntityMetadata[] {
-  const { columns, relations, embeddeds } = getMetadataArgsStorage();
   const property = column.embeddedMetadata?.parentPropertyNames[0] ?? column.propertyName;
-  const declaring = [columns, relations, embeddeds].flatMap((all) =>
-    all.filter((args) => args.propertyName === property).map((args) => args.target),
-  );
+  const declaring = targetsDeclaring(property);
   const found = classes.filter((entity) => declaring.some((target) => inherits(entity, target)));
   return found.length > 0 ? found : classes;
 }
 
 /** TypeORM makes a child's columns nullable, whatever they declare. */
-function isDeclaredRequired(entity: EntityMetadata, column: ColumnMetadata): boolean {
-  const args = getMetadataArgsStorage().columns.findLast(
-    ({ target, propertyName }) =>
-      propertyName === column.propertyName &&
-      (column.embeddedMetadata ? target === column.target : inherits(entity, target)),
+function isRequiredIn(entity: EntityMetadata, column: ColumnMetadata): boolean {
+  return isDeclaredRequired(column.propertyName, (target) =>
+    column.embeddedMetadata ? target === column.target : inherits(entity, target),
   );
-  return args?.mode === 'regular' && !args.options.nullable && args.options.default === undefined;
 }
 
 /** Children come first, since a root is often abstract. */
@@ -112,7 +107,7 @@ export function ownershipOf(
     owners: all.map(({ entity, requirements, rejectsNull }) => ({
       entity,
       requirements: requirements.filter((each) => !isCommon(each)),
-      rejectsNull: (rejectsNull && !allRejectNull) || isDeclaredRequired(entity, column),
+      rejectsNull: (rejectsNull && !allRejectNull) || isRequiredIn(entity, column),
     })),
   };
 }

@@ -1,9 +1,10 @@
 import type { Brackets, EntityMetadata, WhereExpressionBuilder } from 'typeorm';
 import { callerPlace } from '../../../decorators/place';
 import type { Place } from '../../model/problem';
+import { isTypeormObject } from '../../typeorm/identity';
 import { didYouMean } from '../suggest';
 import { mistakeAt, PROBED, snapshot } from './symbols';
-import { Bracketed, isMarked, type BuiltQuery, type Clause, type Join, type Parameters } from './written';
+import { Bracketed, type BuiltQuery, type Clause, type Join, type Parameters } from './written';
 
 /** `db`'s verbs, given the search and the rest of their arguments. */
 export type Endings<Search> = Readonly<Record<string, (search: Search, ...rest: never[]) => unknown>>;
@@ -31,10 +32,10 @@ function whereMethods(
     const inner: Clause[] = [];
     const builder: object = only(whereMethods(inner, setParameters, () => builder));
     brackets.whereFactory(builder as WhereExpressionBuilder);
-    return new Bracketed(isMarked(brackets, 'NotBrackets'), inner);
+    return new Bracketed(isTypeormObject(brackets, 'NotBrackets'), inner);
   };
   const add = (method: Clause['method']) => (given: Clause['condition'], values?: Parameters) => {
-    const isBrackets = isMarked(given, 'Brackets', 'NotBrackets');
+    const isBrackets = isTypeormObject(given, 'Brackets', 'NotBrackets');
     const condition = isBrackets ? bracketed(given as Brackets) : (snapshot(given) as Clause['condition']);
     if (method === 'where') clauses.length = 0;
     clauses.push({ method, condition });

@@ -2,6 +2,7 @@ import type { EntityMetadata, FindOperator } from 'typeorm';
 import type { Comparison, Operator } from '../../model/expression';
 import { LIMITS } from '../../model/limits';
 import type { Place } from '../../model/problem';
+import { isTypeormObject } from '../../typeorm/identity';
 import type { ColumnMetadata } from '../entities/entities';
 import { tooDeep } from '../sql/parse';
 
@@ -103,14 +104,8 @@ export interface Recording {
   readonly returned: unknown;
 }
 
-/** TypeORM marks its classes so, since `instanceof` fails between two copies of it. */
-export function isMarked(value: unknown, ...names: string[]): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return names.some((name) => Reflect.get(value, '@instanceof') === Symbol.for(name));
-}
-
 export function isOperator(value: unknown): value is FindOperator<unknown> {
-  return isMarked(value, 'FindOperator', 'EqualOperator');
+  return isTypeormObject(value, 'FindOperator', 'EqualOperator');
 }
 
 export function isPlainObject(value: unknown): value is Record<string, unknown> {

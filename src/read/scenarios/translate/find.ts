@@ -1,5 +1,6 @@
 import type { EntityMetadata } from 'typeorm';
 import { and, isNull, not, or, type Expr } from '../../../model/expression';
+import { rejectsMissingValues } from '../../../typeorm/query-builder';
 import type { ColumnMetadata } from '../../entities/entities';
 import { didYouMean } from '../../suggest';
 import { mistake } from '../../typing';
@@ -30,11 +31,6 @@ export function rawParameters(where: unknown): Parameters {
   return Object.fromEntries(sets.flatMap((set) => Object.entries(set)));
 }
 
-/** TypeORM 1 renamed `connection`, and began to reject null and undefined in a `where`. */
-function rejectsMissing(entity: EntityMetadata): boolean {
-  return 'dataSource' in entity;
-}
-
 /** What becomes of a null or an undefined: a test for NULL, or no condition. */
 function isTestForNull(
   { context, form }: Finding,
@@ -44,7 +40,8 @@ function isTestForNull(
 ): boolean {
   const chosen =
     context.dataSource.options.invalidWhereValuesBehavior?.[value === null ? 'null' : 'undefined'];
-  const behavior = form === 'query' ? 'throw' : (chosen ?? (rejectsMissing(entity) ? 'throw' : 'ignore'));
+  const behavior =
+    form === 'query' ? 'throw' : (chosen ?? (rejectsMissingValues(entity) ? 'throw' : 'ignore'));
   const fix = value === null ? 'Write IsNull().' : 'Give it a value, or leave it out.';
   if (behavior === 'throw') throw mistake(`${path} is ${value} in a where`, fix);
   if (behavior === 'ignore') context.warn(`${path} is ${value}, so TypeORM drops its condition`, fix);

@@ -1,5 +1,5 @@
-import { SelectQueryBuilder } from 'typeorm';
 import { and, not, or, TRUE, type Expr } from '../../../model/expression';
+import { NESTS_JOINS } from '../../../typeorm/query-builder';
 import { selectionWithoutGenerated } from '../../generated';
 import { didYouMean } from '../../suggest';
 import { mistake } from '../../typing';
@@ -10,9 +10,6 @@ import { rawParameters, whereCondition, type Finding } from './find';
 import { Joins } from './joins';
 import { simplify, type Selection } from './simplify';
 import { readSql } from './sql';
-
-/** Since 1.0, TypeORM puts an inner join inside the left join that it hangs from. */
-const NESTS_JOINS = 'buildJoinClause' in SelectQueryBuilder.prototype;
 
 export function mainAlias(lookup: Lookup): string {
   return lookup.form === 'query' ? lookup.alias : lookup.entity.name;
