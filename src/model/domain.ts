@@ -83,6 +83,8 @@ export interface Rule {
   /** Names the rule and its arguments; it stands for the rule in fingerprints. */
   readonly name: string;
   readonly accepts: (value: Plain) => boolean;
+  /** Values to try when it accepts none of those that we invent. */
+  readonly examples?: () => readonly Plain[];
 }
 
 /** What a column and an input have in common. */

@@ -61,7 +61,12 @@ const SMALL_NUMBERS = Array.from({ length: 102 }, (_, at) => BigInt(at - 1));
 const SHORT_CODES = characters(UPPER + LOWER + DIGITS);
 
 const codesFor = memo((field: Field): Value[] => {
-  const { domain } = field;
+  const { domain, rules = [] } = field;
+  const examples = rules
+    .flatMap((rule) => rule.examples?.() ?? [])
+    .map((plain) => fromPlain(plain, domain) ?? null)
+    .filter((value) => fits(field, value));
+  if (examples.length > 0) return examples;
   if (domain.kind === 'string') return SHORT_CODES.filter((code) => fits(field, code));
   if (domain.kind !== 'number') return [];
   return SMALL_NUMBERS.map((code) => code * 10n ** BigInt(domain.scale)).filter((code) => fits(field, code));

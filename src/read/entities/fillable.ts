@@ -1,6 +1,6 @@
 import type { Faker } from '@faker-js/faker';
 import type { Column } from '../../model/schema';
-import { createStreams, type Streams } from '../../values/suggest';
+import { createStreams, type Stream, type Streams } from '../../values/suggest';
 import type { Values } from './column-types';
 import type { Subject } from './field';
 import { attempt } from './findings';
@@ -10,16 +10,18 @@ const TRIAL_ROWS = [0, 1, 2];
 
 let streams: Streams | undefined;
 
-/**
- * Whether the values that we invent, or those of the user's generator, pass the rules that can only be tested.
- * It uses a fixed seed and locale, so that a schema reads the same whatever it is solved with.
- */
+/** Values from a fixed seed and locale, so that a suite reads the same whatever it is solved with. */
+export function fixedStream(table: string, column: Column): Stream {
+  return (streams ??= createStreams(0, 'en'))(table, column);
+}
+
+/** Whether the values that we invent, or those of the user's generator, pass the rules that can only be tested. */
 export function isFillable(
   { name, table = '', conversion, generate, transformed }: Subject,
   values: Values,
 ): boolean {
   const fills = (column: Column): boolean => {
-    const stream = (streams ??= createStreams(0, 'en'))(table, column);
+    const stream = fixedStream(table, column);
     return TRIAL_ROWS.every((index) => (attempt(() => stream(index)) ?? null) !== null);
   };
   const field = { name, nullable: false, ...values, transformed };

@@ -9,6 +9,7 @@ import type { Declaration } from './declaration';
 import { fieldOf, type Subject } from './field';
 import { isFillable } from './fillable';
 import { attempt, noFindings, type Findings } from './findings';
+import { lookUpCodes } from './look-ups';
 import { DIRECT } from './transformer';
 
 const TEXT: Values = { domain: { kind: 'string', minLength: 0, maxLength: 255, collation: 'binary' } };
@@ -95,9 +96,11 @@ export function fieldBehindTransformer(
   findings: Findings,
 ): Pick<Column, keyof Field | 'transformed'> {
   const { values } = subject;
+  let codes: Plain[] | undefined;
+  const examples = (): Plain[] => (codes ??= lookUpCodes(subject));
   const guarded = (accepts: Rule['accepts']): Subject => ({
     ...subject,
-    values: { ...values, rules: [...(values.rules ?? []), { name: 'its transformer', accepts }] },
+    values: { ...values, rules: [...(values.rules ?? []), { name: 'its transformer', accepts, examples }] },
   });
   const trial = tryOut(subject, designType);
   if (!trial) {

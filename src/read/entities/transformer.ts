@@ -15,6 +15,8 @@ export type Likeness = 'same' | 'ordered' | 'other';
 /** How values travel between a property and the column or input behind it. */
 export interface Conversion {
   readonly likeness: Likeness;
+  /** The source text of the transformers' functions. */
+  readonly source: string;
   readonly toPlain: (property: unknown, domain: Domain) => Plain | undefined;
   readonly toStored: (plain: Plain, domain: Domain) => unknown;
   readonly toProperty: (plain: Plain, domain: Domain) => unknown;
@@ -22,6 +24,7 @@ export interface Conversion {
 
 export const DIRECT: Conversion = {
   likeness: 'same',
+  source: '',
   toPlain: storedToPlain,
   toStored: plainToStored,
   toProperty: plainToStored,
@@ -66,6 +69,9 @@ export function conversionOf(
     metadata?.enum?.find((member) => typeof plain === 'string' && String(member) === plain) ??
     plainToStored(plain, to, numbersAsText);
   const ways = {
+    source: transformers
+      .map((each) => `${String(Reflect.get(each, 'to'))}\n${String(Reflect.get(each, 'from'))}`)
+      .join('\n'),
     toStored,
     toPlain: (property: unknown, to: Domain) =>
       storedToPlain(

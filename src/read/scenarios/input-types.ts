@@ -94,7 +94,7 @@ function withDeclaredText(path: Translatable): Translatable {
 function fillable(variable: Variable): Variable[] {
   const { field, origin } = variable;
   const encoding = encodingOf(origin);
-  if (!encoding || field.oneOf) return [variable];
+  if (!encoding || field.oneOf || variable.originals) return [variable];
   const { transformed } = encoding.column;
   return transformed ? [{ ...variable, field: Object.assign({ transformed }, field) }] : [];
 }

@@ -58,6 +58,16 @@ function numbersIn(operand: Operand): readonly Operand[] {
   return operand.kind === 'arithmetic' && typeOf(operand).kind === 'number' ? nodes(operand) : [operand];
 }
 
+/** We cannot tell what a hash was made from unless we made it. */
+function checkNotKept({ entities }: Context, { column }: Origin): void {
+  const metadata = column?.metadata;
+  if (!metadata || !entities.tableOf(metadata.entityMetadata)?.table.kept) return;
+  throw unsupported(
+    `Comparing an input with ${metadata.entityMetadata.name}.${metadata.propertyPath}, which is hashed and kept,`,
+    'Compare it with a constant.',
+  );
+}
+
 /** Narrows the inputs in `operand` to what can be compared with `origin`. */
 export function narrowTo(context: Context, operand: Operand, origin: Origin | undefined): Operand {
   const { variables, grammar } = context;
@@ -66,6 +76,7 @@ export function narrowTo(context: Context, operand: Operand, origin: Origin | un
     const variable = part.kind === 'input' ? variables.get(part.name) : undefined;
     if (!variable || !origin || (part !== operand && encodingOf(origin))) continue;
     const next = narrowed(variable, origin, grammar);
+    if (next.originals) checkNotKept(context, origin);
     if (next === variable) continue;
     variables.set(next.field.name, next);
     if (part === operand) result = variableRef(context, next);

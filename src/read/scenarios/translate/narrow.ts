@@ -11,6 +11,7 @@ import { ANY_LENGTH, DATES, DOUBLES, INTEGERS, IS_UUID, TIMESTAMPS } from '../..
 import { isDate, storedToPlain } from '../../entities/conversion';
 import { attempt } from '../../entities/findings';
 import { conversionOf, type Likeness } from '../../entities/transformer';
+import { isHashed, Originals } from './hashed';
 
 /** Where a value comes from: a column or, for the clock, counts and constants, only a type. */
 export interface Origin {
@@ -25,6 +26,8 @@ export interface Variable {
   readonly toProperty: (plain: Plain) => unknown;
   /** What it takes its type from. */
   readonly origin?: Origin;
+  /** If it meets a hashed column: the values that it may take. */
+  readonly originals?: Originals;
 }
 
 const typed = (domain: Domain): Origin => ({ field: { name: '', domain, nullable: false } });
@@ -44,7 +47,8 @@ export const likenessOf: (mapped: MappedColumn) => Likeness = memo(
 
 /** The column, if its transformer makes its values differ from the entity's. */
 export function encodingOf(origin: Origin | undefined): MappedColumn | undefined {
-  return origin?.column && likenessOf(origin.column) !== 'same' ? origin.column : undefined;
+  const column = origin?.column;
+  return column && (likenessOf(column) !== 'same' || isHashed(column)) ? column : undefined;
 }
 
 export function variableOf(property: InputProperty, name: string, met?: Field): Variable {
@@ -62,6 +66,19 @@ function asDeclared(declared: Field, column: MappedColumn): Rule {
     return value !== undefined && fieldFault(declared, value) === undefined;
   };
   return { name: `transformed(${parts.map(String).join(', ')})`, accepts };
+}
+
+/** The input is solved as its hash, which must be one that can be turned back. */
+function asHash({ property, field }: Variable, column: MappedColumn): Variable {
+  const { domain, transformed } = column.column;
+  const declared = (!property.typed && transformed?.field) || property.input(TYPES.text.field, field.name);
+  const originals = new Originals(declared, column);
+  return {
+    property,
+    originals,
+    field: { ...field, domain, oneOf: undefined, ...originals.restriction() },
+    toProperty: (plain) => originals.of(plain),
+  };
 }
 
 /** The input is solved as the column holds it, and reaches the test through the transformer. */
@@ -107,6 +124,7 @@ function strictness(origin: Origin | undefined): number {
 function following(variable: Variable, origin: Origin, grammar: Grammar): Variable {
   const { property, field } = variable;
   const { column } = origin;
+  if (column && isHashed(column)) return asHash(variable, column);
   if (
     column &&
     (encodingOf(origin) ||

@@ -7,6 +7,7 @@ import { unsupported } from '../../typing/errors';
 import { COMPARISONS, describe, operatorName } from '../describe';
 import { isOperator, Unknown } from '../written';
 import { beside, unencoded, type Context } from './context';
+import { isHashed } from './hashed';
 import { encodingOf, likenessOf } from './narrow';
 import { constantOf, operandOf } from './terms';
 import { plainOf } from './values';
@@ -26,6 +27,8 @@ function constantBeside(context: Context, subject: Operand, value: unknown): Ope
   const column = subject.kind === 'column' || isBinary ? origin?.column : encodingOf(origin);
   if (column?.metadata?.transformer && value !== undefined) {
     const plain = column.toPlain(value);
+    // An input may have to equal this constant, and then needs it as it was written.
+    if (isHashed(column)) for (const { originals } of context.variables.values()) originals?.add(value);
     if (plain !== undefined) return isBinary ? bytesConstant(plain) : literal(plain);
     throw mistake(
       `The transformer of ${column.metadata.propertyPath} gives no value of its column for ${describe(value)}`,
