@@ -6,6 +6,7 @@ import type { Check, Column, Table, Unique } from '../model/schema';
 import type { DialectName } from '../model/semantics';
 import { compareText } from '../model/text';
 import { digest } from './digest';
+import { misreadCollations } from './misread-collations';
 
 /** What a plan was solved for. Names map to digests. */
 export interface Fingerprint {
@@ -113,6 +114,7 @@ export const caseAsWritten = memo(({ inputs, steps }: Case): string => {
 /**
  * A digest of what the case means. For an infeasible case it also covers the doubtful rules that bear on it. So a
  * proof that may have used a rule is made again when that rule turns out to be misread, or not to be enforced.
+ * The same goes for a collation.
  */
 export function caseInFull(each: Case, { schema }: Model, reason: Unsolved['reason'] | undefined): string {
   const { inputs, steps, unsupported } = each;
@@ -121,7 +123,8 @@ export function caseInFull(each: Case, { schema }: Model, reason: Unsolved['reas
       .filter(bearsOn(each, table))
       .map((rule) => [table.name, columnsOfRule(rule).toSorted()]),
   );
-  return digest(canonical([asSet(inputs), steps, unsupported?.cause, ...asSet(doubts)]));
+  const collations = reason === 'infeasible' ? misreadCollations(each) : [];
+  return digest(canonical([asSet(inputs), steps, unsupported?.cause, ...asSet(doubts), ...collations]));
 }
 
 function digestsOf(tables: readonly Table[]): Pick<Fingerprint, 'names' | 'schema'> {

@@ -6,8 +6,9 @@ import { uniqueFault } from '../../src/model/evaluate/integrity';
 import { type Compare } from '../../src/model/expression';
 import { undecided } from '../../src/model/reading';
 import { tableOf } from '../../src/model/schema';
+import { caseInFull } from '../../src/project/fingerprint';
 import { readCondition, tableScope } from '../../src/read/sql';
-import { runAll, suiteOf } from '../database/support';
+import { counting, runAll, suiteOf } from '../database/support';
 import { eachPath } from '../read/scenarios/each-path';
 import { describeDatabases, type TestDatabase } from '../support/databases';
 import { dialectNamed } from '../support/dialects';
@@ -162,6 +163,23 @@ describeDatabases('collations', { entities: [Word], options: { synchronize: fals
     expect(outcomes).to.deep.equal(
       Object.fromEntries(cases.map(([name, , holds]) => [name, holds ? 'solved' : 'dead'])),
     );
+  });
+
+  it("make a stored proof stale only where the first release misjudged the case's strings", async () => {
+    await create(types.usual);
+    const [a, b] = { mysql: ['Straße', 'Strasse'], mariadb: ['Straße', 'Strase'] }[types.flavour] ?? [
+      'José',
+      'Jose',
+    ];
+    const cases = [
+      counting('misjudged', `SELECT * FROM word WHERE name = '${a}' AND name <> '${b}'`, '>= 1'),
+      counting('judged well', "SELECT * FROM word WHERE name = 'José' AND name <> 'josé'", '>= 1'),
+    ];
+    const { model } = await suiteOf(database.dataSource, { cases });
+    const changed = model.cases.filter(
+      (each) => caseInFull(each, model, 'infeasible') !== caseInFull(each, model, undefined),
+    );
+    expect(changed.map(({ name }) => name)).to.deep.equal(['misjudged']);
   });
 
   if (dialect === 'mysql') {
