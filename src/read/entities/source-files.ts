@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { entry } from '../../model/memo';
 import { attempt } from './findings';
+import { aliasedPaths } from './path-aliases';
 
 // Loading the TypeScript compiler would cost every test process more than its tests do. Finding a declaration
 // takes only tokens, and whatever this does not understand counts as not found.
@@ -61,7 +62,7 @@ export class SourceFiles {
   }
 
   /**
-   * What `name` stands for in the file, also through relative imports and re-exports. Of several declarations,
+   * What `name` stands for in the file, also through imports and re-exports. Of several declarations,
    * the last before `line` counts.
    */
   find(name: string, file: SourceFile, line = Infinity, seen = new Set<string>()): Declared | undefined {
@@ -84,22 +85,24 @@ export class SourceFiles {
 }
 
 function moduleFile(specifier: string, from: string): string | undefined {
-  if (!specifier.startsWith('.')) return undefined;
-  const path = resolve(dirname(from), specifier);
-  const candidates = [path.replace(/\.([cm]?)js$/, '.$1ts'), `${path}.ts`, `${path}/index.ts`, path];
-  return candidates.find((each) => statSync(each, { throwIfNoEntry: false })?.isFile());
+  const paths = specifier.startsWith('.')
+    ? [resolve(dirname(from), specifier)]
+    : aliasedPaths(specifier, from);
+  return paths
+    .flatMap((path) => [path.replace(/\.([cm]?)js$/, '.$1ts'), `${path}.ts`, `${path}/index.ts`, path])
+    .find((each) => attempt(() => statSync(each).isFile()));
 }
 
 /** The files that the name may come from, and what it is called there. */
 function importsOf(name: string, { path, tokens }: SourceFile): { imported: string; from: string }[] {
   return tokens.flatMap(({ text }, at) => {
     const specifier = text === 'from' ? stringIn(tokens[at + 1]?.text ?? '') : undefined;
-    const from = specifier === undefined ? undefined : moduleFile(specifier, path);
-    if (from === undefined) return [];
+    if (specifier === undefined) return [];
     const start = tokens.findLastIndex((each, index) => index < at && /^(im|ex)port$/.test(each.text));
     const clause = tokens.slice(start + 1, at).map((each) => each.text);
     const position = clause.findIndex((each, index) => each === name && clause[index + 1] !== 'as');
-    if (position < 0) return clause.join('') === '*' ? { imported: name, from } : [];
+    const from = position >= 0 || clause.join('') === '*' ? moduleFile(specifier, path) : undefined;
+    if (from === undefined) return [];
     return { imported: clause[position - 1] === 'as' ? (clause[position - 2] ?? name) : name, from };
   });
 }

@@ -1,4 +1,5 @@
 import type { Node, TypeCast } from 'libpg-query';
+import { bytesConstant } from '../../model/bytes';
 import { ignoresCase } from '../../model/collation';
 import { BOOLEAN, integer, typeOf, type Expr } from '../../model/expression';
 import type { Grammar } from '../../dialects/grammar';
@@ -50,6 +51,15 @@ const toBoolean: Cast = (operand, grammar) => {
   return typeOf(expr).kind === 'boolean' ? expr : undefined;
 };
 
+/** For text that is hex digits after a prefix. */
+function toBytes(prefix: string): Cast {
+  return (operand) => {
+    const text = textOf(operand);
+    const digits = text?.startsWith(prefix) ? text.slice(prefix.length).toLowerCase() : undefined;
+    return digits !== undefined && /^([\da-f]{2})*$/.test(digits) ? bytesConstant(digits) : undefined;
+  };
+}
+
 const toInterval: Cast = (operand) => {
   const text = textOf(operand);
   return text === undefined ? undefined : parseInterval(text);
@@ -78,6 +88,9 @@ const CASTS: readonly (readonly [RegExp, Cast])[] = [
   [/^date$/, withTimeTypes((operand) => dayOf(timeOf(operand)))],
   [/^(timestamp|timestamptz|datetime)$/, withTimeTypes((operand) => computed(timeOf(operand)))],
   [/^interval$/, toInterval],
+  // The parser takes the hex literal X'0aff' for text with a type in front of it.
+  [/^x$/, toBytes('')],
+  [/^bytea$/, toBytes('\\x')],
 ];
 
 function cast(term: Term, type: string, grammar: Grammar): Term {

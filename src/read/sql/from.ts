@@ -20,7 +20,10 @@ function readTable({ schemaname, relname = '', alias }: RangeVar, schema: Schema
   const table = schema.get(
     findName(written, schema) ?? (isDefault ? findName(relname, schema) : undefined) ?? written,
   );
-  if (!table) throw mistake(`There is no table "${written}"`, didYouMean(written, schema.keys()));
+  if (!table) {
+    const fix = didYouMean(written, schema.keys()) ?? 'If it is a view, search the tables that it reads.';
+    throw mistake(`There is no table "${written}"`, fix);
+  }
   if (alias?.colnames) throw unsupported('An alias that renames columns');
   return {
     alias: alias?.aliasname ?? (schemaname === undefined ? table.name : relname),

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { IsUUID } from 'class-validator';
+import { IsIP, IsUUID } from 'class-validator';
 import { Column, Entity, In, JoinColumn, ManyToOne, Not, PrimaryColumn } from 'typeorm';
 import { commitGroup } from '../../../src/database/seed';
 import type { DialectName } from '../../../src/model/semantics';
@@ -22,6 +22,10 @@ const text = {
   to: (value: string) => Buffer.from(value),
   from: (bytes: Uint8Array) => Buffer.from(bytes).toString(),
 };
+const octets = {
+  to: (address?: string) => address && Buffer.from(address.split('.').map(Number)),
+  from: (bytes: Uint8Array | null) => bytes && [...bytes].join('.'),
+};
 const hex = (bytes: Uint8Array) => Buffer.from(bytes).toString('hex');
 
 const MAIN = '11111111-2222-4333-8444-555555555555';
@@ -36,6 +40,7 @@ class Request {
 
 class Validated {
   @IsUUID('4') id!: string;
+  @IsIP(4) address!: string;
 }
 
 function entitiesFor(dialect: DialectName) {
@@ -49,6 +54,7 @@ function entitiesFor(dialect: DialectName) {
     @Column({ ...varying, unique: true }) token!: Buffer;
     @Column({ ...varying, unique: true, transformer: text }) slug!: string;
     @Column() open!: boolean;
+    @Column({ ...varying, nullable: true, transformer: octets }) address?: string;
   }
 
   @Entity()
@@ -105,6 +111,7 @@ describeDatabases('binary keys', setup, (database) => {
       ({ db, input }) => {
         const till = db.some(Till, { shopId: input.id });
         db.count(Sale, { till }, 3);
+        db.one(Shop, { id: input.id, address: input.address });
         db.query(Shop, 'shop').where('shop.id = :id', { id: input.id }).one();
         return {
           till,
@@ -116,6 +123,9 @@ describeDatabases('binary keys', setup, (database) => {
       ({ input, outcome: { till, serial, shop, sale } }) => {
         expect([till.shopId, shop.id]).to.deep.equal([input.id, input.id]);
         expect(hex(till.serial)).to.equal(hex(serial));
+        expect(shop.address)
+          .to.equal(input.address)
+          .and.match(/^(\d+\.){3}\d+$/);
         expect(sale.id).to.have.length(16);
       },
     ));
@@ -161,9 +171,10 @@ describeDatabases('binary keys', setup, (database) => {
   });
 
   it('join the tables of a model file', async () => {
-    const search = 'SELECT * FROM till JOIN shop ON shop.id = till.shopId WHERE NOT shop.open';
-    const suite = await suiteOf(database.dataSource, { cases: [counting('closed', search, '= 3')] });
+    const token = database.dialect === 'postgres' ? `'\\x00275cff'::bytea` : `X'00275CFF'`;
+    const search = `SELECT * FROM till JOIN shop ON shop.id = till.shopId WHERE shop.token = ${token}`;
+    const suite = await suiteOf(database.dataSource, { cases: [counting('tills', search, '= 3')] });
     await commitGroup(suite, (await solve(suite.model, { jobs: 1 })).groups[0]!);
-    expect(await database.dataSource.manager.countBy(Till, { shop: { open: false } })).to.equal(3);
+    expect(await database.dataSource.manager.countBy(Till, { shop: { token: TOKEN } })).to.equal(3);
   });
 });

@@ -28,11 +28,11 @@ export const isHashed: (mapped: MappedColumn) => boolean = memo((mapped) => {
 });
 
 /**
- * The values that an input may take if it is compared with a hashed column. A plan holds only the hash, so they
- * depend on no seed, and a test process finds the same ones.
+ * Values of an input, by what a column's transformer stores for them. A plan holds only the stored value, which may
+ * be a hash. So they depend on no seed, and a test process finds the same ones.
  */
 export class Originals {
-  private readonly byHash = new Map<Plain, unknown>();
+  private readonly byStored = new Map<Plain, unknown>();
 
   constructor(
     private readonly declared: Field,
@@ -48,19 +48,23 @@ export class Originals {
     const { declared } = this;
     const value = fromPlain(storedToPlain(original, declared.domain) ?? null, declared.domain) ?? null;
     if (value === null || fieldFault(declared, value) !== undefined) return;
-    const hash = attempt(() => this.column.toPlain(original));
-    if (typeof hash === 'string') this.byHash.set(hash, original);
+    const stored = attempt(() => this.column.toPlain(original)) ?? null;
+    if (stored !== null) this.byStored.set(stored, original);
   }
 
-  of(hash: Plain): unknown {
-    return this.byHash.get(hash);
+  of(stored: Plain): unknown {
+    return this.byStored.get(stored);
+  }
+
+  stored(): Plain[] {
+    return [...this.byStored.keys()];
   }
 
   /** What keeps a field among the hashes of these values. */
   restriction(): Pick<Column, 'rules' | 'generate'> {
-    const hashes = [...this.byHash.keys()];
+    const hashes = this.stored();
     return {
-      rules: [{ name: 'being the hash of a known value', accepts: (hash) => this.byHash.has(hash) }],
+      rules: [{ name: 'being the hash of a known value', accepts: (hash) => this.byStored.has(hash) }],
       generate: ({ index }) => hashes[index % hashes.length] ?? null,
     };
   }

@@ -65,7 +65,8 @@ function asDeclared(declared: Field, column: MappedColumn): Rule {
     const value = own === undefined ? undefined : fromPlain(own, domain);
     return value !== undefined && fieldFault(declared, value) === undefined;
   };
-  return { name: `transformed(${parts.map(String).join(', ')})`, accepts };
+  const examples = (): Plain[] => new Originals(declared, column).stored();
+  return { name: `transformed(${parts.map(String).join(', ')})`, accepts, examples };
 }
 
 /** The input is solved as its hash, which must be one that can be turned back. */
