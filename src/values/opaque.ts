@@ -87,6 +87,9 @@ function arrayMakers(field: Field, domain: OpaqueDomain, itemsOf: ItemMaker): Ma
   });
 }
 
+/** The sizes of a UUID, of integers, of an ObjectId and of common hashes. */
+const BYTE_LENGTHS = [16, 8, 4, 12, 20, 32];
+
 /** MySQL's `UUID_TO_BIN(uuid, 1)` puts the third part first. */
 const UUID_LAYOUTS = ['$1$2$3$4$5', '$3$2$1$4$5'];
 
@@ -118,7 +121,7 @@ function plainMakers(field: Field, domain: OpaqueDomain, itemsOf: ItemMaker): Ma
     case 'array':
       return arrayMakers(field, domain, itemsOf);
     case 'binary':
-      return bytesMakers(lengthNear(16, domain));
+      return [...new Set(BYTE_LENGTHS.map((usual) => lengthNear(usual, domain)))].flatMap(bytesMakers);
     case 'bit':
     case 'varbit':
       return [formats.characters('01', lengthNear(8, domain))];

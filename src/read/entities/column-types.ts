@@ -1,6 +1,7 @@
 import type { SqlType } from '../../dialects/description';
 import type { Dialect } from '../../dialects/dialect';
 import { DATES, INTEGERS } from '../../dialects/type-ranges';
+import { asBitField } from '../../model/bytes';
 import type { Domain, Field, NumberDomain, Rule } from '../../model/domain';
 
 export { DATES, DOUBLES, INTEGERS, TIMESTAMPS } from '../../dialects/type-ranges';
@@ -57,7 +58,8 @@ function opaque(
   if (spatial.names.test(name)) return { kind: 'opaque', type: spatial.form, shape: shapeOf(shape ?? name) };
   const isBinary = /blob|binary|bytea/.test(name) || (name === 'bit' && bitsAsBytes);
   const type = isBinary ? 'binary' : (OPAQUE_NAMES.get(name) ?? name.replace(/^interval .*/, 'interval'));
-  if (name === 'bit' && isBinary) return { kind: 'opaque', type, maxLength: Math.floor((length ?? 1) / 8) };
+  if (name === 'bit' && isBinary)
+    return asBitField({ kind: 'opaque', type, maxLength: Math.floor((length ?? 1) / 8) });
   const exact = name === 'bit' || name === 'binary' ? (length ?? 1) : type === 'vector' ? length : undefined;
   const maxLength = exact ?? length;
   return { kind: 'opaque', type, ...(exact && { minLength: exact }), ...(maxLength && { maxLength }) };

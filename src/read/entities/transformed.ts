@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isBytes } from '../../model/bytes';
 import type { Field, Plain, Rule } from '../../model/domain';
 import { fieldFault } from '../../model/evaluate/fields';
 import { fromPlain, toPlain } from '../../model/plain';
@@ -79,6 +80,10 @@ function loadingTest(
   const load = (stored: Plain): unknown[] | undefined =>
     attempt(() => [conversion.toProperty(stored, values.domain)]);
   const loadsValue = (stored: Plain): boolean => isPresent(load(stored)?.[0]);
+  // A transformer that reads only some of the bytes would search for others than the row has.
+  const comesBack = (stored: Plain): boolean =>
+    loadsValue(stored) && attempt(() => conversion.toPlain(load(stored)?.[0], values.domain)) === stored;
+  if (isBytes(values.domain) && isFillable(subject, guarded(comesBack).values)) return comesBack;
   if (isFillable(subject, guarded(loadsValue).values)) return loadsValue;
   const cause =
     'Its transformer gave no value for anything that was tried, so the property may load as undefined';

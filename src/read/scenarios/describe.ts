@@ -64,6 +64,7 @@ export function describe(value: unknown): string {
   if (isOperator(value)) return `${operatorName(value)}(${list(argumentsOf(value))})`;
   if (Array.isArray(value)) return `[${list(value)}]`;
   if (isDate(value)) return value.toJSON();
+  if (ArrayBuffer.isView(value)) return `X'${Buffer.from(value as Uint8Array).toString('hex')}'`;
   if (!isPlainObject(value)) return typeof value === 'string' ? inspect(value, WHOLE) : String(value);
   const properties = Object.entries(value).map(([key, part]) => `${key}: ${describe(part)}`);
   return properties.length === 0 ? '{}' : `{ ${properties.join(', ')} }`;

@@ -26,6 +26,10 @@ const octets = {
   to: (address?: string) => address && Buffer.from(address.split('.').map(Number)),
   from: (bytes: Uint8Array | null) => bytes && [...bytes].join('.'),
 };
+const int64 = {
+  to: (value: bigint) => Buffer.from(value.toString(16).padStart(16, '0'), 'hex'),
+  from: (bytes: Uint8Array) => Buffer.from(bytes).readBigUInt64BE(),
+};
 const hex = (bytes: Uint8Array) => Buffer.from(bytes).toString('hex');
 
 const MAIN = '11111111-2222-4333-8444-555555555555';
@@ -66,7 +70,7 @@ function entitiesFor(dialect: DialectName) {
 
   @Entity()
   class Sale {
-    @PrimaryColumn(fixed) id!: Buffer;
+    @PrimaryColumn({ ...varying, transformer: int64 }) id!: bigint;
     @ManyToOne(() => Till, { nullable: false }) till!: Till;
   }
   return { Shop, Till, Sale };
@@ -126,7 +130,7 @@ describeDatabases('binary keys', setup, (database) => {
         expect(shop.address)
           .to.equal(input.address)
           .and.match(/^(\d+\.){3}\d+$/);
-        expect(sale.id).to.have.length(16);
+        expect(sale.id).to.be.a('bigint');
       },
     ));
 
@@ -176,5 +180,21 @@ describeDatabases('binary keys', setup, (database) => {
     const suite = await suiteOf(database.dataSource, { cases: [counting('tills', search, '= 3')] });
     await commitGroup(suite, (await solve(suite.model, { jobs: 1 })).groups[0]!);
     expect(await database.dataSource.manager.countBy(Till, { shop: { token: TOKEN } })).to.equal(3);
+  });
+});
+
+const flag = { to: (on: boolean) => Buffer.from([Number(on)]), from: (bits: Buffer) => bits[0] === 1 };
+
+@Entity()
+class Lamp {
+  @PrimaryColumn() id!: number;
+  @Column('bit', { transformer: flag }) lit!: boolean;
+}
+
+describeDatabases('a bit field', { entities: [Lamp], dialects: ['mysql'] }, (database) => {
+  it('is not compared as bytes, which would make its paths dead', async () => {
+    const { model } = await readFlow(database.dataSource, ({ db }) => db.some(Lamp, { lit: true }));
+    const { unsolved } = await solve(model, { jobs: 1 });
+    expect(unsolved.map(({ reason }) => reason)).to.deep.equal(['unsupported']);
   });
 });

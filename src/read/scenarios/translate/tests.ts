@@ -29,7 +29,8 @@ function constantBeside(context: Context, subject: Operand, value: unknown): Ope
     const plain = column.toPlain(value);
     // An input may have to equal this constant, and then needs it as it was written.
     if (isHashed(column)) for (const { originals } of context.variables.values()) originals?.add(value);
-    if (plain !== undefined) return isBinary ? bytesConstant(plain) : literal(plain);
+    if (isBinary && typeof plain === 'string') return bytesConstant(plain);
+    if (plain !== undefined) return literal(plain);
     throw mistake(
       `The transformer of ${column.metadata.propertyPath} gives no value of its column for ${describe(value)}`,
     );
