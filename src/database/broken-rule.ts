@@ -95,22 +95,55 @@ function triggersOf(
     : undefined;
 }
 
-/** An error inside a function names no rule, so any rule of the table may have called it. */
-function anyRuleOf(table: StoredTable, triggers: Listed | undefined): Listed | undefined {
-  const sql = [
-    ...table.checks.map((check) => check.sql),
-    ...table.uniques.flatMap(({ expressions = [] }) => expressions),
-    ...table.exclusions.map((exclusion) => exclusion.sql),
-    ...table.columns.flatMap(({ generatedAs }) => generatedAs ?? []),
+/** The functions and types that some SQL uses. */
+function functionsIn(sql: string): string[] {
+  const names = sql.toLowerCase().match(/\b[a-z]\w*(?=\()|(?<=::)\w+/g) ?? [];
+  return names.filter((name) => name !== 'text');
+}
+
+/**
+ * An error inside a function names no rule, so any rule of the table may have called it. The likeliest are those that
+ * use a function or a type which the message mentions.
+ */
+function anyRuleOf(table: StoredTable, triggers: Listed | undefined, message: string): Listed | undefined {
+  const all = [
+    ...table.checks.map(({ name, sql }) => ({ title: `the check ${name && `${name} `}(${sql})`, sql })),
+    ...table.uniques.flatMap(({ name, expressions = [] }) =>
+      expressions.map((sql) => ({ title: `the unique index ${name}`, sql })),
+    ),
+    ...table.exclusions.map(({ name, sql }) => ({ title: `the exclusion constraint ${name}`, sql })),
+    ...table.columns.flatMap(({ name, generatedAs: sql }) =>
+      sql === undefined ? [] : { title: `the generated column ${name}`, sql },
+    ),
   ];
-  const title = `a check, an index or a generated column${triggers ? `, or ${triggers.title}` : ''}`;
-  return sql.length > 0 ? { title, sql: [...sql, triggers?.sql ?? ''].join('\n') } : triggers;
+  if (all.length === 0) return triggers;
+  const words = new Set(message.toLowerCase().split(/\W+/));
+  // A part of a name counts too: "malformed JSON" points to `json_type`.
+  const mentionsOf = (name: string): number =>
+    words.has(name) ? Infinity : name.split('_').filter((part) => words.has(part)).length;
+  const scores = all.map(({ sql }) => Math.max(0, ...functionsIn(sql).map(mentionsOf)));
+  const rules = [
+    ...all.filter((_, at) => scores[at] === Math.max(...scores)),
+    ...(triggers ? [triggers] : []),
+  ];
+  return {
+    title: `probably ${rules.map(({ title }) => title).join(' or ')}`,
+    sql: rules.map(({ sql }) => sql).join('\n'),
+  };
+}
+
+/** MariaDB lists no checks for a role with privileges on single tables, and no triggers for one without TRIGGER. */
+function unlistedRule({ columns }: StoredTable, { kind, rule }: Violation): Listed | undefined {
+  if (kind !== 'check' && kind !== 'trigger') return undefined;
+  const title = `${rule === undefined ? `a ${kind}` : `the ${kind} ${rule}`}, which the catalog does not show`;
+  return { title, columns: columns.map(({ name }) => name) };
 }
 
 function listedRule(
   table: StoredTable,
   violation: Violation,
   triggers: Listed | undefined,
+  message: string,
 ): Listed | undefined {
   const { kind, rule, columns } = violation;
   switch (kind) {
@@ -134,16 +167,16 @@ function listedRule(
     case 'notNull':
       return { title: `the NOT NULL on ${columns?.join(', ') ?? 'one of its columns'}`, columns };
     case 'trigger':
-      return triggers ?? anyRuleOf(table, undefined);
+      return triggers ?? anyRuleOf(table, undefined, message);
     case 'value': {
       const column = table.columns.find(({ name }) => name === columns?.[0]);
-      return column ? { title: `the type of ${column.name}`, columns } : anyRuleOf(table, triggers);
+      return column ? { title: `the type of ${column.name}`, columns } : anyRuleOf(table, triggers, message);
     }
   }
 }
 
 /** The SQL, and the bodies of the functions that it calls, directly or not. */
-export function withRoutines(sql: string, { routines }: Catalog): string {
+function withRoutines(sql: string, { routines }: Catalog): string {
   const texts = new Set([sql]);
   for (const text of texts) {
     const words = new Set(wordsIn(text).map((word) => word.toLowerCase()));
@@ -191,8 +224,12 @@ export function brokenRuleOf(
   const found = (named.length > 0 ? named : contents).flatMap((content) => {
     const { stored } = content.target;
     const triggers = triggersOf(stored, violation, message, catalog);
-    const listed = isElsewhere ? undefined : listedRule(stored, violation, triggers);
-    return { content, listed: listed ?? triggers, isOwn: listed !== undefined && listed !== triggers };
+    const listed = isElsewhere ? undefined : listedRule(stored, violation, triggers, message);
+    return {
+      content,
+      listed: listed ?? triggers ?? unlistedRule(stored, violation),
+      isOwn: listed !== undefined && listed !== triggers,
+    };
   });
   const best = found.find(({ isOwn }) => isOwn) ?? found.find(({ listed }) => listed);
   return (

@@ -3,12 +3,15 @@ import type { Group, PlainRows } from '../model/plan';
 import type { Suite } from '../read/suite';
 import { clockFor, resolveGroup } from './clock';
 import { rejectionOf } from './rejection';
-import { recallRepair, rememberRepair } from './repair/memory';
+import { recallRepair, repairsOf, withRepairs } from './repair/memory';
 import { verifyGroup } from './verify';
 import { writeState, type WriteOptions } from './write';
 
 export interface LoadOptions extends WriteOptions {
-  /** Runs the cases' steps on the database. Default: true. */
+  /**
+   * Runs the cases' steps on the database. Default: true. Without it, a case that needs a row which the database
+   * rejects is given up for the sake of the others, and its own proof fails with that rejection.
+   */
   readonly verify?: boolean;
 }
 
@@ -20,20 +23,27 @@ export async function writeAccepted(
   runner: QueryRunner,
   suite: Suite,
   { group, now }: { readonly group: Group; readonly now: bigint },
-  options: WriteOptions,
+  options: LoadOptions,
   write: (rows: PlainRows) => Promise<unknown>,
 ): Promise<Group> {
   const resolved = await resolveGroup(runner, suite, group, now);
-  const first = recallRepair(suite, resolved, now);
+  const mayLoseCases = options.verify === false;
+  const first = recallRepair(suite, resolved, now, mayLoseCases);
   const rejection = await rejectionOf(runner, () => write(first.rows));
   if (!rejection) return first;
 
-  const { repairRows } = require('./repair') as typeof import('./repair');
-  const rows = await repairRows(runner, suite, { group: resolved, now, rejection }, options);
+  const { repairGroup } = require('./repair') as typeof import('./repair');
+  const repaired = await repairGroup(
+    runner,
+    suite,
+    { group: resolved, now, rejection, mayLoseCases },
+    options,
+  );
   // Before the write: if that fails later on, the next may have the triggers off that accepted only these rows.
-  rememberRepair(suite, resolved, rows);
-  await write(rows);
-  return { ...resolved, rows };
+  repairsOf(suite).set(group.id, repaired);
+  const accepted = withRepairs(resolved, repaired);
+  await write(accepted.rows);
+  return accepted;
 }
 
 /**

@@ -15,6 +15,7 @@ import { select } from '../dialects/syntax';
 import { Disagreement, rejection } from './disagreement';
 import { mappingOf } from './mapping';
 import { Renderer, type RenderContext } from './render';
+import { repairsOf } from './repair/memory';
 import { readZones } from './time-zones';
 
 const MOST_SHOWN = 20;
@@ -137,7 +138,9 @@ export async function verifyGroup(
       ]);
     const inputs = readValues(placed.inputs, each.inputs, now);
     const problem = await caseProblem(each, { ...context, placed, inputs, reading });
-    if (problem && problems.push(problem) === MOST_SHOWN) break;
+    if (!problem) continue;
+    const rejected = repairsOf(suite).get(group.id)?.lost.get(each.name);
+    if (problems.push(problem, ...(rejected?.problems ?? [])) >= MOST_SHOWN) break;
   }
   if (problems.length > 0) throw new Disagreement(problems);
 }

@@ -34,6 +34,8 @@ export type Alternative = (cell: Cell) => Value | undefined;
 export interface Literals {
   readonly strings: readonly string[];
   readonly numbers: readonly string[];
+  /** The rule reads a value as JSON, which a text column may hold too. */
+  readonly json: boolean;
 }
 
 /** What is known of a column while its alternatives are listed. */
@@ -68,6 +70,7 @@ export function literalsIn(sql: string): Literals {
   return {
     strings: [...new Set(strings)].slice(0, 2 * MOST_LITERALS),
     numbers: [...new Set(numbers)].slice(0, MOST_LITERALS),
+    json: /\bjson|::json/i.test(sql),
   };
 }
 
@@ -136,7 +139,13 @@ function texts(subject: Subject): Alternative[] {
     formats.password,
     formats.characters(formats.HEX, 32),
   ];
+  const documents = literals.json ? jsonValues(subject).map((value) => JSON.stringify(value)) : [];
   const alternatives: Alternative[] = [
+    ...documents.map(
+      (text): Alternative =>
+        () =>
+          text,
+    ),
     edited((text) => text.trim().toLowerCase()),
     edited((text) => text.trim().toUpperCase()),
     edited((text) => text.replace(/[^a-z\d]/gi, '')),

@@ -1,7 +1,7 @@
 import type { QueryRunner } from 'typeorm';
 import { dialectOf } from '../../dialects';
 import { entry, memo } from '../../model/memo';
-import type { Group, PlainRows } from '../../model/plan';
+import type { Group } from '../../model/plan';
 import type { PlainRow } from '../../model/schema';
 import type { Suite } from '../../read/suite';
 import type { InsertStage } from '../insert-order';
@@ -9,15 +9,19 @@ import { mappingOf } from '../mapping';
 import { Rejection, rejectionOf } from '../rejection';
 import { tableRowsOf, type TableRows } from '../table-rows';
 import { insertContents, type InsertRows, type WriteOptions } from '../write';
-import { EditableState, plainCells, type Change, type RowId } from './editable-state';
+import { EditableState, plainCells, type Change } from './editable-state';
+import { withRepairs, type Repaired } from './memory';
 import { keyOf, RowSearch } from './row-search';
 
 /** Passes over the state. One more is needed for each deferred rule, and for each row that others were in the way of. */
 const MOST_PASSES = 8;
 const MOST_CASES_SHOWN = 3;
+const FORBIDDEN = 'A case that needs a row which the rule forbids cannot be seeded.';
+/** How many cases one change may break, in the order of trying, when cases may be given up. */
+const LOSSES = [1, 4, Infinity];
 
 /** By group, the rules that a search has failed on. A load is tried again for each way past triggers, and each test. */
-const unsettledRules = memo((_suite: Suite) => new Map<number, Set<string>>());
+const unsettledRules = memo((_suite: Suite) => new Map<string, Set<string>>());
 
 /** Rows of one table that cannot all stay as they are, since they clash with each other. */
 interface Crowd {
@@ -26,8 +30,20 @@ interface Crowd {
   readonly first: number[];
 }
 
+interface Task {
+  readonly group: Group;
+  readonly state: EditableState;
+  /** The rules that an earlier search failed on. */
+  readonly unsettled: ReadonlySet<string>;
+  /** Empty if every case must still hold. */
+  readonly losses: readonly number[];
+}
+
 /** Writes a state row by row, and changes each row that the database rejects until it is taken. */
 class Repair {
+  /** The cases that were given up, each with the rejection that its row met. */
+  readonly lost = new Map<string, Rejection>();
+  private readonly state: EditableState;
   private readonly search: RowSearch;
   private readonly crowds = new Map<string, Crowd>();
   private readonly positions = new Map<PlainRow, number>();
@@ -38,11 +54,11 @@ class Repair {
   constructor(
     private readonly runner: QueryRunner,
     private readonly suite: Suite,
-    private readonly state: EditableState,
+    private readonly task: Task,
     private readonly options: WriteOptions,
-    unsettled: ReadonlySet<string>,
   ) {
-    this.search = new RowSearch(state, unsettled);
+    this.state = task.state;
+    this.search = new RowSearch(task.state, task.unsettled);
   }
 
   /** Leaves the database as it was, and the state as the database takes it. Otherwise gives the last rejection. */
@@ -74,16 +90,16 @@ class Repair {
     const names = [...this.deferred].filter((name) => name !== undefined);
     if (makeImmediate && this.deferred.size > 0)
       await runner.query(makeImmediate(this.deferred.has(undefined) ? [] : names));
-    const contents = tableRowsOf(state.rows, await mappingOf(runner, suite));
-    for (const content of contents) this.notePositions(content);
+    const { rows } = withRepairs(this.task.group, { cells: state.changed, inputs: state.changedInputs });
+    const contents = tableRowsOf(rows, await mappingOf(runner, suite));
+    for (const content of contents) this.notePositions(content, rows[content.table]);
     await insertContents(runner, suite, contents, this.options, (stage, insert) =>
       this.writeStage(stage, insert),
     );
   }
 
   /** A tree's rows are written in another order than the state's, so rows are told by their keys where they have any. */
-  private notePositions({ table, target, rows }: TableRows): void {
-    const planned = this.state.rows[table];
+  private notePositions({ table, target, rows }: TableRows, planned: readonly PlainRow[] | undefined): void {
     if (!planned) return;
     const key = target.metadata?.treeType ? this.state.tableNamed(table).primaryKey : [];
     const byKey = new Map(planned.map((row, at) => [JSON.stringify(key.map((name) => row[name])), at]));
@@ -126,34 +142,40 @@ class Repair {
     const rankOf = (row: PlainRow): number => crowd?.first.indexOf(this.positions.get(row) ?? -1) ?? -1;
     const refersToItself = target.stored.foreignKeys.some((key) => key.table === target.stored.name);
     const rows = refersToItself ? content.rows : content.rows.toSorted((a, b) => rankOf(b) - rankOf(a));
+    const withCells = (row: PlainRow, cells: PlainRow = {}): PlainRow => {
+      const named = Object.entries(cells).map(
+        ([name, plain]) => [target.named.get(name)?.stored.name ?? name, plain] as const,
+      );
+      return { ...row, ...Object.fromEntries(named) };
+    };
+    // A row follows a parent's key that was changed earlier in this pass.
+    const upToDate = (row: PlainRow): PlainRow =>
+      withCells(row, this.state.changed.get(table)?.get(this.positions.get(row) ?? -1));
 
     for (let at = 0, size = crowd ? 1 : rows.length; at < rows.length;) {
       const chunk = rows.slice(at, at + size);
       const [row = {}] = chunk;
-      const tryChange = (id: RowId, change: Change): Promise<Rejection | undefined> => {
-        const cells = Object.entries(plainCells(id.table, change)).map(
-          ([name, plain]) => [target.named.get(name)?.stored.name ?? name, plain] as const,
-        );
-        return tryRows([{ ...row, ...Object.fromEntries(cells) }]);
-      };
       const index = this.positions.get(row);
-      const vary = async (cause: Rejection): Promise<Rejection | undefined> => {
+      const vary = async (cause: Rejection, mostLost = 0): Promise<Rejection | undefined> => {
         if (index === undefined) return cause;
         const id = { table: this.state.tableNamed(table), index };
-        const found = await this.search.run(id, cause, (change) => tryChange(id, change));
+        const tryChange = (change: Change): Promise<Rejection | undefined> =>
+          tryRows([withCells(upToDate(row), plainCells(id.table, change))]);
+        const found = await this.search.run(id, cause, tryChange, mostLost);
         if (found instanceof Rejection) return found;
-        this.state.apply(id, found);
+        for (const { name } of this.state.apply(found)) this.lost.set(name, cause.noting([FORBIDDEN]));
         return undefined;
       };
 
       // In a crowd, a row that would be taken as it is may leave no room for the next.
       const madeRoom = crowd !== undefined && (await vary(crowd.rejection)) === undefined;
-      const rejection = madeRoom ? undefined : await tryRows(chunk);
+      const rejection = madeRoom ? undefined : await tryRows(chunk.map(upToDate));
       if (rejection && chunk.length > 1) {
         size = 1;
         continue;
       }
-      const last = rejection && (await vary(rejection));
+      let last = rejection && (await vary(rejection));
+      for (const mostLost of this.task.losses) if (rejection && last) last = await vary(rejection, mostLost);
       if (last) this.giveUp(last, table, index);
       at += chunk.length;
       size = rejection || crowd ? 1 : 2 * size;
@@ -177,31 +199,51 @@ function notesOn({ failure: { rule } }: Rejection, state: EditableState): string
   if (!rule || rule.columns.length === 0) return [];
   const names = state.casesReading(rule.content.table, rule.columns).map(({ name }) => JSON.stringify(name));
   const more = names.length > MOST_CASES_SHOWN ? ` and ${names.length - MOST_CASES_SHOWN} more` : '';
-  const cases = `Its columns are read by ${names.slice(0, MOST_CASES_SHOWN).join(', ')}${more}. A case that needs a row which the rule forbids cannot be seeded.`;
+  const cases = `Its columns are read by ${names.slice(0, MOST_CASES_SHOWN).join(', ')}${more}. ${FORBIDDEN}`;
   return ['None of the other values that were tried got past it.', ...(names.length > 0 ? [cases] : [])];
 }
 
+/** A group that the database has rejected. Its times are resolved against `now`. */
+interface Rejected {
+  readonly group: Group;
+  readonly now: bigint;
+  readonly rejection: Rejection;
+  /** Cases may be given up if there is no other way. */
+  readonly mayLoseCases: boolean;
+}
+
 /**
- * The group's rows, with other values in the cells that the database rejects. Every case still holds on them. The
- * group has its times resolved against `now`, and the tables are empty before and after. Throws `Rejection`.
+ * Finds other values for the cells that the database rejects. The tables are empty before and after. Throws
+ * `Rejection` if there are none on which the cases hold.
  */
-export async function repairRows(
+export async function repairGroup(
   runner: QueryRunner,
   suite: Suite,
-  { group, now, rejection }: { readonly group: Group; readonly now: bigint; readonly rejection: Rejection },
+  { group, now, rejection, mayLoseCases }: Rejected,
   options: WriteOptions,
-): Promise<PlainRows> {
+): Promise<Repaired> {
   if (rejection.failure.rule?.columns.length === 0) throw rejection;
-  const state = new EditableState(suite.model, group, now);
-  const unsettled = entry(unsettledRules(suite), group.id, () => new Set<string>());
   // What follows the last stage is for rows that stay.
   const betweenStages: WriteOptions['betweenStages'] = async (written, next) => {
     if (next.length > 0) await options.betweenStages?.(written, next);
   };
-  const last = await new Repair(runner, suite, state, { ...options, betweenStages }, unsettled).run(
-    rejection,
-  );
-  if (!last) return state.rows;
-  if (last.failure.rule) unsettled.add(keyOf(last.failure.rule));
-  throw last.noting(notesOn(last, state));
+  const repair = async (losses: readonly number[]): Promise<Repaired> => {
+    const state = new EditableState(suite.model, group, now);
+    const unsettled = entry(unsettledRules(suite), `${group.id} ${losses.length}`, () => new Set<string>());
+    const search = new Repair(
+      runner,
+      suite,
+      { group, state, unsettled, losses },
+      { ...options, betweenStages },
+    );
+    const last = await search.run(rejection);
+    if (!last)
+      return { planned: group, cells: state.changed, inputs: state.changedInputs, lost: search.lost };
+    const { rule } = last.failure;
+    if (rule) unsettled.add(keyOf(rule));
+    const isRead = rule && state.casesReading(rule.content.table, rule.columns).length > 0;
+    if (mayLoseCases && isRead && losses.length === 0) return repair(LOSSES);
+    throw last.noting(notesOn(last, state));
+  };
+  return repair([]);
 }

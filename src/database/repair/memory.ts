@@ -1,51 +1,58 @@
-import type { Plain } from '../../model/domain';
 import { groupFault } from '../../model/evaluate/group';
 import { memo } from '../../model/memo';
-import type { Group, PlainRows } from '../../model/plan';
+import type { Group } from '../../model/plan';
+import type { PlainRow } from '../../model/schema';
 import type { Suite } from '../../read/suite';
+import type { Rejection } from '../rejection';
 
-/** A cell that was changed for the database's sake. */
-interface ChangedCell {
-  readonly table: string;
-  readonly index: number;
-  readonly column: string;
-  readonly planned: Plain | undefined;
-  readonly accepted: Plain;
+/** What was changed in a group so that the database takes its rows. */
+export interface Repaired {
+  /** The group before, with its times resolved. */
+  readonly planned: Group;
+  /** By table and position. */
+  readonly cells: ReadonlyMap<string, ReadonlyMap<number, PlainRow>>;
+  /** By case. */
+  readonly inputs: ReadonlyMap<string, PlainRow>;
+  /** The cases that were given up, since they need rows that a rule forbids. */
+  readonly lost: ReadonlyMap<string, Rejection>;
 }
 
 /** By group. It spares later loads the search, which commit mode would otherwise repeat for each test. */
-const repairs = memo((_suite: Suite) => new Map<number, ChangedCell[]>());
+export const repairsOf = memo((_suite: Suite) => new Map<number, Repaired>());
 
-export function rememberRepair(suite: Suite, { id, rows }: Group, repaired: PlainRows): void {
-  const cells = Object.entries(repaired).flatMap(([table, changed]) =>
-    changed.flatMap((row, index) =>
-      Object.entries(row)
-        .map(([column, accepted]) => ({
-          table,
-          index,
-          column,
-          accepted,
-          planned: rows[table]?.[index]?.[column],
-        }))
-        .filter(({ planned, accepted }) => planned !== accepted),
-    ),
+export function withRepairs(group: Group, { cells, inputs }: Pick<Repaired, 'cells' | 'inputs'>): Group {
+  const tables = Object.entries(group.rows).map(
+    ([table, rows]) =>
+      [table, rows.map((row, index) => ({ ...row, ...cells.get(table)?.get(index) }))] as const,
   );
-  repairs(suite).set(id, cells);
+  return {
+    ...group,
+    rows: Object.fromEntries(tables),
+    cases: group.cases.map((each) => ({ ...each, inputs: { ...each.inputs, ...inputs.get(each.name) } })),
+  };
 }
 
-/** The group with the cells that its last repair changed, if its cases still hold with them. Otherwise as it is. */
-export function recallRepair(suite: Suite, group: Group, now: bigint): Group {
-  const cells = repairs(suite).get(group.id);
-  if (!cells) return group;
-  const rows = Object.fromEntries(Object.entries(group.rows).map(([table, own]) => [table, [...own]]));
-  for (const { table, index, column, planned, accepted } of cells) {
-    const [own, kind] = [rows[table], suite.model.schema.get(table)?.columns.get(column)?.domain.kind];
-    // A relative time is resolved anew for each load. Any other difference means that this is another plan's group.
-    const isTime = kind === 'date' || kind === 'timestamp';
-    if (!own?.[index] || (!isTime && JSON.stringify(own[index][column]) !== JSON.stringify(planned)))
-      return group;
-    own[index] = { ...own[index], [column]: accepted };
-  }
-  const repaired = { ...group, rows };
-  return groupFault(repaired, suite.model, now) === undefined ? repaired : group;
+/** Whether the changed cells had the same values in this group, which may be another plan's. */
+function isSamePlan({ rows }: Group, { planned, cells }: Repaired, { model }: Suite): boolean {
+  return [...cells].every(([table, changed]) =>
+    [...changed].every(([index, row]) =>
+      Object.keys(row).every((column) => {
+        const kind = model.schema.get(table)?.columns.get(column)?.domain.kind;
+        const [now, then] = [rows, planned.rows].map((each) =>
+          JSON.stringify(each[table]?.[index]?.[column]),
+        );
+        // A relative time is resolved anew for each load.
+        return now === then || kind === 'date' || kind === 'timestamp';
+      }),
+    ),
+  );
+}
+
+/** The group as its last repair left it, if its cases still hold then. Otherwise the group as it is. */
+export function recallRepair(suite: Suite, group: Group, now: bigint, mayLoseCases: boolean): Group {
+  const known = repairsOf(suite).get(group.id);
+  if (!known || !isSamePlan(group, known, suite)) return group;
+  const repaired = withRepairs(group, known);
+  const cases = repaired.cases.filter(({ name }) => !mayLoseCases || !known.lost.has(name));
+  return groupFault({ ...repaired, cases }, suite.model, now) === undefined ? repaired : group;
 }

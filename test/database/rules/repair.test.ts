@@ -4,10 +4,11 @@ import { Disagreement } from '../../../src/database/disagreement';
 import { exportSql } from '../../../src/database/export';
 import { Rejection } from '../../../src/database/rejection';
 import { commitGroup } from '../../../src/database/seed';
+import { verifyGroup } from '../../../src/database/verify';
 import { writeState } from '../../../src/database/write';
 import { rolledBack } from '../../../src/database/transaction';
 import { readSuite } from '../../../src/read/suite';
-import { dump, failureOf, groupOf, suiteOf } from '../support';
+import { counting, dump, failureOf, groupOf, suiteOf } from '../support';
 import { ALL, describeServers, expectOutcomes, load, modelOf, planOf } from './support';
 
 const table = (...parts: string[]) => `CREATE TABLE t (id int PRIMARY KEY, ${parts.join(', ')})`;
@@ -97,6 +98,42 @@ describeServers('a rule that is not modelled', ALL, ({ dialect, open }) => {
     const source = await open([table('s varchar(20) NOT NULL', PREFIXED)]);
     const { written } = await expectOutcomes(source, { suffix: ["s LIKE '%zz'", '= 2'] });
     for (const { s } of written[0]?.rows.t ?? []) expect(s).to.match(/^ab_.*zz$/);
+  });
+
+  it('takes along an input that equals the cell, and the rows that refer to it', async () => {
+    const source = await open([
+      `CREATE TABLE parent (s varchar(20) PRIMARY KEY, ${PREFIXED})`,
+      table('s varchar(20) NOT NULL', 'FOREIGN KEY (s) REFERENCES parent (s)'),
+    ]);
+    const inputs = { code: { type: 'string' }, other: { type: 'string' } };
+    const search = "SELECT * FROM t WHERE s = :code AND :other = 'x'";
+    const suite = await suiteOf(source, { cases: [counting('found', search, '= 2', inputs)] });
+    const rows = { parent: [{ s: 'x' }], t: [1, 2].map((id) => ({ id, s: 'x' })) };
+    const group = groupOf(rows, { found: { code: 'x', other: 'x' } });
+    const expected = groupOf(
+      { parent: [{ s: 'ab_' }], t: [1, 2].map((id) => ({ id, s: 'ab_' })) },
+      { found: { code: 'ab_', other: 'x' } },
+    );
+    expect([await load(suite, group), await load(suite, group)]).to.deep.equal([expected, expected]);
+  });
+
+  it('fails only the test whose case needs a row that it forbids', async () => {
+    const source = await open([table('s varchar(20) NOT NULL', PREFIXED)]);
+    const searches = {
+      bad: ["s = 'zz'", '= 1'],
+      suffix: ["s LIKE '%zz'", '= 1'],
+      any: ['id > 0', '= 1'],
+    } as const;
+    const suite = await suiteOf(source, modelOf(searches));
+    const group = groupOf({ t: [{ id: 1, s: 'zz' }] }, { bad: {}, suffix: {}, any: {} });
+    const { cases, ...written } = await commitGroup(suite, group, { verify: false });
+    const prove = (some: typeof cases) =>
+      rolledBack(source, (runner) => verifyGroup(runner, suite, { ...written, cases: some }));
+    await prove(cases.filter(({ name }) => name !== 'bad'));
+    expect((await failureOf(prove(cases))).message)
+      .to.include('Case "bad"')
+      .and.include('The rule is the check prefixed');
+    expect(await failureOf(commitGroup(suite, group))).to.be.instanceOf(Rejection);
   });
 
   it('holds in rows that refer to each other', async () => {
@@ -199,6 +236,13 @@ describeServers('a rule that is not modelled', ALL, ({ dialect, open }) => {
       .and.include('@Range(min, max) on t.label')
       .and.include('@Generate(({ faker, index }) => ...) on t.label')
       .and.include('columns: { "t.s": { generate:');
+  });
+
+  it('is named, and not the rules that were settled before it', async () => {
+    const hopeless = "CONSTRAINT z_never CHECK (substr(u, 1, 1) = 'abc')";
+    const source = await open([table('s varchar(20) NOT NULL', 'u char(2) NOT NULL', PREFIXED, hopeless)]);
+    const error = await failureOf(load(await suiteOf(source), groupOf({ t: [{ id: 1, s: 'x', u: 'x' }] })));
+    expect(error.message).to.include('The rule is the check z_never');
   });
 
   it('is named whatever its kind', async () => {
