@@ -1,4 +1,5 @@
 import type { Collation } from '../model/domain';
+import type { Division } from '../model/expression';
 import type { ColumnDescription, ForeignKeyDescription, TableDescription } from './description';
 
 /** A column as the database has it. */
@@ -88,6 +89,8 @@ export interface Listing {
   readonly hidesOwnTables?: boolean;
   /** How a column with this collation, or with none, compares text. */
   collationOf(name: string | undefined): Collation;
+  /** How this server divides, where the servers of a dialect differ in that. */
+  readonly division?: Division;
 }
 
 export interface StoredTable extends ListedTable {

@@ -64,7 +64,7 @@ export interface Grammar {
 
   /** `/` on two integers drops the remainder. */
   readonly dividesIntegers: boolean;
-  /** What is kept of a quotient of decimals. Undefined where it is a float. */
+  /** What is kept of a quotient of decimals. Undefined where it is a float. A server's catalog may override it. */
   readonly division: Division | undefined;
   /** A decimal column holds 5.00 as the integer 5. */
   readonly storesWholeDecimalsAsIntegers: boolean;

@@ -20,6 +20,11 @@ export function dialectOf(source: Pick<DataSource, 'options'> | QueryRunner): Di
   throw new InputError([{ cause: `TypeORM's "${type}" driver is not supported`, fix }]);
 }
 
+/** The dialect as the server with this catalog speaks it. */
+export function onServer(dialect: Dialect, { division }: Catalog): Dialect {
+  return division ? { ...dialect, grammar: { ...dialect.grammar, division } } : dialect;
+}
+
 export function syntaxOf(source: DataSource | QueryRunner): Syntax {
   return dialectOf(source).syntax;
 }

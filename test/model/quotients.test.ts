@@ -1,10 +1,10 @@
 import { expect } from 'chai';
 import { EntitySchema } from 'typeorm';
 import { evaluatorOf } from '../../src/model/evaluate/expression';
-import { loadSqlParser } from '../../src/read/sql';
-import { read } from '../read/sql/support';
+import { tableOf } from '../../src/model/schema';
+import { readEntities } from '../../src/read/entities';
+import { readCondition, tableScope } from '../../src/read/sql';
 import { describeDatabases } from '../support/databases';
-import { dialectNamed } from '../support/dialects';
 import { eachPath } from '../read/scenarios/each-path';
 import { outcomesOf } from './support';
 
@@ -39,19 +39,23 @@ describeDatabases('a quotient', { entities: [Share], dialects: ['mysql', 'postgr
   const { dialect } = database;
   const three = dialect === 'mysql' ? '3' : '3.0';
   const ask = async (sql: string) => (await database.dataSource.query(`SELECT ${sql} AS answer`))[0].answer;
-  const truthOf = (sql: string, second: boolean) =>
-    evaluatorOf(read(sql, dialect))({
-      rows: new Map(),
-      inputs: new Map(),
-      reading: { now: 0n, dialect: dialectNamed(dialect), second },
-    }) === 1n;
-  before(loadSqlParser);
+  const isMariadb = async () => /mariadb/i.test(await ask('version()'));
 
   it('keeps the digits that the database keeps', async () => {
-    const isMariadb = /mariadb/i.test(await ask('version()'));
+    const entities = await readEntities(database.dataSource);
+    const scope = tableScope(tableOf(entities.schema, 'share'), entities.dialect);
+    const truthOf = (sql: string, second: boolean) =>
+      evaluatorOf(readCondition(sql, scope))({
+        rows: new Map(),
+        inputs: new Map(),
+        reading: { now: 0n, dialect: entities.dialect, second },
+      }) === 1n;
     const examples: [string, boolean][] =
       dialect === 'mysql'
-        ? COMPARISONS.map((sql) => [sql, isMariadb])
+        ? COMPARISONS.flatMap((sql): [string, boolean][] => [
+            [sql, false],
+            [sql, true],
+          ])
         : [
             ['1/3.0*3 = 1', false],
             ['2/3.0*3 > 2', false],
@@ -67,6 +71,8 @@ describeDatabases('a quotient', { entities: [Share], dialects: ['mysql', 'postgr
     const outcomes = await outcomesOf(database, 'share', {
       'comes back': `a / ${three} * 3 = a AND a BETWEEN 1 AND 4`,
       'does not come back': `a / ${three} * 3 <> a AND a BETWEEN 0 AND 4`,
+      one: `a / ${three} * 3 = 1`,
+      'not one': `a = 1 AND a / ${three} * 3 <> 1`,
       'exact ratio': 'price / b = 2.25 AND b > 6',
       'never, by a column': 'price / b > 5 AND price / b < 3',
     });
@@ -74,6 +80,7 @@ describeDatabases('a quotient', { entities: [Share], dialects: ['mysql', 'postgr
       'comes back': 'solved',
       // Only the database's rounding makes it hold.
       'does not come back': 'open',
+      ...((await isMariadb()) ? { one: 'solved', 'not one': 'dead' } : { one: 'dead', 'not one': 'solved' }),
       'exact ratio': 'solved',
       'never, by a column': 'dead',
     });

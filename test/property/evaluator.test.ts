@@ -4,7 +4,7 @@ import { dialectNamed } from '../support/dialects';
 import { evaluatorOf } from '../../src/model/evaluate/expression';
 import { tableOf, type Table } from '../../src/model/schema';
 import { readValues } from '../../src/model/state';
-import { readEntities } from '../../src/read/entities';
+import { readEntities, type Entities } from '../../src/read/entities';
 import { readCondition, tableScope, Unsupported } from '../../src/read/sql';
 import { modelOf } from '../read/model-file/support';
 import { conditions, VALUES } from './conditions';
@@ -32,11 +32,12 @@ for (const dialect of REFEREES) {
     this.timeout(TIMEOUT);
     let referee: Referee;
     let table: Table;
+    let given: Entities | undefined;
 
     before(async () => {
       referee = await openReferee(tables, dialect);
       await referee.insert({ t: rows });
-      const given = dialect && (await readEntities(referee.dataSource, {}));
+      given = dialect && (await readEntities(referee.dataSource, {}));
       table = tableOf((await modelOf({ tables }, given)).schema, 't');
     });
     after(() => referee.drop());
@@ -47,7 +48,7 @@ for (const dialect of REFEREES) {
       const agrees = async (text: string) => {
         let evaluate;
         try {
-          evaluate = evaluatorOf(readCondition(text, tableScope(table, dialectNamed(dialect))));
+          evaluate = evaluatorOf(readCondition(text, tableScope(table, given?.dialect)));
         } catch (error) {
           fc.pre(!(error instanceof Unsupported));
           throw error;

@@ -1,29 +1,13 @@
 import type { Collation } from '../../model/collation';
-import { columnCollations, loosest, type Division, type Expr } from '../../model/expression';
+import { columnCollations, loosest, type Expr } from '../../model/expression';
 import type { Grammar } from '../grammar';
+import { divisionWith } from './division';
 
 /** Columns decide, through functions too, and a binary collation wins over any other. */
 function collationBetween(left: Expr, right: Expr): Collation | undefined {
   const collations = columnCollations([left, right]);
   return collations.find((each) => each === 'binary' || each === 'binary padded') ?? loosest(collations);
 }
-
-/** The default of `div_precision_increment`. */
-const EXTRA_DECIMALS = 4;
-
-/** Decimals are computed in words of nine digits. */
-const inWords = (decimals: number): number => 9 * Math.ceil(decimals / 9);
-
-/** The first reading is MySQL's, to which `1/3*3 = 1` is false. The second is MariaDB's, to which it is true. */
-const division: Division = (dividend, divisor, second) => ({
-  held: Math.max(
-    inWords(dividend.held) + inWords(divisor.held),
-    inWords(dividend.held + divisor.held + EXTRA_DECIMALS),
-  ),
-  shown: dividend.shown + EXTRA_DECIMALS,
-  cut: 'truncated',
-  comparesShown: second,
-});
 
 export const grammar: Grammar = {
   notation: {
@@ -55,7 +39,7 @@ export const grammar: Grammar = {
   comparesEnumsByPosition: true,
 
   dividesIntegers: false,
-  division,
+  division: divisionWith(4, false),
   storesWholeDecimalsAsIntegers: false,
   hasUnboundedNumeric: false,
 

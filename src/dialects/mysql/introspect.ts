@@ -5,10 +5,12 @@ import { qualifiedName } from '../description';
 import { select } from '../syntax';
 import { readCollations } from './collations';
 import { readDefinitions, type Server } from './definitions';
+import { divisionWith } from './division';
 import { readGrants, type HasPrivilege } from './grants';
 
 const SETTINGS = `
   SELECT DATABASE() AS home, VERSION() AS version, @@lower_case_table_names AS folding,
+    @@div_precision_increment AS extraDecimals, 1 / 3 * 3 = 1 AS comparesShown,
     (SELECT COUNT(*) FROM information_schema.tables
      WHERE table_schema = 'information_schema' AND table_name = 'CHECK_CONSTRAINTS') AS hasChecks`;
 
@@ -50,6 +52,8 @@ interface Settings {
   home: string;
   version: string;
   folding: number | string;
+  extraDecimals: number | string;
+  comparesShown: number | string;
   hasChecks: number | string;
 }
 
@@ -122,7 +126,9 @@ async function readRoutines(runner: QueryRunner, database: string): Promise<Rout
 
 /** Lists the entities' databases, and every other that refers to a listed one or that a listed one's code names. */
 export async function introspect(runner: QueryRunner): Promise<Listing> {
-  const [{ home, version, folding, hasChecks }] = (await runner.query(SETTINGS)) as [Settings];
+  const [{ home, version, folding, extraDecimals, comparesShown, hasChecks }] = (await runner.query(
+    SETTINGS,
+  )) as [Settings];
   const caseless = Number(folding) !== 0;
   const fold = (name: string): string => (caseless ? name.toLowerCase() : name);
   const session: Session = {
@@ -165,5 +171,6 @@ export async function introspect(runner: QueryRunner): Promise<Listing> {
     partial: !hasPrivilege('SELECT'),
     hidesOwnTables: !hasPrivilege('SELECT', home),
     collationOf,
+    division: divisionWith(Number(extraDecimals), Number(comparesShown) !== 0),
   };
 }

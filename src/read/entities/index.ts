@@ -1,6 +1,6 @@
 import type { DataSource, EntityMetadata } from 'typeorm';
 import type { Catalog } from '../../dialects/catalog';
-import { dialectOf, readCatalog } from '../../dialects';
+import { dialectOf, onServer, readCatalog } from '../../dialects';
 import { InputError, type Problem } from '../../model/problem';
 import type { Table } from '../../model/schema';
 import { loadSqlParser } from '../sql';
@@ -49,8 +49,9 @@ async function catalogForEntities(dataSource: DataSource): Promise<Catalog> {
  * `InputError` with every mistake in ranges and options.
  */
 export async function readEntities(dataSource: DataSource, options: EntityOptions = {}): Promise<Entities> {
-  const dialect = dialectOf(dataSource);
+  const standard = dialectOf(dataSource);
   const [catalog] = await Promise.all([catalogForEntities(dataSource), loadSqlParser()]);
+  const dialect = onServer(standard, catalog);
   const findings = noFindings();
   const declared = declaredTables(dataSource, catalog);
   const sourcesIn = (listed: Catalog, found = noFindings()): TableSource[] => {
