@@ -4,9 +4,9 @@ import { parseTime } from '../../model/plain';
 import type { Grammar } from '../../dialects/grammar';
 import { comparison, mistake, shift } from '../typing';
 import { unsupported } from '../typing/errors';
-import { familyOf } from '../typing/operand';
+import { describe, familyOf } from '../typing/operand';
 import { spread } from './choice';
-import { operandOf, textOf, type Term, type Truncated, type Tuple } from './term';
+import { operandOf, textOf, type Choice, type Term, type Truncated, type Tuple } from './term';
 
 const MIRRORED = { '=': '=', '!=': '!=', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
 const WHOLE_DAY = /^\d{4}-\d\d-\d\d$/;
@@ -57,8 +57,23 @@ export function checkAsComputed(column: Term, other: Term, grammar: Grammar): vo
     );
 }
 
+/**
+ * MySQL's NULLIF of a time is text, so 12:30:00.000 is not '12:30:00'. That does no harm between two dates, nor where
+ * a timestamp is only tested for being before the string.
+ */
+function checkNullIf({ name, otherwise }: Choice, op: Comparison, other: Term, grammar: Grammar): void {
+  if (name !== 'NULLIF' || !grammar.coalescesTimesToText || otherwise.kind !== 'column') return;
+  if (other.kind !== 'literal' || other.form !== 'text' || familyOf(otherwise) !== 'time') return;
+  if (otherwise.type.kind === 'date' ? WHOLE_DAY.test(other.text) : op === '<' || op === '>=') return;
+  throw unsupported(
+    `Comparing ${describe(other)} with the NULLIF of a time`,
+    'MySQL would compare the two as text. Compare the column itself.',
+  );
+}
+
 export function compareTerms(left: Term, op: Comparison, right: Term, grammar: Grammar): Expr {
   if (left.kind === 'choice') {
+    checkNullIf(left, op, right, grammar);
     return spread(left, (branch) => {
       checkAsComputed(branch, right, grammar);
       return compareTerms(branch, op, right, grammar);

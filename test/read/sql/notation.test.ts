@@ -114,6 +114,13 @@ describe('notation', () => {
     expect(() => read('a = 1 /* /* */', 'postgres')).to.throw(InputError, 'never closed');
   });
 
+  it("refuses a comparison that MySQL's NULLIF would turn into one of text", () => {
+    const time = "NULLIF(seen, '2000-01-01 00:00:00')";
+    expect(() => read(`${time} = '2024-02-29 12:30:00'`, 'mysql')).to.throw(Unsupported, 'NULLIF of a time');
+    const before = `${time} < '2024-02-29 12:30:00'`;
+    expect(show(read(before, 'mysql'))).to.equal(show(read(before, 'postgres')));
+  });
+
   it('keeps long names whole, and finds one that PostgreSQL has cut', () => {
     const [table, stem] = ['t'.repeat(70), 'é'.repeat(31)];
     const { domain } = USER.columns.get('name')!;
