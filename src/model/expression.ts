@@ -36,7 +36,9 @@ export interface Now {
   readonly type: { readonly kind: 'date' | 'timestamp' };
   readonly offset: bigint;
   readonly slack: bigint;
-  /** Where the database reads the clock, and not the application: as NOW() does, or as UTC_TIMESTAMP(). */
+  /** The database reads the clock, and not the application, so fake timers do not move it. */
+  readonly byDatabase?: true;
+  /** The zone in which a database that has zones reads it: as NOW() does, or as UTC_TIMESTAMP(). */
   readonly zone?: 'session' | 'utc';
 }
 

@@ -24,8 +24,8 @@ export interface Fingerprint {
   readonly unsolved: ReadonlyMap<string, string>;
 }
 
-/** These differ from one machine to the next, or when lines move, while the meaning stays. */
-const UNHASHED_KEYS = new Set(['place', 'text', 'collation', 'generatorSource']);
+/** These differ from one machine to the next, or when lines move, or matter only to a running test. */
+const UNHASHED_KEYS = new Set(['place', 'text', 'collation', 'generatorSource', 'byDatabase']);
 
 /** A text that is the same for equal data, whatever the order of its keys. */
 function canonical(data: unknown): string {

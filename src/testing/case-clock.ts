@@ -37,14 +37,14 @@ export function timeOfCase({ name, steps, place }: Case, suite: Suite): StateTim
   if (!isClockFake()) return realTime();
   const [real, fake] = [realTime(), { at: BigInt(Math.floor(Date.now())), isFake: true }];
   const isOneClock = suite.entities.dialect.clock.followsFakeTimers(suite.dataSource.options);
-  if (isOneClock || clocks.every(({ zone }) => zone === undefined)) return fake;
+  if (isOneClock || clocks.every(({ byDatabase }) => !byDatabase)) return fake;
   if (holdsAt(fake, real)) return fake;
   if (holdsAt(real, fake)) return real;
 
   const cause = `${JSON.stringify(name)} compares with the database's own clock, as NOW() does, and fake timers do not move that clock.`;
   const fix =
     'To control the time, pass it from the application as a parameter, and write `now` in the case.';
-  if (clocks.some(({ zone }) => zone === undefined)) {
+  if (clocks.some(({ byDatabase }) => !byDatabase)) {
     const both = `${cause} It also compares with \`now\`, which is ${new Date().toISOString()}, so no state suits both.`;
     throw new InputError([{ place, cause: both, fix: `${fix} Or run this test on real timers.` }]);
   }

@@ -1,7 +1,8 @@
-import type { DataSource } from 'typeorm';
+import { DataSource } from 'typeorm';
 import { existingTables } from '../database/existing-tables';
 import { nextEventLoopTurn } from '../database/real-timers';
 import { cannotRollBack } from '../dialects/isolation';
+import { classOf } from '../typeorm/identity';
 import { renewSharedRunner } from '../typeorm/runners';
 import {
   closeFixtures,
@@ -239,6 +240,8 @@ class OpenBlocks implements Watcher {
     for (const block of new Set([...owners, ...innermostFirst])) {
       const dataSource = sources.get(block);
       if (!dataSource) continue;
+      // A workspace may give the application another copy of TypeORM than ours.
+      watchDataSources(classOf(dataSource), this);
       const database = await databaseOf(dataSource);
       this.lastDatabase.set(block, database);
       if (!chosen.has(database)) chosen.set(database, { block, dataSource });
@@ -302,4 +305,4 @@ class OpenBlocks implements Watcher {
 }
 
 export const openBlocks = new OpenBlocks();
-watchDataSources(openBlocks);
+watchDataSources(DataSource, openBlocks);

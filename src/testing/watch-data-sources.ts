@@ -1,4 +1,4 @@
-import { DataSource } from 'typeorm';
+import type { DataSource } from 'typeorm';
 import { DIALECTS } from '../dialects';
 import { aroundInitialize, aroundSchemaSetup } from '../typeorm/lifecycle';
 import { onRunnerCreation } from '../typeorm/runner-creation';
@@ -18,8 +18,12 @@ function isSupported({ options }: DataSource): boolean {
   return Object.values(DIALECTS).some(({ drivers }) => drivers.includes(options.type));
 }
 
-/** Reports on every data source of the process, for good. The queries that open one are not reported. */
-export function watchDataSources(watcher: Watcher): void {
+const watchedCopies = new WeakSet<typeof DataSource>();
+
+/** Reports on every data source of one copy of TypeORM, for good. The queries that open one are not reported. */
+export function watchDataSources(copy: typeof DataSource, watcher: Watcher): void {
+  if (watchedCopies.has(copy)) return;
+  watchedCopies.add(copy);
   const opening = new WeakSet<DataSource>();
   const guarded = new WeakSet<DataSource>();
   const watch = (dataSource: DataSource): void => {
@@ -30,12 +34,12 @@ export function watchDataSources(watcher: Watcher): void {
       opening.has(dataSource) ? undefined : watcher.beforeQuery(dataSource, sql),
     );
   };
-  onRunnerCreation(DataSource, watch);
+  onRunnerCreation(copy, watch);
   // In a hook, these are part of opening the data source.
-  aroundSchemaSetup(DataSource, (_, real) =>
+  aroundSchemaSetup(copy, (_, real) =>
     callContext().attempt ? real() : withCallContext({ fixture: true }, real),
   );
-  aroundInitialize(DataSource, async (dataSource, real) => {
+  aroundInitialize(copy, async (dataSource, real) => {
     if (dataSource.isInitialized) return real();
     opening.add(dataSource);
     const result = await real().finally(() => opening.delete(dataSource));

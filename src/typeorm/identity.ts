@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import type { DataSource } from 'typeorm';
 
 type ClassName =
   'DataSource' | 'EntitySchema' | 'FindOperator' | 'EqualOperator' | 'Brackets' | 'NotBrackets';
@@ -7,6 +8,14 @@ type ClassName =
 export function isTypeormObject(value: unknown, ...types: ClassName[]): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return types.some((type) => Reflect.get(value, '@instanceof') === Symbol.for(type));
+}
+
+/** The `DataSource` of the copy of TypeORM that made this one, whatever subclasses lie between. */
+export function classOf(dataSource: DataSource): typeof DataSource {
+  let prototype = Object.getPrototypeOf(dataSource) as object;
+  while ('createQueryRunner' in Object.getPrototypeOf(prototype))
+    prototype = Object.getPrototypeOf(prototype) as object;
+  return prototype.constructor as typeof DataSource;
 }
 
 /** The copy of TypeORM that a user's file gets, which need not be ours. */

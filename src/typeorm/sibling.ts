@@ -13,7 +13,10 @@ function optionsFor(options: DataSourceOptions, database: string): DataSourceOpt
     cache: false,
     subscribers: [],
   };
-  return { ...options, ...credentials, ...quiet, replication: undefined, url, database } as DataSourceOptions;
+  const sibling = { ...options, ...credentials, ...quiet, url, database };
+  // TypeORM 0.3.20 takes the mere key for a sign of replication.
+  Reflect.deleteProperty(sibling, 'replication');
+  return sibling as DataSourceOptions;
 }
 
 /** Connects a data source like this one to `database`. A `bare` one has no entities, and logs nothing. */

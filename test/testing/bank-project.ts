@@ -77,7 +77,9 @@ export class BankProject extends UserProject {
       plan: 'plan.json',
       keep: ['currency'],
     };
-    this.write({ 'package.json': { jest: { transform: {} } }, 'typeorm-scenarios.config.json': config });
+    // NestJS is linked, and would find the checkout's TypeORM where CI puts another in its place.
+    const jest = { transform: {}, moduleNameMapper: { '^typeorm$': '<rootDir>/node_modules/typeorm' } };
+    this.write({ 'package.json': { jest }, 'typeorm-scenarios.config.json': config });
 
     if (solvedPlan) this.write({ 'plan.json': solvedPlan });
 

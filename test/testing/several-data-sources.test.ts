@@ -139,6 +139,19 @@ for (const [index, dialect] of DIALECTS.entries()) {
         expect(await linesOf('jest', [NEST])).to.eql(times(2, '3 2'));
       });
 
+      it('is rolled back when both come from another copy of TypeORM than ours', async () => {
+        const body = `for (const file of Object.keys(require.cache)) if (/[\\\\/]typeorm[\\\\/]/.test(file)) delete require.cache[file];
+          const { DataSource: Other } = require('typeorm');
+          const [own, second] = [new Other(options), new Other(statsOptions)];
+          before(() => second.initialize());
+          after(() => second.destroy());
+          describeScenarios(own, (test) => twice(test, Withdraw, 'overdrawn', async () => {
+            await second.manager.insert(Hit, { id: -1 });
+            record(own instanceof dataSource.constructor);
+          }));`;
+        expect(await linesOf('mocha', [body])).to.eql(times(2, 'false'));
+      });
+
       it('is named in a warning if a hook commits through it before the block has its data source', async () => {
         const body = `let own;
           describeScenarios(() => own, (test) => {

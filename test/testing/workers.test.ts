@@ -333,12 +333,14 @@ describeDatabases('the copy of a run that was killed', { entities: [Role] }, (da
         .then(() => require('./dist/src/testing/workers/claim.js').claimDatabase(source, [], 'copy'))
         .then((claimed) => claimed.hostFor(source))
         .then((host) => { console.log(host.options.database); process.stdin.resume(); });`;
-    const worker = spawn(process.execPath, ['-e', program], {
+    // TypeORM 0.3 fails to load without a path among the arguments.
+    const worker = spawn(process.execPath, ['-e', program, __filename], {
       cwd: CHECKOUT,
       stdio: ['pipe', 'pipe', 'inherit'],
     });
     const closed = once(worker, 'close');
-    const copy = String((await once(worker.stdout, 'data'))[0]).trim();
+    const copy = String((await Promise.race([once(worker.stdout, 'data'), closed]))[0]).trim();
+    expect(copy).to.include('scenarios_worker_');
     const lookalike = await makeLookalike(copy);
     try {
       await nextRun();

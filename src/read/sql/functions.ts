@@ -1,7 +1,16 @@
 import type { FuncCall, SQLValueFunction } from 'libpg-query';
 import { not, type Expr } from '../../model/expression';
 import type { Grammar } from '../../dialects/grammar';
-import { arithmetic, clock, coalesce, comparison, concat, isMissing, length, letterCase } from '../typing';
+import {
+  arithmetic,
+  databaseClock,
+  coalesce,
+  comparison,
+  concat,
+  isMissing,
+  length,
+  letterCase,
+} from '../typing';
 import { literal, mistake, negative, shift, type Operand } from '../typing';
 import { unsupported } from '../typing/errors';
 import { choice, conditionOf, firstPresent } from './choice';
@@ -24,7 +33,7 @@ const AGGREGATE = /^(count|sum|avg|min|max|total|group_concat|string_agg|array_a
 
 /** SQLite has no sessions, and its clock is in UTC. */
 function sessionClock(kind: 'date' | 'timestamp', grammar: Grammar): Expr {
-  return grammar.storesTimesAsText ? clock(kind) : clock(kind, 'session');
+  return grammar.storesTimesAsText ? databaseClock(kind) : databaseClock(kind, 'session');
 }
 
 /** PostgreSQL and SQLite skip NULLs here. MySQL gives NULL, as `||` does in the other two. */
@@ -86,8 +95,8 @@ const DEFINITIONS: readonly Definition[] = [
   ['mod', ({ operand, grammar }) => arithmetic(operand(0), '%', operand(1), grammar), 2],
   ['now transaction_timestamp statement_timestamp', ({ grammar }) => sessionClock('timestamp', grammar)],
   ['curdate', ({ grammar }) => sessionClock('date', grammar), 0],
-  ['utc_timestamp', () => clock('timestamp', 'utc')],
-  ['utc_date', () => clock('date', 'utc'), 0],
+  ['utc_timestamp', () => databaseClock('timestamp', 'utc')],
+  ['utc_date', () => databaseClock('date', 'utc'), 0],
   ['date', ({ terms }) => sqliteTime('date', terms)],
   ['datetime', ({ terms }) => sqliteTime('timestamp', terms)],
   ['date_trunc', readTruncation, 2],

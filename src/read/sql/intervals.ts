@@ -2,7 +2,7 @@ import { DAY, HOUR, SECOND } from '../../model/domain';
 import { typeOf, type Expr } from '../../model/expression';
 import { parseDecimal, parseTime } from '../../model/plain';
 import type { Grammar } from '../../dialects/grammar';
-import { clock, expression, shift, type Interval, type Operand } from '../typing';
+import { databaseClock, expression, shift, type Interval, type Operand } from '../typing';
 import { asNumber, wholeness } from '../typing/arithmetic';
 import { unsupported } from '../typing/errors';
 import { describe, familyOf } from '../typing/operand';
@@ -95,7 +95,7 @@ export function sqliteTime(kind: 'date' | 'timestamp', [start, ...modifiers]: re
       if (!SQLITE_MODIFIER.test(text)) throw unsupported(`The time modifier '${text}'`);
       return shift(moved, '+', parseInterval(text));
     },
-    !start || textOf(start)?.toLowerCase() === 'now' ? clock('timestamp') : timeOf(start),
+    !start || textOf(start)?.toLowerCase() === 'now' ? databaseClock('timestamp') : timeOf(start),
   );
   if (kind === 'date') return dayOf(time);
   return time.kind === 'now' && time.type.kind === 'timestamp'

@@ -7,4 +7,4 @@ export { between, comparison, condition, isIn, isMissing, isSame, isTrue } from 
 export { located, mistake, Unsupported } from './errors';
 export { coalesce, concat, length, letterCase, like } from './functions';
 export { columnRef, expression, inputRef, literal, type Literal, type Operand } from './operand';
-export { clock, shift, type Interval } from './time';
+export { clock, databaseClock, shift, type Interval } from './time';

@@ -13,9 +13,14 @@ export interface Interval {
 
 const MOST_MONTHS = 12 * 9999;
 
+/** A scenario's `now`, or `today`. */
+export function clock(kind: 'date' | 'timestamp'): Now {
+  return { kind: 'now', type: { kind }, offset: 0n, slack: 0n };
+}
+
 /** NOW(), or CURRENT_DATE. */
-export function clock(kind: 'date' | 'timestamp', zone?: Now['zone']): Now {
-  return { kind: 'now', type: { kind }, offset: 0n, slack: 0n, ...(zone && { zone }) };
+export function databaseClock(kind: 'date' | 'timestamp', zone?: Now['zone']): Now {
+  return { ...clock(kind), byDatabase: true, ...(zone && { zone }) };
 }
 
 /** The least and the most time that so many months can take, whichever month of a leap cycle they start in. */
