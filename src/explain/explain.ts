@@ -1,4 +1,5 @@
 import type { Case, Model } from '../model/case';
+import { groupFault } from '../model/evaluate/group';
 import { countRows, type Group, type Plan, type Strategy, type Unsolved } from '../model/plan';
 import type { SessionOptions } from '../plan/session';
 import { counted } from '../report/terminal';
@@ -53,11 +54,18 @@ function whyLater(
   if (options.strategy === 'per-case')
     return Promise.resolve(['The strategy is per-case, which gives every case a state of its own.']);
   const { whyApart } = require('./sharing') as typeof import('./sharing');
-  const { assuming } = require('../plan/assumptions') as typeof import('../plan/assumptions');
+  const { assuming, hasAssumptions } = require('../plan/assumptions') as typeof import('../plan/assumptions');
+  // Cases share a state only under the assumed rules too.
+  const assumed = assuming(model, model.cases);
+  const fault = groupFault(home, assumed, options.now ?? BigInt(Date.now()));
+  if (hasAssumptions(model) && fault !== undefined)
+    return Promise.resolve([
+      'It has a state of its own, since the database may reject it: its rows break a rule that is only assumed.',
+      `  ${fault}`,
+    ]);
   const earlier = plan.groups.slice(0, plan.groups.indexOf(home));
   const isFewest = plan.groups.length <= plan.lowerBound;
-  // Cases share a state only under the assumed rules too.
-  return inquire(assuming(model, model.cases), options, async (oracle) =>
+  return inquire(assumed, options, async (oracle) =>
     spaced(
       (await whyApart(each, home, earlier, oracle)).map((sharing) => sharingLines(sharing, model, isFewest)),
     ),

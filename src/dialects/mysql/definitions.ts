@@ -32,10 +32,10 @@ const MARIADB_CHECKS = `
   FROM information_schema.check_constraints WHERE constraint_schema = ?`;
 
 const MYSQL_CHECKS = `
-  SELECT t.table_name AS owner, t.constraint_name AS name, c.check_clause AS \`sql\`
+  SELECT t.table_name AS owner, t.constraint_name AS name, c.check_clause AS \`sql\`, t.enforced AS enforced
   FROM information_schema.table_constraints t
   JOIN information_schema.check_constraints c USING (constraint_schema, constraint_name)
-  WHERE t.table_schema = ? AND t.enforced = 'YES'`;
+  WHERE t.table_schema = ?`;
 
 export interface Server extends Pick<Listing, 'collationOf'> {
   readonly mariadb: boolean;
@@ -68,6 +68,8 @@ interface UniqueRow extends Owned {
 
 interface CheckRow extends Owned {
   sql: string;
+  /** MariaDB enforces every check. */
+  enforced?: 'YES' | 'NO';
 }
 
 /** What information_schema says of one table. */
@@ -175,7 +177,11 @@ function describeTable(
     columns: rows.columns.map(describeColumn),
     primaryKey: describeUnique('PRIMARY', keys.get('PRIMARY') ?? [], rows.columns).columns,
     uniques: uniques.map(([name, parts]) => describeUnique(name, parts, rows.columns)),
-    checks: checks.map(({ name, sql }) => ({ name, ...expression(sql) })),
+    checks: checks.map(({ name, sql, enforced }) => ({
+      name,
+      ...expression(sql),
+      unenforced: enforced === 'NO',
+    })),
     exclusions: [],
     firstRelease: {
       columns: rows.columns.map(asListed),
@@ -183,7 +189,9 @@ function describeTable(
         name,
         columns: parts.flatMap(({ column }) => column ?? []),
       })),
-      checks: checks.map(({ name, sql }) => ({ name, sql: undecoded(sql) })),
+      checks: checks
+        .filter(({ enforced }) => enforced !== 'NO')
+        .map(({ name, sql }) => ({ name, sql: undecoded(sql) })),
     },
   };
 }

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { explain } from '../../../src/explain/explain';
 import { failureOf } from '../support';
 import { ALL, describeServers, expectOutcomes, load, planOf } from './support';
 
@@ -28,7 +29,7 @@ describeServers('what proves a case infeasible', ALL, ({ dialect, open }) => {
   it('is a generated column with any characters in it', async () => {
     const value = dialect === 'mysql' ? "CONCAT(s, 'ö😀')" : "s || 'ö😀'";
     const source = await open([
-      table(S, "CHECK (s IN ('a', 'b'))", `g varchar(30) GENERATED ALWAYS AS (${value}) STORED`),
+      table(S, `g varchar(30) GENERATED ALWAYS AS (${value}) STORED`, "CHECK (s IN ('a', 'b'))"),
     ]);
     await expectOutcomes(source, { found: ["g = 'aö😀'", '= 1'] });
   });
@@ -107,6 +108,18 @@ describeServers('a unique index on expressions', ALL, ({ dialect, open, require 
     await expectOutcomes(source, { exempt: ["n = 1 AND s = 'x'", '= 2'] });
     const { suite, plan } = await planOf(source, { covered: ["n = 1 AND s = 'a'", '= 2'] });
     expect((await failureOf(load(suite, plan.groups[0]!))).message).to.include('the unique index k');
+  });
+});
+
+describeServers('a case that breaks an assumed rule', ['sqlite'], ({ open }) => {
+  it('has a state of its own, and explain says why', async () => {
+    const source = await open([table(N)], declaring('n > 9'));
+    const { suite, plan } = await planOf(source, { high: ['n = 10', '= 1'], low: ['n = 5', '= 1'] });
+    expect(plan.groups.map(({ cases }) => cases.map(({ name }) => name))).to.deep.equal([['high'], ['low']]);
+    const lines = [];
+    for await (const some of explain(suite.model.cases[1]!, plan, suite.model, { command: '' }))
+      lines.push(...some);
+    expect(lines.join('\n')).to.include('a rule that is only assumed').and.include('n > 9');
   });
 });
 
