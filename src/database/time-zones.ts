@@ -1,4 +1,5 @@
 import type { QueryRunner } from 'typeorm';
+import { withAssumptions } from '../model/assumptions';
 import { expressionsOf } from '../model/case';
 import { nodes, type Expr } from '../model/expression';
 import { entry, memo } from '../model/memo';
@@ -54,7 +55,7 @@ const clockUsageOf = memo(({ model, probes }: Suite): ClockUsage => {
       }
     }
   };
-  for (const { name, checks } of model.schema.values()) {
+  for (const { name, checks } of [...model.schema.values()].map((table) => withAssumptions(table))) {
     for (const { condition } of checks) note(condition, () => name, false);
   }
   for (const step of model.cases.flatMap(({ steps }) => steps)) {
@@ -100,6 +101,19 @@ function localClock(time: number): number {
 
 export function hasZone(type: string): boolean {
   return type.startsWith('timestamp with time zone');
+}
+
+/** How many milliseconds ahead of UTC a moment is when SQL takes it apart, in a column of this type. */
+export function leadOf(
+  runner: QueryRunner,
+  type: string,
+  offset: Offset,
+  { session }: Zones,
+): (time: number) => number {
+  const minutes = hasZone(type)
+    ? session
+    : (offset ?? dialectOf(runner).clock.driverOffset(runner.connection.options));
+  return (time) => (minutes === undefined ? localClock(time) - time : minutes * MINUTE);
 }
 
 /** Writes moments as text for a column of this type. */

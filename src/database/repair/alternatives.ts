@@ -46,6 +46,8 @@ export interface Subject {
   /** The rule's other columns of the same type. */
   readonly peers: readonly string[];
   readonly now: bigint;
+  /** How far ahead of UTC the rule sees a timestamp of the column. */
+  readonly lead: (time: number) => number;
 }
 
 const MOST_LITERALS = 12;
@@ -239,8 +241,8 @@ function startOfMonth(time: bigint, month?: number): bigint {
   return BigInt(Date.UTC(date.getUTCFullYear(), month ?? date.getUTCMonth()));
 }
 
-function times(subject: Subject, { step }: TimeDomain): Alternative[] {
-  const { literals, now } = subject;
+function times(subject: Subject, { kind, step }: TimeDomain): Alternative[] {
+  const { literals, now, lead } = subject;
   const years = literals.numbers.filter((text) => /^[12]\d{3}$/.test(text)).map((year) => `${year}-01-01`);
   const marks = [...literals.strings, ...years].flatMap((text) => parseTime(text) ?? []);
   const counts = literals.numbers.filter((text) => /^\d{1,3}$/.test(text)).map(BigInt);
@@ -271,7 +273,17 @@ function times(subject: Subject, { step }: TimeDomain): Alternative[] {
     ...[-1n, 2n, 30n, -30n, 400n, -400n, -15_000n].map((days) => at(floorTo(now, DAY) + days * DAY)),
     computed((time, index) => time + (index + 1n) * 31n * DAY),
   ];
-  return alternatives.map((alternative) => (cell) => {
+  // The start of a month, or a time that the rule spells out, is meant by the column's own clock.
+  const byOwnClock =
+    (alternative: Alternative): Alternative =>
+    (cell) => {
+      const value =
+        typeof cell.value === 'bigint' ? cell.value + BigInt(lead(Number(cell.value))) : cell.value;
+      const time = alternative({ ...cell, value });
+      return typeof time === 'bigint' ? time - BigInt(lead(Number(time))) : undefined;
+    };
+  const all = alternatives.flatMap((each) => (kind === 'timestamp' ? [byOwnClock(each), each] : each));
+  return all.map((alternative) => (cell) => {
     const time = alternative(cell);
     return typeof time === 'bigint' ? floorTo(time, step) : undefined;
   });

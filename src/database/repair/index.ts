@@ -8,10 +8,12 @@ import type { InsertStage } from '../insert-order';
 import { mappingOf } from '../mapping';
 import { Rejection, rejectionOf } from '../rejection';
 import { tableRowsOf, type TableRows } from '../table-rows';
+import { leadOf, readZones } from '../time-zones';
 import { insertContents, type InsertRows, type WriteOptions } from '../write';
 import { EditableState, plainCells, type Change } from './editable-state';
 import { withRepairs, type Repaired } from './memory';
 import { keyOf, RowSearch } from './row-search';
+import type { LeadIn } from './variants';
 
 /** Passes over the state. One more is needed for each deferred rule, and for each row that others were in the way of. */
 const MOST_PASSES = 8;
@@ -37,6 +39,7 @@ interface Task {
   readonly unsettled: ReadonlySet<string>;
   /** Empty if every case must still hold. */
   readonly losses: readonly number[];
+  readonly leadIn: LeadIn;
 }
 
 /** Writes a state row by row, and changes each row that the database rejects until it is taken. */
@@ -58,7 +61,7 @@ class Repair {
     private readonly options: WriteOptions,
   ) {
     this.state = task.state;
-    this.search = new RowSearch(task.state, task.unsettled);
+    this.search = new RowSearch(task.state, task.unsettled, task.leadIn);
   }
 
   /** Leaves the database as it was, and the state as the database takes it. Otherwise gives the last rejection. */
@@ -227,13 +230,16 @@ export async function repairGroup(
   const betweenStages: WriteOptions['betweenStages'] = async (written, next) => {
     if (next.length > 0) await options.betweenStages?.(written, next);
   };
+  const zones = await readZones(runner, suite);
+  const leadIn: LeadIn = ({ table, target }, column) =>
+    leadOf(runner, target.named.get(column)?.stored.typeName ?? '', zones.offsetOf(table, column), zones);
   const repair = async (losses: readonly number[]): Promise<Repaired> => {
     const state = new EditableState(suite.model, group, now);
     const unsettled = entry(unsettledRules(suite), `${group.id} ${losses.length}`, () => new Set<string>());
     const search = new Repair(
       runner,
       suite,
-      { group, state, unsettled, losses },
+      { group, state, unsettled, losses, leadIn },
       { ...options, betweenStages },
     );
     const last = await search.run(rejection);

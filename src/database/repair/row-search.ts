@@ -2,7 +2,7 @@ import { entry } from '../../model/memo';
 import type { BrokenRule } from '../broken-rule';
 import type { Rejection } from '../rejection';
 import type { Change, Edit, EditableState, RowId } from './editable-state';
-import { variantsFor, type Variant } from './variants';
+import { variantsFor, type LeadIn, type Variant } from './variants';
 
 /** Inserts the row with these cells changed. Gives the rejection, if there is one. */
 export type TryRow = (change: Change) => Promise<Rejection | undefined>;
@@ -29,6 +29,7 @@ export class RowSearch {
   constructor(
     private readonly state: EditableState,
     private readonly unsettled: ReadonlySet<string>,
+    private readonly leadIn: LeadIn,
   ) {}
 
   /**
@@ -57,7 +58,7 @@ export class RowSearch {
       if (path.some((each) => keyOf(each) === key) || tally.visits++ >= MOST_VISITS) return undefined;
       if (rule.columns.length > 0 && !path.some((each) => shareColumns(each, rule))) independent = rule;
       const began = independent;
-      const variants = entry(this.variants, key, () => variantsFor(rule, id.table, this.state));
+      const variants = entry(this.variants, key, () => variantsFor(rule, id.table, this.state, this.leadIn));
       const row = new Map([...original, ...base]);
       const promote = (variant: Variant): number =>
         variants.unshift(...variants.splice(variants.indexOf(variant), 1));

@@ -4,11 +4,15 @@ import { floorTo } from '../../model/plain';
 import { columnOf, type Column, type Table } from '../../model/schema';
 import type { Row } from '../../model/state';
 import type { BrokenRule } from '../broken-rule';
-import { alternativesFor, literalsIn, takesAnyValue, type Alternative } from './alternatives';
+import type { TableRows } from '../table-rows';
+import { alternativesFor, literalsIn, takesAnyValue, type Alternative, type Subject } from './alternatives';
 import type { Change, EditableState } from './editable-state';
 
 /** A way to change a rejected row. Undefined if it has nothing to offer for this row. */
 export type Variant = (row: Row, index: number) => Change | undefined;
+
+/** Gives `Subject.lead` for a column. */
+export type LeadIn = (content: TableRows, column: string) => Subject['lead'];
 
 interface Choices {
   readonly column: Column;
@@ -114,14 +118,21 @@ function areAlike(one: Column, other: Column): boolean {
 }
 
 /** The ways to change a row that broke the rule. Those that touch no cell that a case reads come first. */
-export function variantsFor(rule: BrokenRule, table: Table, state: EditableState): Variant[] {
+export function variantsFor(rule: BrokenRule, table: Table, state: EditableState, leadIn: LeadIn): Variant[] {
   const columns = rule.columns.map((name) => columnOf(table, name));
   const literals = literalsIn(rule.sql);
   const choices = columns.map((column): Choices => {
     const parents = state.parentKeys(table, column.name)?.slice(0, MOST_PARENTS);
     if (parents) return { column, alternatives: [...parents, null].map((value) => () => value) };
     const peers = columns.filter((other) => areAlike(column, other)).map(({ name }) => name);
-    const subject = { table: table.name, column, literals, peers, now: state.setting.now };
+    const subject = {
+      table: table.name,
+      column,
+      literals,
+      peers,
+      now: state.setting.now,
+      lead: leadIn(rule.content, column.name),
+    };
     const near = takesAnyValue(column) ? state.valuesNear(table.name, column) : [];
     return { column, alternatives: [...alternativesFor(subject), ...near.map((value) => () => value)] };
   });

@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import type { DataSource } from 'typeorm';
 import { Disagreement } from '../../../src/database/disagreement';
 import { exportSql } from '../../../src/database/export';
+import { loadGroup } from '../../../src/database/load';
 import { Rejection } from '../../../src/database/rejection';
 import { commitGroup } from '../../../src/database/seed';
 import { verifyGroup } from '../../../src/database/verify';
@@ -383,6 +384,16 @@ describeServers('a rule that is not modelled', ['postgres'], ({ open }) => {
       table('a sku NOT NULL', 'b own_sku NOT NULL UNIQUE'),
     ]);
     await expectOutcomes(source, THREE);
+  });
+
+  it("sees a time by the column's own clock", async () => {
+    const source = await open([table("at timestamptz NOT NULL CHECK (at = date_trunc('month', at))")]);
+    const suite = await suiteOf(source);
+    const { rows } = await rolledBack(source, async (runner) => {
+      await runner.query("SET LOCAL TIME ZONE 'Asia/Kolkata'");
+      return loadGroup(runner, suite, groupOf({ t: [{ id: 1, at: '2024-05-20T10:00:00.000Z' }] }));
+    });
+    expect(rows.t).to.deep.equal([{ id: 1, at: '2024-04-30T18:30:00.000Z' }]);
   });
 
   it('may be a deferred trigger', async () => {
