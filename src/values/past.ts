@@ -46,6 +46,11 @@ export class Past {
   /** What may replace a solved time that lies ahead although its name says that it has happened. */
   insteadOf(solved: Value, field: Field, now: bigint): bigint[] {
     if (typeof solved !== 'bigint' || !isTime(field) || solved <= now || !namesThePast(field)) return [];
+    return this.timesFor(field, now);
+  }
+
+  /** Times that keep clear of the clock's edges, the latest first. */
+  timesFor(field: Field, now: bigint): bigint[] {
     return this.offsetsOf(field)
       .map((offset) => clockOf(field.domain, now) + offset)
       .filter((value) => fieldFault(field, value) === undefined);

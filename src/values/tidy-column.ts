@@ -79,9 +79,9 @@ export class ColumnTidier {
   }
 
   /** Gives the cell this value if the column may hold it and everything still holds, and says whether it did. */
-  offer(row: Cells, value: Value): boolean {
+  offer(row: Cells, value: Value, mayTake = this.tidying.mayTake): boolean {
     if (fieldFault(this.column, value) !== undefined) return false;
-    const { readers, mayTake } = this.tidying;
+    const { readers } = this.tidying;
     if (!readers.isRead(this.column)) {
       put(row, this.column, value);
       return true;

@@ -60,6 +60,9 @@ export class TimeOrder {
     if (end >= start || relative.has(created)) return;
     const usual = tidying.streams(this.table.name, created)(index % REMEMBERED);
     if (typeof usual === 'bigint' && usual <= end && offer(created, usual)) return;
-    offer(created, floorTo(end, moves(later) ? YEAR : stepOf(created)));
+    if (offer(created, floorTo(end, moves(later) ? YEAR : stepOf(created))) || !relative.has(later)) return;
+    // The creation cannot move, but the later time may fit on another side of the clock's edges.
+    const recent = tidying.readers.past.timesFor(later, tidying.setting.now).filter((time) => time >= start);
+    for (const time of recent) if (this.tidiers.get(later)?.offer(row, time, () => true)) return;
   }
 }

@@ -83,6 +83,17 @@ describeDatabases(
       });
     }
 
+    it('begin with its creation when that is fixed, and another row was updated long ago', async () => {
+      const createdAt = MoreThan(new Date('2024-01-01'));
+      await seeded(database.dataSource, ({ db, now }) => {
+        db.count(Named, {}, 4);
+        db.count(Named, { createdAt }, 1);
+        db.count(Named, { updatedAt: LessThan(now.minus({ days: 4000 })) }, MoreThan(0));
+      });
+      const rows = await database.dataSource.manager.find(Named);
+      expect(rows.filter((row) => row.updatedAt < row.createdAt)).to.deep.equal([]);
+    });
+
     it('are out of order where a case asks for that', async () => {
       const where = {
         createdAt: MoreThan(new Date('2030-01-01')),

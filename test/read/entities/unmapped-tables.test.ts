@@ -4,6 +4,7 @@ import { commitGroup } from '../../../src/database/seed';
 import { solve } from '../../../src/plan/solve';
 import { counting, dump, failureOf, runAll, suiteOf } from '../../database/support';
 import { describeDatabases } from '../../support/databases';
+import { readFlow } from '../scenarios/support';
 
 @Entity()
 @Tree('closure-table')
@@ -45,5 +46,12 @@ describeDatabases('a table with no entity', { entities: [Team] }, (database) => 
   it('is refused as such if it is a closure table', async () => {
     const { message } = await failureOf(searching('SELECT * FROM team_closure'));
     expect(message).to.include('team_closure is the closure table of team: it has no entity');
+  });
+
+  it('is named as a closure table in a scenario too', async () => {
+    const { model } = await readFlow(database.dataSource, ({ db }) =>
+      db.query(Team, 'team').innerJoin('team_closure', 'link', 'link.id_ancestor = team.id').some(),
+    );
+    expect(model.cases[0]?.unsupported?.cause).to.include('Searching the closure table team_closure');
   });
 });

@@ -130,6 +130,11 @@ export class Joins {
 
   private add(entity: EntityMetadata, alias: string, join: Source['join'], on: () => Expr): void {
     const table = this.context.entities.tableOf(entity);
+    if (entity.isClosureJunction)
+      throw unsupported(
+        `Searching the closure table ${entity.tableName}`,
+        "Its rows follow from the tree's. Join the tree to itself on its parent.",
+      );
     if (!table) throw unsupported(`Searching the view ${entity.name}`, 'Search the entities behind it.');
     if (this.has(alias)) throw mistake(`The alias "${alias}" is used twice`);
     this.aliases.set(alias, { entity, table });
