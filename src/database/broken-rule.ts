@@ -181,7 +181,7 @@ function withRoutines(sql: string, { routines }: Catalog): string {
   for (const text of texts) {
     const words = new Set(wordsIn(text).map((word) => word.toLowerCase()));
     for (const { name, kind, body } of routines)
-      if (kind === 'function' && body && words.has(name.toLowerCase())) texts.add(body);
+      if (kind !== 'view' && body && words.has(name.toLowerCase())) texts.add(body);
   }
   return [...texts].join('\n');
 }

@@ -6,6 +6,8 @@ import { hasKeyword, namesIn, withoutCommentsAndText, writeClauses } from './sql
 /** What SQL may write to, directly or through triggers, cascades, views and routines. */
 export interface Reach {
   readonly tables: ReadonlySet<StoredTable>;
+  /** The bodies of the triggers, routines and views that it may run. */
+  readonly code: readonly string[];
   /** It runs code that the role may not read, or SQL that is put together at run time. */
   readonly opaque: boolean;
   /** It can raise an error of its own, as a trigger that enforces a rule does. */
@@ -36,7 +38,7 @@ const hazardOf = memo((catalog: Catalog): { readonly text?: string } => {
   return { text: table && `${table.name} has no transactions` };
 });
 
-function codeOf(table: StoredTable, trigger: Trigger | undefined): Code {
+function codeOf(table: StoredTable | Routine, trigger: Trigger | undefined): Code {
   if (!trigger) return { sql: undefined, source: `the triggers on ${table.name}`, presumed: true };
   return { sql: trigger.body, source: `trigger ${trigger.name} on ${table.name}` };
 }
@@ -68,6 +70,7 @@ function follow(catalog: Catalog, start: Code): Reach {
     for (const table of known.tables.get(name) ?? []) write(table, changesRows, source);
     for (const view of views.filter((each) => !writtenViews.has(each))) {
       writtenViews.add(view);
+      pending.push(...(view.triggers ?? []).map((trigger) => codeOf(view, trigger)));
       for (const inner of namesIn(view.body ?? '')) writeNamed(inner, changesRows, source);
     }
     return known.tables.has(name) || views.length > 0;
@@ -93,14 +96,15 @@ function follow(catalog: Catalog, start: Code): Reach {
     // Dialects differ on where a text or a comment ends, so stored code is also read with them left in.
     const readings = source !== 'it' || /[\\#$]|\b(?:execute|prepare|do)\b/i.test(sql) ? [bare, sql] : [bare];
     for (const reading of readings) {
-      for (const { names, changesRows } of writeClauses(reading)) {
-        const found = names.filter((name) => writeNamed(name, changesRows, source));
+      for (const { names: targets, changesRows } of writeClauses(reading)) {
+        const found = targets.filter((name) => writeNamed(name, changesRows, source));
         const isHidden = found.length === 0 && catalog.partial && !words.has('temporary');
         if (isHidden && reading === bare && source !== 'it')
-          reasons.push(`${source} writes to a table that the role cannot see (${names.at(-1)})`);
+          reasons.push(`${source} writes to a table that the role cannot see (${targets.at(-1)})`);
       }
-      for (const routine of [...namesIn(reading)].flatMap((name) => known.routines.get(name) ?? [])) {
-        if (routines.has(routine)) continue;
+      const names = namesIn(reading);
+      for (const routine of [...names].flatMap((name) => known.routines.get(name) ?? [])) {
+        if (routines.has(routine) || (routine.kind === 'procedure' && !names.has('call'))) continue;
         routines.add(routine);
         if (routine.irreversible)
           reasons.push(`${source} calls ${routine.name}, which acts outside the transaction`);
@@ -108,7 +112,8 @@ function follow(catalog: Catalog, start: Code): Reach {
       }
     }
   }
-  return { tables, opaque, raises, irreversible: reasons[0] };
+  const code = [...new Set(pending.slice(1).flatMap(({ sql }) => sql || []))];
+  return { tables, code, opaque, raises, irreversible: reasons[0] };
 }
 
 /** With no trigger, it is for those that the table may have if the role cannot list them. */

@@ -42,9 +42,12 @@ export interface Trigger {
 export interface Routine {
   /** Without its schema. */
   readonly name: string;
-  readonly kind: 'function' | 'view';
+  /** A procedure runs only through `CALL`. */
+  readonly kind: 'function' | 'procedure' | 'view';
   /** Undefined if the role may not read it. */
   readonly body: string | undefined;
+  /** A view's triggers and rules, which run when it is written to. */
+  readonly triggers?: readonly Trigger[];
   /** It acts outside the transaction, as `dblink_exec` does. */
   readonly irreversible?: boolean;
 }

@@ -15,6 +15,8 @@ export interface Request {
   readonly storedCode: readonly string[];
   /** It is certain to change nothing. */
   readonly reads: boolean;
+  /** It is outside any transaction of the application, so it is committed at once. */
+  readonly autocommit: boolean;
   /** Its transaction may not write. */
   readonly readOnly: boolean;
   /** Sends it, or other SQL in its place. */

@@ -41,7 +41,8 @@ const TRIGGERS = `
   FROM information_schema.triggers WHERE event_object_schema = ? ORDER BY trigger_name`;
 
 const FUNCTIONS = `
-  SELECT routine_name AS name, 'function' AS kind, routine_definition AS body
+  SELECT routine_name AS name, IF(routine_type = 'PROCEDURE', 'procedure', 'function') AS kind,
+    routine_definition AS body
   FROM information_schema.routines WHERE routine_schema = ?`;
 
 const VIEWS = `

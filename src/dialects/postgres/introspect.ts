@@ -38,7 +38,7 @@ const FOREIGN_KEYS = `
 // Triggers that are disabled, or that fire only on a replica, are left out.
 const TRIGGERS = `
   WITH RECURSIVE family (owner, member) AS (
-    SELECT oid, oid FROM pg_class WHERE relkind IN ('r', 'p', 'f') AND NOT relispartition
+    SELECT oid, oid FROM pg_class WHERE relkind IN ('r', 'p', 'f', 'v') AND NOT relispartition
     UNION SELECT owner, inhrelid FROM family JOIN pg_inherits ON inhparent = member
   ), fired (relation, kind, name, enabled, body) AS (
     SELECT tgrelid, 'TRIGGER', tgname, tgenabled, tgfoid::regproc::text || '()' FROM pg_trigger WHERE NOT tgisinternal
@@ -57,10 +57,14 @@ const TRIGGERS = `
 const AUTONOMOUS = `p.proname ~ '^(dblink(_exec|_send_query|_open)?|pg_background_launch)$'`;
 
 const ROUTINES = `
-  SELECT p.proname AS name, 'function' AS kind, ${AUTONOMOUS} AS irreversible,
-    coalesce(nullif(p.prosrc, ''), pg_get_functiondef(p.oid)) AS body
+  SELECT p.proname AS name, CASE p.prokind WHEN 'p' THEN 'procedure' ELSE 'function' END AS kind,
+    ${AUTONOMOUS} AS irreversible, coalesce(nullif(p.prosrc, ''), pg_get_functiondef(p.oid)) AS body
   FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace JOIN pg_language l ON l.oid = p.prolang
   WHERE ${OWN_SCHEMA} AND p.prokind IN ('f', 'p') AND (l.lanname NOT IN ('c', 'internal') OR ${AUTONOMOUS})`;
+
+const VIEWS = `
+  SELECT c.oid AS id, c.relname AS name, 'view' AS kind, pg_get_viewdef(c.oid) AS body
+  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.relkind = 'v' AND ${OWN_SCHEMA}`;
 
 const MATERIALIZED_VIEWS = `
   WITH RECURSIVE direct (reader, source) AS (
@@ -132,9 +136,13 @@ export async function introspect(runner: QueryRunner): Promise<Listing> {
     foreignKeys: (foreignKeys.get(row.id) ?? []).flatMap(describeKey),
     triggers: (triggers.get(row.id) ?? []).map(describeTrigger),
   }));
+  const plainViews = (await select<Routine & { id: number }>(runner, VIEWS)).map(({ id, ...view }) => ({
+    ...view,
+    triggers: (triggers.get(id) ?? []).map(describeTrigger),
+  }));
   return {
     tables,
-    routines: await select<Routine>(runner, ROUTINES),
+    routines: [...(await select<Routine>(runner, ROUTINES)), ...plainViews],
     materializedViews: views.map((view) => ({
       ...view,
       name: nameOf(view),

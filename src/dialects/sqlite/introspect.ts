@@ -1,6 +1,6 @@
 import type { QueryRunner } from 'typeorm';
 import { groupBy } from '../../model/memo';
-import type { ListedTable, Listing, Trigger } from '../catalog';
+import type { ListedTable, Listing, Routine, Trigger } from '../catalog';
 import { qualifiedName } from '../description';
 import { doubleQuoted, select } from '../syntax';
 import { collationOf } from './collations';
@@ -42,18 +42,24 @@ function describeTrigger({ name, sql }: TriggerRow, schema: string, virtual: rea
   };
 }
 
-async function readTables(
+async function readSchema(
   runner: QueryRunner,
   schema: string,
   rows: readonly TableRow[],
-): Promise<ListedTable[]> {
+): Promise<{ tables: ListedTable[]; views: Routine[] }> {
   const definitionOf = await readDefinitions(runner, schema);
   const sql = `SELECT tbl_name AS owner, name, sql FROM ${doubleQuoted(schema)}.sqlite_master WHERE type = 'trigger'`;
   const triggers = groupBy(await select<TriggerRow>(runner, sql), ({ owner }) => owner.toLowerCase());
   const virtual = rows.filter(({ type }) => type === 'virtual');
-  return rows
+  const triggersOf = (name: string): Trigger[] =>
+    (triggers.get(name.toLowerCase()) ?? []).map((row) => describeTrigger(row, schema, virtual));
+  // Only a view's triggers can write through it, so its query does not matter.
+  const views = rows
+    .filter(({ type }) => type === 'view')
+    .map(({ name }): Routine => ({ name, kind: 'view', body: '', triggers: triggersOf(name) }));
+  const tables = rows
     .filter(({ type }) => type === 'table')
-    .map(({ name }) => {
+    .map(({ name }): ListedTable => {
       const definition = definitionOf(name);
       return {
         ...definition,
@@ -69,20 +75,22 @@ async function readTables(
           ...key,
           table: qualifiedName(schema, key.table, MAIN),
         })),
-        triggers: (triggers.get(name.toLowerCase()) ?? []).map((row) =>
-          describeTrigger(row, schema, virtual),
-        ),
+        triggers: triggersOf(name),
       };
     });
+  return { tables, views };
 }
 
 export async function introspect(runner: QueryRunner): Promise<Listing> {
-  const tables: ListedTable[] = [];
-  for (const [schema, rows] of groupBy(await select<TableRow>(runner, TABLES), (row) => row.schema))
-    tables.push(...(await readTables(runner, schema, rows)));
+  const [tables, routines]: [ListedTable[], Routine[]] = [[], []];
+  for (const [schema, rows] of groupBy(await select<TableRow>(runner, TABLES), (row) => row.schema)) {
+    const found = await readSchema(runner, schema, rows);
+    tables.push(...found.tables);
+    routines.push(...found.views);
+  }
   return {
     tables,
-    routines: [],
+    routines,
     materializedViews: [],
     home: undefined,
     caseless: true,

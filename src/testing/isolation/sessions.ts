@@ -13,7 +13,7 @@ import type { Statement } from './statement';
 
 /** A query, but for what depends on the session that sends it. Gathering it may take queries, or refuse it. */
 export type PendingRequest = Pick<Request, 'send'> & {
-  readonly gather: () => Promise<Omit<Request, 'readOnly' | 'reads' | 'send'>>;
+  readonly gather: () => Promise<Omit<Request, 'autocommit' | 'readOnly' | 'reads' | 'send'>>;
 };
 
 /** A transaction of the application, which has no name, or one of its savepoints. */
@@ -154,7 +154,13 @@ export class Sessions {
     let committed = false;
     try {
       const result = await this.attempt(session, async () => {
-        const request = { ...(await pending.gather()), send: pending.send, readOnly, reads: kind === 'read' };
+        const request = {
+          ...(await pending.gather()),
+          send: pending.send,
+          readOnly,
+          reads: kind === 'read',
+          autocommit: single,
+        };
         const again = transaction.repeat(request);
         const answer = await transaction.run(request);
         const commit = single ? transaction.commit?.(this.open.length === 0) : undefined;

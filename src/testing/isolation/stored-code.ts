@@ -1,12 +1,11 @@
 import type { QueryRunner } from 'typeorm';
-import { hasIrreversible, reachOf } from '../../database/reach';
-import { namesIn } from '../../database/sql-targets';
+import { hasIrreversible, reachOf, type Reach } from '../../database/reach';
 import { readCatalog } from '../../dialects';
 import type { Catalog, StoredTable } from '../../dialects/catalog';
 import { isToken, outlineOf, type Command } from '../../dialects/commands';
 import { cannotRollBack, type IsolationRules } from '../../dialects/isolation';
 import { select } from '../../dialects/syntax';
-import { entry, groupBy, memo } from '../../model/memo';
+import { entry, memo } from '../../model/memo';
 
 /** Adds code or tables that the catalog would have to list. */
 const CHANGES_CATALOG =
@@ -19,30 +18,23 @@ const HEAD_LENGTH = 400;
 const MAX_REMEMBERED = 2000;
 
 /** What a statement may do besides what it says. */
-interface Effects {
-  /** The bodies of the triggers, routines and views that it may run. */
-  readonly code: readonly string[];
-  readonly irreversible: string | undefined;
-}
+type Effects = Pick<Reach, 'code' | 'irreversible'>;
+
+const NO_EFFECTS: Effects = { code: [] };
 
 const indexOf = memo((catalog: Catalog) => ({
-  routines: groupBy(catalog.routines, ({ name }) => name.toLowerCase()),
   irreversible: hasIrreversible(catalog),
-  hasTriggers: catalog.tables.some(({ triggers }) => triggers?.length),
+  hasCode: catalog.routines.length > 0 || catalog.tables.some(({ triggers }) => triggers?.length),
   effects: new Map<string, Effects>(),
 }));
 
 function effectsOf(catalog: Catalog, sql: string): Effects {
-  const { routines, irreversible, hasTriggers, effects } = indexOf(catalog);
+  const { irreversible, hasCode, effects } = indexOf(catalog);
+  if (!irreversible && !hasCode) return NO_EFFECTS;
   if (effects.size > MAX_REMEMBERED) effects.clear();
   return entry(effects, sql, () => {
-    const reach = irreversible || hasTriggers ? reachOf(catalog, sql) : undefined;
-    const triggers = [...(reach?.tables ?? [])].flatMap((table) => table.triggers ?? []);
-    const texts = new Set([sql, ...triggers.flatMap(({ body }) => body ?? [])]);
-    for (const text of routines.size > 0 ? texts : [])
-      for (const name of namesIn(text))
-        for (const { body } of routines.get(name) ?? []) if (body !== undefined) texts.add(body);
-    return { code: [...texts].slice(1), irreversible: irreversible ? reach?.irreversible : undefined };
+    const reach = reachOf(catalog, sql);
+    return { code: reach.code, irreversible: irreversible ? reach.irreversible : undefined };
   });
 }
 

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import type { DataSource } from 'typeorm';
 import { createScratch, describeDatabases, type Scratch } from '../../support/databases';
 import { failure, isolated, Note } from './support';
 
@@ -113,6 +114,45 @@ describeDatabases(
   },
 );
 
+describeDatabases('foreign tables', { entities: [Note], dialects: ['postgres'] }, (database) => {
+  let other: Scratch;
+  let far: DataSource;
+  before(async () => {
+    other = await createScratch('postgres');
+    far = await other.open();
+    await far.query('CREATE TABLE stock (n int); INSERT INTO stock VALUES (5)');
+    const { hostname, port, username, password } = new URL((other.options as { url: string }).url);
+    await database.dataSource.query(`CREATE EXTENSION postgres_fdw;
+      CREATE SERVER far FOREIGN DATA WRAPPER postgres_fdw
+        OPTIONS (host '${hostname}', port '${port || 5432}', dbname '${far.driver.database}');
+      CREATE USER MAPPING FOR CURRENT_USER SERVER far OPTIONS (user '${username}', password '${password}');
+      CREATE FOREIGN TABLE stock (n int) SERVER far;
+      CREATE FOREIGN DATA WRAPPER unknown; CREATE SERVER mail FOREIGN DATA WRAPPER unknown;
+      CREATE FOREIGN TABLE outbox (n int) SERVER mail; CREATE VIEW unsent AS SELECT * FROM outbox;
+      CREATE VIEW letter AS SELECT 1 AS n;
+      CREATE RULE post AS ON INSERT TO letter DO INSTEAD INSERT INTO outbox VALUES (NEW.n)`);
+  });
+  after(() => other.drop());
+  const { context, nextTest, query, refuses, value } = isolated(database);
+
+  it('rolls back what postgres_fdw wrote', async () => {
+    await context.app.transaction((manager) => manager.query('UPDATE stock SET n = 4'));
+    await query('INSERT INTO stock VALUES (1)');
+    expect(await value('SELECT sum(n)::int FROM stock')).to.equal(5);
+    await query('DELETE FROM stock');
+    await nextTest();
+    expect(await query('SELECT n FROM stock')).to.deep.equal([{ n: 5 }]);
+    await query('DELETE FROM stock');
+    await context.isolation.leave();
+    expect(await far.query('SELECT n FROM stock')).to.deep.equal([{ n: 5 }]);
+  });
+
+  it('refuses a write through another wrapper, also by way of a view', async () => {
+    for (const table of ['outbox', 'unsent', 'letter'])
+      await refuses(`INSERT INTO ${table} VALUES (1)`, 'outbox, which has no transactions');
+  });
+});
+
 describeDatabases(
   'writes that no rollback undoes',
   { entities: [Note], dialects: ['mysql'], options: { multipleStatements: true } },
@@ -127,7 +167,11 @@ describeDatabases(
       await database.dataSource.query(`CREATE TABLE log (n int) ENGINE = MyISAM; INSERT INTO log VALUES (1);
         CREATE TABLE Plain (n int); CREATE VIEW log_view AS SELECT n FROM log;
         CREATE TRIGGER logs AFTER INSERT ON Plain FOR EACH ROW DELETE FROM log;
-        CREATE PROCEDURE wipe() DELETE FROM log; CREATE PROCEDURE go_back() ROLLBACK`);
+        CREATE PROCEDURE wipe() DELETE FROM log; CREATE PROCEDURE go_back() ROLLBACK;
+        CREATE TABLE job (log int, wipe int, copy int);
+        CREATE PROCEDURE careful(OUT ok int) BEGIN
+          DECLARE EXIT HANDLER FOR SQLEXCEPTION SET ok = 0; START TRANSACTION; SET ok = 1; COMMIT;
+        END`);
     });
     after(() => other.drop());
     const { context, add, holds, query, refuses, value } = isolated(database);
@@ -149,6 +193,33 @@ describeDatabases(
       await holds('# to do: delete from log');
       await query("SET sql_mode = 'ANSI_QUOTES'");
       await refuses('DELETE FROM "log"', 'log, which has no transactions');
+    });
+
+    it('tells what a statement writes from what it only joins, sorts by or selects', async () => {
+      for (const sql of [
+        'DELETE FROM job ORDER BY log',
+        'SELECT wipe, copy, log FROM job FOR UPDATE',
+        'UPDATE job a JOIN job b ON a.log = b.wipe SET a.log = 1',
+        'UPDATE job JOIN log ON log.n = job.log SET job.log = log.n, job.wipe = 1',
+        'UPDATE job JOIN (SELECT n FROM log) l ON l.n = job.log SET wipe = 1',
+        'DELETE j FROM job j JOIN log l ON l.n = j.log',
+      ])
+        await query(sql);
+      for (const sql of [
+        'UPDATE job JOIN log l ON l.n = job.log SET job.log = @order, l.n = 2',
+        'UPDATE job, log SET job.log = 1, n = 2',
+        "UPDATE job a JOIN job b ON REPLACE(a.log, '1', '') = b.log JOIN log SET log.n = 2",
+        'DELETE l FROM (SELECT 1 FROM note WHERE TRUE) d JOIN log l',
+        'DELETE j.*, l.* FROM job j JOIN (log l, note) ON TRUE',
+        'DELETE FROM l USING job JOIN log AS l',
+        'SET STATEMENT max_statement_time = 9 FOR DELETE FROM log',
+      ])
+        await refuses(sql, 'log, which has no transactions');
+    });
+
+    it("refuses a procedure's own transaction, even if the procedure would catch the error", async () => {
+      await refuses('CALL go_back()', 'a procedure with a transaction of its own');
+      await refuses('CALL careful(@ok)', 'a procedure with a transaction of its own');
     });
 
     it('refuses them in another database', async () => {

@@ -219,3 +219,58 @@ describeDatabases('the end of a transaction', { entities: [Note], dialects: ['sq
     expect(await value('PRAGMA defer_foreign_keys')).to.equal(0);
   });
 });
+
+describeDatabases('code behind a view', { entities: [Note], dialects: ['postgres'] }, (database) => {
+  before(() =>
+    database.dataSource.query(`CREATE VIEW draft AS SELECT * FROM note;
+      CREATE FUNCTION file_draft() RETURNS trigger LANGUAGE plpgsql AS $$
+        BEGIN SET LOCAL app.via = 'draft'; INSERT INTO note (text) VALUES (NEW.text); RETURN NEW; END $$;
+      CREATE TRIGGER filed INSTEAD OF INSERT ON draft FOR EACH ROW EXECUTE FUNCTION file_draft();
+      CREATE FUNCTION total() RETURNS int LANGUAGE plpgsql AS $$
+        BEGIN CREATE TEMP TABLE sums (n int) ON COMMIT DROP; RETURN 1; END $$;
+      CREATE VIEW report AS SELECT total()`),
+  );
+  const { holds, query, value } = isolated(database);
+
+  it('leaves no local setting or temporary table after its transaction', async () => {
+    await query("INSERT INTO draft (text) VALUES ('a')");
+    await holds('a');
+    expect(await value("SELECT current_setting('app.via')")).to.equal('');
+    for (const _ of [1, 2]) expect(await value('SELECT * FROM report')).to.equal(1);
+  });
+});
+
+describeDatabases('deferred foreign keys', { entities: [Note], dialects: ['sqlite'] }, (database) => {
+  before(async () => {
+    for (const sql of [
+      'CREATE TABLE pin (note int REFERENCES note (id) DEFERRABLE INITIALLY DEFERRED)',
+      'CREATE TABLE tag (note int REFERENCES note (id))',
+      'PRAGMA foreign_keys = OFF',
+      'INSERT INTO pin VALUES (70)',
+      'PRAGMA foreign_keys = ON',
+    ])
+      await database.dataSource.query(sql);
+  });
+  const { context, holds, query } = isolated(database);
+  const commit = (...statements: string[]) =>
+    context.app.transaction(async (manager) => {
+      for (const sql of statements) await manager.query(sql);
+    });
+  const BROKEN = 'FOREIGN KEY constraint failed';
+
+  it('fails the commit that leaves a row with no parent, and no other', async () => {
+    await commit('INSERT INTO pin VALUES (80)', "INSERT INTO note (id, text) VALUES (80, 'late')");
+    const orphan = commit("INSERT INTO note (text) VALUES ('undone')", 'INSERT INTO pin VALUES (90)');
+    expect(await failure(orphan)).to.include(BROKEN);
+    expect(await failure(query('DELETE FROM note WHERE id = 80'))).to.include(BROKEN);
+    expect(await query('SELECT note FROM pin')).to.deep.equal([{ note: 70 }, { note: 80 }]);
+    await holds('late');
+  });
+
+  it('does the same for keys that a pragma defers', async () => {
+    const defer = ['PRAGMA defer_foreign_keys = ON', 'INSERT INTO tag VALUES (80)'];
+    expect(await failure(commit(...defer))).to.include(BROKEN);
+    await commit(...defer, "INSERT INTO note (id, text) VALUES (80, 'late')");
+    expect(await query('SELECT note FROM tag')).to.deep.equal([{ note: 80 }]);
+  });
+});

@@ -13,6 +13,8 @@ const STATEFUL = /:=|\binto @|(?:\bset|,) (?:@ )+[^,(]+ =|\bset session\b|\b(?:g
 const NOT_TRANSACTIONAL = /^(?:set|use|prepare|deallocate|handler|create|drop)\b/;
 const SETS_GLOBAL =
   /(?:^|\b(?:begin|atomic|then|else|do|loop|repeat) )set (?:.*, )?(?:@ @ )?(?:global|persist|persist_only) (?:\. )?\S+ :?=/;
+const CATCHES_ERRORS = /\bdeclare (?:continue|exit) handler for (?:.*, )?sqlexception\b/;
+const OWN_TRANSACTION = /(?:^|\b(?:begin|then|else|do|loop|repeat) )(?:start transaction|commit)\b/;
 const TRUNCATE = /^truncate (?:table )?[^ ]+(?: \. [^ ]+)?$/;
 
 /** `TRUNCATE` would commit. */
@@ -40,6 +42,9 @@ export async function emulate(context: EmulationContext): Promise<Emulation> {
     const outlines = all.map(outlineOf);
     if (outlines.some((outline) => SETS_GLOBAL.test(outline)))
       throw cannotRollBack('This statement changes a setting of the whole server');
+    // The server refuses a procedure's transaction, but a handler would pass that off as the application's failure.
+    if ([CATCHES_ERRORS, OWN_TRANSACTION].every((form) => outlines.some((outline) => form.test(outline))))
+      throw cannotRollBack('This statement calls a procedure with a transaction of its own');
     await refuseFullTextSearch(context, all);
     used = true;
     changedSession ||= outlines.some(

@@ -42,7 +42,7 @@ export const isolation: IsolationRules = {
   emulate,
   needsCommit: (error) =>
     Reflect.get(Object(error), 'errno') === ER_XAER_RMFAIL
-      ? 'This statement would commit, as a change of schema does on MySQL'
+      ? 'This statement would end the transaction, as a change of schema does on MySQL, or a procedure with a transaction of its own'
       : undefined,
   // A deadlock rolls the whole transaction back. Outside one, a savepoint does not outlive its own statement.
   isLost: (run) =>

@@ -8,6 +8,7 @@ import {
   type TransactionEmulation,
 } from '../../isolation';
 import { doubleQuoted } from '../../syntax';
+import { tablesWithDeferredKeys, watchKeys } from './deferred-keys';
 
 /** The pragmas that belong to the connection, and that can be changed inside a transaction. */
 const CONNECTION_PRAGMAS = `
@@ -41,13 +42,15 @@ function setsPragma(command: Command, name: string): boolean {
   return isToken(command[0], 'pragma') && at > 0 && at < command.length - 1;
 }
 
-export async function emulate({ run }: EmulationContext): Promise<Emulation> {
+export async function emulate(context: EmulationContext): Promise<Emulation> {
+  const { run, withSavepoint } = context;
   const [pragmas, attached] = [await readPragmas(run), await attachedDatabases(run)];
   // With no journal a rollback is undefined. This mode belongs to the connection, and is not stored in the file.
   for (const pragma of attached.map((name) => `PRAGMA ${doubleQuoted(name)}.journal_mode`))
     if ((await readValue(run, pragma)) === 'off') await run(`${pragma} = MEMORY`);
   const journalMode = await readValue(run, 'PRAGMA journal_mode');
-  let changedConnection = false;
+  const deferring = await tablesWithDeferredKeys(run);
+  let [changedConnection, changedSchema] = [false, false];
 
   const admit = (commands: readonly Command[]): void => {
     for (const command of commands) {
@@ -59,23 +62,42 @@ export async function emulate({ run }: EmulationContext): Promise<Emulation> {
       )
         throw cannotRollBack('This statement changes the journal that a rollback needs');
       changedConnection ||= /^(?:explain )?(?:pragma|attach)\b/.test(outline);
+      changedSchema ||= /^(?:create|alter)\b/.test(outline);
     }
   };
 
   const begin = (): TransactionEmulation => {
     let defersKeys = false;
+    /** By the tables that each watches. */
+    const checks = new Map<string, () => Promise<void>>();
+    const checkKeys = async (): Promise<void> => {
+      for (const check of checks.values()) await check();
+      checks.clear();
+    };
     return {
-      run({ commands, send }) {
+      async run({ commands, reads, autocommit, send }) {
         admit(commands);
         defersKeys ||= commands.some((command) => setsPragma(command, 'defer_foreign_keys'));
-        return send();
+        if (reads) return send();
+        const tables =
+          defersKeys || changedSchema ? await tablesWithDeferredKeys(run, defersKeys) : deferring;
+        if (tables.length === 0) return send();
+        if (!checks.has(tables.join())) checks.set(tables.join(), await watchKeys(context, tables));
+        if (!autocommit) return send();
+        return withSavepoint(async () => {
+          const result = await send();
+          await checkKeys();
+          return result;
+        });
       },
+      commit: () => (checks.size > 0 ? checkKeys : undefined),
       repeat: ({ send }) => send,
       end: () => (defersKeys ? () => run('PRAGMA defer_foreign_keys = OFF') : undefined),
     };
   };
 
   const endTest = async (): Promise<boolean> => {
+    changedSchema = false;
     if (!changedConnection) return true;
     changedConnection = false;
     for (const [name, value] of await readPragmas(run))
