@@ -5,16 +5,10 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
-import {
-  BaseEntity,
-  Column,
-  Entity,
-  PrimaryGeneratedColumn,
-  type DataSource,
-  type QueryRunner,
-} from 'typeorm';
+import { BaseEntity, Column, Entity, DataSource, PrimaryGeneratedColumn, type QueryRunner } from 'typeorm';
 import { WORKER_LABEL } from '../../src/dialects/workers';
 import { claimDatabase } from '../../src/testing/workers/claim';
+import { useRoles } from '../database/side-effects';
 import { describeDatabases } from '../support/databases';
 import { CHECKOUT } from '../support/project';
 
@@ -121,6 +115,22 @@ describeDatabases("a worker's copy", { dialects: SERVERS, fresh: true }, (databa
     expect(await column(app, 'SELECT id FROM note')).to.eql([]);
   });
 
+  it("is not opened by a subclass, whose constructor would empty the user's database", async () => {
+    class AppDataSource extends DataSource {
+      constructor() {
+        super({ ...database.scratch.options, entities: [Role], dropSchema: true, synchronize: true });
+      }
+    }
+    const app = await new AppDataSource().initialize();
+    try {
+      await app.manager.insert(Role, { name: 'mine', rights: {} });
+      await onCopy(app, (copy) => copy.query('DELETE FROM role'));
+      expect(await column(app, 'SELECT name FROM role')).to.eql(['mine']);
+    } finally {
+      await app.destroy();
+    }
+  });
+
   it('leaves a large table and its children empty, unless it is kept', async () => {
     const rows = Array.from({ length: 10_001 }, (_, at) => `(${at})`).join();
     await run(
@@ -142,6 +152,25 @@ describeDatabases("a worker's copy", { dialects: SERVERS, fresh: true }, (databa
 });
 
 describeDatabases("a worker's copy", { dialects: ['postgres'], fresh: true }, (database) => {
+  const createRole = useRoles(database);
+
+  it('is made by a role that may create databases, and owns only some tables', async () => {
+    await database.dataSource.query(`
+      CREATE EXTENSION citext; CREATE TABLE country (id serial PRIMARY KEY, name citext);
+      CREATE TABLE secret (id int); INSERT INTO country (name) VALUES ('Peru'); INSERT INTO secret VALUES (1)`);
+    const role = await createRole(['SELECT, REFERENCES ON country']);
+    await database.dataSource.query(`ALTER ROLE ${new URL(role.url).username} CREATEDB`);
+    const app = await role.open([]);
+    await app.query(
+      'CREATE TABLE city (id serial, country int REFERENCES country); INSERT INTO city VALUES (1, 1)',
+    );
+    const said = await onCopy(app, async (copy) => {
+      expect(await column(copy, 'SELECT name FROM city JOIN country c ON c.id = country')).to.eql(['Peru']);
+      expect(await failure(copy, 'INSERT INTO city VALUES (2, 9)')).to.include('foreign key');
+    });
+    expect(said).to.equal('');
+  });
+
   it('has the locale provider and the settings', async () => {
     const admin = database.dataSource;
     const name = `${admin.driver.database}_icu`;

@@ -2,7 +2,7 @@ import type { DataSource } from 'typeorm';
 import { dialectOf } from '../../dialects';
 import { entry } from '../../model/memo';
 import { InputError } from '../../model/problem';
-import { openSibling } from '../../typeorm/sibling';
+import { openSideConnection } from '../../typeorm/side-connection';
 import { withRealDate } from '../fake-timers';
 import { identityOf } from './address';
 import type { ClaimedDatabase } from './claim';
@@ -45,7 +45,7 @@ export async function copyDatabase(
     const spans = copying.kind === 'server' && copying.spansDatabases;
     if (spans && dataSource.entityMetadatas.some(({ database }) => database))
       throw new Error('an entity names its own database');
-    const host = await openSibling(dataSource, copy.name, 'full');
+    const host = await openSideConnection(dataSource, 'full', copy.name);
     opened.push(host);
     await buildMissingSchema(host, dataSource);
     return host;

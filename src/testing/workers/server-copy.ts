@@ -6,7 +6,7 @@ import type { Catalog, StoredTable } from '../../dialects/catalog';
 import { select } from '../../dialects/syntax';
 import { WORKER_PREFIX, type Definition, type ServerCopying } from '../../dialects/workers';
 import { abridged } from '../../report/terminal';
-import { openSibling } from '../../typeorm/sibling';
+import { openSideConnection } from '../../typeorm/side-connection';
 import { warnOnce } from '../warnings';
 import type { DatabaseCopy } from './copy';
 
@@ -93,7 +93,7 @@ export async function copyOnServer(
   keptPaths: readonly string[],
 ): Promise<DatabaseCopy> {
   const name = WORKER_PREFIX + randomBytes(12).toString('hex');
-  const admin = await openSibling(dataSource, dataSource.driver.database ?? '', 'bare');
+  const admin = await openSideConnection(dataSource, 'bare');
   const original = admin.createQueryRunner();
   let holder: DataSource | undefined;
   const drop = async (): Promise<void> => {
@@ -106,7 +106,7 @@ export async function copyOnServer(
   };
   try {
     await copying.create(original, name);
-    holder = await openSibling(dataSource, name, 'bare');
+    holder = await openSideConnection(dataSource, 'bare', name);
     // Never released, since its connection shows that the copy is in use.
     const copy = holder.createQueryRunner();
     // Options under `extra` can override the name, and what follows must never reach the user's database.
