@@ -21,6 +21,18 @@ function referringTo(runner: QueryRunner, { table, where }: Removal, key: Stored
   return `${key.childFilter ?? 'TRUE'} AND (${list(key.columns)}) IN (${parents})`;
 }
 
+/** The columns that become NULL when the parent goes. Any other default would refer to a row that goes too. */
+function nulledBy(
+  { onDelete, columns }: StoredForeignKey,
+  table: StoredTable,
+): readonly string[] | undefined {
+  const nulled = onDelete && (onDelete.columns ?? columns);
+  const hasDefault = table.columns.some(
+    ({ name, default: value = 'NULL' }) => nulled?.includes(name) && !/^NULL\b/i.test(value),
+  );
+  return onDelete?.sets === 'default' && hasDefault ? undefined : nulled;
+}
+
 /**
  * What deleting these rows would take: the rows themselves, then the readable rows elsewhere that refer to those,
  * and so on. By default it starts from all the rows of the scope's tables.
@@ -46,7 +58,7 @@ export async function removalsOf(
         .map(({ table, key }) => ({
           table,
           where: referringTo(runner, parent, key),
-          nulls: key.setsNull ? key.columns : undefined,
+          nulls: nulledBy(key, table),
           path: [...parent.path, table],
         })),
     );
@@ -60,6 +72,13 @@ export function deleteOrder({ catalog }: WriteScope, tables: readonly StoredTabl
   const chosen = new Set(tables);
   return stronglyConnectedComponents(tables, ({ name }) =>
     (referrersOf(catalog).get(name) ?? []).map(({ table }) => table).filter((table) => chosen.has(table)),
+  );
+}
+
+/** For one of `deleteOrder`'s components. A table that refers to itself is a cycle too. */
+export function isCycle(component: readonly StoredTable[]): boolean {
+  return component.some(({ foreignKeys }) =>
+    foreignKeys.some(({ table }) => component.some(({ name }) => name === table)),
   );
 }
 
@@ -101,4 +120,23 @@ export async function remove(
 ): Promise<void> {
   await removeChosenRows(runner, removals);
   await emptyTables(runner, scope, emptiedBy(removals));
+}
+
+/**
+ * The same as `remove`, for tables whose triggers write to others with foreign keys. A trigger may add rows that refer
+ * to the next table, or delete rows that others refer to, and then the keys must act as they do for the application.
+ */
+export async function removeInSteps(
+  runner: QueryRunner,
+  scope: WriteScope,
+  removals: readonly Removal[],
+): Promise<void> {
+  // With the keys on, a cascade could reach a table that the role cannot list.
+  const wantsKeys = dialectOf(runner).storage.emptiesUnchecked && !scope.catalog.partial;
+  await removeChosenRows(runner, removals);
+  for (const component of deleteOrder(scope, emptiedBy(removals))) {
+    const where = wantsKeys && !isCycle(component) ? 'TRUE' : undefined;
+    const start = component.map((table) => ({ table, where }));
+    await remove(runner, scope, await removalsOf(runner, scope, start));
+  }
 }

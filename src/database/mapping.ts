@@ -68,6 +68,17 @@ function matchColumns(
   return problems.length > 0 ? problems : { stored, metadata: entity?.metadata, columns, named };
 }
 
+function whyMissing({ name }: Table, found: StoredTable | undefined, { routines }: Catalog): Problem {
+  const isView = routines.some((each) => each.kind === 'view' && each.name === name.split('.').at(-1));
+  if (!found?.foreign && !isView) return { cause: `The database has no table ${name}.`, fix: CREATE_IT };
+  return {
+    cause: `${name} is a ${found ? 'foreign table' : 'view'}, and a state is written only to the database's own tables.`,
+    fix: found
+      ? 'In this database, put an ordinary table in its place.'
+      : 'Give the tables behind it entities, and ask for their rows in the cases.',
+  };
+}
+
 async function readMapping(
   runner: QueryRunner,
   { model, entities, dataSource }: Suite,
@@ -80,7 +91,7 @@ async function readMapping(
     const entity = entities.tables.get(table.name);
     const found = catalog.find(entity?.path ?? table.name);
     const stored = found?.foreign ? undefined : found;
-    const missing = { place: table.place, cause: `The database has no table ${table.name}.`, fix: CREATE_IT };
+    const missing = { place: table.place, ...whyMissing(table, found, catalog) };
     // What the database lacks matters only once a state or a case needs it.
     targets.set(table.name, stored ? matchColumns(table, stored, entity) : [missing]);
     if (stored && table.kept) kept.add(stored);

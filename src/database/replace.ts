@@ -3,7 +3,7 @@ import type { StoredTable } from '../dialects/catalog';
 import { InputError } from '../model/problem';
 import { isFailedQuery } from '../typeorm/queries';
 import { blameTriggers, withBlame } from './blame';
-import { emptiedBy, emptyTables, remove, type Removal } from './clear';
+import { emptiedBy, emptyTables, remove, removeInSteps, type Removal } from './clear';
 import { Disagreement } from './disagreement';
 import { Refusal } from './refusal';
 import { tablesWithRows, type WriteScope } from './scope';
@@ -82,11 +82,15 @@ async function tryToClear(
   runner: QueryRunner,
   scope: WriteScope,
   removals: readonly Removal[],
+  triggers: readonly TableTrigger[],
   off: readonly TableTrigger[],
 ): Promise<string | undefined> {
+  const reachesKeys = triggers.some(
+    ({ reach }) => reach.opaque || [...reach.tables].some(({ foreignKeys }) => foreignKeys.length > 0),
+  );
   const outcome = await attempt(runner, () =>
     withTriggersOff(runner, off, async () => {
-      await remove(runner, scope, removals);
+      await (reachesKeys ? removeInSteps : remove)(runner, scope, removals);
       // Triggers on delete may put rows into tables that were just emptied, or keep a row from going.
       await emptyTables(runner, scope, await tablesWithRows(runner, scope.tables));
       const left = await tablesWithRows(runner, scope.tables);
@@ -113,9 +117,10 @@ async function clearPast(
     runner,
     scope,
     removals,
+    own,
     off.filter(({ endsTransaction }) => endsTransaction),
   );
-  if (reason !== undefined && off.length > 0) reason = await tryToClear(runner, scope, removals, off);
+  if (reason !== undefined && off.length > 0) reason = await tryToClear(runner, scope, removals, own, off);
   if (reason === undefined) return;
   const names = emptiedBy(removals).map(({ name }) => name);
   const blamed = blameTriggers(

@@ -1,6 +1,7 @@
 import type { QueryRunner } from 'typeorm';
-import { syntaxOf } from '../dialects';
+import { dialectOf, syntaxOf } from '../dialects';
 import type { StoredTable } from '../dialects/catalog';
+import { runScript } from '../dialects/script';
 import { expressionsOf, searchesOf } from '../model/case';
 import { casesByName } from '../model/evaluate/group';
 import { nodes } from '../model/expression';
@@ -13,9 +14,15 @@ import { mappingOf, type SchemaMapping } from './mapping';
 import { whereRowsExist } from './scope';
 import type { TableRows } from './table-rows';
 import { readZones, type Zones } from './time-zones';
+import { fireDeferred } from './triggers';
+
+/** Putting rows back fires triggers too, as when a counter's update is audited. Some never let it end. */
+const MAX_ROUNDS = 4;
 
 /** A row as it was written: each value as SQL, by the database's name for its column. */
 type WrittenRow = ReadonlyMap<string, string>;
+
+type Cell = readonly [column: string, value: string];
 
 interface Context {
   readonly runner: QueryRunner;
@@ -73,40 +80,63 @@ function byKey(
   return `(${primaryKey.map(syntaxOf(runner).quote).join(', ')}) IN (${keys.join(', ')})`;
 }
 
+/** Returns whether there were any. */
 async function deleteAddedRows(
   context: Context,
   written: readonly TableRows[],
   tables: Iterable<StoredTable>,
-): Promise<void> {
+): Promise<boolean> {
   const added = [...tables].flatMap((table): Removal[] => {
     const planned = byKey(context, table, writtenRows(context, written, table));
     return planned === undefined ? [] : [{ table, where: `NOT (${planned})` }];
   });
-  await removeChosenRows(context.runner, await removalsOf(context.runner, context.mapping.scope, added));
+  const removals = await removalsOf(context.runner, context.mapping.scope, added);
+  await removeChosenRows(context.runner, removals);
+  return removals.length > 0;
 }
 
-/** Updates only rows that differ, since an update fires triggers too. */
+/**
+ * Updates only rows that differ, since an update fires triggers too, and returns whether any did. With `setsClock`, a
+ * trigger that stamps a row with the current time stamps it with the planned one, where the database allows that.
+ */
 async function restoreCells(
   context: Context,
   content: TableRows,
   columns: ReadonlySet<string>,
-): Promise<void> {
-  const { quote } = syntaxOf(context.runner);
+  setsClock: boolean,
+): Promise<boolean> {
+  const { runner } = context;
+  const { quote } = syntaxOf(runner);
+  const setClock = setsClock ? dialectOf(runner).storage.setClock : undefined;
   const { stored: table, columns: targets } = content.target;
+  const kindOf = (name: string): string | undefined => targets.get(name)?.column?.domain.kind;
+  const differs = ([name, value]: Cell): string => {
+    if (value === 'NULL') return `${quote(name)} IS NOT NULL`;
+    // A case can ask of such a column only whether it is NULL, and its type may have no `<>`.
+    return `${quote(name)} IS NULL${kindOf(name) === 'opaque' ? '' : ` OR ${quote(name)} <> ${value}`}`;
+  };
+  const isTime = ([name, value]: Cell): boolean =>
+    value !== 'NULL' && (kindOf(name) === 'timestamp' || kindOf(name) === 'date');
+
   const updates = writtenRows(context, [content], table).flatMap((row) => {
     const key = byKey(context, table, [row]);
     const cells = [...row].filter(([name]) => columns.has(name) && !table.primaryKey.includes(name));
-    const tests = cells.map(([name, value]) => {
-      if (value === 'NULL') return `${quote(name)} IS NOT NULL`;
-      // A case can ask of such a column only whether it is NULL, and its type may have no `<>`.
-      const isOpaque = targets.get(name)?.column?.domain.kind === 'opaque';
-      return `${quote(name)} IS NULL${isOpaque ? '' : ` OR ${quote(name)} <> ${value}`}`;
-    });
+    if (!key || cells.length === 0) return [];
     const set = cells.map(([name, value]) => `${quote(name)} = ${value}`).join(', ');
-    return key && cells.length > 0 ? [{ table, set, where: `${key} AND (${tests.join(' OR ')})` }] : [];
+    const timed = setClock
+      ? cells.filter(isTime).map((cell) => ({ tested: [cell], clock: setClock(cell[1]) }))
+      : [];
+    return [...timed, { tested: cells, clock: {} }].map(({ tested, clock }) => ({
+      table,
+      set,
+      clock,
+      where: `${key} AND (${tested.map(differs).join(' OR ')})`,
+    }));
   });
-  for (const { set, where } of await whereRowsExist(context.runner, updates))
-    await context.runner.query(`UPDATE ${table.sql} SET ${set} WHERE ${where}`);
+  const needed = await whereRowsExist(runner, updates);
+  for (const { set, where, clock } of needed)
+    await runScript(runner, { ...clock, changes: [`UPDATE ${table.sql} SET ${set} WHERE ${where}`] });
+  return needed.length > 0;
 }
 
 /**
@@ -120,13 +150,20 @@ export async function restorePlan(
   { written, next }: Record<'written' | 'next', readonly TableRows[]>,
 ): Promise<void> {
   const context = { runner, mapping: await mappingOf(runner, suite), zones: await readZones(runner, suite) };
-  if (next.length > 0)
-    return deleteAddedRows(context, written, new Set(next.map(({ target }) => target.stored)));
-  const read = readBy(group, suite, context.mapping);
-  await deleteAddedRows(context, written, read.keys());
-  // Children first, since their triggers keep the totals of their parents.
-  for (const content of written.toReversed()) {
-    const columns = read.get(content.target.stored);
-    if (columns) await restoreCells(context, content, columns);
+  if (next.length > 0) {
+    await deleteAddedRows(context, written, new Set(next.map(({ target }) => target.stored)));
+    return;
   }
+  const read = readBy(group, suite, context.mapping);
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    let changed = await deleteAddedRows(context, written, read.keys());
+    // Children first, since their triggers keep the totals of their parents.
+    for (const content of written.toReversed()) {
+      const columns = read.get(content.target.stored);
+      if (columns && (await restoreCells(context, content, columns, round > 0))) changed = true;
+    }
+    if (!changed) return;
+    await fireDeferred(runner);
+  }
+  await deleteAddedRows(context, written, read.keys());
 }

@@ -1,11 +1,11 @@
 import type { QueryRunner } from 'typeorm';
-import { dialectOf } from '../dialects';
 import { casesByName } from '../model/evaluate/group';
 import { memo } from '../model/memo';
 import type { Group } from '../model/plan';
 import { InputError } from '../model/problem';
 import type { Suite } from '../read/suite';
-import { aroundQueries, isFailedQuery } from '../typeorm/queries';
+import { aroundQueries } from '../typeorm/queries';
+import { explainAccess } from './access';
 import { withBlame } from './blame';
 import { removalsOf } from './clear';
 import { Disagreement, rejection } from './disagreement';
@@ -97,18 +97,11 @@ async function writeGroup<Result>(
     options.verify === false &&
     !remedies(suite).has(group.id) &&
     triggersOn(scope.catalog, scope.tables).length > 0;
-  const result = await (isFirstPastTriggers ? forTests() : once()).catch(explainDenial(runner));
+  const result = await (isFirstPastTriggers ? forTests() : once()).catch((error: unknown) =>
+    Promise.reject(explainAccess(runner, scope, error)),
+  );
   for (const statement of refreshStatements(scope)) await runner.query(statement).catch(rejection(statement));
   return result;
-}
-
-function explainDenial(runner: QueryRunner): (error: unknown) => never {
-  return (error) => {
-    if (!isFailedQuery(error) || !dialectOf(runner).storage.isDenied(error)) throw error;
-    const fix =
-      "Grant it SELECT, INSERT, UPDATE and DELETE on the entities' tables, and the use of their sequences.";
-    throw new InputError([{ cause: `The role lacks a privilege that seeding needs: ${error.message}`, fix }]);
-  };
 }
 
 /** Makes the group's state the database's, inside the runner's transaction, unless that costs a row that is not ours. */
@@ -139,14 +132,16 @@ export async function replaceAnyState(
   });
 }
 
-/** Runs a proof of cases on a loaded state. If it fails, the error names the triggers that may be the cause. */
+/** Runs a proof of cases on a loaded state. If it fails, the error names the triggers and policies that may be the cause. */
 export async function blamingTriggers<Result>(
   runner: QueryRunner,
   suite: Suite | undefined,
   proof: () => Promise<Result>,
 ): Promise<Result> {
   if (!suite) return proof();
-  const { catalog, tables } = (await mappingOf(runner, suite)).scope;
-  const fixed = triggersOn(catalog, tables).filter(({ toggle }) => !toggle);
-  return proof().catch((error: unknown) => Promise.reject(withBlame(runner, error, fixed)));
+  const { scope } = await mappingOf(runner, suite);
+  const fixed = triggersOn(scope.catalog, scope.tables).filter(({ toggle }) => !toggle);
+  return proof().catch((error: unknown) =>
+    Promise.reject(explainAccess(runner, scope, withBlame(runner, error, fixed))),
+  );
 }

@@ -4,7 +4,7 @@ import type { StoredTable } from '../dialects/catalog';
 import { runScript } from '../dialects/script';
 import type { TableActivity } from '../dialects/storage';
 import { affectedRows, aroundQueries } from '../typeorm/queries';
-import { deleteOrder, emptiedBy, removeChosenRows, type Removal } from './clear';
+import { deleteOrder, emptiedBy, isCycle, removeChosenRows, type Removal } from './clear';
 import { isLedger } from './ledger';
 import type { Damage } from './refusal';
 import { referrersOf, type WriteScope } from './scope';
@@ -113,9 +113,7 @@ export async function addUnlistedReferrers(
     async () => {
       await removeChosenRows(runner, removals);
       for (const component of deleteOrder(scope, emptiedBy(removals))) {
-        const [first] = component.filter(
-          ({ foreignKeys }) => !foreignKeys.some(({ table }) => component.some(({ name }) => name === table)),
-        );
+        const first = isCycle(component) ? undefined : component[0];
         current = first?.name ?? '';
         await (first
           ? runner.query(`DELETE FROM ${first.sql}`)

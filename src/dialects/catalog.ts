@@ -14,11 +14,21 @@ export interface StoredColumn extends ColumnDescription {
 }
 
 export interface StoredForeignKey extends ForeignKeyDescription {
-  readonly setsNull: boolean;
+  /** For `ON DELETE SET NULL` and `SET DEFAULT`: what the columns get, and which ones if not all. */
+  readonly onDelete?: { readonly sets: 'null' | 'default'; readonly columns?: readonly string[] };
   /** For a key that is declared on a partition: the condition, as SQL, that the partition's rows meet. */
   readonly childFilter?: string;
   /** The same, for a key that refers to a partition. */
   readonly parentFilter?: string;
+}
+
+/** For a key's action as SQL spells it. */
+export function onDeleteOf(
+  action: string | undefined,
+  columns?: readonly string[],
+): StoredForeignKey['onDelete'] {
+  if (action === 'SET NULL') return { sets: 'null', columns };
+  return action === 'SET DEFAULT' ? { sets: 'default', columns } : undefined;
 }
 
 /** A table's columns and constraints. Those of its partitions count as its own. */

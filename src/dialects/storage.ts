@@ -33,7 +33,9 @@ export interface Storage {
     components: readonly (readonly StoredTable[])[],
     closed: readonly StoredTable[] | undefined,
   ) => Promise<Script>;
-  /** `emptyTables` turns foreign keys off. This recognises the error that one would have raised. */
+  /** `emptyTables` checks no foreign key, not even for what triggers delete meanwhile. */
+  readonly emptiesUnchecked?: boolean;
+  /** Recognises the error that such a key would have raised. */
   readonly isStillReferenced?: (error: unknown) => boolean;
   /** Fires the triggers and checks that wait for the commit. Later ones wait again. */
   readonly fireDeferred?: string;
@@ -43,6 +45,10 @@ export interface Storage {
   readonly countChanges?: (runner: QueryRunner) => Promise<number>;
   /** A statement that moves the sequence past the value, and never back. */
   readonly moveSequence?: (use: SequenceUse) => string;
+  /** Makes `NOW()` give this time, which is SQL, also in triggers. */
+  readonly setClock?: (time: string) => Omit<Script, 'changes'>;
+  /** Where policies and triggers can read custom settings: the error for one that is not set, and how to set it. */
+  readonly customSettings?: { readonly isMissing: (error: unknown) => boolean; readonly advice: string };
   /** Whether the error is for want of a privilege. */
   readonly isDenied: (error: unknown) => boolean;
   /** What users can do about a trigger that we cannot turn off. */

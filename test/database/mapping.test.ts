@@ -58,3 +58,17 @@ describeDatabases("TypeORM's own tables", { entities: SHOP, fresh: true }, (data
     expect(names).to.deep.equal(['steps', 'answers']);
   });
 });
+
+describeDatabases('an entity on a view', { entities: SHOP }, (database) => {
+  it('is called a view, and not a missing table', async () => {
+    const { dataSource } = database;
+    await runAll(
+      dataSource,
+      'ALTER TABLE customer RENAME TO person',
+      'CREATE VIEW customer AS SELECT * FROM person',
+    );
+    expect((await failureOf(commitGroup(await suiteOf(dataSource), ADA))).message).to.contain(
+      'customer is a view',
+    );
+  });
+});

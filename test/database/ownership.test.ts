@@ -156,3 +156,21 @@ describeDatabases('row-level security', { entities: SHOP, dialects: ['postgres']
     });
   });
 });
+
+describeDatabases(
+  'ON DELETE SET DEFAULT',
+  { entities: SHOP, dialects: ['sqlite', 'postgres'] },
+  (database) => {
+    it('keeps the row under --reset, if its default is NULL', async () => {
+      const { dataSource } = database;
+      await dataSource.query(
+        'CREATE TABLE visit (day int, owner int REFERENCES customer (id) ON DELETE SET DEFAULT)',
+      );
+      const suite = await suiteOf(dataSource);
+      await commitGroup(suite, ADA);
+      await dataSource.query('INSERT INTO visit VALUES (1, 50)');
+      await commitGroup(suite, BO, { reset: true });
+      expect(await dataSource.query('SELECT * FROM visit')).to.deep.equal([{ day: 1, owner: null }]);
+    });
+  },
+);

@@ -20,6 +20,7 @@ const FORUM = [
     columns: { id, replies: { type: 'int', default: 0 }, views: { type: 'int', default: 0 } },
   }),
   new EntitySchema<object>({ name: 'reply', columns: { id, score: { type: 'int' } }, relations: { topic } }),
+  new EntitySchema<object>({ name: 'visit', columns: { id, seen: { type: Date, nullable: true } } }),
 ];
 
 const MODEL = {
@@ -171,6 +172,40 @@ describeDatabases('triggers', { entities: FORUM, fresh: true }, (database) => {
     });
   }
 
+  it('takes out the rows that triggers add while it puts a cell back', async () => {
+    await trigger('bump', 'AFTER INSERT ON reply', 'UPDATE topic SET replies = replies + 1');
+    await trigger('audit', 'AFTER UPDATE ON topic', 'INSERT INTO visit (seen) VALUES (NULL)');
+    const suite = await suiteOf(await withoutToggles(), {
+      cases: [...MODEL.cases, counting('unvisited', 'SELECT * FROM visit', '= 0')],
+    });
+    await commitGroup(suite, groupOf(ROWS, { counted: {}, unvisited: {} }));
+    expect(await rowsOf('visit')).to.deep.equal([]);
+    expect(await rowsOf('topic')).to.deep.equal(ROWS.topic);
+  });
+
+  it('deletes the history that its own deletes write, if that refers to a row that goes', async () => {
+    await run('CREATE TABLE history (topic int, FOREIGN KEY (topic) REFERENCES topic (id))');
+    await trigger('record', 'AFTER DELETE ON reply', 'INSERT INTO history VALUES (OLD.topic_id)');
+    const source = await withoutToggles();
+    for (const group of [GROUP, groupOf({})]) await seed(group, source);
+    expect([await rowsOf('topic'), await rowsOf('history')]).to.deep.equal([[], []]);
+  });
+
+  it('leaves no row dangling where a trigger deletes the parent that it made', async () => {
+    await run(
+      'CREATE TABLE wallet (id int PRIMARY KEY)',
+      'CREATE TABLE deposit (wallet int, FOREIGN KEY (wallet) REFERENCES wallet (id))',
+    );
+    await trigger('opens', 'AFTER INSERT ON topic', 'INSERT INTO wallet VALUES (NEW.id)');
+    await trigger('closes', 'AFTER DELETE ON topic', 'DELETE FROM wallet WHERE id = OLD.id');
+    await seed();
+    await run('INSERT INTO deposit VALUES (1)');
+    if (dialect === 'mysql')
+      expect((await failureOf(seed(groupOf({})))).message).to.contain('closes on topic');
+    else await seed(groupOf({}));
+    expect([await rowsOf('wallet'), await rowsOf('deposit')]).to.deep.equal([[{ id: 1 }], [{ wallet: 1 }]]);
+  });
+
   if (dialect !== 'sqlite') {
     it('names a trigger that forbids deleting, if it cannot be turned off', async () => {
       await trigger('append_only', 'BEFORE DELETE ON reply', raiseSql(dialect));
@@ -196,6 +231,21 @@ describeDatabases('triggers', { entities: FORUM, fresh: true }, (database) => {
   }
 
   if (dialect === 'mysql') {
+    it('gives a planned time to a column that every write stamps, and leaves the clock running', async () => {
+      for (const event of ['INSERT', 'UPDATE'])
+        await trigger(`stamp_${event}`, `BEFORE ${event} ON visit`, 'SET NEW.seen = NOW()');
+      const suite = await suiteOf(database.dataSource, {
+        cases: [counting('old', "SELECT * FROM visit WHERE seen < '2021-01-01'", '= 2')],
+      });
+      const visit = [1, 2].map((key) => ({ id: key, seen: `2020-06-0${key}T12:00:00.000Z` }));
+      await rolledBack(database.dataSource, async (runner) => {
+        await replaceAnyState(runner, suite, groupOf({ visit }, { old: {} }), {});
+        await runner.query('UPDATE visit SET seen = NULL WHERE id = 2');
+        const seen = "SELECT IF(YEAR(seen) > 2020, 'now', CONCAT(seen)) AS seen FROM visit ORDER BY id";
+        expect(await runner.query(seen)).to.deep.equal([{ seen: '2020-06-01 12:00:00' }, { seen: 'now' }]);
+      });
+    });
+
     it('writes nothing that would lead to a table without transactions', async () => {
       await run(
         'CREATE TABLE hits (total int) ENGINE = MyISAM',

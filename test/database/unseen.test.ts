@@ -63,6 +63,31 @@ describeDatabases(
       expect(await rowsOf('customer WHERE id = 900')).to.have.length(1);
     });
 
+    it('names the setting and the policy that stand in the way, and seeds once they admit the rows', async () => {
+      await run(
+        'ALTER TABLE customer ENABLE ROW LEVEL SECURITY',
+        `CREATE POLICY own ON customer USING (id >= current_setting('app.lowest')::int)`,
+      );
+      const role = await createRole(shopGrants('postgres'));
+      const withLowest = (id: number) => role.open(SHOP, { extra: { options: `-c app.lowest=${id}` } });
+      expect(await refusalOf(await role.open(SHOP))).to.match(/app\.lowest[^]*extra: \{ options: '-c /);
+      expect(await refusalOf(await withLowest(900))).to.contain('applies to the role on customer');
+      await seed(await withLowest(0));
+      expect(await rowsOf('customer')).to.deep.equal([{ id: 50, name: 'Ada' }]);
+    });
+
+    it("sets only the columns that a key's action names", async () => {
+      await run(
+        'ALTER TABLE customer ADD UNIQUE (name, id)',
+        `CREATE TABLE visit (name varchar NOT NULL, owner int,
+          FOREIGN KEY (name, owner) REFERENCES customer (name, id) ON DELETE SET NULL (owner))`,
+      );
+      await seed(database.dataSource);
+      await run(`INSERT INTO visit VALUES ('Ada', 50)`);
+      await commitGroup(await suiteOf(database.dataSource), BO, { reset: true });
+      expect(await rowsOf('visit')).to.deep.equal([{ name: 'Ada', owner: null }]);
+    });
+
     for (const body of [
       'UPDATE stock SET amount = 0',
       'TRUNCATE stock',

@@ -1,6 +1,6 @@
 import type { QueryRunner } from 'typeorm';
 import { groupBy } from '../../model/memo';
-import type { ListedTable, Listing, Routine, StoredForeignKey } from '../catalog';
+import { onDeleteOf, type ListedTable, type Listing, type Routine, type StoredForeignKey } from '../catalog';
 import { qualifiedName } from '../description';
 import { select } from '../syntax';
 import { readCollations } from './collations';
@@ -92,7 +92,7 @@ async function readTables(runner: QueryRunner, database: string, session: Sessio
       columns: parts.map((part) => part.column),
       table: fold(parentSchema) === fold(home) ? parent : `${parentSchema}.${parent}`,
       references: parts.map((part) => part.reference),
-      setsNull: rules.get(fold(owner))?.find((rule) => rule.name === name)?.onDelete === 'SET NULL',
+      onDelete: onDeleteOf(rules.get(fold(owner))?.find((rule) => rule.name === name)?.onDelete),
     }));
   return found.map(({ name, transactional }) => {
     const own = (triggers.get(fold(name)) ?? []).map((row) => ({

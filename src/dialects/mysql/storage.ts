@@ -13,6 +13,7 @@ export const storage: Storage = {
   // TRUNCATE would commit.
   emptyTables: (_, components) =>
     Promise.resolve(syntax.withDeferredKeys(components.flat().map(({ sql }) => `DELETE FROM ${sql}`))),
+  emptiesUnchecked: true,
   isStillReferenced: (error) => codeOf(error).startsWith('ER_ROW_IS_REFERENCED'),
   async countChanges(runner) {
     const sql = `SHOW SESSION STATUS WHERE Variable_name IN ('Handler_update', 'Handler_delete')`;
@@ -28,6 +29,11 @@ export const storage: Storage = {
     const fits = `SELECT increment >= 0 AND ${highest} < maximum_value FROM ${sequence}`;
     return `SELECT IF((${fits}), SETVAL(${sequence}, ${highest}), NULL)`;
   },
+  // The variable takes only 31 bits, and zero is the real time.
+  setClock: (time) => ({
+    before: `SET timestamp = LEAST(COALESCE(UNIX_TIMESTAMP(${time}), 0), ${2 ** 31 - 1})`,
+    after: 'SET timestamp = DEFAULT',
+  }),
   isDenied: (error) => /^ER_\w*ACCESS_DENIED/.test(codeOf(error)),
   triggerAdvice:
     'MySQL cannot turn a trigger off: drop it in this database, or let its body do nothing for the seeding user',

@@ -1,6 +1,14 @@
 import type { QueryRunner } from 'typeorm';
 import { groupBy } from '../../model/memo';
-import type { ListedTable, Listing, MaterializedView, Routine, StoredForeignKey, Trigger } from '../catalog';
+import {
+  onDeleteOf,
+  type ListedTable,
+  type Listing,
+  type MaterializedView,
+  type Routine,
+  type StoredForeignKey,
+  type Trigger,
+} from '../catalog';
 import { qualifiedName } from '../description';
 import { select } from '../syntax';
 import { readCollations } from './collations';
@@ -28,11 +36,16 @@ const rowsOf = (id: string): string => `
   CASE WHEN ${rootOf(id)} <> ${id} THEN
     format('tableoid IN (SELECT relid FROM pg_partition_tree(%s::oid::regclass))', ${id}) END`;
 
+// As in `ON DELETE SET NULL (owner)`. The catalog has that column only from PostgreSQL 15.
+const SET_COLUMNS = `coalesce(translate(to_jsonb(k) ->> 'confdelsetcols', '[]', '{}')::int2[], conkey)`;
+
 const FOREIGN_KEYS = `
-  SELECT ${rootOf('conrelid')} AS owner, ${rootOf('confrelid')} AS parent, confdeltype = 'n' AS "setsNull",
+  SELECT ${rootOf('conrelid')} AS owner, ${rootOf('confrelid')} AS parent,
+    CASE confdeltype WHEN 'n' THEN 'SET NULL' WHEN 'd' THEN 'SET DEFAULT' END AS action,
+    ${columnNames('conrelid', SET_COLUMNS)} AS "setColumns",
     ${columnNames('conrelid', 'conkey')} AS columns, ${columnNames('confrelid', 'confkey')} AS "references",
     ${rowsOf('conrelid')} AS "childFilter", ${rowsOf('confrelid')} AS "parentFilter"
-  FROM pg_constraint WHERE contype = 'f' AND conparentid = 0 ORDER BY oid`;
+  FROM pg_constraint k WHERE contype = 'f' AND conparentid = 0 ORDER BY oid`;
 
 // A delete on a table also fires the triggers of the tables that inherit from it. Partitions are such tables.
 // Triggers that are disabled, or that fire only on a replica, are left out.
@@ -90,7 +103,9 @@ interface Relation {
 type TableRow = Relation & Pick<ListedTable, 'onSearchPath' | 'foreign' | 'transactional' | 'readable'>;
 type ViewRow = Relation & Pick<MaterializedView, 'sql' | 'refreshable'> & { sources: number[] };
 
-interface ForeignKeyRow extends Pick<StoredForeignKey, 'columns' | 'references' | 'setsNull'> {
+interface ForeignKeyRow extends Pick<StoredForeignKey, 'columns' | 'references'> {
+  action: string | null;
+  setColumns: string[];
   owner: number;
   parent: number;
   childFilter: string | null;
@@ -123,10 +138,11 @@ export async function introspect(runner: QueryRunner): Promise<Listing> {
   const triggers = groupBy(await select<TriggerRow>(runner, TRIGGERS), ({ owner }) => owner);
 
   const describeKey = (row: ForeignKeyRow): StoredForeignKey[] => {
-    const { columns, references, setsNull, childFilter, parentFilter } = row;
+    const { columns, references, action, setColumns, childFilter, parentFilter } = row;
     const table = names.get(row.parent);
     const filters = { childFilter: childFilter ?? undefined, parentFilter: parentFilter ?? undefined };
-    return table === undefined ? [] : [{ columns, table, references, setsNull, ...filters }];
+    const onDelete = onDeleteOf(action ?? undefined, setColumns);
+    return table === undefined ? [] : [{ columns, table, references, onDelete, ...filters }];
   };
   const tables = found.map((row): ListedTable => ({
     ...row,

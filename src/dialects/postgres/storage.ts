@@ -107,6 +107,10 @@ export const storage: Storage = {
     return rows.length > 0 ? new Map(rows.map((row) => [row.path, row])) : undefined;
   },
   moveSequence,
+  customSettings: {
+    isMissing: (error) => codeOf(error) === '42704',
+    advice: "in the data source's options, as in extra: { options: '-c app.tenant=1' }",
+  },
   isDenied: (error) => codeOf(error) === '42501',
   triggerAdvice:
     "Connect as the table's owner, so that the trigger can be turned off while the state is written",

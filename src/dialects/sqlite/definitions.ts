@@ -1,6 +1,6 @@
 import type { QueryRunner } from 'typeorm';
 import { groupBy } from '../../model/memo';
-import type { TableDefinition } from '../catalog';
+import { onDeleteOf, type TableDefinition } from '../catalog';
 import { coalescedIn, type TableDescription, type UniqueDescription } from '../description';
 import { splitAt } from '../sql-text';
 import { doubleQuoted, select, standardLiteral } from '../syntax';
@@ -149,7 +149,7 @@ export async function readDefinitions(
           columns: parts.map(({ from }) => from),
           table,
           references: references.length > 0 ? references : primaryKeyOf(parent),
-          setsNull: parts[0]?.onDelete === 'SET NULL',
+          onDelete: onDeleteOf(parts[0]?.onDelete),
         };
       }),
       checks: text.checks,

@@ -22,6 +22,7 @@ function deletesWithIndexes(component: readonly StoredTable[]): string[] {
 export const storage: Storage = {
   emptyTables: (_, components) =>
     Promise.resolve(syntax.withDeferredKeys(components.flatMap(deletesWithIndexes))),
+  emptiesUnchecked: true,
   isDenied: (error) => codeOf(error) === 'SQLITE_READONLY',
   triggerAdvice: 'Drop the trigger in this database',
 };
