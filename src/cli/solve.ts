@@ -3,6 +3,7 @@ import { timeoutsIn, type Plan } from '../model/plan';
 import { InputError } from '../model/problem';
 import { crashesIn, savePlan, sayOutOfDate, solveProject } from '../project/ensure-plan';
 import { shortPath } from '../project/files';
+import { withProofsRenewed } from '../project/old-proofs';
 import { DamagedPlan, readPlanFile, type StoredPlan } from '../project/plan-file';
 import type { Project } from '../project/project';
 import { resultOf } from '../project/result';
@@ -42,20 +43,24 @@ function readStored({ config, model, coverage }: Project, { fresh }: SolveFlags)
 }
 
 /** Why `solve` has work to do on a stored plan. */
-function reasonsToSolve(stored: StoredPlan, { model }: Project, settings: PlanSettings): string[] {
+async function reasonsToSolve(
+  stored: StoredPlan,
+  { model }: Project,
+  settings: PlanSettings,
+): Promise<string[]> {
   const timeouts = timeoutsIn(stored.plan).length;
   return [
-    ...staleReasons(stored, model, { settings }),
+    ...staleReasons(await withProofsRenewed(stored, model), model, { settings }),
     ...crashesIn(stored.plan),
     ...(timeouts > 0 ? [`${counted(timeouts, 'case')} ran out of time`] : []),
   ];
 }
 
-function checkPlan(project: Project, flags: SolveFlags): Plan | undefined {
+async function checkPlan(project: Project, flags: SolveFlags): Promise<Plan | undefined> {
   const { config } = project;
   const stored = readStored(project, flags);
   const settings = chooseSettings(flags, config);
-  const reasons = stored ? reasonsToSolve(stored, project, settings) : ['there is no such file'];
+  const reasons = stored ? await reasonsToSolve(stored, project, settings) : ['there is no such file'];
   if (reasons.length === 0) {
     say(`${shortPath(config.plan)} is up to date.`);
     return stored?.plan;
@@ -71,7 +76,7 @@ async function updatePlan(project: Project, flags: SolveFlags): Promise<Plan> {
   const settings = chooseSettings(flags, config);
   const kept = flags.fresh ? undefined : stored;
   if (kept) {
-    const reasons = reasonsToSolve(kept, project, settings);
+    const reasons = await reasonsToSolve(kept, project, settings);
     if (reasons.length === 0) {
       // The models exist only while solving, so saving them takes a run whose plan is not needed.
       if (flags.emitMzn !== undefined) await solveProject(project, flags, settings);

@@ -49,6 +49,8 @@ export interface Case {
   readonly steps: readonly Step[];
   /** For a path through a flow: the flow, and a label for each branch taken. */
   readonly path?: { readonly flow: string; readonly branches: readonly string[] };
+  /** Its inputs and steps as the first release typed them. Plans from that release hold digests of these. */
+  readonly asFirstRead?: () => Pick<Case, 'inputs' | 'steps'> | undefined;
   /** Why the case cannot be solved as written. Its steps are then incomplete. */
   readonly unsupported?: Problem;
   readonly place?: Place;

@@ -1,6 +1,7 @@
 import type { Plan } from '../model/plan';
 import { abridged, counted, say, withProgress } from '../report/terminal';
 import { shortPath } from './files';
+import { withProofsRenewed } from './old-proofs';
 import { readPlanFile, writePlanFile, type StoredPlan } from './plan-file';
 import type { Project } from './project';
 import { chooseSettings, type PlanSettings } from './settings';
@@ -76,7 +77,7 @@ export async function loadOrSolvePlan(
   const someCases = stored !== undefined && coverage !== 'all' && absentCases(stored, model).length > 0;
   if (stored) {
     const reasons = [
-      ...staleReasons(stored, model, { settings, someCases }),
+      ...staleReasons(await withProofsRenewed(stored, model), model, { settings, someCases }),
       ...crashesIn(planFor(stored.plan, model)),
     ];
     if (reasons.length === 0) return { plan: planFor(stored.plan, model), save: () => undefined };

@@ -115,7 +115,8 @@ export function readColumn(source: ColumnSource, table: TableSource, context: Co
     table: table.name,
     values,
     nullable,
-    requiredByValidators: mayBeNull && !nullable,
+    // To the first release, even a validator that it ignored forbade NULL.
+    requiredByValidators: mayBeNull && !nullable && !table.asFirstRead,
     conversion,
     generate,
     place,

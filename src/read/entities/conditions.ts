@@ -1,5 +1,6 @@
 import { conjunctsIn } from '../../dialects/sql-text';
 import type { Dialect } from '../../dialects/dialect';
+import { isBytes } from '../../model/bytes';
 import {
   children,
   commonType,
@@ -14,16 +15,22 @@ import { InputError } from '../../model/problem';
 import type { Table } from '../../model/schema';
 import { withoutGenerated } from '../generated';
 import { readCondition, tableScope, Unsupported } from '../sql';
+import type { TableSource } from './sources';
 
 interface Scope {
   readonly table: Table;
   readonly dialect: Dialect;
+  readonly source?: Pick<TableSource, 'asFirstRead'>;
 }
 
+const comparesBytes = (node: Expr): boolean => node.kind === 'compare' && isBytes(typeOf(node.left));
+
 /** The condition, or why we cannot model it. */
-export function conditionIn(sql: string, { table, dialect }: Scope): Expr | string {
+export function conditionIn(sql: string, { table, dialect, source }: Scope): Expr | string {
   try {
-    return withoutGenerated(readCondition(sql, tableScope(table, dialect)), table);
+    const condition = withoutGenerated(readCondition(sql, tableScope(table, dialect)), table);
+    const wasUnread = source?.asFirstRead && nodes(condition).some(comparesBytes);
+    return wasUnread ? 'the first release compared no bytes' : condition;
   } catch (error) {
     if (error instanceof Unsupported) return error.problem.cause;
     if (error instanceof InputError) return error.problems.map(({ cause }) => cause).join('; ');

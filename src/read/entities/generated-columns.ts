@@ -34,7 +34,7 @@ export function withGeneratedValues(bare: Table, source: TableSource, dialect: D
         ? generatedAs(source, column.name)
         : undefined;
     // The SQL reader takes conditions, so the value is read as the operand of one.
-    const test = sql === undefined ? undefined : conditionIn(`(${sql}) IS NULL`, { table, dialect });
+    const test = sql === undefined ? undefined : conditionIn(`(${sql}) IS NULL`, { table, dialect, source });
     if (typeof test !== 'object' || test.kind !== 'isNull') continue;
     const { operand } = test;
     if (isStoredAsIs(operand, column)) columns.set(column.name, { ...column, derivedAs: operand });

@@ -31,6 +31,7 @@ export interface InputProperty {
   readonly typed: boolean;
   /** For a property that is not `typed`: what its source or its initial value says that it holds. */
   readonly annotated?: Annotation['type'];
+  readonly asFirstRead: boolean;
   /** Names the validators that cannot be applied to any value. */
   readonly warnings: readonly Problem[];
   /** Names the validators that were left out of an input that `input` gave, or of a copy of one. */
@@ -57,6 +58,8 @@ export interface InputOptions {
   readonly switches?: readonly ValidatorSwitches[];
   /** Where the class is named. Its source is found from there. */
   readonly usedAt?: Place;
+  /** It is to be read as the first release did, which did not look at the source. */
+  readonly asFirstRead?: boolean;
 }
 
 function listOf(
@@ -79,7 +82,7 @@ function listOf(
 function readProperty(
   target: Function,
   property: string,
-  switches: readonly ValidatorSwitches[],
+  { switches = [], asFirstRead = false }: InputOptions,
   annotations: Annotations,
 ): InputProperty {
   const place = locate(target, `${target.name}.${property}`, { property });
@@ -90,7 +93,7 @@ function readProperty(
   ];
   const { designType, optional } = declaration;
   const isKnown = designType !== Array && kindOf(declaration.requirements, designType) !== undefined;
-  const stated = isKnown ? undefined : annotations.of(property);
+  const stated = isKnown || asFirstRead ? undefined : annotations.of(property);
   const list = listOf(declaration, stated);
   const ofItem = ({ requirements }: Declaration): Requirement[] =>
     requirements
@@ -122,6 +125,7 @@ function readProperty(
     optional,
     typed: decorated !== undefined,
     annotated: annotation?.type,
+    asFirstRead,
     warnings: unjudgedWarnings(switchedOn, place),
     warningsFor: ({ domain }) => leftOut.get(domain.kind) ?? [],
     input: (met, name = property) =>
@@ -148,14 +152,11 @@ function readProperty(
 }
 
 /** Reads a DTO: its properties' TypeScript types, class-validator's decorators and ours. */
-export function readInputClass(
-  target: Function,
-  { switches = [], usedAt = {} }: InputOptions = {},
-): InputClass {
-  const annotations = new Annotations(target.name, usedAt);
+export function readInputClass(target: Function, options: InputOptions = {}): InputClass {
+  const annotations = new Annotations(target.name, options.usedAt ?? {});
   const known = new Map<string, InputProperty>();
   const property = (name: string): InputProperty =>
-    entry(known, name, () => readProperty(target, name, switches, annotations));
+    entry(known, name, () => readProperty(target, name, options, annotations));
   const names = new Set([...validatedProperties(target), ...notesOf(target).map((note) => note.property)]);
   return { properties: [...names].map(property), property };
 }

@@ -1,11 +1,13 @@
 import type { DataSource, EntityManager } from 'typeorm';
 import { declaredMethods, declaredScenario, type ScenarioClass } from '../../../decorators/scenario';
 import type { Case, Search } from '../../model/case';
+import { memo } from '../../model/memo';
 import type { PlainInputs } from '../../model/plan';
 import { toPlain } from '../../model/plain';
 import { InputError, type Problem } from '../../model/problem';
 import { readValues } from '../../model/state';
 import type { Entities } from '../entities';
+import { attempt } from '../entities/findings';
 import type { ValidatorSwitches } from '../entities/validator-switches';
 import { inferTypes, type Translatable } from './input-types';
 import { ScenarioInputs } from './inputs';
@@ -44,7 +46,11 @@ interface Path {
   readonly translation: Translation;
 }
 
-function caseOf({ method, recording, translation }: Path, scenarioInputs: ScenarioInputs): ScenarioCase {
+function caseOf(
+  { method, recording, translation }: Path,
+  scenarioInputs: ScenarioInputs,
+  asFirstRead: Case['asFirstRead'],
+): ScenarioCase {
   const { title, kind, place } = method;
   const { branches, returned } = recording;
   const { context, inputs, steps, lookups, unsupported } = translation;
@@ -68,6 +74,7 @@ function caseOf({ method, recording, translation }: Path, scenarioInputs: Scenar
       ...(kind === 'flow' && { path: { flow: title, branches } }),
       ...(unsupported && { unsupported }),
       place,
+      asFirstRead,
     },
     probes: new Map(probes),
     input: (solved) => {
@@ -134,8 +141,8 @@ export function readScenario(
     const method: Runnable = { ...declared, title: `${name}.${declared.name}`, dataSource, inputs, call };
     return collecting(() => recordPaths(method).map((recording) => ({ method, recording })));
   });
-  const paths = collecting(() => {
-    const declared = inputs.variables();
+  const pathsWith = (given: ScenarioInputs): Path[] => {
+    const declared = given.variables();
     const translations = inferTypes(
       recorded.map(({ method, recording }): Translatable => {
         const again: Translatable['again'] = (variables) =>
@@ -144,9 +151,11 @@ export function readScenario(
       }),
     );
     return recorded.map((each, at) => ({ ...each, translation: translations[at] as Translation }));
-  });
+  };
+  const paths = collecting(() => pathsWith(inputs));
+  const firstPaths = memo((given: ScenarioInputs) => attempt(() => pathsWith(given.asFirstRead())) ?? []);
   return {
-    cases: paths.map((path) => caseOf(path, inputs)),
+    cases: paths.map((path, at) => caseOf(path, inputs, () => firstPaths(inputs)[at]?.translation)),
     mistakes: [...mistakes, ...paths.flatMap(({ translation }) => translation.mistakes)],
     warnings: paths.flatMap(({ translation }) => [...translation.warnings, ...inputWarnings(translation)]),
   };

@@ -15,11 +15,15 @@ export interface Translatable {
 /** Bounds the work on a path that is unsupported whatever its inputs are. */
 const MOST_GUESSES = 64;
 
-/** The inputs that neither a decorator nor anything that they met has given a type. They are numbers by default. */
+/**
+ * The inputs that neither a decorator nor anything that they met has given a type. They are numbers by default, and
+ * stay so when read as the first release did.
+ */
 function untyped({ context }: Translation): Variable[] {
   return [...context.variables.values()].filter(
     ({ property, origin, field }) =>
       !property.typed &&
+      !property.asFirstRead &&
       !origin &&
       field.domain.kind === 'number' &&
       (property.annotated ?? String) === String,

@@ -24,7 +24,7 @@ export class ScenarioInputs implements InputNames {
 
   constructor(
     private readonly target: ScenarioOptions['input'],
-    options: InputOptions,
+    private readonly options: InputOptions,
   ) {
     this.inputClass = target && readInputClass(target, options);
     this.properties = new Map(this.inputClass?.properties.map((property) => [property.name, property]));
@@ -34,6 +34,13 @@ export class ScenarioInputs implements InputNames {
   of(name: string): string | string[] | undefined {
     const { inputClass } = this;
     return inputClass && namesOf(entry(this.properties, name, () => inputClass.property(name)));
+  }
+
+  /** The same inputs, as the first release read them. */
+  asFirstRead(): ScenarioInputs {
+    const inputs = new ScenarioInputs(this.target, { ...this.options, asFirstRead: true });
+    for (const name of this.properties.keys()) inputs.of(name);
+    return inputs;
   }
 
   /** Before they have met any column. Throws `InputError` if a property's decorators contradict each other. */

@@ -4,6 +4,7 @@ import { InputError } from '../../model/problem';
 import type { ProjectConfig } from '../../project/config';
 import { shortPath } from '../../project/files';
 import { blockingMigrations } from '../../project/migrations';
+import { withProofsRenewed } from '../../project/old-proofs';
 import { chooseSettings } from '../../project/settings';
 import { staleReasons } from '../../project/up-to-date';
 import type { Suite } from '../../read/suite';
@@ -17,8 +18,7 @@ import { isCI, storedPlan } from './stored';
 /** Output of solves that left the plan stale, keyed by the reasons. Prevents a retry for every test. */
 const staleSolveOutputs = new Map<string, string>();
 
-function reasonsOf(config: ProjectConfig, model: Model): string[] {
-  const stored = storedPlan(config);
+function reasonsOf(config: ProjectConfig, model: Model, stored = storedPlan(config)): string[] {
   if (!stored) return ['there is no such file'];
   const settings = chooseSettings(config, stored.settings);
   return staleReasons(stored, model, { settings, someCases: true, foreignCompiler: true });
@@ -46,7 +46,8 @@ async function solveLocally(config: ProjectConfig, model: Model): Promise<string
 
 /** The stored plan, once it holds for the model's cases. Under CI, or with a migration pending, it is never solved again. */
 export async function currentPlan(config: ProjectConfig, { model, dataSource }: Suite): Promise<Plan> {
-  let reasons = reasonsOf(config, model);
+  const old = storedPlan(config);
+  let reasons = reasonsOf(config, model, old && (await withProofsRenewed(old, model)));
   const pending = await blockingMigrations(dataSource);
   // The plan may well be right, and the database behind.
   if (pending.length > 0 && reasons.length > 0) throw new InputError(pending);

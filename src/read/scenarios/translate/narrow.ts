@@ -85,7 +85,10 @@ function asHash({ property, field }: Variable, column: MappedColumn): Variable {
 /** The input is solved as the column holds it, and reaches the test through the transformer. */
 function throughTransformer({ property, field }: Variable, column: MappedColumn): Variable {
   const isNumeric = (column.column.transformed?.field ?? column.column).domain.kind === 'number';
-  const declared = property.input(isNumeric ? TYPES.number.field : undefined, field.name);
+  const declared = property.input(
+    isNumeric || property.asFirstRead ? TYPES.number.field : undefined,
+    field.name,
+  );
   const { domain: own } = declared;
   let { domain } = column.column;
   for (const side of ['min', 'max'] as const) {
