@@ -38,6 +38,8 @@ export interface OwnershipOptions {
   readonly record: boolean;
   /** The application's own code runs as rows are written. */
   readonly listeners?: boolean;
+  /** The write may reach any table, whatever the scope's own triggers and keys. */
+  readonly watchesAll?: boolean;
   readonly testRun?: TestRun;
 }
 
@@ -91,14 +93,15 @@ async function adopt(
 function bystandersOf(
   scope: WriteScope,
   removals: readonly Removal[],
-  { listeners, testRun }: OwnershipOptions,
+  { listeners, watchesAll, testRun }: OwnershipOptions,
 ): StoredTable[] {
   const { catalog, tables } = scope;
   const own = new Set(tables);
   const cascading =
     testRun || removals.some(({ table }) => !own.has(table)) ? withReferrers(catalog, tables) : tables;
   // There is no telling what a trigger or a listener writes, so with any, every other table is watched.
-  const reached = listeners || triggersOn(catalog, cascading).length > 0 ? catalog.tables : cascading;
+  const reached =
+    watchesAll || listeners || triggersOn(catalog, cascading).length > 0 ? catalog.tables : cascading;
   return reached.filter(
     (table) => !own.has(table) && !isLedger(table.name) && table.readable !== 'none' && !table.foreign,
   );

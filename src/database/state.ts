@@ -12,7 +12,7 @@ import { Disagreement, rejection } from './disagreement';
 import { loadGroup } from './load';
 import { mappingOf } from './mapping';
 import { refreshStatements } from './materialized-views';
-import { replaceOwnRows, type OwnershipOptions, type Replaced } from './ownership';
+import { replaceOwnRows, type OwnershipOptions, type Replaced, type StoredSnapshot } from './ownership';
 import { hasIrreversible, irreversibleReach } from './reach';
 import { replaceRows, requireReversible, type Filling, type Remedy } from './replace';
 import { restorePlan } from './restore';
@@ -130,6 +130,31 @@ export async function replaceAnyState(
     requireReversible(scope, removals, filling);
     return replaceRows(runner, scope, removals, filling);
   });
+}
+
+/** Runs our own updates of a state that tests have committed, and keeps their triggers from rows that are not ours. */
+export async function updateOwnState(
+  runner: QueryRunner,
+  suite: Suite,
+  group: Group,
+  { reset, since = new Map() }: { readonly reset?: boolean; readonly since?: StoredSnapshot },
+  update: () => Promise<void>,
+): Promise<void> {
+  const mapping = await mappingOf(runner, suite);
+  const { scope } = mapping;
+  if (triggersOn(scope.catalog, scope.tables).length === 0) return update();
+  // This is a replacement that empties no table and watches them all. Whatever the state's tables hold is the tests'.
+  const own = scope.tables.map(({ ledgerKey }) => [ledgerKey, []] as const);
+  const testRun = { since: new Map([...since, ...own]), ongoing: true };
+  await replaceOwnRows(
+    runner,
+    { ...scope, tables: [] },
+    { reset, record: false, watchesAll: true, testRun },
+    {
+      tables: tableRowsOf(group.rows, mapping).map(({ target }) => target.stored),
+      write: (_, onAccepted) => update().then(onAccepted),
+    },
+  );
 }
 
 /** Runs a proof of cases on a loaded state. If it fails, the error names the triggers and policies that may be the cause. */

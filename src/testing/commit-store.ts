@@ -2,7 +2,8 @@ import type { DataSource, QueryRunner } from 'typeorm';
 import type { StoredSnapshot } from '../database/ownership';
 import { Refusal } from '../database/refusal';
 import { commitState, NO_STATE, type CommitOptions } from '../database/seed';
-import { blamingTriggers } from '../database/state';
+import { blamingTriggers, updateOwnState } from '../database/state';
+import { committed } from '../database/transaction';
 import type { Group } from '../model/plan';
 import type { Suite } from '../read/suite';
 import { rollBackAndRelease } from '../typeorm/runners';
@@ -75,6 +76,12 @@ export function commitStore(dataSource: DataSource, options: CommitOptions): Sta
       return resolve && written;
     },
     read,
+    async update(suite, work) {
+      const settings = { reset: options.reset, since };
+      const update = (runner: QueryRunner): Promise<void> =>
+        updateOwnState(runner, suite, held?.group ?? NO_STATE, settings, () => work(runner));
+      await committed(dataSource, update, 'rows').catch(inOurWords);
+    },
     endTest(cutOff) {
       cutOff();
       return endTransactions();

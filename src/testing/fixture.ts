@@ -1,3 +1,4 @@
+import type { QueryRunner } from 'typeorm';
 import { resolveGroup } from '../database/clock';
 import { mappingOf } from '../database/mapping';
 import { staleViewWarnings } from '../database/materialized-views';
@@ -89,9 +90,9 @@ export class Fixture {
     const wanted = timeOfCase(each, suite);
     const { time, written } = this.loaded ?? {};
     if (!wanted || !time || !written || holdsAt(time, wanted)) return caseIn(written, placed);
-    const runner = suite.dataSource.createQueryRunner();
-    try {
-      const moved = await resolveGroup(runner, suite, group, wanted.at);
+    let moved = written;
+    const move = async (runner: QueryRunner): Promise<void> => {
+      moved = await resolveGroup(runner, suite, group, wanted.at);
       // The hooks' rows may change the counts, so the database cannot be the judge here.
       const { schema, dialect } = suite.model;
       const inputs = readValues(caseIn(moved, placed).inputs, each.inputs, wanted.at);
@@ -101,13 +102,14 @@ export class Fixture {
       });
       if (fault !== undefined) throw new Error(`${fault}\n${fakeTimeNote(wanted)}`);
       await moveTimes(runner, suite, { planned: group.rows, written: written.rows, wanted: moved.rows });
+    };
+    try {
+      await this.store.update(suite, move);
       return caseIn(moved, placed);
     } catch (error) {
       const note =
         "The state's times could not follow a hook's clock. Set fake timers in a hook around the block.";
       throw withNote(error, note, 'message');
-    } finally {
-      await runner.release();
     }
   }
 

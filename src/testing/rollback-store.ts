@@ -20,6 +20,10 @@ export function rollbackStore(isolation: Isolation, listeners: boolean | undefin
       const { runner } = await isolation.enter();
       return blamingTriggers(runner, loaded, () => reader(runner));
     },
+    update({ dataSource }, work) {
+      const runner = dataSource.createQueryRunner();
+      return work(runner).finally(() => runner.release());
+    },
     async endTest(cutOff) {
       await isolation.sandbox?.drain();
       cutOff();

@@ -14,6 +14,8 @@ export interface StateStore {
   load(suite: Suite, resolve: RunnerCallback<Group> | undefined): Promise<Group | undefined>;
   /** Looks at the state, just after a reset or a load. */
   read<Result>(reader: RunnerCallback<Result>): Promise<Result>;
+  /** Updates rows of the loaded state, until the test ends. Hooks may have written since the load. */
+  update(suite: Suite, work: RunnerCallback<void>): Promise<void>;
   /** Winds up what a test left running, and calls `cutOff` at the moment from which that is refused. */
   endTest(cutOff: () => void): Promise<void>;
   /** Other code may use the database from now on, or more of our tests may follow. */

@@ -3,6 +3,7 @@ import { EntitySchema, type DataSource } from 'typeorm';
 import { commitGroup } from '../../src/database/seed';
 import { replaceAnyState } from '../../src/database/state';
 import { rolledBack } from '../../src/database/transaction';
+import { commitStore } from '../../src/testing/commit-store';
 import { describeDatabases } from '../support/databases';
 import { raiseSql, triggerSql, useRoles } from './side-effects';
 import { counting, failureOf, groupOf, runAll, suiteOf } from './support';
@@ -204,6 +205,27 @@ describeDatabases('triggers', { entities: FORUM, fresh: true }, (database) => {
       expect((await failureOf(seed(groupOf({})))).message).to.contain('closes on topic');
     else await seed(groupOf({}));
     expect([await rowsOf('wallet'), await rowsOf('deposit')]).to.deep.equal([[{ id: 1 }], [{ wallet: 1 }]]);
+  });
+
+  it("keeps a trigger from another's row when commit mode updates its state, as for a hook's clock", async () => {
+    await run('CREATE TABLE stock (amount int)', 'INSERT INTO stock VALUES (10)');
+    await trigger('take', 'AFTER UPDATE ON reply', 'UPDATE stock SET amount = amount - 1');
+    const suite = await suiteOf(database.dataSource, MODEL);
+    const store = commitStore(database.dataSource, {});
+    await store.load(suite, () => Promise.resolve(GROUP));
+    const update = (sql: string) => store.update(suite, (runner) => runner.query(sql));
+    await run('INSERT INTO topic (views) VALUES (3)');
+    await update('UPDATE topic SET views = 9');
+    const scoring = update('UPDATE reply SET score = 6');
+    if (dialect === 'mysql') expect((await failureOf(scoring)).message).to.match(/stock[^]*take on reply/);
+    else await scoring;
+    expect(
+      [await rowsOf('topic WHERE views = 9'), await rowsOf('reply WHERE score = 6')].map(
+        ({ length }) => length,
+      ),
+    ).to.deep.equal([2, dialect === 'mysql' ? 0 : 2]);
+    await store.close();
+    expect(await rowsOf('stock')).to.deep.equal([{ amount: 10 }]);
   });
 
   if (dialect !== 'sqlite') {
