@@ -46,6 +46,8 @@ reserveStdout();
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') fail(error);
 });
+// There is nowhere to report this one, and trying would raise it again without end.
+process.stderr.on('error', () => undefined);
 
 function fail(error: unknown): void {
   process.exitCode = reportError(error, isDebugging());

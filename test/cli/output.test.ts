@@ -1,7 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
 import { expect } from 'chai';
 import { BOOK_TABLES, bookModel, books } from '../support/book-model';
 import { libraryApp, SQLITE } from '../support/library-app';
-import { exited, succeeded, useProjects, type UserProject } from '../support/project';
+import { CHECKOUT, exited, succeeded, useProjects, type UserProject } from '../support/project';
 
 const TERMINAL = `for (const stream of [process.stdout, process.stderr])
   Object.assign(stream, { isTTY: true, columns: 80, hasColors: () => true });`;
@@ -10,6 +13,20 @@ function onTerminal(project: UserProject) {
   project.write({ 'terminal.cjs': TERMINAL }).env = { NODE_OPTIONS: '--require ./terminal.cjs' };
   return project;
 }
+
+describe('a reader that closes the pipes early', () => {
+  const create = useProjects();
+
+  it('does not keep the command from finishing', async () => {
+    const project = create({ 'model.json': bookModel() });
+    const command = [join(CHECKOUT, 'dist/src/cli/main.js'), 'solve', 'model.json'];
+    const child = spawn(process.execPath, command, { cwd: project.root });
+    child.stdout.destroy();
+    child.stderr.destroy();
+    expect(await once(child, 'exit')).to.deep.equal([0, null]);
+    expect(project.has('seeds/plan.json')).to.equal(true);
+  });
+});
 
 describe("control characters in users' text", () => {
   const create = useProjects();

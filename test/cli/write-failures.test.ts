@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { BOOK_CASES, bookModel, books } from '../support/book-model';
 import { dataSourceFile, ENTITIES, TSCONFIG } from '../support/library-app';
-import { exited, succeeded, useProjects } from '../support/project';
+import { CHECKOUT, exited, succeeded, useProjects } from '../support/project';
 
 const PLAN = 'seeds/plan.json';
 const LARGE = bookModel([...BOOK_CASES, books('many', 'pages > 5', '= 200')]);
@@ -56,8 +56,8 @@ describe('a file that cannot be written', () => {
 
 describe('saving a plan', () => {
   const create = useProjects();
-  const SAVE_AND_UNDO = `const { openProject } = require(${JSON.stringify(join('dist/src/project/project'))});
-    const { loadOrSolvePlan } = require(${JSON.stringify(join('dist/src/project/ensure-plan'))});
+  const SAVE_AND_UNDO = `const { openProject } = require(${JSON.stringify(join(CHECKOUT, 'dist/src/project/project'))});
+    const { loadOrSolvePlan } = require(${JSON.stringify(join(CHECKOUT, 'dist/src/project/ensure-plan'))});
     openProject({ files: ['model.json'] }).then((project) => loadOrSolvePlan(project, { seed: 7 })).then(({ save }) => {
       const undo = save();
       console.log(require('./${PLAN}').settings.seed);
