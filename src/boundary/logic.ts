@@ -1,13 +1,4 @@
-import { and, isNull, not, or, type Comparison, type Expr } from '../model/expression';
-
-const OPPOSITES: Readonly<Record<Comparison, Comparison>> = {
-  '=': '!=',
-  '!=': '=',
-  '<': '>=',
-  '<=': '>',
-  '>': '<=',
-  '>=': '<',
-};
+import { and, isNull, not, OPPOSITES, or, type Comparison, type Expr } from '../model/expression';
 
 /** A test inside a condition, and what else must be true for the condition to depend on it alone. */
 export interface Decisive {

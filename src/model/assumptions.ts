@@ -7,7 +7,7 @@ import type { Assumptions, Check, Column, ColumnRule, ForeignKey, Schema, Table,
 
 export type AnyRule = Unique | ForeignKey | Check | ColumnRule;
 
-export const NO_ASSUMPTIONS: Assumptions = { uniques: [], foreignKeys: [], checks: [], columnRules: [] };
+const NO_ASSUMPTIONS: Assumptions = { uniques: [], foreignKeys: [], checks: [], columnRules: [] };
 
 /** A column with this many values can keep the rows of any case distinct. */
 const PLENTY = 1_000_000n;

@@ -4,6 +4,16 @@ import { memo } from './memo';
 
 export type Comparison = '=' | '!=' | '<' | '<=' | '>' | '>=';
 
+/** The comparison that is true exactly where the key is false. */
+export const OPPOSITES: Readonly<Record<Comparison, Comparison>> = {
+  '=': '!=',
+  '!=': '=',
+  '<': '>=',
+  '<=': '>',
+  '>': '<=',
+  '>=': '<',
+};
+
 /** `/` is exact unless it has a `precision`. `div` and `%` truncate toward zero. A zero divisor gives NULL. */
 export type Operator = '+' | '-' | '*' | '/' | 'div' | '%';
 

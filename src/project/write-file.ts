@@ -23,7 +23,7 @@ const FIXES: Readonly<Record<string, string>> = {
 };
 
 /** A system error as a problem with its place, cause and fix. `what` is, for example, "the plan". */
-export function writeFailure(path: string, what: string, error: unknown): unknown {
+function writeFailure(path: string, what: string, error: unknown): unknown {
   const { code, errno } = Object(error) as Partial<NodeJS.ErrnoException>;
   if (code === undefined || errno === undefined) return error;
   const [, reason = 'system error'] = getSystemErrorMap().get(errno) ?? [];

@@ -38,3 +38,14 @@ export function tablePrefix(
   const path = driver.buildTableName(tableName, schema, database);
   return [schema, database].find((name) => name && path === `${name}.${tableName}`);
 }
+
+/** What the decorators say of an entity class, before any data source has built its metadata. */
+export function declaredEntity(
+  value: unknown,
+): { name: string; type: string; relations: number } | undefined {
+  const { tables, relations } = getMetadataArgsStorage();
+  const table = tables.find(({ target }) => target === value);
+  if (typeof table?.target !== 'function') return undefined;
+  const own = relations.filter(({ target }) => target === value);
+  return { name: table.target.name, type: table.type, relations: own.length };
+}

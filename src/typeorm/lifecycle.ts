@@ -25,18 +25,6 @@ export function aroundInitialize(copy: DataSourceClass, hook: Hook): () => void 
   return () => void hooks.delete(hook);
 }
 
-/** Tells `listener` of each data source that is initialized, before the caller of `initialize` goes on. */
-export function onInitialized(
-  copy: DataSourceClass,
-  listener: (dataSource: DataSource) => void | Promise<void>,
-): () => void {
-  return aroundInitialize(copy, async (dataSource, real) => {
-    const result = await real();
-    await listener(dataSource);
-    return result;
-  });
-}
-
 /** Sends the methods that build or drop a data source's schema through `hook`, for good. */
 export function aroundSchemaSetup({ prototype }: DataSourceClass, hook: Hook): void {
   for (const name of ['synchronize', 'runMigrations', 'dropDatabase'] as const) wrap(prototype, name, hook);

@@ -1,6 +1,6 @@
 import { collatorOf } from '../../model/collation';
 import { SIGN_TESTS } from '../../model/evaluate/expression';
-import { collationOf, nodes } from '../../model/expression';
+import { collationOf, nodes, OPPOSITES } from '../../model/expression';
 import type { ColumnRef, Compare, Comparison, Expr, InputRef, Like } from '../../model/expression';
 import { memo } from '../../model/memo';
 import { bracketOf, hasInexactQuotient, withRounding } from '../../model/quotients';
@@ -23,7 +23,6 @@ export interface Scope {
   readonly guessOrder?: (atom: Compare) => Bool;
 }
 
-const OPPOSITE = { '=': '!=', '!=': '=', '<': '>=', '<=': '>', '>': '<=', '>=': '<' } as const;
 const TIE_BROKEN = { '=': '=', '!=': '!=', '<': '<=', '<=': '<', '>': '>=', '>=': '>' } as const;
 
 const rounds = memo((expr: Expr) => nodes(expr).some(mayRound));
@@ -170,7 +169,7 @@ export class Conditions {
       scope.avoidTies && scope.reading.second && rounds(expr) ? TIE_BROKEN[expr.op] : expr.op;
     return operations.compare(
       left,
-      outcome ? written : OPPOSITE[written],
+      outcome ? written : OPPOSITES[written],
       right,
       collatorOf(collation, scope.reading.second),
     );

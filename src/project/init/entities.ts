@@ -14,8 +14,6 @@ export interface FoundEntity extends Export {
 }
 
 function asEntity(exported: Export): FoundEntity[] {
-  const { getMetadataArgsStorage } = require('typeorm') as typeof import('typeorm');
-  const { tables, relations } = getMetadataArgsStorage();
   const found = (name: string, type: string, count: number): FoundEntity[] => {
     const identifier = exported.name === 'default' ? name.replace(/\W/g, '_') : exported.name;
     return [{ ...exported, identifier, regular: type === 'regular', relations: count }];
@@ -24,13 +22,10 @@ function asEntity(exported: Export): FoundEntity[] {
     const { options } = exported.value as EntitySchema;
     return found(options.name, options.type ?? 'regular', Object.keys(options.relations ?? {}).length);
   }
-  const table = tables.find(({ target }) => target === exported.value);
-  if (typeof table?.target !== 'function') return [];
-  return found(
-    table.target.name,
-    table.type,
-    relations.filter(({ target }) => target === table.target).length,
-  );
+  const { declaredEntity } =
+    require('../../typeorm/declarations') as typeof import('../../typeorm/declarations');
+  const declared = declaredEntity(exported.value);
+  return declared ? found(declared.name, declared.type, declared.relations) : [];
 }
 
 /** The entities that the project's files export. Only files that declare one are loaded. */

@@ -1,15 +1,7 @@
 import { conjunctsIn } from '../../dialects/sql-text';
 import type { Dialect } from '../../dialects/dialect';
 import { isBytes } from '../../model/bytes';
-import {
-  children,
-  commonType,
-  nodes,
-  scaleOf,
-  typeOf,
-  type Comparison,
-  type Expr,
-} from '../../model/expression';
+import { children, commonType, nodes, OPPOSITES, scaleOf, typeOf, type Expr } from '../../model/expression';
 import { formatDecimal } from '../../model/plain';
 import { InputError } from '../../model/problem';
 import type { Table } from '../../model/schema';
@@ -71,15 +63,6 @@ export function restates(
   return typeof real === 'string' || (typeof declared !== 'string' && leavesOf(real) === leavesOf(declared));
 }
 
-const NEGATED: Readonly<Record<Comparison, Comparison>> = {
-  '=': '!=',
-  '!=': '=',
-  '<': '>=',
-  '<=': '>',
-  '>': '<=',
-  '>=': '<',
-};
-
 /** The operands of an AND, or with `negated` of an OR, however they are nested. Each is spelled in normal form. */
 function operandsOf(expr: Expr, kind: 'and' | 'or', negated: boolean): string[] {
   if (expr.kind === 'not') return operandsOf(expr.operand, kind, !negated);
@@ -98,7 +81,7 @@ export function normalForm(expr: Expr, negated = false): string {
   }
   const inner = children(expr).map((each) => normalForm(each));
   if (expr.kind === 'compare') {
-    const op = negated ? NEGATED[expr.op] : expr.op;
+    const op = negated ? OPPOSITES[expr.op] : expr.op;
     const sides = op.startsWith('>') ? inner.toReversed() : op.startsWith('<') ? inner : inner.toSorted();
     return `${op.replace('>', '<')}(${sides.join()})`;
   }
@@ -123,7 +106,7 @@ function mayLapse(expr: Expr, negated: boolean): boolean {
   if (expr.kind === 'and' || expr.kind === 'or') return expr.operands.some((each) => mayLapse(each, negated));
   const readsClock = (side: Expr): boolean => nodes(side).some(({ kind }) => kind === 'now');
   if (expr.kind !== 'compare') return readsClock(expr);
-  const op = negated ? NEGATED[expr.op] : expr.op;
+  const op = negated ? OPPOSITES[expr.op] : expr.op;
   return (readsClock(expr.left) && !op.startsWith('>')) || (readsClock(expr.right) && !op.startsWith('<'));
 }
 

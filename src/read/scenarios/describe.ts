@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import type { FindOperator } from 'typeorm';
-import type { Comparison } from '../../model/expression';
+import { OPPOSITES, type Comparison } from '../../model/expression';
 import { isDate } from '../entities/conversion';
 import { Bracketed, isOperator, isPlainObject, Unknown } from './written';
 import type { BuiltQuery, Clause, Condition, Lookup, Term } from './written';
@@ -14,8 +14,6 @@ export const COMPARISONS: Readonly<Record<string, Comparison>> = {
   moreThan: '>',
   moreThanOrEqual: '>=',
 };
-
-export const OPPOSITES = { '=': '!=', '!=': '=', '<': '>=', '<=': '>', '>': '<=', '>=': '<' } as const;
 
 const ARITHMETIC = { '+': 'plus', '-': 'minus', '*': 'times', '/': 'dividedBy', div: 'div', '%': 'modulo' };
 

@@ -1,7 +1,6 @@
-import { and, isNull, nodes, not, or, type Expr } from '../../../model/expression';
+import { and, isNull, nodes, not, OPPOSITES, or, type Expr } from '../../../model/expression';
 import { mistake } from '../../typing';
 import { unsupported } from '../../typing/errors';
-import { OPPOSITES } from '../describe';
 import { Unknown, type Condition } from '../written';
 import type { Context } from './context';
 import { fieldOf } from './keys';
