@@ -272,6 +272,7 @@ function times(subject: Subject, { kind, step }: TimeDomain): Alternative[] {
     ...Array.from({ length: 12 }, (_, month) => computed((time) => startOfMonth(time, month) + 14n * DAY)),
     ...[-1n, 2n, 30n, -30n, 400n, -400n, -15_000n].map((days) => at(floorTo(now, DAY) + days * DAY)),
     computed((time, index) => time + (index + 1n) * 31n * DAY),
+    computed((time, index) => startOfMonth(time, Number(-index))),
   ];
   // The start of a month, or a time that the rule spells out, is meant by the column's own clock.
   const byOwnClock =

@@ -22,6 +22,33 @@ function shareColumns(one: BrokenRule | undefined, other: BrokenRule | undefined
   return one?.columns.some((name) => other?.columns.includes(name)) ?? false;
 }
 
+/** Whether other values for the rule's columns could get a row past the obstacle. One with no columns may read any. */
+function mayAvoid(rule: BrokenRule, obstacle: BrokenRule): boolean {
+  return obstacle.columns.length === 0 || shareColumns(rule, obstacle);
+}
+
+/** A variant that was sent to the database, and the rejection that it met. */
+interface Attempt {
+  readonly variant: Variant;
+  readonly change: Change;
+  readonly edit: Edit;
+  readonly next: Rejection | undefined;
+}
+
+/** The rules that, between them, rejected every variant. */
+type Conflict = ReadonlySet<BrokenRule>;
+
+/** What the search of one row has seen of a rule. */
+interface Tally {
+  readonly rejection: Rejection;
+  count: number;
+  visits: number;
+  /** The conflict on other columns that ended the search after this rule was settled. */
+  beyond?: Conflict;
+}
+
+const isConflict = (outcome: Edit | Conflict): outcome is Conflict => outcome instanceof Set;
+
 /** Finds values that the database takes, one row at a time. What settled a rule is tried first on the next row. */
 export class RowSearch {
   private readonly variants = new Map<string, Variant[]>();
@@ -35,37 +62,52 @@ export class RowSearch {
   /**
    * Tries variants of a row until one is inserted, and gives its edit. The database names one broken rule at a time,
    * so a variant that it rejects by another rule is varied in turn. With no success, gives the commonest rejection
-   * among the rules on the columns that the search was stuck on.
+   * among the rules that the search was stuck on.
    */
   async run(id: RowId, rejection: Rejection, tryRow: TryRow, mostLost = 0): Promise<Edit | Rejection> {
     const original = this.state.rowAt(id);
     const tried = new Set<string>();
-    const tallies = new Map<string, { readonly rejection: Rejection; count: number; visits: number }>();
+    const tallies = new Map<string, Tally>();
     let tries = 0;
-    /** The last rule met that shares no column with earlier ones. If it cannot be settled, going back will not help. */
-    let independent = rejection.failure.rule;
 
+    // This is backjumping: a search that is stuck goes back to the last rule that reads a column of the conflict.
     const vary = async (
       base: Change,
       cause: Rejection,
       path: readonly BrokenRule[],
-    ): Promise<Edit | undefined> => {
+    ): Promise<Edit | Conflict> => {
       const { rule } = cause.failure;
-      if (!rule) return undefined;
+      if (!rule) return new Set();
       const key = keyOf(rule);
-      const tally = entry(tallies, key, () => ({ rejection: cause, count: 0, visits: 0 }));
+      const tally = entry(tallies, key, (): Tally => ({ rejection: cause, count: 0, visits: 0 }));
       tally.count++;
-      if (path.some((each) => keyOf(each) === key) || tally.visits++ >= MOST_VISITS) return undefined;
-      if (rule.columns.length > 0 && !path.some((each) => shareColumns(each, rule))) independent = rule;
-      const began = independent;
+      const conflict = new Set([tally.rejection.failure.rule ?? rule]);
+      if (path.some((each) => keyOf(each) === key)) return conflict;
+      if (tally.visits++ >= MOST_VISITS) return tally.beyond ?? conflict;
       const variants = entry(this.variants, key, () => variantsFor(rule, id.table, this.state, this.leadIn));
       const row = new Map([...original, ...base]);
-      const promote = (variant: Variant): number =>
-        variants.unshift(...variants.splice(variants.indexOf(variant), 1));
+      /** Goes on from a variant that was tried. Undefined if the next variant may do better. */
+      const follow = async ({
+        variant,
+        change,
+        edit,
+        next,
+      }: Attempt): Promise<Edit | Conflict | undefined> => {
+        const outcome = next ? await vary(change, next, [...path, rule]) : edit;
+        if (!isConflict(outcome)) {
+          variants.unshift(...variants.splice(variants.indexOf(variant), 1));
+          return outcome;
+        }
+        if (outcome.size > 0 && ![...outcome].some((each) => mayAvoid(rule, each))) {
+          tally.beyond = outcome;
+          return outcome;
+        }
+        for (const each of outcome) conflict.add(each);
+        return undefined;
+      };
       // A function may have failed on the very value that was tried, as on the root of -1. Such changes come last.
-      const doubtful: { variant: Variant; change: Change; next: Rejection }[] = [];
+      const doubtful: Attempt[] = [];
       for (const variant of variants.slice()) {
-        if (independent !== began) return undefined;
         const cells = [...new Map([...base, ...(variant(row, id.index) ?? [])])];
         const change = new Map(cells.filter(([name, value]) => value !== original.get(name)));
         const spelled = JSON.stringify(
@@ -75,33 +117,31 @@ export class RowSearch {
         tried.add(spelled);
         const edit = this.state.editFor(id, change, mostLost);
         if (!edit) continue;
-        if (++tries > (this.unsettled.has(key) ? MOST_TRIES_AGAIN : MOST_TRIES)) return undefined;
+        if (++tries > (this.unsettled.has(key) ? MOST_TRIES_AGAIN : MOST_TRIES))
+          return tally.beyond ?? conflict;
         const next = await tryRow(change);
         const failed = next?.failure.rule;
         const isOwnFault = failed?.kind === 'value' && shareColumns(failed, rule);
-        if (next && isOwnFault && rule.kind !== 'value') {
-          doubtful.push({ variant, change, next });
+        const attempt = { variant, change, edit, next };
+        if (isOwnFault && rule.kind !== 'value') {
+          doubtful.push(attempt);
           continue;
         }
-        const found = next ? await vary(change, next, [...path, rule]) : edit;
-        if (!found) continue;
-        promote(variant);
-        return found;
+        const outcome = await follow(attempt);
+        if (outcome) return outcome;
       }
-      for (const { variant, change, next } of doubtful) {
-        if (independent !== began) return undefined;
-        const found = await vary(change, next, [...path, rule]);
-        if (!found) continue;
-        promote(variant);
-        return found;
+      for (const attempt of doubtful) {
+        const outcome = await follow(attempt);
+        if (outcome) return outcome;
       }
-      return undefined;
+      return conflict;
     };
 
-    const found = await vary(new Map(), rejection, []);
-    const related = [...tallies.values()].filter(({ rejection: { failure } }) =>
-      shareColumns(failure.rule, independent),
+    const outcome = await vary(new Map(), rejection, []);
+    if (!isConflict(outcome)) return outcome;
+    const related = [...outcome].flatMap((rule) =>
+      rule.columns.length > 0 ? (tallies.get(keyOf(rule)) ?? []) : [],
     );
-    return found ?? related.sort((a, b) => b.count - a.count)[0]?.rejection ?? rejection;
+    return related.sort((a, b) => b.count - a.count)[0]?.rejection ?? rejection;
   }
 }

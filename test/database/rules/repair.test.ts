@@ -386,6 +386,24 @@ describeServers('a rule that is not modelled', ['postgres'], ({ open }) => {
     await expectOutcomes(source, THREE);
   });
 
+  it('may be a unique on the month of a day that must be the first', async () => {
+    const source = await open([
+      table('d date NOT NULL CHECK (extract(day FROM d) = 1)', `z ${text("left(z, 2) = 'z_'")}`),
+      "CREATE UNIQUE INDEX monthly ON t (date_trunc('month', d::timestamp))",
+    ]);
+    await expectOutcomes(source, { many: ['id > 0', '= 15'] });
+  });
+
+  it('is named, and not a rule on another column that was settled after it', async () => {
+    const source = await open([
+      table("a text NOT NULL CHECK (left(a, 2) = 'a_')", "z text NOT NULL CHECK (left(z, 2) = 'z_')"),
+      'CREATE UNIQUE INDEX prefix ON t (left(a, 2))',
+    ]);
+    const { suite, plan } = await planOf(source, THREE);
+    const { message } = await failureOf(load(suite, plan.groups[0]!));
+    expect(message).to.contain('Give t.a values').and.not.contain('t.z');
+  });
+
   it("sees a time by the column's own clock", async () => {
     const source = await open([table("at timestamptz NOT NULL CHECK (at = date_trunc('month', at))")]);
     const suite = await suiteOf(source);
