@@ -32,12 +32,10 @@ function readCheck(stated: CheckDescription, reader: Reader): ReadCheck {
   const { sql: whole, place } = stated;
   if (stated.lossy)
     return { stated, rules: [], obstacle: "the database's catalog does not show all its characters" };
-  const isWhole = reader.source.asFirstRead || patternRule(whole, reader.table, reader.dialect);
+  const isWhole = reader.source.asFirstRead || patternRule(whole, reader);
   const parts = isWhole ? [{ sql: whole, condition: conditionIn(whole, reader) }] : partsOf(whole, reader);
   const read = parts.map(({ sql, condition }) =>
-    typeof condition === 'string'
-      ? (patternRule(sql, reader.table, reader.dialect) ?? condition)
-      : { condition, text: sql, place },
+    typeof condition === 'string' ? (patternRule(sql, reader) ?? condition) : { condition, text: sql, place },
   );
   return {
     stated,

@@ -46,7 +46,10 @@ export function exclusionUniques(reader: Reader): Reading<Unique | Separation>[]
     ({ name }) => !actual.some((each) => each.name === name),
   );
   return [
-    ...actual.flatMap((each) => asUnique(each, reader)),
+    // That of a partitioned table may belong to one partition, and bind only its rows.
+    ...actual
+      .flatMap((each) => asUnique(each, reader))
+      .map(({ rule, certain }) => ({ rule, certain: certain && !real?.partitioning })),
     ...missing
       .flatMap((each) => asUnique(each, reader))
       .map(({ rule, certain }) => ({ rule, certain: certain && !real })),

@@ -1,10 +1,10 @@
 import { ignoresCase } from '../../model/collation';
 import type { Rule } from '../../model/domain';
-import type { ColumnRule, Table } from '../../model/schema';
-import type { Dialect } from '../../dialects/dialect';
+import type { ColumnRule } from '../../model/schema';
 import { tokenize } from '../sql/tokens';
 import { findName } from '../suggest';
 import { attempt } from './findings';
+import type { Reader } from './rule-reading';
 
 const NAME = '["`]?([^\\s"`]+)["`]?';
 /** With its brackets and casts taken out: `[name IS NULL OR] name ~ 'pattern'`. */
@@ -58,12 +58,16 @@ function readingsOf(value: string, pattern: string): string[] {
 }
 
 /** A check that matches one text column against a regular expression, as a rule on that column. */
-export function patternRule(sql: string, table: Table, dialect: Dialect): ColumnRule | undefined {
+export function patternRule(sql: string, { table, dialect, source }: Reader): ColumnRule | undefined {
   const [, guarded, name = '', operator = '', quoted = ''] = PATTERN_CHECK.exec(bare(sql)) ?? [];
   const column = table.columns.get(findName(name, table.columns) ?? '');
   if (column?.domain.kind !== 'string' || (guarded ?? name) !== name) return undefined;
   const text = tokenize(`'${quoted}'`, dialect)[0]?.text ?? '';
-  const caseless = operator.endsWith('*') || ignoresCase(column.domain.collation);
+  // A `]` that comes first in brackets is a member to the database, and ends them to JavaScript.
+  if (/(?<!\\)\[\^?\]/.test(text) && !source.asFirstRead) return undefined;
+  // A citext that is cast to text is matched in its own letter case.
+  const isCast = /::text\)* !?~/.test(sql) && !source.asFirstRead;
+  const caseless = operator.endsWith('*') || (ignoresCase(column.domain.collation) && !isCast);
   const pattern = toRegExp(text, caseless ? 'i' : '');
   if (!pattern) return undefined;
   const wanted = !/^(!|NOT)/i.test(operator);

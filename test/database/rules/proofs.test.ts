@@ -212,6 +212,23 @@ describeServers("PostgreSQL's catalog", ['postgres'], ({ open, require }) => {
     await expectOutcomes(source, { accent: ["s = 'José'", '= 1'] });
   });
 
+  it('has patterns that JavaScript would read in another way', async () => {
+    const source = await open([
+      'CREATE EXTENSION citext',
+      table("c citext CHECK (c::text !~ '[A-Z]')", "s text CHECK (s ~ '^[^]]+$')"),
+    ]);
+    await expectOutcomes(source, { cast: ["c = 'ab'", '= 1'], bracket: ["s = 'ab'", '= 1'] });
+  });
+
+  it('has exclusion constraints that bind one partition', async () => {
+    const source = await open([
+      `${table(N)} PARTITION BY RANGE (id)`,
+      'CREATE TABLE t1 PARTITION OF t (EXCLUDE (n WITH =)) FOR VALUES FROM (0) TO (100)',
+      'CREATE TABLE t2 PARTITION OF t DEFAULT',
+    ]);
+    await expectOutcomes(source, { twins: ['n = 1 AND id > 100', '= 2'] });
+  });
+
   it('has checks that a row breaks as time passes', async () => {
     const source = await open([
       table(
