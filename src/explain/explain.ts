@@ -1,4 +1,5 @@
 import type { Case, Model } from '../model/case';
+import { plannedGroupFault } from '../model/conditional';
 import { groupFault } from '../model/evaluate/group';
 import { countRows, type Group, type Plan, type Strategy, type Unsolved } from '../model/plan';
 import type { SessionOptions } from '../plan/session';
@@ -57,7 +58,13 @@ function whyLater(
   const { assuming, hasAssumptions } = require('../plan/assumptions') as typeof import('../plan/assumptions');
   // Cases share a state only under the assumed rules too.
   const assumed = assuming(model, model.cases);
-  const fault = groupFault(home, assumed, options.now ?? BigInt(Date.now()));
+  const now = options.now ?? BigInt(Date.now());
+  const [invalid, fault] = [groupFault(home, model, now), groupFault(home, assumed, now)];
+  if (invalid !== undefined && plannedGroupFault(home, model, now) === undefined)
+    return Promise.resolve([
+      'It has a state of its own, since it breaks a validator that does not always apply.',
+      `  ${invalid}`,
+    ]);
   if (hasAssumptions(model) && fault !== undefined)
     return Promise.resolve([
       'It has a state of its own, since the database may reject it: its rows break a rule that is only assumed.',

@@ -6,8 +6,6 @@ export interface Hints {
   readonly role?: 'increment' | 'created' | 'updated' | 'deleted';
   /** For a field with validators that apply only in some groups or under a condition. */
   readonly conditional?: {
-    /** The validators, as users wrote them. */
-    readonly validators: readonly string[];
     /** The field without them. */
     readonly without: () => Field;
   };
@@ -18,6 +16,10 @@ const HINTS = Symbol('hints');
 
 export function withHints<Hinted extends Field>(field: Hinted, hints: Hints): Hinted {
   return Object.values(hints).every((hint) => hint === undefined) ? field : { ...field, [HINTS]: hints };
+}
+
+export function withoutHints<Hinted extends Field>(field: Hinted): Hinted {
+  return { ...field, [HINTS]: undefined };
 }
 
 export function hintsOf(field: Field): Hints {

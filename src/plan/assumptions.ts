@@ -7,6 +7,7 @@ import {
   type AnyRule,
 } from '../model/assumptions';
 import type { Case, Model } from '../model/case';
+import { meetsConditionalValidators, withoutConditionalValidators } from '../model/conditional';
 import { groupBy } from '../model/memo';
 import type { Group, Plan } from '../model/plan';
 import type { Separation, Table } from '../model/schema';
@@ -69,13 +70,41 @@ function merged(plan: Plan, part: Plan, cases: readonly Case[], previous: Plan |
   };
 }
 
+/** Gives each case a state of its own, in the time that is left. */
+function forRetry(options: SolveOptions, began: number): SolveOptions {
+  const { timeLimit } = options;
+  return {
+    ...options,
+    strategy: 'per-case',
+    boundary: false,
+    previous: undefined,
+    onProgress: undefined,
+    timeLimit: timeLimit && Math.max(1, timeLimit - (performance.now() - began)),
+  };
+}
+
+/** Solves with every validator, and then solves each infeasible case again without those that may not apply. */
+export async function solveWithValidators(model: Model, options: SolveOptions, solve: Solve): Promise<Plan> {
+  const began = performance.now();
+  const plan = await solve(model, options);
+  const infeasible = new Set(
+    plan.unsolved.filter(({ reason }) => reason === 'infeasible').map(({ name }) => name),
+  );
+  const doubted = model.cases.filter(
+    (each) => infeasible.has(each.name) && meetsConditionalValidators(each, model),
+  );
+  if (doubted.length === 0) return plan;
+  const { cases, ...relaxed } = withoutConditionalValidators({ ...model, cases: doubted });
+  return merged(plan, await solve({ ...relaxed, cases }, forRetry(options, began)), cases, options.previous);
+}
+
 /**
  * Solves with the tables' assumptions as rules, since rows that follow them are the likeliest to be accepted. A case
  * that then has no state is solved again without those that bear on it, and last with none, so only certain rules
  * prove it infeasible. If it has a state after all, it shares that with no other case, as the database may reject it.
  */
 export async function solveWithAssumptions(model: Model, options: SolveOptions, solve: Solve): Promise<Plan> {
-  const { previous, timeLimit } = options;
+  const { previous } = options;
   const began = performance.now();
   let plan = await solve(assuming(model, model.cases), options);
   const all = [...model.schema.values()].flatMap(({ assumed }) => listAssumptions(assumed));
@@ -97,14 +126,7 @@ export async function solveWithAssumptions(model: Model, options: SolveOptions, 
       for (const each of cases) dropped.set(each, rules.size);
       const part = await solve(
         assuming(model, cases, (rule) => !rules.has(rule)),
-        {
-          ...options,
-          strategy: 'per-case',
-          boundary: false,
-          previous: undefined,
-          onProgress: undefined,
-          timeLimit: timeLimit && Math.max(1, timeLimit - (performance.now() - began)),
-        },
+        forRetry(options, began),
       );
       plan = merged(plan, part, cases, previous);
     }

@@ -5,7 +5,7 @@ import { groupFault } from '../model/evaluate/group';
 import type { Group, Plan, Strategy, Unsolved } from '../model/plan';
 import { describeProblem } from '../model/problem';
 
-import { hasAssumptions, solveWithAssumptions } from './assumptions';
+import { hasAssumptions, solveWithAssumptions, solveWithValidators } from './assumptions';
 import { solveEdit } from './edit';
 import { byName, finish } from './finish';
 import type { Goal } from './goals';
@@ -88,11 +88,10 @@ function solveWhole(model: Model, options: SolveOptions, within?: ReadonlySet<st
   });
 }
 
-/** Finds states and inputs for the model's cases. The evaluator has checked every group that it returns. */
-export async function solve(model: Model, options: SolveOptions = {}): Promise<Plan> {
+async function solveAsGiven(model: Model, options: SolveOptions = {}): Promise<Plan> {
   const { previous, edited, timeLimit, now = BigInt(Date.now()) } = options;
-  if (hasAssumptions(model)) return solveWithAssumptions(model, options, solve);
-  if (options.boundary) return solveOnEdges(model, { ...options, edited: undefined }, solve);
+  if (hasAssumptions(model)) return solveWithAssumptions(model, options, solveAsGiven);
+  if (options.boundary) return solveOnEdges(model, { ...options, edited: undefined }, solveAsGiven);
   if (!previous || !edited) return solveWhole(model, options);
   const began = performance.now();
   const plan = await solveEdit(model, previous, edited, now, (cases, part, tables) =>
@@ -102,4 +101,9 @@ export async function solve(model: Model, options: SolveOptions = {}): Promise<P
   if (plan && (plan.cutShort || plan.groups.length <= previous.groups.length)) return plan;
   const left = timeLimit && Math.max(1, timeLimit - (performance.now() - began));
   return solveWhole(model, { ...options, previous: plan ?? previous, timeLimit: left });
+}
+
+/** Finds states and inputs for the model's cases. The evaluator has checked every group that it returns. */
+export function solve(model: Model, options: SolveOptions = {}): Promise<Plan> {
+  return solveWithValidators(model, options, solveAsGiven);
 }

@@ -1,5 +1,6 @@
 import { bearsOn, columnsOfRule, tablesReachedBy, withAssumptions, type AnyRule } from '../model/assumptions';
 import type { Case, Model, Step } from '../model/case';
+import { meetsConditionalValidators } from '../model/conditional';
 import { memo } from '../model/memo';
 import type { Plan, Unsolved } from '../model/plan';
 import type { Check, Column, Table, Unique } from '../model/schema';
@@ -114,17 +115,20 @@ export const caseAsWritten = memo(({ inputs, steps }: Case): string => {
 /**
  * A digest of what the case means. For an infeasible case it also covers the doubtful rules that bear on it. So a
  * proof that may have used a rule is made again when that rule turns out to be misread, or not to be enforced.
- * The same goes for a collation.
+ * The same goes for a collation, and for a validator that may not apply.
  */
-export function caseInFull(each: Case, { schema }: Model, reason: Unsolved['reason'] | undefined): string {
+export function caseInFull(each: Case, model: Model, reason: Unsolved['reason'] | undefined): string {
   const { inputs, steps, unsupported } = each;
-  const doubts = (reason === 'infeasible' ? tablesReachedBy(each, schema) : []).flatMap((table) =>
+  const doubts = (reason === 'infeasible' ? tablesReachedBy(each, model.schema) : []).flatMap((table) =>
     misreadingsOf(table)
       .filter(bearsOn(each, table))
       .map((rule) => [table.name, columnsOfRule(rule).toSorted()]),
   );
   const collations = reason === 'infeasible' ? misreadCollations(each) : [];
-  return digest(canonical([asSet(inputs), steps, unsupported?.cause, ...asSet(doubts), ...collations]));
+  const validators = reason === 'infeasible' && meetsConditionalValidators(each, model) ? ['validators'] : [];
+  return digest(
+    canonical([asSet(inputs), steps, unsupported?.cause, ...asSet(doubts), ...collations, ...validators]),
+  );
 }
 
 function digestsOf(tables: readonly Table[]): Pick<Fingerprint, 'names' | 'schema'> {

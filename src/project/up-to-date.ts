@@ -1,5 +1,6 @@
 import type { Case, Model } from '../model/case';
-import { casesByName, groupFault } from '../model/evaluate/group';
+import { plannedGroupFault } from '../model/conditional';
+import { casesByName } from '../model/evaluate/group';
 import type { Plan } from '../model/plan';
 import { caseAsWritten, caseInFull, fingerprintOf, schemaFingerprint, type Fingerprint } from './fingerprint';
 import { firstReleaseDigests } from './fingerprint';
@@ -109,7 +110,7 @@ export function staleReasons(stored: StoredPlan, model: Model, options: Stalenes
   if (changes.length > 0) return changes;
   const now = BigInt(Date.now());
   return planFor(stored.plan, model).groups.flatMap((group) => {
-    const fault = groupFault(group, model, now);
+    const fault = plannedGroupFault(group, model, now);
     return fault === undefined ? [] : [`group ${group.id} no longer holds: ${fault}`];
   });
 }

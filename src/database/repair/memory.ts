@@ -1,4 +1,4 @@
-import { groupFault } from '../../model/evaluate/group';
+import { plannedGroupFault } from '../../model/conditional';
 import { memo } from '../../model/memo';
 import type { Group } from '../../model/plan';
 import type { PlainRow } from '../../model/schema';
@@ -54,5 +54,5 @@ export function recallRepair(suite: Suite, group: Group, now: bigint, mayLoseCas
   if (!known || !isSamePlan(group, known, suite)) return group;
   const repaired = withRepairs(group, known);
   const cases = repaired.cases.filter(({ name }) => !mayLoseCases || !known.lost.has(name));
-  return groupFault({ ...repaired, cases }, suite.model, now) === undefined ? repaired : group;
+  return plannedGroupFault({ ...repaired, cases }, suite.model, now) === undefined ? repaired : group;
 }

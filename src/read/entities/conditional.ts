@@ -13,7 +13,6 @@ export function conditionalHint(
   const conditional = requirements.filter((each) => each.conditional && !SETS_SCALE.test(each.name));
   if (conditional.length === 0) return undefined;
   return {
-    validators: conditional.map(({ text }) => text),
     without: () => fieldWith(requirements.filter((each) => !conditional.includes(each))),
   };
 }

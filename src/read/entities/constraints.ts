@@ -1,7 +1,9 @@
 import type { CheckDescription } from '../../dialects/description';
 import { columnsIn, listAssumptions } from '../../model/assumptions';
+import type { Field, Rule } from '../../model/domain';
 import { rowFault } from '../../model/evaluate/integrity';
 import { compare, nodes, or } from '../../model/expression';
+import { hintsOf, withHints } from '../../model/hints';
 import type { Place } from '../../model/problem';
 import type { Check, ColumnRule, Table } from '../../model/schema';
 import { columnRef } from '../typing';
@@ -45,11 +47,13 @@ function readCheck(stated: CheckDescription, reader: Reader): ReadCheck {
 }
 
 /** Whether the check is on one column that has a list of values, and all of them pass. SQLite's enums are such. */
-function isImplied(check: Check, { table, dialect }: Reader): boolean {
+function isImplied(check: Check, { table, dialect, source }: Reader): boolean {
   const [name = '', ...others] = new Set(columnsIn(check.condition));
   const column = table.columns.get(name);
   if (!column?.oneOf || others.length > 0 || nodes(check.condition).some(({ kind }) => kind === 'now'))
     return false;
+  // The list may come from a validator that does not always apply.
+  if (hintsOf(column).conditional && !source.asFirstRead) return false;
   const alone = { ...table, checks: [check] };
   return [...column.oneOf, ...(column.nullable ? [null] : [])].every(
     (value) => rowFault(alone, new Map([[name, value]]), { now: 0n, dialect }) === undefined,
@@ -123,6 +127,18 @@ function legibleMembers({ source, table }: Reader): Reading<Check>[] {
   });
 }
 
+function withPatterns<Ruled extends Field>(field: Ruled, patterns: readonly Rule[]): Ruled {
+  const rules = distinct([...(field.rules ?? []), ...patterns], (rule) => rule.name);
+  const { conditional, ...hints } = hintsOf(field);
+  return withHints(
+    { ...field, ...settle({ ...field, rules }) },
+    {
+      ...hints,
+      conditional: conditional && { without: () => withPatterns(conditional.without(), patterns) },
+    },
+  );
+}
+
 /**
  * The table with its checks, and with its assumptions of every kind. A check that matches a column against a pattern
  * becomes that column's rule.
@@ -139,8 +155,7 @@ export function withChecks(reader: Reader): Table {
   const columns = new Map(table.columns);
   for (const [name, column] of columns) {
     const patterns = certain.flatMap((each) => (!isCheck(each) && each.column === name ? each.rule : []));
-    const rules = distinct([...(column.rules ?? []), ...patterns], (rule) => rule.name);
-    const ruled = patterns.length > 0 ? { ...column, ...settle({ ...column, rules }) } : column;
+    const ruled = patterns.length > 0 ? withPatterns(column, patterns) : column;
     columns.set(name, withCheckedLengths(ruled, certain.filter(isCheck)));
   }
   const checks = distinct([...table.checks, ...needed(certain.filter(isCheck))], (check) => check.condition);

@@ -2,6 +2,7 @@ import { isBytes } from '../../../model/bytes';
 import type { Input } from '../../../model/case';
 import type { Domain, Field, Plain, Rule } from '../../../model/domain';
 import { fieldFault } from '../../../model/evaluate/fields';
+import { withoutHints } from '../../../model/hints';
 import { memo } from '../../../model/memo';
 import { formatDecimal, fromPlain } from '../../../model/plain';
 import type { Grammar } from '../../../dialects/grammar';
@@ -128,13 +129,15 @@ function strictness(origin: Origin | undefined): number {
 function following(variable: Variable, origin: Origin, grammar: Grammar): Variable {
   const { property, field } = variable;
   const { column } = origin;
-  if (column && isHashed(column)) return asHash(variable, column);
+  // Hints speak of the property's values, and not of what a transformer stores.
+  const stored = { ...variable, field: withoutHints(field) };
+  if (column && isHashed(column)) return asHash(stored, column);
   if (
     column &&
     (encodingOf(origin) ||
       (column.metadata?.transformer && (!property.typed || isBytes(origin.field.domain))))
   )
-    return throughTransformer(variable, column);
+    return throughTransformer(stored, column);
   const next = variableOf(property, field.name, origin.field);
   const { domain } = next.field;
   // SQLite is sent a Date with its time of day, whatever the column.
