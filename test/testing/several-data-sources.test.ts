@@ -77,7 +77,7 @@ for (const [index, dialect] of DIALECTS.entries()) {
   const neighbour = DIALECTS[(index + 1) % DIALECTS.length]!;
 
   for (const place of canShare ? ['the same database', neighbour] : [neighbour]) {
-    describe(`a second data source on ${place} (${dialect})`, () => {
+    describe(`a second data source (${place}) beside the first (${dialect})`, () => {
       const bank = useBank(dialect);
       const isShared = place !== neighbour;
       let scratch: Scratch | undefined;
