@@ -4,7 +4,7 @@ import { commitGroup, seedingWarnings } from '../../src/database/seed';
 import { describeDatabases } from '../support/databases';
 import { ADA, BO, SHOP } from './shop';
 import { shopGrants, useRoles } from './side-effects';
-import { runAll, suiteOf } from './support';
+import { groupOf, runAll, suiteOf } from './support';
 
 describeDatabases(
   'materialized views',
@@ -46,6 +46,21 @@ describeDatabases(
     });
   },
 );
+
+describeDatabases('a sequence in a text default', { entities: SHOP, dialects: ['postgres'] }, (database) => {
+  it('moves past the numbers in the seeded texts', async () => {
+    const { dataSource } = database;
+    await runAll(
+      dataSource,
+      'CREATE SEQUENCE guests',
+      "ALTER TABLE customer ALTER name SET DEFAULT 'G-' || nextval('guests')",
+    );
+    const names = ['G-99', 'G-2026-000158', 'G-12345678901234567890', 'Ada'];
+    const customer = names.map((name, at) => ({ ...ADA.rows.customer![0], id: at + 1, name }));
+    await commitGroup(await suiteOf(dataSource), groupOf({ customer }));
+    expect(await dataSource.query("SELECT nextval('guests')")).to.deep.equal([{ nextval: '159' }]);
+  });
+});
 
 describeDatabases('a sequence as a default', { entities: SHOP, dialects: ['mysql'] }, (database) => {
   it('moves past the seeded keys on MariaDB, and never back', async function () {

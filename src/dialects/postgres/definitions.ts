@@ -38,7 +38,7 @@ const COLUMNS = `
       ELSE format_type(b.oid, NULL) END AS "typeName",
     a.attnotnull AND NOT a.atthasdef AND a.attidentity = '' AND t.typdefault IS NULL AS required,
     (SELECT min(s.seqrelid::regclass::text) FROM pg_depend p JOIN pg_sequence s ON s.seqrelid IN (p.objid, p.refobjid)
-     WHERE b.typcategory = 'N' AND p.refclassid = 'pg_class'::regclass AND (
+     WHERE b.typcategory IN ('N', 'S') AND p.refclassid = 'pg_class'::regclass AND (
        (p.classid = 'pg_attrdef'::regclass AND p.objid = d.oid)
        OR (p.classid = 'pg_class'::regclass AND p.deptype = 'i' AND p.refobjid = a.attrelid AND p.refobjsubid = a.attnum)
     )) AS sequence,

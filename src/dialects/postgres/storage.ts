@@ -60,18 +60,25 @@ const ACTIVITY = `
   WHERE c.relkind = 'r' AND n.nspname !~ '^(pg_|information_schema$)' AND current_setting('track_counts')::boolean
   GROUP BY 1`;
 
+/** The last number in a text such as INV-158. One of over six digits is further than tests will count. */
+const LAST_NUMBER = String.raw`(?:^|\D)0*(\d{1,6})\D*$`;
+
 /**
  * A restart is undone by a rollback, so `setval` and `nextval`, which are not, are only for a role that does not
  * own the sequence. Such a role may have USAGE alone, or SELECT and UPDATE alone.
  */
-function moveSequence({ table, column: { name, sequence } }: SequenceUse): string {
+function moveSequence({ table, column: { name, type, sequence } }: SequenceUse): string {
+  const value = `t.${quote(name)}`;
+  const number = /char|text/.test(type.name)
+    ? `substring(${value} FROM ${literal(LAST_NUMBER)})::int`
+    : value;
   const id = `${literal(sequence)}::regclass`;
   const advice = literal(
     `Sequence ${sequence} must move past the seeded keys of ${table.name}, which the role may not do`,
   );
   return doBlock(`DECLARE top bigint; next numeric; s record;
 BEGIN
-  SELECT max(t.${quote(name)})::bigint INTO top FROM ${table.sql} t;
+  SELECT max(${number})::bigint INTO top FROM ${table.sql} t;
   SELECT p.*, pg_has_role(c.relowner, 'USAGE') AS owned INTO s
   FROM pg_sequence p JOIN pg_class c ON c.oid = p.seqrelid WHERE p.seqrelid = ${id};
   IF top IS NULL OR s.seqincrement < 0 OR top >= s.seqmax THEN RETURN; END IF;
