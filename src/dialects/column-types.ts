@@ -13,6 +13,8 @@ export interface ColumnTypes {
   readonly timestamps: (type: SqlType) => TimeDomain;
   /** By name: the most characters in a type that is declared with no length. Other types have no limit. */
   readonly impliedLengths: ReadonlyMap<string, number>;
+  /** The types that ignore trailing spaces in comparisons, whatever their collation. */
+  readonly blankPadded: readonly string[];
   /** Enums are types of their own, whose members are ordered by position. */
   readonly nativeEnums: boolean;
   /** The names of the spatial types, and the opaque type that TypeORM gives their values as. */

@@ -109,7 +109,7 @@ export function ignoresCase(collation: Collation): boolean {
 }
 
 /** Whether texts are equal only when they are identical. */
-export function isDeterministic(collation: Collation): boolean {
+export function isDeterministic(collation: Collation): collation is 'binary' | 'locale' {
   return collation === 'binary' || collation === 'locale';
 }
 

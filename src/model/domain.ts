@@ -15,7 +15,7 @@ export type { Collation };
 
 export type ValueType =
   | Pick<NumberDomain, 'kind' | 'scale' | 'approximate' | 'decimal'>
-  | Pick<StringDomain, 'kind' | 'collation' | 'enumerated'>
+  | Pick<StringDomain, 'kind' | 'collation' | 'enumerated' | 'blankPadded'>
   | { readonly kind: 'boolean' | 'date' | 'timestamp' | 'opaque' };
 
 /** Bounds are inclusive, in the units of `Value`. */
@@ -46,6 +46,8 @@ export interface StringDomain {
   readonly collation: Collation;
   /** The database's own enum type, which it orders by position and not as text. */
   readonly enumerated?: boolean;
+  /** The type ignores trailing spaces in comparisons, whatever its collation. */
+  readonly blankPadded?: boolean;
 }
 
 export interface BooleanDomain {

@@ -26,7 +26,7 @@ export interface Fingerprint {
 }
 
 /** These differ from one machine to the next, or when lines move, or matter only to a running test. */
-const UNHASHED_KEYS = new Set(['place', 'text', 'collation', 'generatorSource', 'byDatabase']);
+const UNHASHED_KEYS = new Set(['place', 'text', 'collation', 'blankPadded', 'generatorSource', 'byDatabase']);
 
 /** A text that is the same for equal data, whatever the order of its keys. */
 function canonical(data: unknown): string {

@@ -182,6 +182,28 @@ describeDatabases('collations', { entities: [Word], options: { synchronize: fals
     expect(changed.map(({ name }) => name)).to.deep.equal(['misjudged']);
   });
 
+  if (dialect === 'postgres') {
+    it('ignore the trailing spaces of a char(n)', async () => {
+      await create("char(3) CHECK (name IN ('a ', 'b', 'cd '))");
+      const outcomes = await outcomesOf(database, 'word', {
+        bare: "name = 'a'",
+        padded: "name = 'b  '",
+        'past its length': "name = 'cd     '",
+        both: "name = 'a' AND name = 'a '",
+        apart: "name = 'a' AND name <> 'a '",
+        forbidden: "name = 'e '",
+      });
+      expect(outcomes).to.deep.equal({
+        bare: 'solved',
+        padded: 'solved',
+        'past its length': 'solved',
+        both: 'solved',
+        apart: 'dead',
+        forbidden: 'dead',
+      });
+    });
+  }
+
   if (dialect === 'mysql') {
     it('call no path dead by what they are not sure of', async () => {
       await create(mysqlTypes('swedish_ci')[0]!);

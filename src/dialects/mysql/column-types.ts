@@ -22,6 +22,7 @@ export const columnTypes: ColumnTypes = {
   impliedLengths: new Map(
     Object.entries({ char: 1, character: 1, tinytext: 255, text: 65_535, mediumtext: 16_777_215 }),
   ),
+  blankPadded: [],
   nativeEnums: true,
   spatial: {
     names: /^(geometry|geography|geom(etry)?collection|(multi)?(point|linestring|polygon))$/,

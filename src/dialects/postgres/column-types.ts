@@ -8,6 +8,7 @@ export const columnTypes: ColumnTypes = {
   floats: ({ name, precision = 0 }) => (name === 'real' && precision <= FLOAT_PRECISION ? FLOATS : DOUBLES),
   timestamps: ({ precision = 6 }) => timestampsWith(precision),
   impliedLengths: new Map(Object.entries({ char: 1, character: 1 })),
+  blankPadded: ['char', 'character', 'bpchar'],
   nativeEnums: true,
   // PostGIS's types. `point` and `polygon` are PostgreSQL's own, and are written as text.
   spatial: { names: /^(geometry|geography|geom(etry)?collection)$/, form: 'geometry' },

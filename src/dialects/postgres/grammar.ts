@@ -1,8 +1,15 @@
-import type { Collation } from '../../model/collation';
+import { isDeterministic, type Collation } from '../../model/collation';
 import { columnCollations, loosest, nodes, type Division, type Expr } from '../../model/expression';
 import type { Grammar } from '../grammar';
 
 const GIVES_TEXT: readonly Expr['kind'][] = ['lower', 'upper', 'concat'];
+
+/** Planned texts never end in a space unless a constant does, so only then does the padding of `char(n)` matter. */
+function ignoresPadding(column: Expr, constant: Expr): boolean {
+  const isPadded =
+    column.kind === 'column' && column.type.kind === 'string' && column.type.blankPadded === true;
+  return isPadded && constant.kind === 'constant' && String(constant.value).endsWith(' ');
+}
 
 /**
  * Columns decide, through functions too. But citext is a type, which is lost in a function and beside text.
@@ -12,6 +19,8 @@ function collationBetween(left: Expr, right: Expr, by: 'compare' | 'like'): Coll
   const sides = by === 'like' && columnCollations([left]).includes('citext') ? [left] : [left, right];
   const ofText = loosest(columnCollations(sides).filter((each) => each !== 'citext'));
   const isComputed = sides.flatMap((side) => nodes(side)).some(({ kind }) => GIVES_TEXT.includes(kind));
+  const isPadded = by === 'compare' && (ignoresPadding(left, right) || ignoresPadding(right, left));
+  if (isPadded && ofText && isDeterministic(ofText)) return `${ofText} padded`;
   return ofText ?? (isComputed ? 'locale' : 'citext');
 }
 

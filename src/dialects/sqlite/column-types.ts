@@ -13,6 +13,7 @@ export const columnTypes: ColumnTypes = {
   floats: () => DOUBLES,
   timestamps: () => TIMESTAMPS,
   impliedLengths: new Map(),
+  blankPadded: [],
   nativeEnums: false,
   spatial: { names: /^(geometry|geography|geom(etry)?collection)$/, form: 'geometry' },
   bitsAsBytes: false,

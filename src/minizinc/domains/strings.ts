@@ -40,6 +40,7 @@ export function stringPalette(request: PaletteRequest): Listed {
     const bare = text.replace(/ +$/, '');
     const { length: shortest } = characters(bare);
     const lengths = [
+      shortest,
       characters(text).length + 1,
       ...[...questions.lengths].filter((length) => length <= LONGEST_PADDED),
     ];

@@ -58,7 +58,8 @@ function isExact(side: Expr): boolean {
 function consequences(filters: readonly Expr[]): Expr[] {
   const comparisons = filters.filter((filter) => filter.kind === 'compare');
   const equalities = comparisons
-    .filter(({ op }) => op === '=')
+    // A constant is carried under the column's own collation, which may be stricter than the comparison's.
+    .filter(({ op, collation = 'binary' }) => op === '=' && isDeterministic(collation))
     .flatMap(({ left, right }): [Expr, Expr][] => [
       [left, right],
       [right, left],

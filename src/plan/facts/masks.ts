@@ -23,6 +23,7 @@ export function isSimple(condition: Expr, { domain, oneOf }: Column): boolean {
     if (node.kind === 'compare') {
       return (
         isPlain &&
+        isDeterministic(node.collation ?? 'binary') &&
         children(node).every((side) => children(side).length === 0) &&
         (!isText || node.op === '=' || node.op === '!=')
       );

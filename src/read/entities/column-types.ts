@@ -48,6 +48,7 @@ function strings({ name, length, collation }: SqlType, { columnTypes }: Dialect)
     maxLength: length ?? columnTypes.impliedLengths.get(name) ?? ANY_LENGTH,
     collation: name === 'citext' ? 'citext' : collation,
     ...(name === 'enum' && columnTypes.nativeEnums && { enumerated: true }),
+    ...(columnTypes.blankPadded.includes(name) && { blankPadded: true }),
   };
 }
 
