@@ -1,5 +1,5 @@
 import type { Case, Model } from '../model/case';
-import { plannedGroupFault } from '../model/conditional';
+import { withoutConditionalValidators } from '../model/conditional';
 import { groupFault } from '../model/evaluate/group';
 import { countRows, type Group, type Plan, type Strategy, type Unsolved } from '../model/plan';
 import type { SessionOptions } from '../plan/session';
@@ -60,7 +60,7 @@ function whyLater(
   const assumed = assuming(model, model.cases);
   const now = options.now ?? BigInt(Date.now());
   const [invalid, fault] = [groupFault(home, model, now), groupFault(home, assumed, now)];
-  if (invalid !== undefined && plannedGroupFault(home, model, now) === undefined)
+  if (invalid !== undefined && groupFault(home, withoutConditionalValidators(model), now) === undefined)
     return Promise.resolve([
       'It has a state of its own, since it breaks a validator that does not always apply.',
       `  ${invalid}`,

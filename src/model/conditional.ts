@@ -1,10 +1,8 @@
 import { tablesReachedBy } from './assumptions';
 import { searchesOf, type Case, type Input, type Model } from './case';
 import type { Field } from './domain';
-import { groupFault } from './evaluate/group';
 import { hintsOf, withoutHints } from './hints';
 import { memo } from './memo';
-import type { Group } from './plan';
 import { columnOf, tableOf, type Schema, type Table } from './schema';
 
 // A validator with a group or a `@ValidateIf` applies to only some objects, and we cannot tell which. States follow
@@ -54,9 +52,4 @@ export const withoutConditionalValidators = memo((model: Model): Model => ({
 export function meetsConditionalValidators(each: Case, { schema }: Model): boolean {
   const columns = tablesReachedBy(each, schema).flatMap((table) => [...table.columns.values()]);
   return [...each.inputs, ...columns].some(isConditional);
-}
-
-/** As `groupFault`, for a group of a finished plan, which may have needed to break such validators. */
-export function plannedGroupFault(group: Group, model: Model, now: bigint): string | undefined {
-  return groupFault(group, model, now) && groupFault(group, withoutConditionalValidators(model), now);
 }

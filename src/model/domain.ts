@@ -87,6 +87,8 @@ export interface Rule {
   readonly accepts: (value: Plain) => boolean;
   /** Values to try when it accepts none of those that we invent. */
   readonly examples?: () => readonly Plain[];
+  /** An input of a stored plan may break it, if no cell of the state has the input's value. */
+  readonly onlyIfMatched?: boolean;
 }
 
 /** What a column and an input have in common. */

@@ -26,7 +26,15 @@ export interface Fingerprint {
 }
 
 /** These differ from one machine to the next, or when lines move, or matter only to a running test. */
-const UNHASHED_KEYS = new Set(['place', 'text', 'collation', 'blankPadded', 'generatorSource', 'byDatabase']);
+const UNHASHED_KEYS = new Set([
+  'place',
+  'text',
+  'collation',
+  'blankPadded',
+  'generatorSource',
+  'byDatabase',
+  'onlyIfMatched',
+]);
 
 /** A text that is the same for equal data, whatever the order of its keys. */
 function canonical(data: unknown): string {

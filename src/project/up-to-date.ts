@@ -1,5 +1,5 @@
 import type { Case, Model } from '../model/case';
-import { plannedGroupFault } from '../model/conditional';
+import { plannedGroupFault } from '../model/planned-group';
 import { casesByName } from '../model/evaluate/group';
 import type { Plan } from '../model/plan';
 import { caseAsWritten, caseInFull, fingerprintOf, schemaFingerprint, type Fingerprint } from './fingerprint';

@@ -1,4 +1,4 @@
-import { plannedGroupFault } from '../../model/conditional';
+import { plannedGroupFault } from '../../model/planned-group';
 import { memo } from '../../model/memo';
 import type { Group } from '../../model/plan';
 import type { PlainRow } from '../../model/schema';

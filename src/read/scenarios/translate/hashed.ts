@@ -64,7 +64,14 @@ export class Originals {
   restriction(): Pick<Column, 'rules' | 'generate'> {
     const hashes = this.stored();
     return {
-      rules: [{ name: 'being the hash of a known value', accepts: (hash) => this.byStored.has(hash) }],
+      // The first release planned any text, which is right for an input that must find no row.
+      rules: [
+        {
+          name: 'being the hash of a known value',
+          accepts: (hash) => this.byStored.has(hash),
+          onlyIfMatched: true,
+        },
+      ],
       generate: ({ index }) => hashes[index % hashes.length] ?? null,
     };
   }

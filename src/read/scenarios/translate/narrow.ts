@@ -79,7 +79,7 @@ function asHash({ property, field }: Variable, column: MappedColumn): Variable {
     property,
     originals,
     field: { ...field, domain, oneOf: undefined, ...originals.restriction() },
-    toProperty: (plain) => originals.of(plain),
+    toProperty: (plain) => originals.of(plain) ?? plain,
   };
 }
 
