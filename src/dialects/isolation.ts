@@ -80,6 +80,8 @@ export type RawMethods = Readonly<Record<string, (...values: never[]) => unknown
 export interface IsolationRules {
   begin(id: string): readonly string[];
   rollback(id: string): readonly string[];
+  /** Changes a setting before `begin`, and puts it back after `rollback`. A role that may not does without. */
+  readonly optionalSetting?: { readonly set: string; readonly reset: string };
   /** A failed statement aborts its transaction. */
   readonly aborts?: boolean;
   /** The application has one connection, so a rollback undoes all that it did meanwhile. */

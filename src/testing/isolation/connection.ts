@@ -59,11 +59,16 @@ export class SandboxConnection {
       lease.serverId = (await this.run<{ id: number }>(this.rules.cancel.identify))[0]?.id;
   }
 
+  private async tryToRun(sql: string | undefined): Promise<void> {
+    if (sql !== undefined) await this.run(sql).catch(() => undefined);
+  }
+
   /** Rolls back, and starts a new transaction. */
   async begin(): Promise<void> {
     await this.rollback();
     const start = async (): Promise<void> => {
       await this.connect();
+      await this.tryToRun(this.rules.optionalSetting?.set);
       this.inTransaction = true;
       for (const sql of this.rules.begin(this.id)) await this.run(sql);
     };
@@ -81,6 +86,7 @@ export class SandboxConnection {
     this.inTransaction = false;
     try {
       for (const sql of this.rules.rollback(this.id)) await this.run(sql);
+      await this.tryToRun(this.rules.optionalSetting?.reset);
     } catch {
       // The database has rolled back by itself, or does so when the connection closes.
       await this.discard();

@@ -1,8 +1,11 @@
 import { expect } from 'chai';
 import type { DataSource } from 'typeorm';
+import { dialectOf } from '../../../src/dialects';
 import type { DialectName } from '../../../src/model/semantics';
+import { Isolation } from '../../../src/testing/isolation/isolation';
+import { databaseNameOf, useRoles } from '../../database/side-effects';
 import { describeDatabases } from '../../support/databases';
-import { failure, isolated, Note } from './support';
+import { failure, isolated, Note, textsIn } from './support';
 
 /** What a test does, and a query whose answer that changes. */
 const TRACES: Record<DialectName, readonly (readonly [string, string])[]> = {
@@ -123,6 +126,32 @@ describeDatabases(
       await context.app.queryResultCache!.clear();
       await context.isolation.leave();
       expect(await cached()).to.equal(0);
+    });
+  },
+);
+
+describeDatabases(
+  'a role with no privilege on the server',
+  { entities: [Note], dialects: ['mysql'] },
+  (database) => {
+    const createRole = useRoles(database);
+
+    it('is isolated, and told what a temporary table needs', async () => {
+      const app = await (await createRole([`ALL ON ${databaseNameOf(database.scratch)}.*`])).open([Note]);
+      const [{ version }] = await app.query('SELECT VERSION() AS version');
+      const isolation = new Isolation(app, dialectOf(app));
+      await isolation.enter();
+      try {
+        await app.manager.insert(Note, { text: 'mine' });
+        const made = await app.query('CREATE TEMPORARY TABLE mine (n int)').then(() => 'made', String);
+        expect(made).to.match(
+          /mariadb/i.test(version) ? /^made$/ : /SESSION_VARIABLES_ADMIN[^]*mode: 'commit'/,
+        );
+        expect(await textsIn(app)).to.deep.equal(['mine']);
+      } finally {
+        await isolation.leave();
+      }
+      expect(await textsIn(app)).to.deep.equal([]);
     });
   },
 );

@@ -5,6 +5,18 @@ import { lexicon } from './lexicon';
 import { rawMethods } from './raw-connection';
 
 const ER_XAER_RMFAIL = 1399;
+const ER_XA_TEMP_TABLE = 4091;
+
+const NEEDS_COMMIT = new Map<unknown, string>([
+  [
+    ER_XAER_RMFAIL,
+    'This statement would end the transaction, as a change of schema does on MySQL, or a procedure with a transaction of its own',
+  ],
+  [
+    ER_XA_TEMP_TABLE,
+    'Unless the role is granted SESSION_VARIABLES_ADMIN, a temporary table needs a transaction that can commit',
+  ],
+]);
 
 interface Connection {
   format(sql: string, parameters: unknown): string;
@@ -16,8 +28,9 @@ const detachOnPrepare = (value: string): string => `/*!80029 SET xa_detach_on_pr
 
 export const isolation: IsolationRules = {
   // In an XA transaction the server refuses whatever would commit implicitly, even inside a procedure.
-  begin: (id) => [detachOnPrepare('OFF'), `XA START '${id}'`],
-  rollback: (id) => [`XA END '${id}'`, `XA ROLLBACK '${id}'`, detachOnPrepare('DEFAULT')],
+  begin: (id) => [`XA START '${id}'`],
+  rollback: (id) => [`XA END '${id}'`, `XA ROLLBACK '${id}'`],
+  optionalSetting: { set: detachOnPrepare('OFF'), reset: detachOnPrepare('DEFAULT') },
   beginCommits: true,
   setsNextTransaction: true,
   cancel: { identify: 'SELECT CONNECTION_ID() AS id', stop: (id) => `KILL QUERY ${id}` },
@@ -40,10 +53,7 @@ export const isolation: IsolationRules = {
   },
 
   emulate,
-  needsCommit: (error) =>
-    Reflect.get(Object(error), 'errno') === ER_XAER_RMFAIL
-      ? 'This statement would end the transaction, as a change of schema does on MySQL, or a procedure with a transaction of its own'
-      : undefined,
+  needsCommit: (error) => NEEDS_COMMIT.get(Reflect.get(Object(error), 'errno')),
   // A deadlock rolls the whole transaction back. Outside one, a savepoint does not outlive its own statement.
   isLost: (run) =>
     run('SAVEPOINT scenarios_probe')
