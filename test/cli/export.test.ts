@@ -8,7 +8,10 @@ describeDatabases('export', { dialects: ['sqlite'] }, (database) => {
   let project: UserProject;
 
   before(() => {
-    project = create(libraryApp(database.scratch.options)).link();
+    const { options } = database.scratch;
+    // A native driver gets its tables in memory only if the file does not exist yet.
+    const unseeded = options.type === 'sqljs' ? options : { ...options, database: 'library.sqlite' };
+    project = create(libraryApp(unseeded)).link();
   });
 
   it("prints a case's state as SQL, with its inputs in comments", async () => {

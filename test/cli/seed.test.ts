@@ -79,7 +79,8 @@ describeDatabases('seed', {}, (database) => {
   });
 
   it('commits no state if the plan cannot be written', async function () {
-    if (process.platform === 'win32') this.skip();
+    // The limit would stop a native SQLite driver from writing its journal.
+    if (process.platform === 'win32' || database.scratch.options.type.includes('sqlite')) this.skip();
     succeeded(await project.cli('seed', '--case', 'Books.noneLong'));
     const state = async () => [await query('SELECT * FROM author'), await query('SELECT * FROM book')];
     const before = await state();
