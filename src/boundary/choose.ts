@@ -1,29 +1,33 @@
 import type { Case, Model } from '../model/case';
-import { easyGoals } from '../plan/alone';
+import { easyGoals } from '../plan/single-goal';
 import { plainContradiction } from '../plan/facts/conflicts';
 import { withSession, type SessionOptions } from '../plan/session';
-import type { Workshop } from '../plan/workshop';
-import { strengthen, type Wish } from './wishes';
+import type { PlannerContext } from '../plan/planner-context';
+import { strengthen, type BoundaryTarget } from './targets';
 
 /** A case's wishes that are worth a try, and those of them that are known to hold together. */
 export interface Request {
   readonly case: Case;
-  readonly wishes: readonly Wish[];
-  readonly granted: readonly Wish[];
+  readonly targets: readonly BoundaryTarget[];
+  readonly granted: readonly BoundaryTarget[];
 }
 
 /** Yields sets of wishes, is told for each whether the case has a state with it, and returns the set to keep. */
-type Inquiry = Generator<readonly (readonly Wish[])[], readonly Wish[], readonly boolean[]>;
+type Inquiry = Generator<
+  readonly (readonly BoundaryTarget[])[],
+  readonly BoundaryTarget[],
+  readonly boolean[]
+>;
 
 /** Keeps each wish that can hold with those kept before it, in few rounds. */
-function* inquire(granted: readonly Wish[], untried: readonly Wish[]): Inquiry {
+function* inquire(granted: readonly BoundaryTarget[], untried: readonly BoundaryTarget[]): Inquiry {
   let [kept, open] = [granted, untried];
   for (let round = 0; open.length > 0; round++) {
     const [all] = yield [[...kept, ...open]];
     if (all) return [...kept, ...open];
     if (open.length === 1) break;
     if (round === 0) {
-      const alone = yield open.map((wish) => [...kept, wish]);
+      const alone = yield open.map((target) => [...kept, target]);
       open = open.filter((_, at) => alone[at]);
       if (alone.includes(false)) continue;
     }
@@ -37,41 +41,41 @@ function* inquire(granted: readonly Wish[], untried: readonly Wish[]): Inquiry {
 /** Whether each case has a state of its own. `known` holds the answers so far, by goal. */
 async function haveStates(
   cases: readonly Case[],
-  workshop: Workshop,
+  planner: PlannerContext,
   known: Map<string, boolean>,
 ): Promise<Set<Case>> {
-  const goals = workshop.maker.distinct(cases);
+  const goals = planner.goalFactory.distinct(cases);
   const unknown = goals.filter(({ key }) => !known.has(key));
-  const solved = await easyGoals(unknown, workshop);
+  const solved = await easyGoals(unknown, planner);
   for (const goal of unknown) known.set(goal.key, solved.has(goal));
   return new Set(goals.flatMap((goal) => (known.get(goal.key) ? goal.cases : [])));
 }
 
-function begin({ case: each, wishes, granted }: Request, { maker, facts }: Workshop): Inquiry {
-  const isPlausible = (wish: Wish): boolean =>
-    maker
-      .distinct([strengthen(each, [...granted, wish])])
+function begin({ case: each, targets, granted }: Request, { goalFactory, facts }: PlannerContext): Inquiry {
+  const isPlausible = (target: BoundaryTarget): boolean =>
+    goalFactory
+      .distinct([strengthen(each, [...granted, target])])
       .every((goal) => plainContradiction(goal, facts) === undefined);
   return inquire(
     granted,
-    wishes.filter((wish) => !granted.includes(wish) && isPlausible(wish)),
+    targets.filter((target) => !granted.includes(target) && isPlausible(target)),
   );
 }
 
 /** Each case with as many of its wishes as it has a state for. The cases share their calls of the solver. */
-export function grantWishes(
+export function grantTargets(
   requests: readonly Request[],
   model: Model,
   options: SessionOptions,
 ): Promise<{ cases: Case[]; cutShort: boolean }> {
   // The session takes the columns and constants that matter from these.
-  const cases = requests.flatMap((request) => [request.case, strengthen(request.case, request.wishes)]);
-  return withSession({ ...model, cases }, options, async ({ workshop }) => {
+  const cases = requests.flatMap((request) => [request.case, strengthen(request.case, request.targets)]);
+  return withSession({ ...model, cases }, options, async ({ planner }) => {
     const known = new Map<string, boolean>();
-    const chosen = new Map<Request, readonly Wish[]>();
+    const chosen = new Map<Request, readonly BoundaryTarget[]>();
     let running = requests.map((request) => ({
       request,
-      inquiry: begin(request, workshop),
+      inquiry: begin(request, planner),
       answers: [true],
     }));
     while (running.length > 0) {
@@ -80,11 +84,11 @@ export function grantWishes(
         if (done) chosen.set(request, value);
         return done
           ? []
-          : [{ request, inquiry, tries: value.map((wishes) => strengthen(request.case, wishes)) }];
+          : [{ request, inquiry, tries: value.map((targets) => strengthen(request.case, targets)) }];
       });
       const solved = await haveStates(
         asking.flatMap(({ tries }) => tries),
-        workshop,
+        planner,
         known,
       );
       running = asking.map(({ tries, ...rest }) => ({
@@ -96,9 +100,9 @@ export function grantWishes(
     const strong = requests.map((request) =>
       strengthen(
         request.case,
-        request.wishes.filter((wish) => chosen.get(request)?.includes(wish)),
+        request.targets.filter((target) => chosen.get(request)?.includes(target)),
       ),
     );
-    return { cases: strong, cutShort: workshop.solver.pool.cutShort };
+    return { cases: strong, cutShort: planner.solver.pool.cutShort };
   });
 }

@@ -4,17 +4,17 @@ import { stateFault } from '../model/evaluate/integrity';
 import { caseFault } from '../model/evaluate/steps';
 import type { Group } from '../model/plan';
 import { readState, readValues, unlessMistyped } from '../model/state';
-import type { Wish } from './wishes';
+import type { BoundaryTarget } from './targets';
 
 /** For each case that holds in its group at the time `now`, the wishes that hold with it. */
 export function grantedIn(
   groups: readonly Group[],
-  wishes: ReadonlyMap<Case, readonly Wish[]>,
+  targets: ReadonlyMap<Case, readonly BoundaryTarget[]>,
   model: Model,
   now: bigint,
-): Map<Case, Wish[]> {
+): Map<Case, BoundaryTarget[]> {
   const setting = { now, dialect: model.dialect };
-  const granted = new Map<Case, Wish[]>();
+  const granted = new Map<Case, BoundaryTarget[]>();
   for (const group of groups) {
     const state = unlessMistyped(() => readState(group.rows, model.schema, now));
     if (!state || stateFault(model.schema, state, setting) !== undefined) continue;
@@ -22,9 +22,9 @@ export function grantedIn(
       const each = casesByName(model).get(placed.name);
       const inputs = each && unlessMistyped(() => readValues(placed.inputs, each.inputs, now));
       if (!each || !inputs || caseFault(each, state, inputs, setting) !== undefined) continue;
-      const holds = ({ steps }: Wish): boolean =>
+      const holds = ({ steps }: BoundaryTarget): boolean =>
         caseFault({ ...each, steps }, state, inputs, setting) === undefined;
-      granted.set(each, wishes.get(each)?.filter(holds) ?? []);
+      granted.set(each, targets.get(each)?.filter(holds) ?? []);
     }
   }
   return granted;

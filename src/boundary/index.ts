@@ -5,15 +5,15 @@ import { floorTo } from '../model/plain';
 import type { Boundaries, Group, Plan } from '../model/plan';
 import { byName } from '../plan/finish';
 import type { SolveOptions } from '../plan/solve';
-import { grantWishes } from './choose';
+import { grantTargets } from './choose';
 import { grantedIn } from './granted';
-import { wishesOf, type Wish } from './wishes';
+import { targetsOf, type BoundaryTarget } from './targets';
 
 type Solve = (model: Model, options: SolveOptions) => Promise<Plan>;
-type Wishes = ReadonlyMap<Case, readonly Wish[]>;
+type BoundaryTargets = ReadonlyMap<Case, readonly BoundaryTarget[]>;
 
 /** The published method fixes the rows that each search hits, which leaves no way to add a search. */
-function suits({ kind, step }: Wish, { strategy }: SolveOptions): boolean {
+function suits({ kind, step }: BoundaryTarget, { strategy }: SolveOptions): boolean {
   return strategy !== 'halving' || kind === 'count' || step.kind === 'guard';
 }
 
@@ -41,10 +41,10 @@ function combine(strong: Plan, plain: Plan, unsteady: ReadonlySet<string>): Grou
   return [...groups, ...rest.map((group, at) => ({ ...group, id: lastId + at + 1 }))];
 }
 
-function account(wishes: Wishes, granted: Wishes): Boundaries {
-  const givenUp = [...wishes].flatMap(([each, own]) =>
+function account(targets: BoundaryTargets, granted: BoundaryTargets): Boundaries {
+  const givenUp = [...targets].flatMap(([each, own]) =>
     own
-      .filter((wish) => !granted.get(each)?.includes(wish))
+      .filter((target) => !granted.get(each)?.includes(target))
       .map(({ kind, subject, step }) => ({ name: each.name, kind, of: subject, step: step.text })),
   );
   return { met: [...granted.values()].flat().length, givenUp: givenUp.sort(byName) };
@@ -69,15 +69,21 @@ export async function solveOnEdges(model: Model, options: SolveOptions, solve: S
 
   const plain = await solve(model, stage(1, 'plain'));
   const unsolved = new Set(plain.unsolved.map(({ name }) => name));
-  const wishes: Wishes = new Map(
-    model.cases.filter(({ name }) => !unsolved.has(name)).map((each) => [each, wishesOf(each, model.schema)]),
+  const targets: BoundaryTargets = new Map(
+    model.cases
+      .filter(({ name }) => !unsolved.has(name))
+      .map((each) => [each, targetsOf(each, model.schema)]),
   );
-  const before = grantedIn(previous?.groups ?? [], wishes, model, now);
-  const requests = [...wishes].map(([each, own]) => {
-    const tried = own.filter((wish) => !wish.hopeless && suits(wish, options));
-    return { case: each, wishes: tried, granted: tried.filter((wish) => before.get(each)?.includes(wish)) };
+  const before = grantedIn(previous?.groups ?? [], targets, model, now);
+  const requests = [...targets].map(([each, own]) => {
+    const tried = own.filter((target) => !target.hopeless && suits(target, options));
+    return {
+      case: each,
+      targets: tried,
+      granted: tried.filter((target) => before.get(each)?.includes(target)),
+    };
   });
-  const { cases, cutShort } = await grantWishes(requests, model, stage(0.5, 'trials'));
+  const { cases, cutShort } = await grantTargets(requests, model, stage(0.5, 'trials'));
   const strong = await solve({ ...model, cases }, stage(1, '.'));
 
   const groups = combine(strong, plain, unsteadyCases(strong, plain, model, midnight));
@@ -87,6 +93,6 @@ export async function solveOnEdges(model: Model, options: SolveOptions, solve: S
     lowerBound: plain.lowerBound,
     perCaseRows: Math.max(plain.perCaseRows, strong.perCaseRows),
     cutShort: plain.cutShort || cutShort || strong.cutShort,
-    boundaries: account(wishes, grantedIn(groups, wishes, model, now)),
+    boundaries: account(targets, grantedIn(groups, targets, model, now)),
   };
 }

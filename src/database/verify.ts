@@ -65,7 +65,9 @@ async function searchFailure(search: Search, context: CaseContext): Promise<Step
   const { count, sql } = await (probe ? probe(runner.manager, context.placed.inputs) : rendered());
   if (countIsRight(search, count, inputs, reading)) return undefined;
   const shown =
-    wanted !== null && typeof wanted === 'object' ? Number(wanted.top) / Number(wanted.bottom) : wanted;
+    wanted !== null && typeof wanted === 'object'
+      ? Number(wanted.numerator) / Number(wanted.denominator)
+      : wanted;
   return { what: `needs a count ${op} ${shown} for ${search.text}, and the database counts ${count}`, sql };
 }
 

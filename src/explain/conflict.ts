@@ -4,7 +4,7 @@ import { conditionsOf } from './conditions';
 import type { Answer, Oracle } from './oracle';
 import type { Premise } from './premise';
 import { ruleTiers } from './rules';
-import { shrink, type Core } from './shrink';
+import { shrink, type Core } from './unsat-core';
 import type { Trial } from './trial';
 import { unboundedDomains } from './unbounded';
 

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Model } from '../model/case';
-import { disprove, solveAlone } from '../plan/alone';
+import { disprove, solveEachGoal } from '../plan/single-goal';
 import type { Goal } from '../plan/goals';
 import { withSession, type SessionOptions } from '../plan/session';
 import { stage, type Trial } from './trial';
@@ -73,17 +73,17 @@ export class Oracle {
     const options = { ...this.options, timeLimit: left === Infinity ? undefined : left / 2 };
 
     return withSession({ ...this.model, schema, cases: [...askers.keys()] }, options, async (session) => {
-      const { goals, workshop } = session;
+      const { goals, planner } = session;
       const toSolve = goals.filter(({ cases }) => cases.some((each) => askers.get(each)?.wantsState));
       const toRefute = goals.filter((goal) => !toSolve.includes(goal));
       const [outcomes, proofs] = await Promise.all([
-        solveAlone(toSolve, workshop),
+        solveEachGoal(toSolve, planner),
         disprove(
           toRefute.map((goal) => [goal]),
-          workshop,
+          planner,
         ),
       ]);
-      this.cutShort ||= workshop.solver.pool.cutShort;
+      this.cutShort ||= planner.solver.pool.cutShort;
       const answerOf = (goal: Goal): Answer => {
         const outcome = outcomes.get(goal);
         if (outcome && 'state' in outcome) return 'possible';

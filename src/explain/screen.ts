@@ -1,6 +1,6 @@
 import type { Case, Model } from '../model/case';
 import { casesByName } from '../model/evaluate/group';
-import { connected } from '../model/partition';
+import { connected } from '../model/union-find';
 import type { Group } from '../model/plan';
 import { readState } from '../model/state';
 import { Conflicts } from '../plan/facts/conflicts';
@@ -49,12 +49,12 @@ export function screen(
 ): Promise<Screening[]> {
   const relations = groups.map((group) => ({ group, related: relatedTo(subject, group, model) }));
   const cases = [subject, ...relations.flatMap(({ related }) => related)];
-  return withSession({ ...model, cases }, options, ({ goals, workshop: { context, facts, judge } }) => {
+  return withSession({ ...model, cases }, options, ({ goals, planner: { context, facts, checker } }) => {
     const goalOf = new Map(goals.flatMap((goal) => goal.cases.map((each) => [each, goal] as const)));
     const conflicts = new Conflicts().facts(goals, facts);
     const holdsOn = (group: Group): ((each: Case) => boolean) => {
       const state = readState(group.rows, model.schema, context.setting.now);
-      return (each) => [goalOf.get(each)].some((goal) => goal && judge.holds(goal, state));
+      return (each) => [goalOf.get(each)].some((goal) => goal && checker.holds(goal, state));
     };
     const isRival = (each: Case): boolean => {
       const [own, other] = [goalOf.get(subject), goalOf.get(each)];

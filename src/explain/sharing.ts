@@ -4,7 +4,7 @@ import { findConflict, wholeTrial, type Conflict } from './conflict';
 import type { Oracle } from './oracle';
 import type { Trial } from './trial';
 import { screen, type Screening } from './screen';
-import { shrink } from './shrink';
+import { shrink } from './unsat-core';
 
 /** Why a case is not in a group. */
 export type Sharing = { readonly group: Group } & (

@@ -2,7 +2,7 @@ import { searchesOf, type Case } from '../model/case';
 import type { Domain, Field } from '../model/domain';
 import { nodes, scaleOf, typeOf, type Expr } from '../model/expression';
 import { memo } from '../model/memo';
-import { connected } from '../model/partition';
+import { connected } from '../model/union-find';
 import { ceilTo, floorTo } from '../model/plain';
 import { tableOf, type Schema } from '../model/schema';
 import { ANY_LENGTH } from '../read/entities/column-types';

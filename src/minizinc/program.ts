@@ -1,31 +1,34 @@
 import type { Inputs, State } from '../model/state';
-import { Canvas } from './encode/canvas';
+import { EncodingContext } from './encode/context';
 import type { Answer } from './encode/cells';
 import { Conditions } from './encode/conditions';
-import { WorldModel } from './encode/world';
+import { StateEncoding } from './encode/state';
 import { render, type Decision } from './terms/render';
 import { maxOf, Terms, type Bool, type Int, type Term } from './terms/terms';
 import { Witnesses } from './terms/witnesses';
-import type { Context, Part, World } from './world';
+import type { Context, Part, StateProblem } from './state-problem';
 
 /** Something to make true in at least one of several worlds. */
-export interface Wish {
+export interface SoftConstraint {
   readonly label: string;
   /** For each world that will do, the parts that must hold in it. */
-  readonly choices: readonly { readonly world: World; readonly parts: readonly Part[] }[];
+  readonly choices: readonly { readonly problem: StateProblem; readonly parts: readonly Part[] }[];
   /** A task's answer is of use only if all its required wishes come true. */
   readonly required: boolean;
 }
 
 /** Grant as many wishes as possible, and then add as few rows as possible. */
 export interface Task {
-  readonly worlds: readonly World[];
-  readonly wishes: readonly Wish[];
+  readonly problems: readonly StateProblem[];
+  readonly constraints: readonly SoftConstraint[];
 }
 
 export interface Solution {
-  readonly worlds: ReadonlyMap<World, { readonly state: State; readonly inputs: ReadonlyMap<Part, Inputs> }>;
-  readonly granted: ReadonlyMap<Wish, World>;
+  readonly problems: ReadonlyMap<
+    StateProblem,
+    { readonly state: State; readonly inputs: ReadonlyMap<Part, Inputs> }
+  >;
+  readonly granted: ReadonlyMap<SoftConstraint, StateProblem>;
 }
 
 export interface EncodedTask {
@@ -49,55 +52,60 @@ function variables(values: readonly (Int | Bool)[]): Term[] {
 }
 
 function encodeTask(
-  { worlds, wishes }: Task,
+  { problems, constraints }: Task,
   context: Context,
   conditions: Conditions,
   name: string,
-  room: number,
+  scoreLimit: number,
 ): Encoded {
   const { terms } = conditions;
   const inUse = terms.flag(`${name} solved`);
   const witnesses = new Witnesses(terms, name);
-  const choices = wishes.flatMap((wish) => wish.choices);
+  const choices = constraints.flatMap((constraint) => constraint.choices);
   const models = new Map(
-    worlds.map((world, at) => {
+    problems.map((problem, at) => {
       terms.comment('');
       terms.comment(`===== Problem ${name}, state ${at + 1} =====`);
-      const parts = new Set(choices.flatMap((choice) => (choice.world === world ? choice.parts : [])));
+      const parts = new Set(choices.flatMap((choice) => (choice.problem === problem ? choice.parts : [])));
       return [
-        world,
-        new WorldModel(new Canvas(context, world, [...parts], conditions, `${name}s${at + 1}`, inUse)),
+        problem,
+        new StateEncoding(
+          new EncodingContext(context, problem, [...parts], conditions, `${name}s${at + 1}`, inUse),
+        ),
       ];
     }),
   );
-  const encoded = wishes.map((wish, number) => {
+  const encoded = constraints.map((constraint, number) => {
     terms.comment('');
-    terms.comment(`${wish.required ? 'Required' : 'Wanted'}: ${wish.label}`);
-    const places = wish.choices.map(({ world, parts }) => {
+    terms.comment(`${constraint.required ? 'Required' : 'Wanted'}: ${constraint.label}`);
+    const places = constraint.choices.map(({ problem, parts }) => {
       for (const { text } of parts.flatMap(({ steps }) => steps)) terms.comment(`  ${text}`);
-      const holds = terms.and([inUse, ...parts.map((part) => models.get(world)?.holds(part) ?? false)]);
-      if (holds === false) return { world, flag: false, own: [] };
+      const holds = terms.and([inUse, ...parts.map((part) => models.get(problem)?.holds(part) ?? false)]);
+      if (holds === false) return { problem, flag: false, own: [] };
       const flag =
-        wish.required && wish.choices.length === 1
+        constraint.required && constraint.choices.length === 1
           ? inUse
-          : terms.flag(`${name} case${number + 1} in s${worlds.indexOf(world) + 1}`);
-      return { world, flag, own: witnesses.require(flag, holds) };
+          : terms.flag(`${name} case${number + 1} in s${problems.indexOf(problem) + 1}`);
+      return { problem, flag, own: witnesses.require(flag, holds) };
     });
     const anywhere = terms.or(places.map(({ flag }) => flag));
-    const granted = wish.required
+    const granted = constraint.required
       ? inUse
       : places.length === 1 || anywhere === false
         ? anywhere
         : terms.flag(`${name} case${number + 1}`);
     terms.require(terms.implies(granted, anywhere));
-    return { wish, places, granted };
+    return { constraint, places, granted };
   });
 
   const sizes = [...models.values()].flatMap((model) => model.sizes);
-  const flags = [inUse, ...encoded.filter(({ wish }) => !wish.required).map(({ granted }) => granted)];
+  const flags = [
+    inUse,
+    ...encoded.filter(({ constraint }) => !constraint.required).map(({ granted }) => granted),
+  ];
   const rows = terms.sum([...models.values()].map(({ rowCount }) => rowCount));
   // With counts in the millions, the ranks of the slots' weights must do for the rows.
-  const cost = maxOf(rows) * (flags.length + 1) < room ? rows : terms.sum(sizes);
+  const cost = maxOf(rows) * (flags.length + 1) < scoreLimit ? rows : terms.sum(sizes);
   const score = terms.sum([
     ...flags.map((flag) => terms.times(maxOf(cost) + 1, terms.count(flag))),
     terms.times(-1, cost),
@@ -129,21 +137,26 @@ function encodeTask(
 
   const read: Encoded['read'] = (answer, holds) => {
     if (!holds(inUse)) return 'none';
-    const solved = new Map<World, { state: State; inputs: ReadonlyMap<Part, Inputs> }>();
-    for (const [world, model] of models) {
+    const solved = new Map<StateProblem, { state: State; inputs: ReadonlyMap<Part, Inputs> }>();
+    for (const [problem, model] of models) {
       const state = model.readState(answer);
       if (!state) return 'unusable';
-      solved.set(world, { state, inputs: model.readInputs(answer) });
+      solved.set(problem, { state, inputs: model.readInputs(answer) });
     }
-    const granted = encoded.flatMap(({ wish, places }) =>
+    const granted = encoded.flatMap(({ constraint, places }) =>
       places
         .filter(({ flag }) => holds(flag))
         .slice(0, 1)
-        .map(({ world }) => [wish, world] as const),
+        .map(({ problem }) => [constraint, problem] as const),
     );
-    return { worlds: solved, granted: new Map(granted) };
+    return { problems: solved, granted: new Map(granted) };
   };
-  return { score, decisions, read, complete: [...models.values()].every(({ canvas }) => canvas.complete) };
+  return {
+    score,
+    decisions,
+    read,
+    complete: [...models.values()].every(({ encoding }) => encoding.complete),
+  };
 }
 
 /** Independent tasks as one MiniZinc model, since each call of the solver has a fixed cost. */

@@ -1,7 +1,7 @@
 import { encode, type EncodedTask, type Solution, type Task } from './program';
-import type { Strain } from './run/engine';
+import type { SearchLimits } from './run/engine';
 import type { Pool } from './run/pool';
-import type { Context } from './world';
+import type { Context } from './state-problem';
 
 export type Verdict =
   | ({ readonly kind: 'solved' } & Solution)
@@ -10,7 +10,7 @@ export type Verdict =
   | { readonly kind: 'undecided' }
   | { readonly kind: 'crashed'; readonly message: string };
 
-export interface Call extends Strain {
+export interface Call extends SearchLimits {
   /** Names the saved model. */
   readonly label: string;
 

@@ -1,6 +1,6 @@
 import { expressionsOf, searchesOf, type Case } from './case';
 import { nodes, type Expr } from './expression';
-import { connected } from './partition';
+import { connected } from './union-find';
 import { toPlain } from './plain';
 import { columnOf, keysOf, tableOf } from './schema';
 import type { Assumptions, Check, Column, ColumnRule, ForeignKey, Schema, Table, Unique } from './schema';

@@ -43,7 +43,7 @@ export interface Boundaries {
 /** What a plan's figures rest on, so that an edit need not work them out again. */
 export interface Basis {
   /** As many cases as the lower bound, no two of which can share a state. */
-  readonly apart: readonly string[];
+  readonly conflictClique: readonly string[];
   /** For each solved case, the rows that it would take alone, at the least. */
   readonly rows: ReadonlyMap<string, number>;
 }

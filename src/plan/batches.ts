@@ -1,12 +1,12 @@
 import type { Task } from '../minizinc/program';
-import type { Strain } from '../minizinc/run/engine';
-import type { Opening, World } from '../minizinc/world';
+import type { SearchLimits } from '../minizinc/run/engine';
+import type { TableBounds, StateProblem } from '../minizinc/state-problem';
 import { searchesOf } from '../model/case';
 import { groupBy } from '../model/memo';
 import { rowsOf } from '../model/state';
 
 /** Tasks for one call of the solver. */
-export interface Batch extends Strain {
+export interface Batch extends SearchLimits {
   readonly tasks: readonly Task[];
 }
 
@@ -14,27 +14,27 @@ export interface Batch extends Strain {
 const CALL_WEIGHT = 2500;
 const EFFORT_PER_TABLE = 60;
 
-function openingsOf({ worlds }: Task): Opening[] {
-  return worlds.flatMap(({ open }) => [...open.values()]);
+function tableBoundsOf({ problems }: Task): TableBounds[] {
+  return problems.flatMap(({ open }) => [...open.values()]);
 }
 
-function hasLanes({ lanes = [] }: Opening): boolean {
-  return lanes.length > 0;
+function hasPlannedRows({ plannedRows = [] }: TableBounds): boolean {
+  return plannedRows.length > 0;
 }
 
 /** About how many row conditions a task comes to. */
-export function weightOf({ worlds, wishes }: Task): number {
-  const size = (world: World, table: string): number =>
-    (world.open.get(table)?.slots ?? 0) + Math.min(20, rowsOf(world.base, table).length);
-  const slots = worlds
+export function weightOf({ problems, constraints }: Task): number {
+  const size = (problem: StateProblem, table: string): number =>
+    (problem.open.get(table)?.slots ?? 0) + Math.min(20, rowsOf(problem.base, table).length);
+  const slots = problems
     .flatMap(({ open }) => [...open.values()])
-    .reduce((sum, opening) => sum + 2 * opening.slots, 0);
-  return wishes
+    .reduce((sum, tableBounds) => sum + 2 * tableBounds.slots, 0);
+  return constraints
     .flatMap(({ choices }) => choices)
-    .flatMap(({ world, parts }) =>
+    .flatMap(({ problem, parts }) =>
       searchesOf(parts.flatMap(({ steps }) => steps)).flatMap(({ sources }) =>
         sources.map(({ table }, at) =>
-          at === 0 && world.open.get(table)?.lanes?.length ? 2 : size(world, table),
+          at === 0 && problem.open.get(table)?.plannedRows?.length ? 2 : size(problem, table),
         ),
       ),
     )
@@ -56,9 +56,9 @@ function spread(tasks: readonly Task[]): Task[][] {
 
 /** Spreads tasks over calls by their weight alone, so that the plan does not depend on the number of cores. */
 export function batchesOf(tasks: readonly Task[], effort: number): Batch[] {
-  return [...groupBy(tasks, (task) => openingsOf(task).some(hasLanes))].flatMap(([direct, alike]) =>
+  return [...groupBy(tasks, (task) => tableBoundsOf(task).some(hasPlannedRows))].flatMap(([direct, alike]) =>
     spread(alike).map((batch) => {
-      const searched = batch.flatMap(openingsOf).filter((each) => each.slots > 0 && !hasLanes(each));
+      const searched = batch.flatMap(tableBoundsOf).filter((each) => each.slots > 0 && !hasPlannedRows(each));
       return { tasks: batch, direct, effort: effort + EFFORT_PER_TABLE * searched.length };
     }),
   );

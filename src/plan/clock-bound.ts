@@ -1,5 +1,5 @@
 import { Members } from '../minizinc/domains/classes';
-import type { Context } from '../minizinc/world';
+import type { Context } from '../minizinc/state-problem';
 import { expressionsOf, type Case } from '../model/case';
 import { demandsOf } from '../model/demands';
 import type { Field, Plain, Value } from '../model/domain';
@@ -10,7 +10,7 @@ import { tableOf } from '../model/schema';
 import type { State } from '../model/state';
 
 /** The times that a field is compared with, directly or through other fields. */
-interface Landmarks {
+interface ComparedTimes {
   readonly moving: readonly bigint[];
   readonly fixed: readonly bigint[];
 }
@@ -25,7 +25,7 @@ function distance(value: bigint, marks: readonly bigint[]): number {
 
 /** The columns and inputs of one group that its conditions tie to the clock. */
 export class ClockBound {
-  readonly fields = new Map<Field, Landmarks>();
+  readonly fields = new Map<Field, ComparedTimes>();
 
   constructor(
     cases: readonly Case[],

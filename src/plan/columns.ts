@@ -1,4 +1,4 @@
-import type { Part } from '../minizinc/world';
+import type { Part } from '../minizinc/state-problem';
 import { expressionsOf, searchesOf } from '../model/case';
 import { nodes, type Expr } from '../model/expression';
 import { entry, memo } from '../model/memo';

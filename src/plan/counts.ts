@@ -19,7 +19,7 @@ export function wantedCount({ count }: Search): { floor: number; ceiling: number
     inputsOf(count.value).size > 0 ? null : (evaluatorOf(count.value)(NO_SCOPE) as Quantity | null);
   if (value === null) return undefined;
   const near = Math.round(
-    typeof value === 'object' ? Number(value.top) / Number(value.bottom) : Number(value),
+    typeof value === 'object' ? Number(value.numerator) / Number(value.denominator) : Number(value),
   );
   const sign = compareQuantities(value, BigInt(near));
   return { floor: near - Number(sign < 0), ceiling: near + Number(sign > 0) };

@@ -56,7 +56,7 @@ export async function solveEdit(
 ): Promise<Plan | undefined> {
   const { schema } = model;
   const { basis } = previous;
-  if (!basis || edited.size === 0 || basis.apart.some((name) => edited.has(name))) return undefined;
+  if (!basis || edited.size === 0 || basis.conflictClique.some((name) => edited.has(name))) return undefined;
   const tablesIn = (cases: readonly Case[]): string[] => tablesOf(cases.flatMap(({ steps }) => steps));
   const changed = model.cases.filter(({ name }) => edited.has(name));
   const tables = withAncestors(tablesIn(changed), schema);
@@ -94,6 +94,6 @@ export async function solveEdit(
     lowerBound: previous.lowerBound,
     perCaseRows: [...rows.values()].reduce((sum, each) => sum + each, 0),
     cutShort: part.cutShort,
-    basis: { apart: basis.apart, rows },
+    basis: { conflictClique: basis.conflictClique, rows },
   };
 }

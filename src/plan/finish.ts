@@ -1,4 +1,4 @@
-import type { Context } from '../minizinc/world';
+import type { Context } from '../minizinc/state-problem';
 import type { Model } from '../model/case';
 import type { Field, Plain, Value } from '../model/domain';
 import { caseFault } from '../model/evaluate/steps';
@@ -7,7 +7,7 @@ import { tableOf, type Column } from '../model/schema';
 import type { Row } from '../model/state';
 import type { Values } from '../values/values';
 import { ClockBound } from './clock-bound';
-import type { Sketch } from './layout';
+import type { PartialGroup } from './placement';
 
 export function byName(a: { name: string }, b: { name: string }): number {
   return a.name < b.name ? -1 : Number(a.name > b.name);
@@ -15,24 +15,24 @@ export function byName(a: { name: string }, b: { name: string }): number {
 
 /** Fills in a sketch, and writes it as a plan holds it. */
 export function finish(
-  sketch: Sketch & { id: number },
+  partial: PartialGroup & { id: number },
   settled: ReadonlySet<Row>,
   model: Model,
   values: Values,
   context: Context,
 ): Group {
   const { schema, setting } = context;
-  const placed = sketch.cases.toSorted((a, b) => byName(a.case, b.case));
+  const placed = partial.cases.toSorted((a, b) => byName(a.case, b.case));
   const clock = new ClockBound(
     placed.map((each) => each.case),
-    sketch.state,
+    partial.state,
     context,
   );
   const kept = placed.filter((each) => each.settled);
   const fixedInputs = kept.flatMap((each) => each.case.inputs);
   const { state, cases } = values.complete(
     {
-      state: sketch.state,
+      state: partial.state,
       cases: placed,
       settled: new Set([...settled, ...kept.map(({ inputs }) => inputs)]),
     },
@@ -63,7 +63,7 @@ export function finish(
       rows.map((row) => spell(table.columns.values(), row, (column) => column.default !== undefined)),
     ]);
   return {
-    id: sketch.id,
+    id: partial.id,
     rows: Object.fromEntries(tables) as Group['rows'],
     cases: cases.map((each, at) => {
       const before = placed[at];

@@ -1,9 +1,9 @@
-import type { Part } from '../minizinc/world';
+import type { Part } from '../minizinc/state-problem';
 import { expressionsOf, searchesOf, type Case, type Input, type Step } from '../model/case';
 
 import { children, inputsOf, scaleOf, type Expr } from '../model/expression';
 import { entry, memo } from '../model/memo';
-import { connected } from '../model/partition';
+import { connected } from '../model/union-find';
 import type { Semantics } from '../model/semantics';
 import { demandsOfAll } from './found-rows';
 
@@ -87,7 +87,7 @@ export function labelOf(goal: Goal): string {
 }
 
 /** Makes goals, so that equal parts are one object. */
-export class Goals {
+export class GoalFactory {
   private readonly parts = new Map<string, GoalPart>();
 
   constructor(private readonly dialect: Semantics | undefined) {}

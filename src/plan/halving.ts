@@ -1,15 +1,15 @@
-import type { Opening, World } from '../minizinc/world';
+import type { TableBounds, StateProblem } from '../minizinc/state-problem';
 import { searchesOf, type Case, type Search } from '../model/case';
 import { caseFault } from '../model/evaluate/steps';
 import { emptyState } from '../model/state';
-import { crashOf, disprove, DISPROVED, OUT_OF_TIME, type Failure } from './alone';
+import { crashOf, disprove, DISPROVED, OUT_OF_TIME, type Failure } from './single-goal';
 import { Usage } from './columns';
 import { wantedCount } from './counts';
 import { plainContradiction } from './facts/conflicts';
 import { tablesOf, type Goal, type GoalPart } from './goals';
-import type { Layout, Sketch } from './layout';
+import type { Placement, PartialGroup } from './placement';
 import { withPlainBound } from './per-case';
-import type { Workshop } from './workshop';
+import type { PlannerContext } from './planner-context';
 
 /** A case as the published method takes it: nothing is shared with the cases that are like it. */
 interface Entry {
@@ -34,7 +34,7 @@ export function rowsToHit(search: Search): number {
   }[search.count.op];
 }
 
-function uncovered(goal: Goal, { context }: Workshop): string | undefined {
+function uncovered(goal: Goal, { context }: PlannerContext): string | undefined {
   const searches = searchesOf(goal.parts.flatMap(({ steps }) => steps));
   if (searches.some(({ sources }) => sources.length > 1)) return 'joins';
   if (searches.some((search) => !wantedCount(search))) return 'a count that depends on an input';
@@ -43,7 +43,7 @@ function uncovered(goal: Goal, { context }: Workshop): string | undefined {
 }
 
 /** Step 3. The method knows no foreign keys; a parent table gets a spare slot for each row that may refer to it. */
-function arrange(parts: readonly GoalPart[], overlap: boolean, { context }: Workshop): World {
+function arrange(parts: readonly GoalPart[], overlap: boolean, { context }: PlannerContext): StateProblem {
   const sizes = new Map<string, number>();
   const arrangement = new Map<Search, readonly [number, number]>();
   for (const search of searchesOf(parts.flatMap(({ steps }) => steps))) {
@@ -54,7 +54,7 @@ function arrange(parts: readonly GoalPart[], overlap: boolean, { context }: Work
     sizes.set(table, Math.max(size, from + rows));
   }
   const usage = new Usage(context.schema, parts);
-  const open = new Map<string, Opening>([...sizes].map(([table, slots]) => [table, { slots }]));
+  const open = new Map<string, TableBounds>([...sizes].map(([table, slots]) => [table, { slots }]));
   const most = Math.max(0, ...sizes.values());
   for (const child of usage.withParents(sizes.keys())) {
     for (const { table } of usage.keysOf(child))
@@ -65,31 +65,34 @@ function arrange(parts: readonly GoalPart[], overlap: boolean, { context }: Work
 }
 
 /** Step 4, with the ideal arrangement and then the compromise. */
-async function solveTogether(entries: readonly Entry[], workshop: Workshop): Promise<Sketch | Failure> {
+async function solveTogether(
+  entries: readonly Entry[],
+  planner: PlannerContext,
+): Promise<PartialGroup | Failure> {
   let failure: Failure = {
     reason: 'unsupported',
     detail: 'neither arrangement of the published method has a solution; --strategy shared may find one',
   };
   for (const overlap of [true, false]) {
-    const world = arrange(
+    const problem = arrange(
       entries.flatMap(({ parts }) => parts),
       overlap,
-      workshop,
+      planner,
     );
-    const wishes = entries.map(({ case: { name }, parts }) => ({
+    const constraints = entries.map(({ case: { name }, parts }) => ({
       label: name,
-      choices: [{ world, parts }],
+      choices: [{ problem, parts }],
       required: true,
     }));
-    const [verdict] = await workshop.solver.solve([{ worlds: [world], wishes }], {
+    const [verdict] = await planner.solver.solve([{ problems: [problem], constraints }], {
       label: overlap ? 'ideal' : 'compromise',
       effort: EFFORT,
     });
     if (verdict?.kind === 'crashed') failure = crashOf(verdict.message);
     if (verdict?.kind !== 'solved') continue;
-    const state = workshop.stateOf(verdict, world);
+    const state = planner.stateOf(verdict, problem);
     if (typeof state === 'string') continue;
-    const solved = verdict.worlds.get(world)?.inputs;
+    const solved = verdict.problems.get(problem)?.inputs;
     const cases = entries.map((each) => ({
       case: each.case,
       inputs: new Map(each.parts.flatMap((part) => [...(solved?.get(part) ?? [])])),
@@ -97,17 +100,13 @@ async function solveTogether(entries: readonly Entry[], workshop: Workshop): Pro
     if (
       cases.every(
         (each) =>
-          caseFault(
-            withSolvedInputs(each.case, each.inputs),
-            state,
-            each.inputs,
-            workshop.context.setting,
-          ) === undefined,
+          caseFault(withSolvedInputs(each.case, each.inputs), state, each.inputs, planner.context.setting) ===
+          undefined,
       )
     )
       return { state, cases };
   }
-  return workshop.isOutOfTime() ? OUT_OF_TIME : failure;
+  return planner.isOutOfTime() ? OUT_OF_TIME : failure;
 }
 
 function withSolvedInputs(each: Case, inputs: ReadonlyMap<string, unknown>): Case {
@@ -117,14 +116,14 @@ function withSolvedInputs(each: Case, inputs: ReadonlyMap<string, unknown>): Cas
 /** The method of IPSJ Journal 58(4), 2017, pages 818-832. Its outcome depends on the order of `cases`. */
 export async function halving(
   goals: readonly Goal[],
-  workshop: Workshop,
+  planner: PlannerContext,
   cases: readonly Case[],
-): Promise<Layout> {
+): Promise<Placement> {
   const failures = new Map<Goal, Failure>();
   const goalOf = new Map(goals.flatMap((goal) => goal.cases.map((each) => [each, goal] as const)));
   const entries = cases.flatMap((each): Entry[] => {
     const goal = goalOf.get(each);
-    const beyond = goal && uncovered(goal, workshop);
+    const beyond = goal && uncovered(goal, planner);
     if (goal && beyond !== undefined)
       failures.set(goal, { reason: 'unsupported', detail: `the published method does not cover ${beyond}` });
     if (!goal || beyond !== undefined) return [];
@@ -139,11 +138,11 @@ export async function halving(
 
   const lost = new Map<Goal, Failure>();
   let settled = 0;
-  const divide = async (group: readonly Entry[]): Promise<Sketch[]> => {
+  const divide = async (group: readonly Entry[]): Promise<PartialGroup[]> => {
     if (group.length === 0) return [];
-    const outcome = await solveTogether(group, workshop);
+    const outcome = await solveTogether(group, planner);
     if ('state' in outcome || group.length === 1 || outcome === OUT_OF_TIME) {
-      workshop.report((settled += group.length));
+      planner.report((settled += group.length));
       if ('state' in outcome) return [outcome];
       for (const { goal } of group) lost.set(goal, outcome);
       return [];
@@ -151,15 +150,15 @@ export async function halving(
     const middle = Math.ceil(group.length / 2);
     return (await Promise.all([divide(group.slice(0, middle)), divide(group.slice(middle))])).flat();
   };
-  const sketches = await divide(entries);
+  const partialGroups = await divide(entries);
 
   const doubtful = goals.filter((goal) => lost.has(goal));
   const proofs = await disprove(
     doubtful.map((goal) => [goal]),
-    workshop,
+    planner,
   );
   for (const [at, goal] of doubtful.entries()) {
-    const detail = plainContradiction(goal, workshop.facts);
+    const detail = plainContradiction(goal, planner.facts);
     failures.set(
       goal,
       detail === undefined
@@ -169,5 +168,5 @@ export async function halving(
         : { reason: 'infeasible', detail },
     );
   }
-  return withPlainBound({ sketches, failures }, goals, workshop);
+  return withPlainBound({ partialGroups, failures }, goals, planner);
 }

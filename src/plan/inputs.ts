@@ -1,4 +1,4 @@
-import type { Context } from '../minizinc/world';
+import type { Context } from '../minizinc/state-problem';
 import { expressionsOf, type Input, type Search, type Step } from '../model/case';
 import { DAY, HOUR, type Value, type ValueType } from '../model/domain';
 import { fieldFault } from '../model/evaluate/fields';

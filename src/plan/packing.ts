@@ -1,4 +1,4 @@
-import type { Lane, Tie } from '../minizinc/world';
+import type { PlannedRow, Tie } from '../minizinc/state-problem';
 import type { Search, Source } from '../model/case';
 import { aliasesOf, conjuncts, nodes, type Expr } from '../model/expression';
 import { isToOne } from '../model/joins';
@@ -136,11 +136,11 @@ export function packRows(
     }
   }
 
-  const laned = new Set<Source | undefined>();
+  const plannedRowd = new Set<Source | undefined>();
   for (const { search, source, link } of uses) {
     const isRoot = source === search.sources[0];
-    if (!source || !(isRoot || (link && laned.has(link.from)))) continue;
-    laned.add(source);
+    if (!source || !(isRoot || (link && plannedRowd.has(link.from)))) continue;
+    plannedRowd.add(source);
     places.get(source)?.sources.push(source);
     if (!link) continue;
     const [child, parent] = link.kind === 'owned' ? [source, link.from] : [link.from, source];
@@ -152,7 +152,7 @@ export function packRows(
   return shared;
 }
 
-export function lanesOf(rows: readonly PackedRow[]): Lane[] {
+export function plannedRowsOf(rows: readonly PackedRow[]): PlannedRow[] {
   return rows
     .filter(({ sources }) => sources.length > 0)
     .map(({ needs, sources, ties }) => ({

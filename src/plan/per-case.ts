@@ -1,29 +1,29 @@
-import { solveAlone, type Failure } from './alone';
+import { solveEachGoal, type Failure } from './single-goal';
 import { largestClique } from './facts/clique';
 import { Conflicts } from './facts/conflicts';
 import type { Goal } from './goals';
-import { placeOn, type Layout, type Sketch } from './layout';
-import type { Workshop } from './workshop';
+import { placeOn, type Placement, type PartialGroup } from './placement';
+import type { PlannerContext } from './planner-context';
 
 /** A layout with the lower bound that the goals' facts give without the solver. */
 export function withPlainBound(
-  layout: Omit<Layout, 'apart'>,
+  placement: Omit<Placement, 'conflictClique'>,
   goals: readonly Goal[],
-  { facts }: Workshop,
-): Layout {
-  const solved = goals.filter((goal) => !layout.failures.has(goal));
-  return { ...layout, apart: largestClique(solved, new Conflicts().facts(solved, facts)) };
+  { facts }: PlannerContext,
+): Placement {
+  const solved = goals.filter((goal) => !placement.failures.has(goal));
+  return { ...placement, conflictClique: largestClique(solved, new Conflicts().facts(solved, facts)) };
 }
 
 /** Gives each case a state of its own. */
-export async function perCase(goals: readonly Goal[], workshop: Workshop): Promise<Layout> {
-  const sketches: Sketch[] = [];
+export async function perCase(goals: readonly Goal[], planner: PlannerContext): Promise<Placement> {
+  const partialGroups: PartialGroup[] = [];
   const failures = new Map<Goal, Failure>();
-  for (const [goal, outcome] of await solveAlone(goals, workshop)) {
+  for (const [goal, outcome] of await solveEachGoal(goals, planner)) {
     if ('reason' in outcome) failures.set(goal, outcome);
     else
-      for (const placed of placeOn(goal, outcome.state, workshop.judge))
-        sketches.push({ state: outcome.state, cases: [placed] });
+      for (const placed of placeOn(goal, outcome.state, planner.checker))
+        partialGroups.push({ state: outcome.state, cases: [placed] });
   }
-  return withPlainBound({ sketches, failures }, goals, workshop);
+  return withPlainBound({ partialGroups, failures }, goals, planner);
 }

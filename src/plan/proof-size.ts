@@ -1,4 +1,4 @@
-import type { Context, Relaxation, World } from '../minizinc/world';
+import type { Context, Relaxation, StateProblem } from '../minizinc/state-problem';
 import { searchesOf, type Search } from '../model/case';
 import { aliasesOf } from '../model/expression';
 import { tableOf } from '../model/schema';
@@ -30,7 +30,7 @@ function witnessesOf(search: Search): number {
  * last generation is excused from its foreign keys and left joins. A table with very few possible
  * rows is kept whole.
  */
-export function proofWorld(parts: readonly GoalPart[], { schema }: Context): World {
+export function proofProblem(parts: readonly GoalPart[], { schema }: Context): StateProblem {
   const usage = new Usage(schema, parts);
   const searches = searchesOf(parts.flatMap(({ steps }) => steps));
   const tables = [...usage.withParents(parts.flatMap((part) => part.tables))].sort();

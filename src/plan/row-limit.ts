@@ -15,9 +15,9 @@ export function leastRows(goal: Goal, facts: Facts): number {
     .sort((a, b) => b.least - a.least);
   let rows = 0;
   for (const own of groupBy(needs, ({ table }) => table).values()) {
-    const apart: NeedFact[] = [];
-    for (const need of own) if (!apart.some((other) => facts.mayOverlap(need, other))) apart.push(need);
-    rows += apart.reduce((sum, { least }) => sum + least, 0);
+    const disjoint: NeedFact[] = [];
+    for (const need of own) if (!disjoint.some((other) => facts.mayOverlap(need, other))) disjoint.push(need);
+    rows += disjoint.reduce((sum, { least }) => sum + least, 0);
   }
   return rows;
 }

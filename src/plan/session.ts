@@ -5,8 +5,8 @@ import { DAY, HOUR } from '../model/domain';
 import { floorTo } from '../model/plain';
 import { createValues, type Values } from '../values/values';
 import { solvedColumns } from './columns';
-import { Goals, type Goal } from './goals';
-import { Workshop } from './workshop';
+import { GoalFactory, type Goal } from './goals';
+import { PlannerContext } from './planner-context';
 
 export interface SessionOptions extends PoolOptions {
   /** For filled-in values. Default: 0. */
@@ -19,7 +19,7 @@ export interface SessionOptions extends PoolOptions {
 }
 
 export interface Session {
-  readonly workshop: Workshop;
+  readonly planner: PlannerContext;
   /** For the cases that are not marked as unsupported. */
   readonly goals: readonly Goal[];
   readonly values: Values;
@@ -34,8 +34,8 @@ export async function withSession<Result>(
   const pool = await Pool.open(options);
   try {
     const values = createValues(options);
-    const maker = new Goals(dialect);
-    const goals = maker.distinct(cases.filter((each: Case) => !each.unsupported));
+    const goalFactory = new GoalFactory(dialect);
+    const goals = goalFactory.distinct(cases.filter((each: Case) => !each.unsupported));
     // Solving at noon, whatever the hour, gives the same relative times on any day.
     const now = floorTo(options.now ?? BigInt(Date.now()), DAY) + 12n * HOUR;
     const solver = new Solver(
@@ -47,10 +47,10 @@ export async function withSession<Result>(
       },
       pool,
     );
-    const workshop = new Workshop(solver, maker, goals, (placed) =>
+    const planner = new PlannerContext(solver, goalFactory, goals, (placed) =>
       options.onProgress?.({ placed, total: cases.length }),
     );
-    return await work({ workshop, goals, values });
+    return await work({ planner, goals, values });
   } finally {
     await pool.close();
   }

@@ -10,7 +10,7 @@ import { solveEdit } from './edit';
 import { byName, finish } from './finish';
 import type { Goal } from './goals';
 import { halving } from './halving';
-import type { Layout } from './layout';
+import type { Placement } from './placement';
 import { perCase } from './per-case';
 import { leastRows, refuseHugeStates } from './row-limit';
 import { withSession, type Session, type SessionOptions } from './session';
@@ -27,62 +27,69 @@ export interface SolveOptions extends SessionOptions {
   readonly boundary?: boolean;
 }
 
-function layOut(
+function runStrategy(
   model: Model,
-  { goals, workshop }: Session,
+  { goals, planner }: Session,
   { strategy = 'shared', previous }: SolveOptions,
   within?: ReadonlySet<string>,
-): Promise<Layout> {
-  if (strategy === 'halving') return halving(goals, workshop, model.cases);
-  return strategy === 'per-case' ? perCase(goals, workshop) : shared(goals, workshop, previous, within);
+): Promise<Placement> {
+  if (strategy === 'halving') return halving(goals, planner, model.cases);
+  return strategy === 'per-case' ? perCase(goals, planner) : shared(goals, planner, previous, within);
 }
 
 function solveWhole(model: Model, options: SolveOptions, within?: ReadonlySet<string>): Promise<Plan> {
   return withSession(model, options, async (session) => {
-    const { workshop, goals, values } = session;
-    refuseHugeStates(goals, workshop.facts);
-    const { sketches, failures, apart, settled = new Set() } = await layOut(model, session, options, within);
+    const { planner, goals, values } = session;
+    refuseHugeStates(goals, planner.facts);
+    const {
+      partialGroups,
+      failures,
+      conflictClique,
+      settled = new Set(),
+    } = await runStrategy(model, session, options, within);
     const groups: Group[] = [];
     const unsolved: Unsolved[] = model.cases.flatMap(({ name, unsupported }) =>
       unsupported ? [{ name, reason: 'unsupported', detail: describeProblem(unsupported) }] : [],
     );
     let lastId = Math.max(
       0,
-      ...new Set([...sketches, ...(within ? (options.previous?.groups ?? []) : [])].map(({ id = 0 }) => id)),
+      ...new Set(
+        [...partialGroups, ...(within ? (options.previous?.groups ?? []) : [])].map(({ id = 0 }) => id),
+      ),
     );
-    for (const sketch of sketches) {
+    for (const partial of partialGroups) {
       const group = finish(
-        { ...sketch, id: sketch.id ?? ++lastId },
+        { ...partial, id: partial.id ?? ++lastId },
         settled,
         model,
         values,
-        workshop.context,
+        planner.context,
       );
-      const fault = groupFault(group, model, workshop.context.setting.now);
+      const fault = groupFault(group, model, planner.context.setting.now);
       if (fault === undefined) groups.push(group);
       else
         for (const { name } of group.cases)
           unsolved.push({ name, reason: 'unsupported', detail: `its state failed the last check: ${fault}` });
     }
-    const placed = new Set(sketches.flatMap(({ cases }) => cases.map((each) => each.case)));
+    const placed = new Set(partialGroups.flatMap(({ cases }) => cases.map((each) => each.case)));
     for (const [goal, failure] of failures)
       for (const each of goal.cases) if (!placed.has(each)) unsolved.push({ name: each.name, ...failure });
-    workshop.report(model.cases.length);
+    planner.report(model.cases.length);
     const solved = new Set(groups.flatMap(({ cases }) => cases.map(({ name }) => name)));
     const namesOf = (goal: Goal): string[] =>
       goal.cases.map(({ name }) => name).filter((name) => solved.has(name));
     const basis = {
-      apart: apart.flatMap((goal) => namesOf(goal).slice(0, 1)).sort(),
+      conflictClique: conflictClique.flatMap((goal) => namesOf(goal).slice(0, 1)).sort(),
       rows: new Map(
-        goals.flatMap((goal) => namesOf(goal).map((name) => [name, leastRows(goal, workshop.facts)])),
+        goals.flatMap((goal) => namesOf(goal).map((name) => [name, leastRows(goal, planner.facts)])),
       ),
     };
     return {
       groups,
       unsolved: unsolved.sort(byName),
-      lowerBound: basis.apart.length,
+      lowerBound: basis.conflictClique.length,
       perCaseRows: [...basis.rows.values()].reduce((sum, rows) => sum + rows, 0),
-      cutShort: workshop.solver.pool.cutShort,
+      cutShort: planner.solver.pool.cutShort,
       ...((options.strategy ?? 'shared') === 'shared' && { basis }),
     };
   });

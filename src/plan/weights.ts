@@ -1,4 +1,4 @@
-import type { Part } from '../minizinc/world';
+import type { Part } from '../minizinc/state-problem';
 import { expressionsOf } from '../model/case';
 import { nodes, scaleOf } from '../model/expression';
 import { LIMITS } from '../model/limits';

@@ -82,7 +82,7 @@ export function fromDocument(document: z.infer<typeof planDocument>): StoredPlan
     },
     plan: {
       ...figures,
-      ...(hasBasis && { basis: { apart, rows: ownRows } }),
+      ...(hasBasis && { basis: { conflictClique: apart, rows: ownRows } }),
       groups: groups.map((group) => ({
         ...group,
         cases: group.cases.map(({ name, inputs }) => ({ name, inputs })),
@@ -146,7 +146,7 @@ export function toText(stored: StoredPlan): string {
     schema: fingerprint.schema,
     generators: Object.fromEntries(sorted(fingerprint.generators, ([column]) => column)),
     lowerBound: plan.lowerBound,
-    ...(plan.basis && { apart: plan.basis.apart }),
+    ...(plan.basis && { apart: plan.basis.conflictClique }),
     perCaseRows: plan.perCaseRows,
     cutShort: plan.cutShort,
   };

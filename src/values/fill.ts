@@ -8,7 +8,7 @@ import type { Inputs, Row } from '../model/state';
 import { put, type Cells, type Draft } from './draft';
 import { distinctIn, isCounted, Keys } from './keys';
 import { hash } from './random';
-import type { Readers } from './readers';
+import type { FieldUsage } from './field-usage';
 import { REMEMBERED, type Streams } from './suggest';
 import { mapAll, unfillableColumn, unfillableInput } from './unfillable';
 
@@ -16,7 +16,7 @@ interface Filling {
   readonly streams: Streams;
   readonly setting: Setting;
   readonly settled: Draft['settled'];
-  readonly readers: Readers;
+  readonly readers: FieldUsage;
 }
 
 /** The column's literal default, unless its own rules forbid that. */

@@ -1,5 +1,5 @@
 import type { Field } from '../model/domain';
-import type { Maker } from './dice';
+import type { ValueGenerator } from './rng';
 import { byName, ending, type NameTable } from './names';
 
 /** What a row in good standing has. A name with `not` or `never` in it says the opposite, and is left out. */
@@ -10,7 +10,7 @@ const USUAL: NameTable<bigint | undefined> = [
 ];
 
 /** Best first. A flag whose name says nothing alternates. */
-export function flagMakers(owner: string, field: Field): Maker<bigint>[] {
+export function flagGenerators(owner: string, field: Field): ValueGenerator<bigint>[] {
   const usual = byName(USUAL, owner, field.name);
   const first = (index: number): bigint => usual ?? BigInt(index % 2);
   return [(_, index) => first(index), (_, index) => 1n - first(index)];

@@ -1,12 +1,12 @@
 import type { Plain } from '../model/domain';
-import type { Dice, Maker } from './dice';
+import type { Rng, ValueGenerator } from './rng';
 
 type Coordinates = readonly number[] | readonly Coordinates[];
 
 /** Small shapes at a place that is a valid longitude and latitude in either order. */
-function coordinatesOf(shape: string, dice: Dice): Coordinates {
-  if (shape.startsWith('Multi')) return [coordinatesOf(shape.slice('Multi'.length), dice)];
-  const [x, y] = [dice.random.below(320) / 4, dice.random.below(320) / 4];
+function coordinatesOf(shape: string, rng: Rng): Coordinates {
+  if (shape.startsWith('Multi')) return [coordinatesOf(shape.slice('Multi'.length), rng)];
+  const [x, y] = [rng.random.below(320) / 4, rng.random.below(320) / 4];
   const start = [x, y];
   const line = [start, [x + 1, y]];
   if (shape === 'LineString') return line;
@@ -18,17 +18,17 @@ function spell(coordinates: Coordinates): string {
   return typeof coordinates[0] === 'number' ? parts.join(' ') : `(${parts.join(',')})`;
 }
 
-export function geoJson(shape = 'Point'): Maker<Plain> {
-  return (dice, index): Plain =>
+export function geoJson(shape = 'Point'): ValueGenerator<Plain> {
+  return (rng, index): Plain =>
     shape === 'GeometryCollection'
-      ? { type: shape, geometries: [geoJson()(dice, index)] }
-      : { type: shape, coordinates: coordinatesOf(shape, dice) };
+      ? { type: shape, geometries: [geoJson()(rng, index)] }
+      : { type: shape, coordinates: coordinatesOf(shape, rng) };
 }
 
-export function wellKnownText(shape = 'Point'): Maker<string> {
-  return (dice, index) => {
-    if (shape === 'GeometryCollection') return `GEOMETRYCOLLECTION(${wellKnownText()(dice, index)})`;
-    const coordinates = coordinatesOf(shape, dice);
+export function wellKnownText(shape = 'Point'): ValueGenerator<string> {
+  return (rng, index) => {
+    if (shape === 'GeometryCollection') return `GEOMETRYCOLLECTION(${wellKnownText()(rng, index)})`;
+    const coordinates = coordinatesOf(shape, rng);
     return shape.toUpperCase() + spell(shape === 'Point' ? [coordinates] : coordinates);
   };
 }

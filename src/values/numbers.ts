@@ -1,6 +1,6 @@
 import type { Field, NumberDomain } from '../model/domain';
 import { ceilTo, floorTo } from '../model/plain';
-import type { Maker } from './dice';
+import type { ValueGenerator } from './rng';
 import { byName, ending, having, type NameTable } from './names';
 import { argumentOf } from './rules';
 
@@ -52,7 +52,7 @@ export function counter(span: Span, from: bigint): (index: number) => bigint {
 }
 
 /** Draws from the part of `allowed` that is `usual`, or else from as wide a part at its nearer end. */
-export function within(allowed: Span, usual: Omit<Span, 'step'>): Maker<bigint> {
+export function within(allowed: Span, usual: Omit<Span, 'step'>): ValueGenerator<bigint> {
   const width = usual.max - usual.min;
   const low = usual.min > allowed.max ? allowed.max - width : usual.min;
   const high = usual.max < allowed.min ? allowed.min + width : usual.max;
@@ -84,12 +84,16 @@ function spanOf(field: Field, domain: NumberDomain, decimals: number): Span {
 }
 
 /** Best first. A number whose name says nothing counts up from 1. */
-export function numberMakers(owner: string, field: Field, domain: NumberDomain): Maker<bigint>[] {
+export function numberGenerators(
+  owner: string,
+  field: Field,
+  domain: NumberDomain,
+): ValueGenerator<bigint>[] {
   const one = 10n ** BigInt(domain.scale);
   const usual = byName(USUAL, owner, field.name) ?? 'counted';
   const [whole, fine] = [counter(spanOf(field, domain, 0), one), counter({ ...domain, step: 1n }, one)];
   const anywhere = within(spanOf(field, domain, 0), { min: -1000n * one, max: 1000n * one });
-  const plain: Maker<bigint>[] = [(_, index) => whole(index), anywhere, (_, index) => fine(index)];
+  const plain: ValueGenerator<bigint>[] = [(_, index) => whole(index), anywhere, (_, index) => fine(index)];
   if (usual === 'counted') return plain;
   const [min, max, decimals = 0] = usual;
   return [

@@ -1,20 +1,20 @@
 import type { Field, OpaqueDomain, Plain, Value } from '../model/domain';
 import { TEXT } from '../model/expression';
 import { fromPlain, toPlain } from '../model/plain';
-import type { Dice, Maker } from './dice';
+import type { Rng, ValueGenerator } from './rng';
 import * as formats from './formats';
 import { geoJson, wellKnownText } from './geometry';
 import { byName, having, type NameTable } from './names';
 import { word } from './text-by-name';
 
-type Text = Maker<string>;
+type Text = ValueGenerator<string>;
 
 /** Makes a value that the field can hold, or null. */
-type ItemMaker = (field: Field) => Maker<Value>;
+type ItemGenerator = (field: Field) => ValueGenerator<Value>;
 
-const small = ({ random }: Dice): number => 1 + random.below(80);
-const pair: Text = (dice) => `(${small(dice)},${small(dice)})`;
-const three: Text = (dice) => `(0,0),(${small(dice)},0),(0,${small(dice)})`;
+const small = ({ random }: Rng): number => 1 + random.below(80);
+const pair: Text = (rng) => `(${small(rng)},${small(rng)})`;
+const three: Text = (rng) => `(0,0),(${small(rng)},0),(0,${small(rng)})`;
 const numbers: Text = (_, index) => `[${index * 10},${index * 10 + 5})`;
 
 /** Ranges of different rows never overlap, as an exclusion constraint may demand. */
@@ -29,30 +29,30 @@ const RANGES = { int4: numbers, int8: numbers, num: numbers, date: days, ts: day
 const AS_TEXT = new Map<string, Text>([
   ...Object.entries({
     interval: (_, index) => `${index + 1} days`,
-    money: (dice) => `${small(dice)}`,
+    money: (rng) => `${small(rng)}`,
     oid: formats.whole,
     inet: formats.ipv4,
     inet4: formats.ipv4,
     inet6: formats.ipv6,
-    cidr: (dice, index) => `${formats.ipv4(dice, index)}/32`,
+    cidr: (rng, index) => `${formats.ipv4(rng, index)}/32`,
     macaddr: formats.mac,
-    macaddr8: (dice, index) => `${formats.mac(dice, index)}:00:01`,
-    xml: (dice, index) => `<note>${formats.slug(dice, index)}</note>`,
+    macaddr8: (rng, index) => `${formats.mac(rng, index)}:00:01`,
+    xml: (rng, index) => `<note>${formats.slug(rng, index)}</note>`,
     jsonpath: (_, index) => `$[${index}]`,
     tsvector: formats.characters(formats.LOWER, 8),
     tsquery: formats.characters(formats.LOWER, 8),
-    ltree: (dice, index) => formats.slug(dice, index).replaceAll('-', '.'),
+    ltree: (rng, index) => formats.slug(rng, index).replaceAll('-', '.'),
     point: pair,
-    line: (dice) => `{${small(dice)},${small(dice)},0}`,
-    lseg: (dice, index) => `[(0,0),${pair(dice, index)}]`,
-    box: (dice, index) => `${pair(dice, index)},(0,0)`,
-    path: (dice, index) => `[${three(dice, index)}]`,
-    polygon: (dice, index) => `(${three(dice, index)})`,
-    circle: (dice, index) => `<${pair(dice, index)},${small(dice)}>`,
+    line: (rng) => `{${small(rng)},${small(rng)},0}`,
+    lseg: (rng, index) => `[(0,0),${pair(rng, index)}]`,
+    box: (rng, index) => `${pair(rng, index)},(0,0)`,
+    path: (rng, index) => `[${three(rng, index)}]`,
+    polygon: (rng, index) => `(${three(rng, index)})`,
+    circle: (rng, index) => `<${pair(rng, index)},${small(rng)}>`,
   } satisfies Record<string, Text>),
   ...Object.entries(RANGES).flatMap(([name, range]): [string, Text][] => [
     [`${name}range`, range],
-    [`${name}multirange`, (dice, index) => `{${range(dice, index)}}`],
+    [`${name}multirange`, (rng, index) => `{${range(rng, index)}}`],
   ]),
 ]);
 
@@ -77,12 +77,16 @@ function lengthNear(usual: number, { minLength = 0, maxLength = Infinity }: Opaq
   return Math.max(minLength, Math.min(usual, maxLength));
 }
 
-function arrayMakers(field: Field, domain: OpaqueDomain, itemsOf: ItemMaker): Maker<Plain>[] {
+function arrayGenerators(
+  field: Field,
+  domain: OpaqueDomain,
+  itemsOf: ItemGenerator,
+): ValueGenerator<Plain>[] {
   const { element } = domain;
   const item = element ? itemsOf({ ...element, name: field.name }) : word;
-  return [1, 2, 0, 5].map((usual) => (dice, index) => {
+  return [1, 2, 0, 5].map((usual) => (rng, index) => {
     const length = lengthNear(usual, domain);
-    const items = Array.from({ length }, (_, at) => item(dice, index * length + at));
+    const items = Array.from({ length }, (_, at) => item(rng, index * length + at));
     return items.includes(null) ? null : items.map((each) => toPlain(each, element?.domain ?? TEXT));
   });
 }
@@ -94,24 +98,28 @@ const BYTE_LENGTHS = [16, 8, 4, 12, 20, 32];
 const UUID_LAYOUTS = ['$1$2$3$4$5', '$3$2$1$4$5'];
 
 /** Sixteen bytes mostly hold a UUID, and a transformer or a validator may insist on that, or on text. */
-function bytesMakers(length: number): Text[] {
+function bytesGenerators(length: number): Text[] {
   const uuids = UUID_LAYOUTS.flatMap((layout) =>
     ['4', '1', '7'].map((version): Text => {
       const make = formats.uuid(version);
-      return (dice, index) => make(dice, index).replace(/^(.+)-(.+)-(.+)-(.+)-(.+)$/, layout);
+      return (rng, index) => make(rng, index).replace(/^(.+)-(.+)-(.+)-(.+)-(.+)$/, layout);
     }),
   );
   const letters: Text = ({ random }) => Buffer.from(random.characters(formats.LOWER, length)).toString('hex');
   return [...(length === 16 ? uuids : []), formats.characters(formats.HEX, 2 * length), letters];
 }
 
-function plainMakers(field: Field, domain: OpaqueDomain, itemsOf: ItemMaker): Maker<Plain>[] {
-  const note: Maker<Plain> = (dice, index) => ({ note: formats.slug(dice, index) });
+function plainGenerators(
+  field: Field,
+  domain: OpaqueDomain,
+  itemsOf: ItemGenerator,
+): ValueGenerator<Plain>[] {
+  const note: ValueGenerator<Plain> = (rng, index) => ({ note: formats.slug(rng, index) });
   switch (domain.type) {
     case 'json':
       // We cannot know what the items of a JSON array look like, so it has none unless a rule wants some.
       if (domain.shape !== 'array') return [note, () => ({})];
-      return [...(domain.minLength ? [] : [(): Plain => []]), ...arrayMakers(field, domain, itemsOf)];
+      return [...(domain.minLength ? [] : [(): Plain => []]), ...arrayGenerators(field, domain, itemsOf)];
     case 'time':
       return timesOfDay(field, '');
     case 'timetz':
@@ -119,15 +127,15 @@ function plainMakers(field: Field, domain: OpaqueDomain, itemsOf: ItemMaker): Ma
     case 'hstore':
       return [note];
     case 'array':
-      return arrayMakers(field, domain, itemsOf);
+      return arrayGenerators(field, domain, itemsOf);
     case 'binary':
-      return [...new Set(BYTE_LENGTHS.map((usual) => lengthNear(usual, domain)))].flatMap(bytesMakers);
+      return [...new Set(BYTE_LENGTHS.map((usual) => lengthNear(usual, domain)))].flatMap(bytesGenerators);
     case 'bit':
     case 'varbit':
       return [formats.characters('01', lengthNear(8, domain))];
     case 'vector':
     case 'cube':
-      return [(dice) => Array.from({ length: lengthNear(3, domain) }, () => small(dice) / 128)];
+      return [(rng) => Array.from({ length: lengthNear(3, domain) }, () => small(rng) / 128)];
     case 'geometry':
       return [geoJson(domain.shape)];
     case 'wkt':
@@ -138,8 +146,12 @@ function plainMakers(field: Field, domain: OpaqueDomain, itemsOf: ItemMaker): Ma
 }
 
 /** Best first, and none for a type that we know nothing of. */
-export function opaqueMakers(field: Field, domain: OpaqueDomain, itemsOf: ItemMaker): Maker<Value>[] {
-  return plainMakers(field, domain, itemsOf).map(
-    (make) => (dice, index) => fromPlain(make(dice, index), domain) ?? null,
+export function opaqueGenerators(
+  field: Field,
+  domain: OpaqueDomain,
+  itemsOf: ItemGenerator,
+): ValueGenerator<Value>[] {
+  return plainGenerators(field, domain, itemsOf).map(
+    (make) => (rng, index) => fromPlain(make(rng, index), domain) ?? null,
   );
 }

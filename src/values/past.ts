@@ -2,7 +2,7 @@ import { DAY, HOUR, SECOND, type Field, type Value } from '../model/domain';
 import { fieldFault } from '../model/evaluate/fields';
 import { nodes, type Expr, type Now } from '../model/expression';
 import { memo } from '../model/memo';
-import { Partition } from '../model/partition';
+import { UnionFind } from '../model/union-find';
 import { clockOf, floorTo } from '../model/plain';
 import { namesThePast } from './times';
 
@@ -13,7 +13,7 @@ const CLEARANCE = { moments: [10n * MINUTE, 37n * HOUR], days: [2n * DAY, 2n * D
 
 /** Finds times in the past for fields that are compared with the clock, and with nothing that stands still. */
 export class Past {
-  private readonly compared = new Partition<Field | Now | 'other'>();
+  private readonly compared = new UnionFind<Field | Now | 'other'>();
 
   /** Distances from now, the latest first: one between each two edges that the field meets. */
   private readonly offsetsOf = memo((field: Field): bigint[] => {

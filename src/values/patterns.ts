@@ -1,9 +1,9 @@
 import RandExp from 'randexp';
-import type { Maker } from './dice';
+import type { ValueGenerator } from './rng';
 import { LOWER } from './formats';
 import type { Call } from './rules';
 
-type Text = Maker<string>;
+type Text = ValueGenerator<string>;
 
 interface Manner {
   /** How many more times than its least an open-ended repeat such as `+` may go round. */
@@ -60,13 +60,13 @@ function fromPattern([pattern, modifiers]: Call['args']): Text[] {
 }
 
 /** A pattern such as `/@corp\.com$/` speaks of a part only, so its matches are also tried beside other text. */
-export function patternMakers(calls: readonly Call[], other: Text): Text[] {
-  const makers = calls.flatMap(({ name, args }) => (name === 'matches' ? fromPattern(args) : []));
-  const [match] = makers;
+export function patternGenerators(calls: readonly Call[], other: Text): Text[] {
+  const generators = calls.flatMap(({ name, args }) => (name === 'matches' ? fromPattern(args) : []));
+  const [match] = generators;
   if (!match) return [];
   return [
-    ...makers,
-    (dice, index) => match(dice, index) + other(dice, index),
-    (dice, index) => dice.random.characters(LOWER, 6) + match(dice, index),
+    ...generators,
+    (rng, index) => match(rng, index) + other(rng, index),
+    (rng, index) => rng.random.characters(LOWER, 6) + match(rng, index),
   ];
 }

@@ -4,14 +4,14 @@ import { entry, memo } from '../model/memo';
 import { fromPlain, toPlain } from '../model/plain';
 import type { Column } from '../model/schema';
 import { characters } from '../model/text';
-import { Dice, type Maker } from './dice';
-import { flagMakers } from './flags';
+import { Rng, type ValueGenerator } from './rng';
+import { flagGenerators } from './flags';
 import { DIGITS, LOWER, UPPER } from './formats';
-import { numberMakers } from './numbers';
-import { opaqueMakers } from './opaque';
+import { numberGenerators } from './numbers';
+import { opaqueGenerators } from './opaque';
 import { hash } from './random';
-import { numbered, takesNumber, textMakers } from './text';
-import { timeMakers } from './times';
+import { numbered, takesNumber, textGenerators } from './text';
+import { timeGenerators } from './times';
 
 /** One column's or input's values, by index: null where none was found that the field can hold. */
 export type Stream = (index: number) => Value;
@@ -23,7 +23,7 @@ export const REMEMBERED = 500;
 
 const TRIES = { inARow: 3, rounds: 40 };
 
-function makersOf(owner: string, field: Field): Maker<Value>[] {
+function generatorsOf(owner: string, field: Field): ValueGenerator<Value>[] {
   const { domain, oneOf } = field;
   if (oneOf) {
     const allowed = oneOf.filter((value) => fits(field, value));
@@ -31,23 +31,23 @@ function makersOf(owner: string, field: Field): Maker<Value>[] {
   }
   switch (domain.kind) {
     case 'boolean':
-      return flagMakers(owner, field);
+      return flagGenerators(owner, field);
     case 'number':
-      return numberMakers(owner, field, domain);
+      return numberGenerators(owner, field, domain);
     case 'date':
     case 'timestamp':
-      return timeMakers(owner, field, domain);
+      return timeGenerators(owner, field, domain);
     case 'string':
-      return textMakers(owner, field, domain);
+      return textGenerators(owner, field, domain);
     case 'opaque':
-      return opaqueMakers(field, domain, (item) => firstFit(owner, item));
+      return opaqueGenerators(field, domain, (item) => firstFit(owner, item));
   }
 }
 
 /** Faker throws where a locale has no such data, and randexp on a pattern that it cannot read. */
-function attempt(make: Maker<Value>, dice: Dice, index: number): Value {
+function attempt(make: ValueGenerator<Value>, rng: Rng, index: number): Value {
   try {
-    return make(dice, index);
+    return make(rng, index);
   } catch {
     return null;
   }
@@ -79,13 +79,13 @@ function lastResort(field: Field, index: number): Value {
 }
 
 /** The first value that the field can hold, from the best maker that comes up with one. */
-function firstFit(owner: string, field: Field): Maker<Value> {
-  const makers = makersOf(owner, field);
-  return (dice, index) => {
+function firstFit(owner: string, field: Field): ValueGenerator<Value> {
+  const generators = generatorsOf(owner, field);
+  return (rng, index) => {
     for (let round = 0; round < TRIES.rounds; round++) {
-      for (const make of makers) {
+      for (const make of generators) {
         for (let tries = 0; tries < TRIES.inARow; tries++) {
-          const value = attempt(make, dice, index);
+          const value = attempt(make, rng, index);
           if (fits(field, value)) return value;
         }
       }
@@ -94,11 +94,11 @@ function firstFit(owner: string, field: Field): Maker<Value> {
   };
 }
 
-function invented(owner: string, field: Field, dice: Dice, stream: number): Stream {
+function invented(owner: string, field: Field, rng: Rng, stream: number): Stream {
   const make = firstFit(owner, field);
   const fresh = (index: number): Value => {
-    dice.random.start(stream, index);
-    return make(dice, index);
+    rng.random.start(stream, index);
+    return make(rng, index);
   };
   const known = new Map<number, Value>();
   const remembered = (index: number): Value => entry(known, index, () => fresh(index));
@@ -114,7 +114,7 @@ function invented(owner: string, field: Field, dice: Dice, stream: number): Stre
   };
 }
 
-function streamOf(owner: string, field: Column, dice: Dice, stream: number): Stream {
+function streamOf(owner: string, field: Column, rng: Rng, stream: number): Stream {
   const { generate, transformed } = field;
   const held = (plain: Plain): Value => {
     const value = fromPlain(plain, field.domain) ?? null;
@@ -122,24 +122,24 @@ function streamOf(owner: string, field: Column, dice: Dice, stream: number): Str
   };
   if (generate) {
     return (index) => {
-      dice.random.start(stream, index);
-      return held(generate({ faker: dice.faker, index }));
+      rng.random.start(stream, index);
+      return held(generate({ faker: rng.faker, index }));
     };
   }
-  const direct = invented(owner, field, dice, stream);
+  const direct = invented(owner, field, rng, stream);
   if (!transformed) return direct;
-  const property = invented(owner, transformed.field, dice, stream);
+  const property = invented(owner, transformed.field, rng, stream);
   return (index) =>
     held(transformed.store(toPlain(property(index), transformed.field.domain))) ?? direct(index);
 }
 
 /** A stream depends on nothing but the seed, the locale and its field, so a new column changes no other. */
 export function createStreams(seed: number, locale: string): Streams {
-  const dice = new Dice(locale);
+  const rng = new Rng(locale);
   const byOwner = memo((_field: Field) => new Map<string, Stream>());
   return (owner, field: Column) =>
     entry(byOwner(field), owner, () => {
       const stream = hash(JSON.stringify([seed, owner, field.name]));
-      return streamOf(owner, field, dice, stream);
+      return streamOf(owner, field, rng, stream);
     });
 }

@@ -1,8 +1,8 @@
-import type { Maker } from './dice';
+import type { ValueGenerator } from './rng';
 import * as formats from './formats';
 import { byName, ending, having, nameOf, type NameTable } from './names';
 
-type Text = Maker<string>;
+type Text = ValueGenerator<string>;
 
 function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
@@ -76,7 +76,7 @@ const CODES: NameTable<Text> = [
   [ending('isbn'), ({ faker }) => faker.commerce.isbn({ separator: '' })],
   [ending('mime|mime type'), ({ faker }) => faker.system.mimeType()],
   [ending('file|file name'), fileName],
-  [ending('path'), (dice, index) => `/files/${fileName(dice, index)}`],
+  [ending('path'), (rng, index) => `/files/${fileName(rng, index)}`],
   [ending('user agent'), ({ faker }) => faker.internet.userAgent()],
   [ending('version'), ({ faker }) => faker.system.semver()],
   [ending('gender|sex'), formats.oneOf('female', 'male')],

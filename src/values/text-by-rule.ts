@@ -1,10 +1,10 @@
-import type { Maker } from './dice';
+import type { ValueGenerator } from './rng';
 import * as formats from './formats';
 import { DIGITS, HEX, UPPER, characters } from './formats';
 import { matching } from './patterns';
 import type { Call } from './rules';
 
-type Text = Maker<string>;
+type Text = ValueGenerator<string>;
 
 function shapes(...sources: string[]): Text[] {
   return sources.map((source) => matching(source));
@@ -67,7 +67,7 @@ const BY_RULE: Readonly<Record<string, readonly Text[]>> = {
   isiso4217currencycode: [({ faker }) => faker.finance.currencyCode()],
   islatitude: [latitude],
   islongitude: [longitude],
-  islatlong: [(dice, index) => `${latitude(dice, index)},${longitude(dice, index)}`],
+  islatlong: [(rng, index) => `${latitude(rng, index)},${longitude(rng, index)}`],
   isnumberstring: [formats.whole, ...shapes('[1-9]\\d{9}')],
   isdecimal: MONEY,
   iscurrency: MONEY,
@@ -83,7 +83,7 @@ const BY_RULE: Readonly<Record<string, readonly Text[]>> = {
   isbase32: [characters(UPPER, 16)],
   isbase58: shapes('[a-k1-9]{16}'),
   isbase64: [formats.base64],
-  isdatauri: [(dice, index) => `data:text/plain;base64,${formats.base64(dice, index)}`],
+  isdatauri: [(rng, index) => `data:text/plain;base64,${formats.base64(rng, index)}`],
   ismagneturi: shapes('magnet:\\?xt=urn:btih:[a-f0-9]{40}'),
   ismimetype: [({ faker }) => faker.system.mimeType()],
   issemver: [({ faker }) => faker.system.semver()],
@@ -123,14 +123,14 @@ function atListedHosts({ name, args: [options] }: Call): Text[] {
   const { host_whitelist: hosts } = Object(options) as { host_whitelist?: unknown };
   return (Array.isArray(hosts) ? hosts : []).map(
     (host): Text =>
-      (dice, index) =>
+      (rng, index) =>
         name === 'isemail'
-          ? `${formats.username(dice, index)}@${host}`
-          : `https://${host}/${formats.slug(dice, index)}`,
+          ? `${formats.username(rng, index)}@${host}`
+          : `https://${host}/${formats.slug(rng, index)}`,
   );
 }
 
-export function formatMakers(calls: readonly Call[]): Text[] {
+export function formatGenerators(calls: readonly Call[]): Text[] {
   return calls.flatMap((call) => [
     ...atListedHosts(call),
     ...((Object.hasOwn(BY_RULE, call.name) && BY_RULE[call.name]) || []),

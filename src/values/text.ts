@@ -1,13 +1,13 @@
 import type { Field, StringDomain } from '../model/domain';
 import { characters } from '../model/text';
-import type { Dice, Maker } from './dice';
+import type { Rng, ValueGenerator } from './rng';
 import * as formats from './formats';
-import { matching, patternMakers } from './patterns';
+import { matching, patternGenerators } from './patterns';
 import { callsOf, type Call } from './rules';
 import { isCode, textByName, word } from './text-by-name';
-import { formatMakers } from './text-by-rule';
+import { formatGenerators } from './text-by-rule';
 
-type Text = Maker<string>;
+type Text = ValueGenerator<string>;
 type Edit = (text: string) => string;
 
 /** Control characters, and those that MySQL's three-byte UTF-8 cannot store. */
@@ -55,7 +55,7 @@ function extend(text: string, extra: string, maxLength: number): string {
   return text.slice(0, Math.max(0, Math.min(at, room))) + extra + text.slice(at);
 }
 
-function lengthen(text: string, { minLength, maxLength }: StringDomain, { random }: Dice): string {
+function lengthen(text: string, { minLength, maxLength }: StringDomain, { random }: Rng): string {
   if (text.length >= minLength) return text;
   const alphabet = /[a-z]/.test(text) ? formats.LOWER : /[A-Z]/.test(text) ? formats.UPPER : formats.DIGITS;
   return extend(text, random.characters(alphabet, minLength - text.length), maxLength);
@@ -70,31 +70,31 @@ export function numbered(text: string, number: number, { maxLength }: StringDoma
 export function takesNumber(owner: string, field: Field): boolean {
   const calls = callsOf(field);
   if (calls.some(({ name }) => name === 'isemail' || name === 'isurl')) return true;
-  return formatMakers(calls).length === 0 && !isCode(owner, field.name);
+  return formatGenerators(calls).length === 0 && !isCode(owner, field.name);
 }
 
 /** Best first. A pattern comes after the name, since a real name that matches beats one made to match. */
-export function textMakers(owner: string, field: Field, domain: StringDomain): Text[] {
+export function textGenerators(owner: string, field: Field, domain: StringDomain): Text[] {
   const calls = callsOf(field);
   const edits = editsFor(calls);
   const named = textByName(owner, field.name, domain.maxLength);
   const edited =
     (make: Text): Text =>
-    (dice, index) =>
-      edits.reduce((text, edit) => edit(text), make(dice, index));
+    (rng, index) =>
+      edits.reduce((text, edit) => edit(text), make(rng, index));
   const padded =
     (make: Text): Text =>
-    (dice, index) =>
-      lengthen(make(dice, index), domain, dice);
+    (rng, index) =>
+      lengthen(make(rng, index), domain, rng);
   const fitted = (make: Text): Text =>
-    padded((dice, index) => shorten(edited(make)(dice, index).replace(UNSAFE, '').trim(), domain));
-  const formatted = formatMakers(calls).map((make) => padded(edited(make)));
+    padded((rng, index) => shorten(edited(make)(rng, index).replace(UNSAFE, '').trim(), domain));
+  const formatted = formatGenerators(calls).map((make) => padded(edited(make)));
   const shorter = named === formats.email ? [formats.email, formats.shortEmail].map(edited).map(padded) : [];
   return [
     ...formatted,
     ...shorter,
     fitted(named),
-    ...patternMakers(calls, formatted[0] ?? named).map(edited),
+    ...patternGenerators(calls, formatted[0] ?? named).map(edited),
     ...[word, formats.code, formats.password, ...LAST_RESORTS].map(fitted),
     ...OTHER_SCRIPTS,
   ];

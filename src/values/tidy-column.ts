@@ -6,16 +6,16 @@ import type { Column, Table } from '../model/schema';
 import type { Row } from '../model/state';
 import { put, type Cells } from './draft';
 import { defaultOf } from './fill';
-import type { Budget, Judge } from './judge';
-import type { OpenCase, Readers } from './readers';
+import type { Budget, DemandChecker } from './demand-checker';
+import type { OpenCase, FieldUsage } from './field-usage';
 import { REMEMBERED, type Streams } from './suggest';
 import { Watch } from './watch';
 
 export interface Tidying {
   readonly streams: Streams;
   readonly setting: Setting;
-  readonly readers: Readers;
-  readonly judge: Judge;
+  readonly readers: FieldUsage;
+  readonly checker: DemandChecker;
   /** For looking at single rows; the judge has its own, for whole searches. */
   readonly glances: Budget;
   /** Whether the field may get this value in place of the solver's. */
@@ -99,7 +99,7 @@ export class ColumnTidier {
 
   private concernsOf(row: Row): Concern[] {
     return this.watches
-      .filter((watch) => watch.concerns(row) && !this.tidying.judge.spares(watch.reader, row))
+      .filter((watch) => watch.concerns(row) && !this.tidying.checker.spares(watch.reader, row))
       .map((watch) => ({ watch, outcome: watch.outcome(row) }));
   }
 
@@ -134,13 +134,13 @@ export class ColumnTidier {
   /** Gives the value to the cell and the tied inputs if everything still holds, and says whether it did. */
   private exchange(row: Cells, value: Value, concerns: readonly Concern[], ties: readonly Tie[]): boolean {
     const { table, column, rows } = this;
-    const { judge, readers, setting } = this.tidying;
+    const { checker, readers, setting } = this.tidying;
     const solved = row.get(column.name) ?? null;
     const exempt = table.uniques.filter((unique) => !isCovered(table, unique, row, setting));
     const assign = (each: Value): void => {
       put(row, column, each);
       for (const { owner, name } of ties) owner.inputs.set(name, each);
-      judge.changed(table.name);
+      checker.changed(table.name);
     };
     assign(value);
     const holds =
@@ -148,12 +148,14 @@ export class ColumnTidier {
       exempt.every(
         (unique) =>
           !isCovered(table, unique, row, setting) ||
-          (judge.budget.spend(rows.length) && uniqueFault(table, unique, rows, setting) === undefined),
+          (checker.budget.spend(rows.length) && uniqueFault(table, unique, rows, setting) === undefined),
       ) &&
-      ties.every(({ owner, name }) => readers.ofInput(owner, name).every((reader) => judge.holds(reader))) &&
+      ties.every(({ owner, name }) =>
+        readers.ofInput(owner, name).every((reader) => checker.holds(reader)),
+      ) &&
       concerns.every(
         ({ watch, outcome }) =>
-          (outcome !== undefined && watch.outcome(row) === outcome) || judge.holds(watch.reader),
+          (outcome !== undefined && watch.outcome(row) === outcome) || checker.holds(watch.reader),
       );
     if (!holds) assign(solved);
     return holds;

@@ -6,9 +6,9 @@ import { rowsOf, type State } from '../model/state';
 import type { Cells, Draft } from './draft';
 import { inputIndex } from './fill';
 import { separateIncrements } from './increments';
-import { Budget, Judge } from './judge';
+import { Budget, DemandChecker } from './demand-checker';
 import { isIncrement } from './keys';
-import type { OpenCase, Readers } from './readers';
+import type { OpenCase, FieldUsage } from './field-usage';
 import type { Streams } from './suggest';
 import { ColumnTidier, type Tidying } from './tidy-column';
 import { TimeOrder } from './time-order';
@@ -23,7 +23,7 @@ export interface Filled {
   readonly draft: Draft;
   readonly state: State;
   readonly cases: readonly OpenCase[];
-  readonly readers: Readers;
+  readonly readers: FieldUsage;
 }
 
 type Columns = ReadonlySet<Column | undefined>;
@@ -63,7 +63,7 @@ function tidyCells({ draft, state }: Filled, schema: Schema, keys: Columns, tidy
   });
   jobs.forEach(({ table, column, solved }, done) => {
     tidying.glances.divide(jobs.length - done);
-    tidying.judge.budget.divide(jobs.length - done);
+    tidying.checker.budget.divide(jobs.length - done);
     const rows = rowsOf(state, table.name);
     const tidier = new ColumnTidier(table, column, rows, tidying);
     for (const [index, row] of solved.entries()) {
@@ -99,13 +99,13 @@ function makePlausible(
     ];
   });
   jobs.forEach((job, done) => {
-    tidying.judge.budget.divide(jobs.length - done);
+    tidying.checker.budget.divide(jobs.length - done);
     job();
   });
 }
 
 /** An input never becomes NULL: TypeORM drops or refuses a condition on one. */
-function tidyInputs(owner: OpenCase, { streams, readers, judge, mayTake }: Tidying): void {
+function tidyInputs(owner: OpenCase, { streams, readers, checker, mayTake }: Tidying): void {
   for (const input of owner.case.inputs.filter(({ captured }) => !captured)) {
     const solved = owner.inputs.get(input.name) ?? null;
     const demands = readers.ofInput(owner, input.name);
@@ -114,7 +114,7 @@ function tidyInputs(owner: OpenCase, { streams, readers, judge, mayTake }: Tidyi
       if (value === solved) break;
       if (value === null || !mayTake(input, value)) continue;
       owner.inputs.set(input.name, value);
-      if (demands.every((reader) => judge.holds(reader))) break;
+      if (demands.every((reader) => checker.holds(reader))) break;
       owner.inputs.set(input.name, solved);
     }
   }
@@ -133,19 +133,19 @@ export function tidy(
   const mayTake = (field: Field, value: Value): boolean =>
     value === null ||
     !(leave.has(field) || readers.delicate.has(field) || (typeof value === 'string' && /[^ -~]/.test(value)));
-  const judge = new Judge(state, setting, new Budget(WORK.cells));
-  const tidying = { streams, setting, readers, judge, glances: new Budget(WORK.glances), mayTake };
+  const checker = new DemandChecker(state, setting, new Budget(WORK.cells));
+  const tidying = { streams, setting, readers, checker, glances: new Budget(WORK.glances), mayTake };
   const keys = keyColumns(schema);
   tidyCells(filled, schema, keys, tidying);
 
-  judge.budget.add(WORK.rows);
+  checker.budget.add(WORK.rows);
   makePlausible(filled, schema, keys, leave, tidying);
 
-  judge.budget.add(WORK.inputs);
+  checker.budget.add(WORK.inputs);
   const open = cases.filter(({ settled }) => !settled);
   open.forEach((owner, done) => {
     // Most cases need little, so one may take the share of ten.
-    judge.budget.divide(Math.ceil((open.length - done) / 10));
+    checker.budget.divide(Math.ceil((open.length - done) / 10));
     tidyInputs(owner, tidying);
   });
 }

@@ -1,5 +1,5 @@
 import { SECOND, type Field, type TimeDomain } from '../model/domain';
-import type { Maker } from './dice';
+import type { ValueGenerator } from './rng';
 import { byName, ending, having, type NameTable } from './names';
 import { sizeOf, within } from './numbers';
 
@@ -33,7 +33,7 @@ export function namesThePast({ name }: Field): boolean {
 }
 
 /** Best first. Whatever begins does so before whatever else happens, and expires long after. */
-export function timeMakers(owner: string, field: Field, domain: TimeDomain): Maker<bigint>[] {
+export function timeGenerators(owner: string, field: Field, domain: TimeDomain): ValueGenerator<bigint>[] {
   const [first, last] = byName(YEARS, owner, field.name) ?? LATELY;
   const seconds = { ...domain, step: SECOND };
   const span = domain.step < SECOND && sizeOf(seconds) > 0n ? seconds : domain;

@@ -5,7 +5,7 @@ import { tableOf } from '../model/schema';
 import { rowsOf } from '../model/state';
 import type { Draft } from './draft';
 import { fillInputs, fillTable } from './fill';
-import { Readers } from './readers';
+import { FieldUsage } from './field-usage';
 import { createStreams } from './suggest';
 import { tidy } from './tidy';
 import { mapAll } from './unfillable';
@@ -40,7 +40,7 @@ export function createValues({ seed = 0, locale = 'en' }: { seed?: number; local
         settled: settled.has(inputs),
       }));
       const tables = [...draft.state.keys()].map((name) => tableOf(schema, name)).filter(({ kept }) => !kept);
-      const readers = new Readers(schema, setting.dialect, tables, cases);
+      const readers = new FieldUsage(schema, setting.dialect, tables, cases);
       const state = new Map(draft.state);
       const filling = { streams, setting, settled, readers };
       mapAll(tables, (table) => state.set(table.name, fillTable(table, rowsOf(state, table.name), filling)));

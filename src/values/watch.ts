@@ -3,7 +3,7 @@ import { isTrue, type Scope } from '../model/evaluate/expression';
 import { aliasesOf, and, conjuncts, nodes, type Expr } from '../model/expression';
 import { isAmbiguous, type Setting } from '../model/reading';
 import type { Row } from '../model/state';
-import type { Reader } from './readers';
+import type { CaseDemand } from './field-usage';
 
 /**
  * How a search depends on one column of one of its sources. Most changes to a cell can be seen to leave the
@@ -23,7 +23,7 @@ export class Watch {
   private readonly scopes: readonly Scope[];
 
   constructor(
-    readonly reader: Reader<Search>,
+    readonly reader: CaseDemand<Search>,
     { alias, on, join }: Source,
     column: string,
     { now, dialect }: Setting,

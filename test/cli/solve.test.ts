@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect } from 'chai';
-import { crashOf } from '../../src/plan/alone';
+import { crashOf } from '../../src/plan/single-goal';
 import type { Result } from '../../src/project/result';
 import { BOOK_CASES, BOOK_TABLES, bookModel, books, IMPOSSIBLE } from '../support/book-model';
 import { exited, succeeded, useProjects } from '../support/project';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { shrink } from '../../src/explain/shrink';
+import { shrink } from '../../src/explain/unsat-core';
 
 const upTo = (count: number) => Array.from({ length: count }, (_, at) => at);
 

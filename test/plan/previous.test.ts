@@ -82,7 +82,7 @@ describe('solving with a previous plan', () => {
     }
 
     it('lowers the bound when a case that proved it is edited', async () => {
-      const name = previous.basis?.apart[0] ?? '';
+      const name = previous.basis?.conflictClique[0] ?? '';
       expect((await solveEdited(searching(name, 'SELECT * FROM account', '>= 0'))).lowerBound).to.equal(3);
     });
 

@@ -11,7 +11,7 @@ import {
 import { floorTo, fromPlain, parseDecimal, parseTime, toPlain } from '../../model/plain';
 import type { Column } from '../../model/schema';
 import type { Row } from '../../model/state';
-import { Dice, type Maker } from '../../values/dice';
+import { Rng, type ValueGenerator } from '../../values/rng';
 import * as formats from '../../values/formats';
 import { matching } from '../../values/patterns';
 import { hash } from '../../values/random';
@@ -56,7 +56,7 @@ const FRESH_VALUES = 20;
 /** Each row draws its fresh values from its own stretch of the column's stream. */
 const STRIDE = 7919;
 
-const dice = new Dice('en');
+const rng = new Rng('en');
 const streams = createStreams(0, 'en');
 
 export function literalsIn(sql: string): Literals {
@@ -85,11 +85,11 @@ function lengthsIn({ numbers }: Literals): number[] {
 }
 
 /** A maker that throws has nothing to offer, as when a literal is no regular expression. */
-function drawn({ table, column }: Subject, make: Maker<string>): (cell: Cell) => string | undefined {
+function drawn({ table, column }: Subject, make: ValueGenerator<string>): (cell: Cell) => string | undefined {
   return ({ index }) => {
-    dice.random.start(hash(`${table}.${column.name}`), index);
+    rng.random.start(hash(`${table}.${column.name}`), index);
     try {
-      return make(dice, index);
+      return make(rng, index);
     } catch {
       return undefined;
     }
@@ -122,7 +122,7 @@ function texts(subject: Subject): Alternative[] {
       typeof value === 'string' ? edit(value, index) : undefined;
   const words = literals.strings.filter((text) => text !== '');
   const alphabets = [formats.LOWER, formats.DIGITS, formats.UPPER];
-  const makers = [
+  const generators = [
     ...literals.strings.flatMap(patternsIn).map((source) => matching(source)),
     ...lengthsIn(literals).flatMap((length) =>
       alphabets.map((alphabet) => formats.characters(alphabet, length)),
@@ -161,7 +161,7 @@ function texts(subject: Subject): Alternative[] {
       edited((text) => text + word),
       edited((text) => `${text}${word}${text}`),
     ]),
-    ...makers.map((make) => drawn(subject, make)),
+    ...generators.map((make) => drawn(subject, make)),
     edited((text, index) => `${index.toString(36)}${text}`),
     ...lengthsIn(literals).flatMap((length) =>
       words.map(

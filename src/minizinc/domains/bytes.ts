@@ -2,7 +2,7 @@ import { BYTES } from '../../model/bytes';
 import type { Value } from '../../model/domain';
 import { nodes } from '../../model/expression';
 import type { Member } from './classes';
-import { allows, isLinked, valuesPerKind, type Listed, type PaletteRequest } from './palette';
+import { allows, isLinked, valuesPerKind, type ListedDomain, type DomainRequest } from './candidates';
 
 /** After this many suggestions in a row that are taken or do not fit, a column is taken to have no more. */
 const PATIENCE = 200;
@@ -17,7 +17,7 @@ const holds = ({ field }: Member, value: string): boolean => allows(field, value
  * Bytes are only tested for equality, so the unnamed values of any solution can be exchanged, one for one, for
  * others that every member may hold. With enough of those, the list loses no solution.
  */
-export function bytesPalette(request: PaletteRequest): Listed {
+export function bytesDomain(request: DomainRequest): ListedDomain {
   const { members, atoms, context } = request;
   const constants = atoms.flatMap((atom) => nodes(atom)).filter((node) => node.kind === 'constant');
   const named: Value[] = [

@@ -5,8 +5,8 @@ import type { ColumnRef, Compare, Constant, Expr, InputRef, Like } from '../../m
 import { entry, groupBy, memo } from '../../model/memo';
 import { columnOf, keysOf, tableOf, type ForeignKey, type Table } from '../../model/schema';
 import { rowsOf } from '../../model/state';
-import { Partition } from '../../model/partition';
-import type { Context, Part, World } from '../world';
+import { UnionFind } from '../../model/union-find';
+import type { Context, Part, StateProblem } from '../state-problem';
 
 export type Reference = ColumnRef | InputRef;
 
@@ -63,15 +63,15 @@ export function operandsIn(expr: Expr): Reference[] {
 export class Members {
   private readonly columns = new Map<string, Map<string, Member>>();
   private readonly inputs = new Map<Part, Map<string, Member>>();
-  private readonly partition = new Partition<Member>();
+  private readonly unionFind = new UnionFind<Member>();
 
   constructor(
     private readonly context: Context,
-    private readonly world: World,
+    private readonly problem: StateProblem,
     parts: readonly Part[],
   ) {
     for (const part of parts) for (const step of part.steps) this.addStep(part, step);
-    const open = [...world.open.keys()].map((name) => tableOf(context.schema, name));
+    const open = [...problem.open.keys()].map((name) => tableOf(context.schema, name));
     for (const table of open) this.addTable(table);
     // A nullable foreign key matters once anything uses one of its columns, as another foreign key may.
     const pending = new Set(open.flatMap((table) => table.foreignKeys.map((key) => ({ table, key }))));
@@ -89,13 +89,13 @@ export class Members {
       name,
       () => {
         const owner = tableOf(this.context.schema, table);
-        const given = new Set(rowsOf(this.world.base, table).map((row) => row.get(name) ?? null));
+        const given = new Set(rowsOf(this.problem.base, table).map((row) => row.get(name) ?? null));
         given.delete(null);
         const isKey = keysOf(owner).some(({ columns }) => columns.includes(name));
         return this.add({
           owner: table,
           field: columnOf(owner, name),
-          cells: this.world.open.get(table)?.slots ?? 0,
+          cells: this.problem.open.get(table)?.slots ?? 0,
           isKey,
           given: [...given],
         });
@@ -125,11 +125,11 @@ export class Members {
 
   /** The foreign keys by which rows that stay as they are may refer to new ones. */
   referencesFromBase(): { table: Table; key: ForeignKey }[] {
-    return [...this.world.base].flatMap(([name, rows]) => {
+    return [...this.problem.base].flatMap(([name, rows]) => {
       const table = tableOf(this.context.schema, name);
       const keys = table.foreignKeys.filter(
         (key) =>
-          this.world.open.has(key.table) &&
+          this.problem.open.has(key.table) &&
           !table.kept &&
           rows.some((row) => key.columns.every((column) => (row.get(column) ?? null) !== null)),
       );
@@ -138,7 +138,7 @@ export class Members {
   }
 
   classes(): ValueClass[] {
-    return this.partition
+    return this.unionFind
       .groups()
       .map((members) => ({ members, atoms: [...new Set(members.flatMap(({ atoms }) => [...atoms]))] }));
   }
@@ -151,7 +151,7 @@ export class Members {
       used: false,
       counts: false,
     };
-    this.partition.join([added]);
+    this.unionFind.join([added]);
     return added;
   }
 
@@ -185,7 +185,7 @@ export class Members {
       const members = children(atom).flatMap(operandsIn).map(memberOf);
       for (const member of members) member.atoms.add(atom);
       for (const alike of groupBy(members, ({ field }) => field.domain.kind === 'string').values())
-        this.partition.join(alike);
+        this.unionFind.join(alike);
     }
   }
 
@@ -193,7 +193,7 @@ export class Members {
     key.columns.forEach((name, at) => {
       const pair = [this.column(table.name, name), this.column(key.table, key.references[at] ?? name)];
       for (const member of pair) member.used = true;
-      this.partition.join(pair);
+      this.unionFind.join(pair);
     });
   }
 }

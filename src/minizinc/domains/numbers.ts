@@ -24,13 +24,13 @@ import {
   isReference,
   pairsOf,
   valuesPerKind,
-} from './palette';
-import type { Listed, Palette, PaletteRequest, Spare } from './palette';
-import { ascending, bandValues, boundsOf, greatest, least, type Band } from './bands';
-import { rangedPalette } from './ranges';
+} from './candidates';
+import type { ListedDomain, CandidateDomain, DomainRequest, Spare } from './candidates';
+import { ascending, intervalValues, boundsOf, greatest, least, type Interval } from './intervals';
+import { rangedDomain } from './ranges';
 
 /** Where the conditions on a class change their outcome. */
-interface Landmarks {
+interface Breakpoints {
   /** Each is the first value of a band. */
   readonly cuts: Set<bigint>;
   /** Values that an equality names. */
@@ -50,7 +50,7 @@ function isMonotone(expr: Expr): boolean {
 }
 
 /** The first value at which a monotone condition differs from what it is at the band's start. */
-function turningPoint(condition: Expr, { min, max }: Band, type: ValueType, reading: Reading): bigint {
+function turningPoint(condition: Expr, { min, max }: Interval, type: ValueType, reading: Reading): bigint {
   const at = (value: bigint): unknown =>
     FOLDER.is(true, condition, { read: () => fixed(literalOf(value, type)), reading });
   const start = at(min);
@@ -66,22 +66,22 @@ function turningPoint(condition: Expr, { min, max }: Band, type: ValueType, read
 /** False if the atom needs real arithmetic. */
 function mark(
   atom: Compare | Like,
-  span: Band,
+  span: Interval,
   type: ValueType,
   reading: Reading,
-  marks: Landmarks,
+  breakpoints: Breakpoints,
 ): boolean {
   return pairsOf(atom).every((pair) => {
     const [closed, open] = [pair.find(isClosed), pair.find((side) => !isClosed(side))];
     if (!open) return true;
     if (!closed) {
-      marks.ordered ||= !isEquality(atom);
+      breakpoints.ordered ||= !isEquality(atom);
       return pair.every((side) => isReference(side) && referencesIn(side)[0]?.type.kind !== 'boolean');
     }
     if (!isReference(open)) {
       if (!isMonotone(open)) return false;
       for (const op of ['<', '<='] as const)
-        marks.cuts.add(
+        breakpoints.cuts.add(
           turningPoint(
             compare(asCompared(open, reading.second), op, asCompared(closed, reading.second)),
             span,
@@ -93,14 +93,14 @@ function mark(
     }
     const value = closedValue(asCompared(closed, reading.second), reading);
     if (value === null || typeof value === 'string') return true;
-    const top = value.top * 10n ** BigInt(scaleOf(type));
+    const numerator = value.numerator * 10n ** BigInt(scaleOf(type));
     const [below, above] = [
-      floorTo(top, value.bottom) / value.bottom,
-      ceilTo(top, value.bottom) / value.bottom,
+      floorTo(numerator, value.denominator) / value.denominator,
+      ceilTo(numerator, value.denominator) / value.denominator,
     ];
-    if (isEquality(atom)) marks.points.add(below);
+    if (isEquality(atom)) breakpoints.points.add(below);
     else if (atom.kind === 'compare')
-      marks.cuts.add((atom.op === '<' || atom.op === '>=') === (open === pair[0]) ? above : below + 1n);
+      breakpoints.cuts.add((atom.op === '<' || atom.op === '>=') === (open === pair[0]) ? above : below + 1n);
     return true;
   });
 }
@@ -126,48 +126,52 @@ function isApproximate(domain: Domain): boolean {
   return domain.kind === 'number' && domain.approximate === true;
 }
 
-function listedPalette(request: PaletteRequest, type: ValueType, marks: Landmarks): Listed {
-  const { members, world } = request;
+function listedDomain(request: DomainRequest, type: ValueType, breakpoints: Breakpoints): ListedDomain {
+  const { members, problem } = request;
   const solved = members.filter(({ cells }) => cells > 0);
   const inClass = (member: Member, values: readonly unknown[]): bigint[] =>
     values.flatMap((value) =>
       typeof value === 'bigint' ? (rescale(value, member.field.domain, type) ?? []) : [],
     );
   const named = new Set([
-    ...marks.points,
+    ...breakpoints.points,
     ...members.flatMap((member) =>
       inClass(member, [...(member.field.oneOf ?? []), ...(isLinked(request) ? member.given : [])]),
     ),
   ]);
   const bounds = solved.map(({ field }) => boundsOf(field.domain, type));
-  const cuts = new Set([...marks.cuts, ...bounds.flatMap(({ min, max }) => [min, max + 1n])]);
-  if (marks.ordered) for (const point of named) cuts.add(point).add(point + 1n);
+  const cuts = new Set([...breakpoints.cuts, ...bounds.flatMap(({ min, max }) => [min, max + 1n])]);
+  if (breakpoints.ordered) for (const point of named) cuts.add(point).add(point + 1n);
   const edges = [...cuts].sort(ascending);
   const each = valuesPerKind(request);
   const isTime = type.kind !== 'number';
 
   const accepts = (member: Member, value: bigint): boolean => {
     const own = rescale(value, type, member.field.domain);
-    return own !== undefined && allows(member.field, own, world.relaxation !== undefined);
+    return own !== undefined && allows(member.field, own, problem.relaxation !== undefined);
   };
   const values = new Set<bigint>();
-  const bands = edges.slice(1).map((end, at): Band => ({ min: edges[at] ?? end, max: end - 1n }));
+  const intervals = edges.slice(1).map((end, at): Interval => ({ min: edges[at] ?? end, max: end - 1n }));
   // SQLite compares times as text, so the very instant that a condition names may fall on either side.
-  const usable = bands.filter(
-    ({ min, max }) => world.reach === 'full' || type.kind !== 'timestamp' || max - min >= SECOND,
+  const usable = intervals.filter(
+    ({ min, max }) => problem.reach === 'full' || type.kind !== 'timestamp' || max - min >= SECOND,
   );
   for (const step of new Set(bounds.map((bound) => bound.step))) {
     const takers = solved.filter(({ field }, at) => bounds[at]?.step === step && !field.oneOf);
-    for (const band of usable) {
+    for (const interval of usable) {
       const inside = takers.filter(
         ({ field }) =>
-          boundsOf(field.domain, type).min <= band.min && band.max <= boundsOf(field.domain, type).max,
+          boundsOf(field.domain, type).min <= interval.min &&
+          interval.max <= boundsOf(field.domain, type).max,
       );
       if (inside.length === 0) continue;
       const usableValue = (value: bigint): boolean =>
         !named.has(value) && inside.every((member) => accepts(member, value));
-      const edged = { low: marks.cuts.has(band.min), high: marks.cuts.has(band.max + 1n) };
-      for (const value of bandValues(band, {
+      const edged = {
+        low: breakpoints.cuts.has(interval.min),
+        high: breakpoints.cuts.has(interval.max + 1n),
+      };
+      for (const value of intervalValues(interval, {
         each,
         units: unitsFor(type, step),
         isTime,
@@ -177,19 +181,19 @@ function listedPalette(request: PaletteRequest, type: ValueType, marks: Landmark
         values.add(value);
     }
   }
-  const standIns = world.relaxation && new Set(values);
+  const standIns = problem.relaxation && new Set(values);
   for (const point of named) values.add(point);
 
   const spares = (member: Member): Spare[] => {
     const { min, max, step } = boundsOf(member.field.domain, type);
-    return bands.flatMap((band) => {
-      const taken = [...values].filter((value) => value >= band.min && value <= band.max);
-      const first = ceilTo(greatest([band.min, min, ...taken.map((value) => value + 1n)]), step);
-      const last = least([band.max, max]);
+    return intervals.flatMap((interval) => {
+      const taken = [...values].filter((value) => value >= interval.min && value <= interval.max);
+      const first = ceilTo(greatest([interval.min, min, ...taken.map((value) => value + 1n)]), step);
+      const last = least([interval.max, max]);
       function* more(): Generator<bigint, void> {
         for (let value = first; value <= last; value += step) if (accepts(member, value)) yield value;
       }
-      return last - first >= (BigInt(world.open.get(member.owner)?.weights?.at(-1) ?? 0) * step) / 2n &&
+      return last - first >= (BigInt(problem.open.get(member.owner)?.weights?.at(-1) ?? 0) * step) / 2n &&
         !member.field.oneOf
         ? [{ value: first, more }]
         : [];
@@ -200,25 +204,25 @@ function listedPalette(request: PaletteRequest, type: ValueType, marks: Landmark
     nodes(atom).some((node) => node.kind === 'constant' && scaleOf(node.type) >= scaleOf(type)),
   );
   const complete =
-    !members.some(({ field }) => isApproximate(field.domain)) || !(fine || (crowded && marks.ordered));
+    !members.some(({ field }) => isApproximate(field.domain)) || !(fine || (crowded && breakpoints.ordered));
   return { kind: 'listed', type, values: [...values], standIns, spares, complete };
 }
 
 /** The values for a class of numbers or times. */
-export function numberPalette(request: PaletteRequest): Palette {
-  const { members, atoms, context, world } = request;
+export function numberDomain(request: DomainRequest): CandidateDomain {
+  const { members, atoms, context, problem } = request;
   const type = commonType(members.map(({ field }) => field.domain));
   const bounds = members.map(({ field }) => boundsOf(field.domain, type));
   const span = { min: least(bounds.map(({ min }) => min)), max: greatest(bounds.map(({ max }) => max)) };
-  const marks: Landmarks = { cuts: new Set(), points: new Set(), ordered: false };
+  const breakpoints: Breakpoints = { cuts: new Set(), points: new Set(), ordered: false };
   const listable =
     !members.some(({ counts }) => counts) &&
     atoms.every((atom) => {
       const readings =
         hasInexactQuotient(atom) || nodes(atom).some(({ kind }) => kind === 'now') ? [false, true] : [false];
-      return readings.every((second) => mark(atom, span, type, { ...context.setting, second }, marks));
+      return readings.every((second) => mark(atom, span, type, { ...context.setting, second }, breakpoints));
     });
   const mixedSteps = new Set(bounds.map(({ step }) => step)).size > 1;
-  if (listable && !(world.reach === 'full' && mixedSteps)) return listedPalette(request, type, marks);
-  return rangedPalette(request, !members.some(({ field }) => isApproximate(field.domain)));
+  if (listable && !(problem.reach === 'full' && mixedSteps)) return listedDomain(request, type, breakpoints);
+  return rangedDomain(request, !members.some(({ field }) => isApproximate(field.domain)));
 }

@@ -96,11 +96,11 @@ export function witnesses({ patterns, lengths, maxLength, each, bothCases }: Wit
 
   let layer = new Map([[nodeAt(patterns.map((pattern) => closure(pattern, [0]))), ['']]]);
   for (let length = 0; length <= Math.min(longest, maxLength) && nodes.size <= NODE_LIMIT; length++) {
-    const band = lengths.filter((bound) => bound <= length).length;
+    const interval = lengths.filter((bound) => bound <= length).length;
     const following = new Map<Node, string[]>();
     for (const [node, texts] of layer) {
       keep(
-        entry(found, `${node.outcome}:${band}`, () => []),
+        entry(found, `${node.outcome}:${interval}`, () => []),
         texts,
         '',
       );

@@ -1,7 +1,7 @@
 import { nodes, typeOf, type Compare, type Expr, type Like } from '../../model/expression';
 import { patternOf } from '../encode/conditions';
 import { referencesIn } from './classes';
-import { closedValue, isClosed, isEquality, isReference, pairsOf, type PaletteRequest } from './palette';
+import { closedValue, isClosed, isEquality, isReference, pairsOf, type DomainRequest } from './candidates';
 import type { Pattern } from './patterns';
 
 /** What the conditions on a class of strings ask about. */
@@ -26,7 +26,7 @@ const LENGTHS_TO_VARY = [1, 2, 3, 5, 8, 13, 21];
 function askAbout(
   atom: Compare | Like,
   pair: [Expr, Expr],
-  request: PaletteRequest,
+  request: DomainRequest,
   questions: Questions,
 ): void {
   const reading = { ...request.context.setting, second: false };
@@ -46,7 +46,7 @@ function askAbout(
   }
   if (value === null) return;
   if (typeof value !== 'string') {
-    const length = Number(value.top / value.bottom);
+    const length = Number(value.numerator / value.denominator);
     if (length >= 0) questions.lengths.add(length).add(length + 1);
   } else if (atom.kind === 'like' && open === pair[0]) {
     const ways = atom.letterCase === 'either' ? [false, true] : [false];
@@ -54,7 +54,7 @@ function askAbout(
       `${atom.letterCase}${value}${atom.collation ?? ''}`,
       ways.map((second) => patternOf(atom, value, { ...reading, second })),
     );
-    questions.bothCases ||= atom.letterCase === 'ignored' && request.world.reach === 'full';
+    questions.bothCases ||= atom.letterCase === 'ignored' && request.problem.reach === 'full';
   } else if (!isEquality(atom)) questions.bounds.add(value);
   if (referencesIn(atom).length === 1 && !(isEquality(atom) && isReference(open))) {
     const shape = JSON.stringify(atom, (key, each: unknown) =>
@@ -64,7 +64,7 @@ function askAbout(
   }
 }
 
-export function questionsOf(request: PaletteRequest): Questions {
+export function questionsOf(request: DomainRequest): Questions {
   const questions: Questions = {
     named: new Set(),
     bounds: new Set(),

@@ -2,23 +2,23 @@ import { DAY, HOUR, SECOND } from '../../model/domain';
 import { children, nodes, scaleOf, type Constant } from '../../model/expression';
 import { ceilTo, floorTo } from '../../model/plain';
 import { timeOf } from '../../model/reading';
-import { boundsOf, greatest, least, ORDINARY_TIME, type Band } from './bands';
+import { boundsOf, greatest, least, ORDINARY_TIME, type Interval } from './intervals';
 import type { Member } from './classes';
-import { isEquality, type PaletteRequest, type Ranged } from './palette';
+import { isEquality, type DomainRequest, type RangedDomain } from './candidates';
 
 type Typed = Pick<Constant, 'type' | 'value'>;
 
 /** From this size up, a whole number can stand next to a bound that has decimals. */
 const LARGE = 20n;
 
-function givenValues({ members }: PaletteRequest): Typed[] {
+function givenValues({ members }: DomainRequest): Typed[] {
   return members.flatMap(({ field, given }) =>
     [...given, ...(field.oneOf ?? [])].map((value) => ({ type: field.domain, value })),
   );
 }
 
 /** The constants that a class meets: numbers rounded away from zero, and times. */
-function constantsOf(request: PaletteRequest): { numbers: bigint[]; times: bigint[] } {
+function constantsOf(request: DomainRequest): { numbers: bigint[]; times: bigint[] } {
   const { atoms, context } = request;
   const named = atoms
     .flatMap((atom) => nodes(atom))
@@ -38,7 +38,7 @@ function constantsOf(request: PaletteRequest): { numbers: bigint[]; times: bigin
 }
 
 /** The decimal places that values need to meet the constants. The solver may crawl through finer steps one by one. */
-function placesOf(request: PaletteRequest): number {
+function placesOf(request: DomainRequest): number {
   const isSmall = ({ type, value }: Typed): boolean =>
     typeof value === 'bigint' && (value < 0n ? -value : value) < LARGE * 10n ** BigInt(scaleOf(type));
   const telling = request.atoms.flatMap((atom) => {
@@ -57,19 +57,19 @@ function placesOf(request: PaletteRequest): number {
 }
 
 /** The part of the range that lies in the window, or else as wide a part at its nearer end. */
-function clip(range: Band, window: Band): Band {
+function clip(range: Interval, window: Interval): Interval {
   const width = window.max - window.min;
   const min = greatest([range.min, least([window.min, range.max - width])]);
   return { min, max: least([range.max, min + width]) };
 }
 
 /** Near, a variable takes round values of about the size of the constants that its class meets. */
-export function rangedPalette(request: PaletteRequest, complete: boolean): Ranged {
+export function rangedDomain(request: DomainRequest, complete: boolean): RangedDomain {
   const { numbers, times } = constantsOf(request);
   const places = placesOf(request);
   const size = greatest([0n, ...numbers, ...numbers.map((value) => -value)]);
 
-  const windowOf = ({ field: { domain } }: Member): Band & { step: bigint } => {
+  const windowOf = ({ field: { domain } }: Member): Interval & { step: bigint } => {
     if (domain.kind === 'date' || domain.kind === 'timestamp') {
       const anchors = times.length > 0 ? times : [ORDINARY_TIME];
       const reach = 2n * size + 30n * DAY;
@@ -88,9 +88,9 @@ export function rangedPalette(request: PaletteRequest, complete: boolean): Range
     return { min: numbers.some((value) => value < 0n) ? -reach : 0n, max: reach, step };
   };
 
-  const rangeOf: Ranged['rangeOf'] = (member) => {
+  const rangeOf: RangedDomain['rangeOf'] = (member) => {
     const range = boundsOf(member.field.domain, member.field.domain);
-    if (request.world.reach === 'full' || member.field.oneOf) return range;
+    if (request.problem.reach === 'full' || member.field.oneOf) return range;
     const window = windowOf(member);
     const clipped = clip(range, window);
     return { ...clipped, step: clipped.max - clipped.min >= 4n * window.step ? window.step : range.step };

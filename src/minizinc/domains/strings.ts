@@ -10,23 +10,23 @@ import {
   collationsIn,
   isLinked,
   valuesPerKind,
-  type Listed,
-  type PaletteRequest,
+  type ListedDomain,
+  type DomainRequest,
   type Spare,
-} from './palette';
+} from './candidates';
 import { questionsOf } from './questions';
 import { around, fillsGaps, inOtherCases, madeTexts, ofLength, spliced, variantsOf } from './texts';
 
 const LONGEST_PADDED = 255;
 
 /** The values for a class of strings: those that conditions name, and a few of each kind that they tell apart. */
-export function stringPalette(request: PaletteRequest): Listed {
-  const { members, context, world } = request;
+export function stringDomain(request: DomainRequest): ListedDomain {
+  const { members, context, problem } = request;
   const type = commonType(members.map(({ field }) => field.domain));
   const collation: Collation = type.kind === 'string' ? type.collation : 'binary';
   const questions = questionsOf(request);
   const each = valuesPerKind(request);
-  const full = world.reach === 'full';
+  const full = problem.reach === 'full';
   const given = members.flatMap(({ field, given: own }) => [
     ...(field.oneOf ?? []),
     ...(isLinked(request) ? own : []),
@@ -69,7 +69,7 @@ export function stringPalette(request: PaletteRequest): Listed {
     return outcomes.map(Number).join('');
   };
   const accepts = ({ field }: Member, text: string): boolean =>
-    allows(field, text, world.relaxation !== undefined);
+    allows(field, text, problem.relaxation !== undefined);
   // The full stop keeps trailing spaces, which a test may tell apart.
   const fold = (text: string): string => collationKey(`${text}.`, collation);
   const taken = new Set([...named].map(fold));
@@ -166,7 +166,7 @@ export function stringPalette(request: PaletteRequest): Listed {
     kind: 'listed',
     type,
     values: [...new Set(values)],
-    standIns: world.relaxation && new Set(standIns.filter((text) => !named.has(text))),
+    standIns: problem.relaxation && new Set(standIns.filter((text) => !named.has(text))),
     spares,
     complete,
   };

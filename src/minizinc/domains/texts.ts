@@ -1,8 +1,8 @@
 import { entry } from '../../model/memo';
 import { ANY_ONE, ANY_RUN, characters, compareText } from '../../model/text';
-import type { Context } from '../world';
+import type { Context } from '../state-problem';
 import type { Member } from './classes';
-import type { PaletteRequest } from './palette';
+import type { DomainRequest } from './candidates';
 import { witnesses, type Pattern } from './patterns';
 import type { Questions } from './questions';
 
@@ -65,7 +65,7 @@ const knownWitnesses = new WeakMap<object, Map<string, ReturnType<typeof witness
 
 /** Texts made to meet every combination of the patterns and lengths. */
 export function madeTexts(
-  request: PaletteRequest,
+  request: DomainRequest,
   questions: Questions,
   each: number,
 ): ReturnType<typeof witnesses> {

@@ -4,13 +4,19 @@ import type { Value, ValueType } from '../../model/domain';
 import { scaleOf, type Constant } from '../../model/expression';
 import { ceilTo, floorTo, toPlain } from '../../model/plain';
 import { collationKey, compareText } from '../../model/text';
-import { ascending } from '../domains/bands';
-import { bytesPalette } from '../domains/bytes';
+import { ascending } from '../domains/intervals';
+import { bytesDomain } from '../domains/bytes';
 import type { Member, ValueClass } from '../domains/classes';
-import { numberPalette, rescale } from '../domains/numbers';
-import { allows, collationsIn, isEquality, isReference, pairsOf } from '../domains/palette';
-import type { Listed, Palette, PaletteRequest, Present, Ranged } from '../domains/palette';
-import { stringPalette } from '../domains/strings';
+import { numberDomain, rescale } from '../domains/numbers';
+import { allows, collationsIn, isEquality, isReference, pairsOf } from '../domains/candidates';
+import type {
+  ListedDomain,
+  CandidateDomain,
+  DomainRequest,
+  Present,
+  RangedDomain,
+} from '../domains/candidates';
+import { stringDomain } from '../domains/strings';
 import type { Int } from '../terms/terms';
 import { constant, readWide } from '../terms/wide';
 import { always, fixed, literalOf, NULL, type Operand, type Options } from './operand';
@@ -38,12 +44,12 @@ export function fixedCell(value: Value, type: ValueType): Cell {
   return { operand: fixed(literalOf(value, type)), read: () => value };
 }
 
-function paletteFor(request: PaletteRequest): Palette {
+function paletteFor(request: DomainRequest): CandidateDomain {
   const [{ owner, field }] = request.members as [Member];
   const { domain } = field;
-  if (domain.kind === 'string') return stringPalette(request);
-  if (isBytes(domain)) return bytesPalette(request);
-  if (domain.kind !== 'boolean' && domain.kind !== 'opaque') return numberPalette(request);
+  if (domain.kind === 'string') return stringDomain(request);
+  if (isBytes(domain)) return bytesDomain(request);
+  if (domain.kind !== 'boolean' && domain.kind !== 'opaque') return numberDomain(request);
   const examples = (): Value[] =>
     Array.from({ length: request.members[0]?.cells ?? 0 }, (_, index) =>
       request.context.suggest(owner, field, index),
@@ -66,20 +72,20 @@ function order(a: Present, b: Present, type: ValueType): number {
 
 /** Makes the variables of one class. */
 export class ClassCells {
-  readonly palette: Palette;
+  readonly candidates: CandidateDomain;
   private readonly sorted: readonly Present[] = [];
   private readonly options: Options = { values: [], ranked: false };
   private readonly allowed = new Map<Member, number[]>();
   private keysFixed = false;
 
   constructor(
-    private readonly request: PaletteRequest,
+    private readonly request: DomainRequest,
     private readonly operations: Operations,
   ) {
-    const palette = (this.palette = paletteFor(request));
-    if (palette.kind === 'ranged') return;
-    const sorted = (this.sorted = palette.values.toSorted((a, b) => order(a, b, palette.type)));
-    const { type } = palette;
+    const candidates = (this.candidates = paletteFor(request));
+    if (candidates.kind === 'ranged') return;
+    const sorted = (this.sorted = candidates.values.toSorted((a, b) => order(a, b, candidates.type)));
+    const { type } = candidates;
     const values = [null, ...sorted.map((value) => literalOf(value, type))];
     const ranked =
       sorted.every((value, at) => at === 0 || order(sorted[at - 1] ?? value, value, type) < 0) &&
@@ -100,41 +106,43 @@ export class ClassCells {
 
   /** What the numbers that a list's variables take stand for. */
   legend(): string | undefined {
-    const { palette } = this;
-    if (palette.kind === 'ranged') return undefined;
+    const { candidates } = this;
+    if (candidates.kind === 'ranged') return undefined;
     const names = new Set(
       this.request.members.map(({ owner, field }) => `${owner}${owner ? '.' : ':'}${field.name}`),
     );
     const values = this.sorted
       .slice(0, 40)
-      .map((value, at) => `${at + 1} = ${JSON.stringify(toPlain(value, palette.type))}`);
+      .map((value, at) => `${at + 1} = ${JSON.stringify(toPlain(value, candidates.type))}`);
     return `${[...names].slice(0, 4).join(', ')}: ${['0 = NULL', ...values].join(', ')}`;
   }
 
   /** Undefined if the member can hold no value at all. */
   variable(member: Member, name: string): Cell | undefined {
-    const { palette } = this;
-    if (palette.kind === 'ranged') return this.number(member, name, palette);
-    const [first, ...rest] = [...(member.field.nullable ? [0] : []), ...this.indexesFor(member, palette)];
+    const { candidates } = this;
+    if (candidates.kind === 'ranged') return this.number(member, name, candidates);
+    const [first, ...rest] = [...(member.field.nullable ? [0] : []), ...this.indexesFor(member, candidates)];
     return first === undefined
       ? undefined
-      : this.pick(member, this.operations.terms.among(name, [first, ...rest]), palette);
+      : this.pick(member, this.operations.terms.among(name, [first, ...rest]), candidates);
   }
 
   /** A cell with this value, if the value is on the member's list. */
   holding(member: Member, value: Value | undefined): Cell | undefined {
-    const { palette } = this;
-    if (value === undefined || palette.kind === 'ranged') return undefined;
-    const cells = this.indexesFor(member, palette).map((index) => this.pick(member, index, palette));
+    const { candidates } = this;
+    if (value === undefined || candidates.kind === 'ranged') return undefined;
+    const cells = this.indexesFor(member, candidates).map((index) => this.pick(member, index, candidates));
     return cells.find(({ read }) => read(Number) === value);
   }
 
   /** A value for a column that nothing here depends on. */
   resting(member: Member): Cell | undefined {
-    const { palette } = this;
+    const { candidates } = this;
     if (member.field.nullable) return fixedCell(null, member.field.domain);
-    const [first] = palette.kind === 'listed' ? this.indexesFor(member, palette) : [];
-    return first === undefined || palette.kind === 'ranged' ? undefined : this.pick(member, first, palette);
+    const [first] = candidates.kind === 'listed' ? this.indexesFor(member, candidates) : [];
+    return first === undefined || candidates.kind === 'ranged'
+      ? undefined
+      : this.pick(member, first, candidates);
   }
 
   /**
@@ -144,15 +152,17 @@ export class ClassCells {
    * values. Near, it is done for the rest too.
    */
   fixedKeys(member: Member, referenced: readonly Value[]): { named: Cell[]; others: Cell[] } | undefined {
-    const { palette, request } = this;
+    const { candidates, request } = this;
     const sides = request.atoms.flatMap(pairsOf).flat();
     const isPlain =
       request.atoms.every(isEquality) && sides.every((side) => isReference(side) || side.kind === 'constant');
-    if (palette.kind === 'ranged' || !isPlain || member.field.nullable || !this.options.ranked)
+    if (candidates.kind === 'ranged' || !isPlain || member.field.nullable || !this.options.ranked)
       return undefined;
-    const indexes = new Map(this.sorted.map((value, at) => [this.valueFor(member, value, palette), at + 1]));
+    const indexes = new Map(
+      this.sorted.map((value, at) => [this.valueFor(member, value, candidates), at + 1]),
+    );
     const indexesOf = (values: readonly (Value | undefined)[], takers: readonly Member[]): number[] => {
-      const lists = takers.map((each) => new Set(this.indexesFor(each, palette)));
+      const lists = takers.map((each) => new Set(this.indexesFor(each, candidates)));
       const known = [...new Set(values)].flatMap((value) =>
         member.given.includes(value ?? null) ? [] : (indexes.get(value) ?? []),
       );
@@ -166,7 +176,7 @@ export class ClassCells {
     );
     const mentioned = new Set(indexesOf(sides.filter((side) => side.kind === 'constant').map(own), []));
     const given = request.members.flatMap((each) => each.given);
-    const natural = palette.values.map((value) => this.valueFor(member, value, palette));
+    const natural = candidates.values.map((value) => this.valueFor(member, value, candidates));
     const others = indexesOf(
       [...given, ...natural],
       request.members.filter(({ cells }) => cells > 0),
@@ -178,58 +188,61 @@ export class ClassCells {
     if (
       others.length < count ||
       named.length > MOST_NAMED + 2 * member.cells ||
-      (request.world.reach === 'full' && !losesNothing)
+      (request.problem.reach === 'full' && !losesNothing)
     )
       return undefined;
     this.keysFixed = true;
-    const cells = (list: readonly number[]): Cell[] => list.map((index) => this.pick(member, index, palette));
+    const cells = (list: readonly number[]): Cell[] =>
+      list.map((index) => this.pick(member, index, candidates));
     return { named: cells(named), others: cells(others.slice(0, count)) };
   }
 
   /** Makes keys for the copies of slots. Undefined if the class has no values to spare. */
   copiedKeys(member: Member): ((name: string) => CopiedCell) | undefined {
-    const { palette } = this;
-    const spares = palette.kind === 'listed' ? palette.spares(member) : [];
-    if (palette.kind === 'ranged' || spares.length === 0) return undefined;
-    const options = { values: spares.map(({ value }) => literalOf(value, palette.type)), ranked: false };
+    const { candidates } = this;
+    const spares = candidates.kind === 'listed' ? candidates.spares(member) : [];
+    if (candidates.kind === 'ranged' || spares.length === 0) return undefined;
+    const options = { values: spares.map(({ value }) => literalOf(value, candidates.type)), ranked: false };
     const sources = spares.map(({ more }) => more());
     return (name) => {
       const index = this.operations.terms.range(name, 0, spares.length - 1);
       const next = (answer: Answer): Value | undefined => {
         const value = sources[answer(index)]?.next().value;
-        return value === undefined ? undefined : this.valueFor(member, value, palette);
+        return value === undefined ? undefined : this.valueFor(member, value, candidates);
       };
       return { operand: always({ kind: 'pick', index, options, copiesOf: Symbol(name) }), next };
     };
   }
 
-  private valueFor({ field }: Member, value: Present, { type }: Listed): Value | undefined {
+  private valueFor({ field }: Member, value: Present, { type }: ListedDomain): Value | undefined {
     return typeof value === 'bigint' ? rescale(value, type, field.domain) : value;
   }
 
-  private indexesFor(member: Member, palette: Listed): number[] {
+  private indexesFor(member: Member, candidates: ListedDomain): number[] {
     const known = this.allowed.get(member);
     if (known) return known;
     const indexes = this.sorted.flatMap((value, at) => {
-      const own = this.valueFor(member, value, palette) ?? null;
-      return own !== null && allows(member.field, own, palette.standIns?.has(value) ?? false) ? [at + 1] : [];
+      const own = this.valueFor(member, value, candidates) ?? null;
+      return own !== null && allows(member.field, own, candidates.standIns?.has(value) ?? false)
+        ? [at + 1]
+        : [];
     });
     this.allowed.set(member, indexes);
     return indexes;
   }
 
-  private pick(member: Member, index: Int, palette: Listed): Cell {
+  private pick(member: Member, index: Int, candidates: ListedDomain): Cell {
     const read = (answer: Answer): Value => {
       const value = this.sorted[answer(index) - 1];
-      return value === undefined ? null : (this.valueFor(member, value, palette) ?? null);
+      return value === undefined ? null : (this.valueFor(member, value, candidates) ?? null);
     };
     return { operand: index === 0 ? NULL : always({ kind: 'pick', index, options: this.options }), read };
   }
 
-  private number(member: Member, name: string, palette: Ranged): Cell | undefined {
+  private number(member: Member, name: string, candidates: RangedDomain): Cell | undefined {
     const { terms, math } = this.operations;
     const { field } = member;
-    const { min, max, step } = palette.rangeOf(member);
+    const { min, max, step } = candidates.rangeOf(member);
     const [first, last] = [ceilTo(min, step) / step, floorTo(max, step) / step];
     const listed = field.oneOf?.filter(
       (value): value is bigint => typeof value === 'bigint' && value >= min && value <= max,
@@ -237,10 +250,14 @@ export class ClassCells {
     if (first > last || listed?.length === 0)
       return field.nullable ? fixedCell(null, field.domain) : undefined;
     const steps = math.variable(name, first, last);
-    const top = math.multiply(steps, constant(step));
-    if (listed) terms.require(terms.or(listed.map((value) => math.equal(top, constant(value)))));
+    const numerator = math.multiply(steps, constant(step));
+    if (listed) terms.require(terms.or(listed.map((value) => math.equal(numerator, constant(value)))));
     const present = field.nullable ? terms.range(`${name} present`, 0, 1) : 1;
-    const value = { kind: 'exact', top, bottom: constant(10n ** BigInt(scaleOf(field.domain))) } as const;
+    const value = {
+      kind: 'exact',
+      numerator,
+      denominator: constant(10n ** BigInt(scaleOf(field.domain))),
+    } as const;
     return {
       operand: [{ when: terms.equal(present, 1), value }],
       read: (answer) => (answer(present) === 1 ? readWide(steps, answer) * step : null),

@@ -90,8 +90,8 @@ export class Conditions {
       }
       case 'length':
         return operations.map(inner(expr.operand), expr.bytes ? 'bytes' : 'length', (text) => ({
-          top: BigInt(expr.bytes ? Buffer.byteLength(text) : characters(text).length),
-          bottom: 1n,
+          numerator: BigInt(expr.bytes ? Buffer.byteLength(text) : characters(text).length),
+          denominator: 1n,
         }));
       case 'concat':
         return expr.operands.map(inner).reduce((head, tail) => operations.concat(head, tail));

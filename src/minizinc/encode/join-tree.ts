@@ -1,7 +1,7 @@
 import type { Search, Source } from '../../model/case';
 import { aliasesOf, and, TRUE, type Expr } from '../../model/expression';
 import { determinedBy, filtersOf, isToOne } from '../../model/joins';
-import { connected } from '../../model/partition';
+import { connected } from '../../model/union-find';
 import type { Schema } from '../../model/schema';
 
 /**

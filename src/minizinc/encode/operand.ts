@@ -6,8 +6,8 @@ import type { Wide } from '../terms/wide';
 
 /** A number, a boolean or a time. `bottom` is positive. */
 export interface Ratio {
-  readonly top: bigint;
-  readonly bottom: bigint;
+  readonly numerator: bigint;
+  readonly denominator: bigint;
 }
 
 export type Literal = Ratio | string | null;
@@ -32,8 +32,8 @@ export interface Pick {
 /** A fraction that the solver computes. `bottom` is positive. */
 export interface Exact {
   readonly kind: 'exact';
-  readonly top: Wide;
-  readonly bottom: Wide;
+  readonly numerator: Wide;
+  readonly denominator: Wide;
 }
 
 export interface Branch {
@@ -47,7 +47,7 @@ export type Operand = readonly Branch[];
 export const NULL: Operand = [];
 
 export function literalOf(value: Value, type: ValueType): Literal {
-  return typeof value === 'bigint' ? { top: value, bottom: 10n ** BigInt(scaleOf(type)) } : value;
+  return typeof value === 'bigint' ? { numerator: value, denominator: 10n ** BigInt(scaleOf(type)) } : value;
 }
 
 export function always(value: Pick | Exact): Operand {
@@ -60,18 +60,20 @@ export function fixed(literal: Literal): Operand {
     : always({ kind: 'pick', index: 0, options: { values: [literal], ranked: false } });
 }
 
-export function whole(top: bigint): Operand {
-  return fixed({ top, bottom: 1n });
+export function whole(numerator: bigint): Operand {
+  return fixed({ numerator, denominator: 1n });
 }
 
 /** Undefined if the solver decides it. */
 export function knownValue(value: Pick | Exact): Literal | undefined {
   if (value.kind === 'pick')
     return typeof value.index === 'number' ? value.options.values[value.index] : undefined;
-  const { top, bottom } = value;
-  return top.min === top.max && bottom.min === bottom.max ? { top: top.min, bottom: bottom.min } : undefined;
+  const { numerator, denominator } = value;
+  return numerator.min === numerator.max && denominator.min === denominator.max
+    ? { numerator: numerator.min, denominator: denominator.min }
+    : undefined;
 }
 
 export function literalKey(literal: Literal): string {
-  return typeof literal === 'string' ? `'${literal}` : `${literal?.top}/${literal?.bottom}`;
+  return typeof literal === 'string' ? `'${literal}` : `${literal?.numerator}/${literal?.denominator}`;
 }

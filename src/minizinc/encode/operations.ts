@@ -23,11 +23,11 @@ function signOf(left: Present, right: Present, collator: Collator): number {
   if (typeof left === 'string' || typeof right === 'string') {
     return Math.sign(collator.compare(left as string, right as string));
   }
-  return Math.sign(Number(left.top * right.bottom - right.top * left.bottom));
+  return Math.sign(Number(left.numerator * right.denominator - right.numerator * left.denominator));
 }
 
-function exactOf({ top, bottom }: Ratio): Exact {
-  return { kind: 'exact', top: constant(top), bottom: constant(bottom) };
+function exactOf({ numerator, denominator }: Ratio): Exact {
+  return { kind: 'exact', numerator: constant(numerator), denominator: constant(denominator) };
 }
 
 const subsetsOf = memo((_options: Options) => new Map<string, number[]>());
@@ -211,38 +211,44 @@ export class Operations {
   /** Both tops, and the bottom that they then share. */
   private overCommonBottom(left: Exact, right: Exact): [Wide, Wide, Wide] {
     const { math } = this;
-    if (isConstant(left.bottom) && isConstant(right.bottom)) {
-      const [a, b] = [left.bottom.min, right.bottom.min];
+    if (isConstant(left.denominator) && isConstant(right.denominator)) {
+      const [a, b] = [left.denominator.min, right.denominator.min];
       const common = a % b === 0n ? a : b % a === 0n ? b : a * b;
       return [
-        math.multiply(left.top, constant(common / a)),
-        math.multiply(right.top, constant(common / b)),
+        math.multiply(left.numerator, constant(common / a)),
+        math.multiply(right.numerator, constant(common / b)),
         constant(common),
       ];
     }
     return [
-      math.multiply(left.top, right.bottom),
-      math.multiply(right.top, left.bottom),
-      math.multiply(left.bottom, right.bottom),
+      math.multiply(left.numerator, right.denominator),
+      math.multiply(right.numerator, left.denominator),
+      math.multiply(left.denominator, right.denominator),
     ];
   }
 
   private compute(left: Exact, op: Operator, right: Exact): Operand {
     const { math } = this;
-    const branch = (when: Bool, top: Wide, bottom: Wide): Branch => ({
+    const branch = (when: Bool, numerator: Wide, denominator: Wide): Branch => ({
       when,
-      value: { kind: 'exact', top, bottom },
+      value: { kind: 'exact', numerator, denominator },
     });
     if (op === '*')
-      return [branch(true, math.multiply(left.top, right.top), math.multiply(left.bottom, right.bottom))];
-    const [a, b, bottom] = this.overCommonBottom(left, right);
+      return [
+        branch(
+          true,
+          math.multiply(left.numerator, right.numerator),
+          math.multiply(left.denominator, right.denominator),
+        ),
+      ];
+    const [a, b, denominator] = this.overCommonBottom(left, right);
     if (op === '+' || op === '-')
-      return [branch(true, op === '+' ? math.add(a, b) : math.subtract(a, b), bottom)];
+      return [branch(true, op === '+' ? math.add(a, b) : math.subtract(a, b), denominator)];
     if (op === '/')
       return [branch(math.below(ZERO, b), a, b), branch(math.below(b, ZERO), math.negate(a), math.negate(b))];
     const divides = this.terms.not(math.equal(b, ZERO));
     if (divides === false) return [];
     const { quotient, remainder } = math.divide(a, b);
-    return [op === 'div' ? branch(divides, quotient, ONE) : branch(divides, remainder, bottom)];
+    return [op === 'div' ? branch(divides, quotient, ONE) : branch(divides, remainder, denominator)];
   }
 }

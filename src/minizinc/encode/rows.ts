@@ -8,10 +8,10 @@ import { rowsOf, type Row } from '../../model/state';
 import type { Member } from '../domains/classes';
 import type { Bool, Int } from '../terms/terms';
 import type { Wide } from '../terms/wide';
-import type { Canvas } from './canvas';
+import type { EncodingContext } from './context';
 import { fixedCell, type Answer, type Cell } from './cells';
 import { NULL, type Operand } from './operand';
-import { Seating, type Seat } from './seating';
+import { SymmetryBreaking, type SlotPreset } from './symmetry-breaking';
 
 /** A row that a search may hit: one that stays as it is, a slot, or a slot's copies. */
 export interface Candidate {
@@ -43,14 +43,14 @@ export function readSlot({ cells }: Slot, answer: Answer): Row {
 /** Declares each open table's slots, and holds them to the table's checks and keys. */
 export class Rows {
   readonly opened = new Map<string, Slots>();
-  private readonly lanes = new Map<Source, Slot>();
+  private readonly plannedRows = new Map<Source, Slot>();
   private readonly given = new Map<string, Candidate[]>();
 
-  constructor(private readonly canvas: Canvas) {
-    const { context, world, members } = canvas;
+  constructor(private readonly encoding: EncodingContext) {
+    const { context, problem, members } = encoding;
     const references = members.referencesFromBase();
-    const seating = new Seating(canvas);
-    const seated = [...world.open].map(([name, { slots }]) => {
+    const symmetry = new SymmetryBreaking(encoding);
+    const candidateed = [...problem.open].map(([name, { slots }]) => {
       const wanted = (column: string): Value[] =>
         references.flatMap(({ table, key }) =>
           key.table === name && key.references.includes(column)
@@ -58,14 +58,15 @@ export class Rows {
             : [],
         );
       const table = tableOf(context.schema, name);
-      return { table, seats: seating.add(table, slots, wanted) };
+      return { table, presets: symmetry.add(table, slots, wanted) };
     });
-    for (const { table, seats } of seated) this.opened.set(table.name, this.declare(table, seats, seating));
+    for (const { table, presets } of candidateed)
+      this.opened.set(table.name, this.declare(table, presets, symmetry));
     for (const slots of this.opened.values()) this.constrain(slots);
     for (const { table, key } of references) {
       for (const row of this.baseOf(table.name))
-        canvas.terms.require(
-          canvas.terms.implies(canvas.inUse, this.refers(row, table, key, this.rowsOf(key.table))),
+        encoding.terms.require(
+          encoding.terms.implies(encoding.inUse, this.refers(row, table, key, this.rowsOf(key.table))),
         );
     }
   }
@@ -76,21 +77,21 @@ export class Rows {
   }
 
   /** The rows that stay and the one slot planned for a source, if there is one. */
-  laneOf(source: Source): ReadonlySet<Candidate> | undefined {
-    const slot = this.lanes.get(source);
+  plannedRowOf(source: Source): ReadonlySet<Candidate> | undefined {
+    const slot = this.plannedRows.get(source);
     return slot && new Set([...this.baseOf(source.table), slot]);
   }
 
   requireChecks(table: Table, row: Candidate): void {
-    const { terms } = this.canvas;
+    const { terms } = this.encoding;
     for (const { condition } of table.checks)
       terms.require(terms.implies(row.exists, terms.not(this.mayBe(false, condition, row))));
   }
 
   private baseOf(name: string): Candidate[] {
     return entry(this.given, name, () => {
-      const table = tableOf(this.canvas.context.schema, name);
-      return rowsOf(this.canvas.world.base, name).map((row) => {
+      const table = tableOf(this.encoding.context.schema, name);
+      return rowsOf(this.encoding.problem.base, name).map((row) => {
         const operands = new Map<string, Operand>();
         const value = (column: string): Operand =>
           entry(
@@ -103,32 +104,33 @@ export class Rows {
     });
   }
 
-  private declare(table: Table, seats: readonly Seat[], seating: Seating): Slots {
-    const { terms, context, members, prefix } = this.canvas;
-    if (seats.length === 0) return { table, sizes: [], slots: [] };
+  private declare(table: Table, presets: readonly SlotPreset[], symmetry: SymmetryBreaking): Slots {
+    const { terms, context, members, prefix } = this.encoding;
+    if (presets.length === 0) return { table, sizes: [], slots: [] };
     terms.comment(`New rows of ${table.name}`);
     const columns = [...context.solvedColumns(table.name)].map((name) => members.column(table.name, name));
-    const cellFor = (member: Member, seat: Seat, at: number): Cell | undefined => {
-      const cells = this.canvas.cellsOf(member);
-      const known = seat.keys.get(member.field.name) ?? cells.holding(member, seating.valueFor(seat, member));
+    const cellFor = (member: Member, preset: SlotPreset, at: number): Cell | undefined => {
+      const cells = this.encoding.cellsOf(member);
+      const known =
+        preset.keys.get(member.field.name) ?? cells.holding(member, symmetry.valueFor(preset, member));
       if (known) return known;
       if (!member.used && (member.field.nullable || !member.isKey)) return cells.resting(member);
       return cells.variable(member, `${prefix} ${table.name}${at + 1} ${member.field.name}`);
     };
-    const made = seats.map((seat, at) =>
-      columns.map((member) => [member.field.name, cellFor(member, seat, at)] as const),
+    const made = presets.map((preset, at) =>
+      columns.map((member) => [member.field.name, cellFor(member, preset, at)] as const),
     );
     if (!made.every((cells): cells is (readonly [string, Cell])[] => cells.every(([, cell]) => cell)))
       return { table, sizes: [], slots: [] };
 
-    const apart = seats.filter(({ named, lanes }) => named || lanes.length > 0).length;
-    const size = terms.range(`${prefix} ${table.name} rows`, 0, seats.length - apart);
+    const reserved = presets.filter(({ named, plannedRows }) => named || plannedRows.length > 0).length;
+    const size = terms.range(`${prefix} ${table.name} rows`, 0, presets.length - reserved);
     const slots = made.map((entries, at): Slot => {
       const cells = new Map(entries);
       const [counter, least] =
-        at < apart
+        at < reserved
           ? [terms.range(`${prefix} ${table.name}${at + 1} exists`, 0, 1), 1]
-          : [size, at - apart + 1];
+          : [size, at - reserved + 1];
       const slot: Slot = {
         counter,
         least,
@@ -136,15 +138,15 @@ export class Rows {
         cells,
         value: (column) => cells.get(column)?.operand ?? NULL,
       };
-      for (const { sources } of seats[at]?.lanes ?? [])
-        for (const each of sources) this.lanes.set(each, slot);
+      for (const { sources } of presets[at]?.plannedRows ?? [])
+        for (const each of sources) this.plannedRows.set(each, slot);
       return slot;
     });
     return { table, sizes: [...new Set(slots.map(({ counter }) => counter))], slots };
   }
 
   private constrain({ table, slots }: Slots): void {
-    const { terms, world, members, context } = this.canvas;
+    const { terms, problem, members, context } = this.encoding;
     terms.comment(`Checks and keys of ${table.name}`);
     for (const slot of slots) this.requireChecks(table, slot);
     const solved = context.solvedColumns(table.name);
@@ -159,9 +161,9 @@ export class Rows {
     for (const key of table.foreignKeys.filter((each) => members.isEnforced(table, each))) {
       // Near, nothing is its own ancestor unless it has to be.
       const ordered =
-        key.table === table.name && !world.relaxation && (key.acyclic === true || world.reach === 'near');
+        key.table === table.name && !problem.relaxation && (key.acyclic === true || problem.reach === 'near');
       const itself = Number(!key.acyclic && key.columns.every((name) => !columnOf(table, name).nullable));
-      slots.slice(0, world.relaxation?.supported.get(table.name)).forEach((slot, at) => {
+      slots.slice(0, problem.relaxation?.supported.get(table.name)).forEach((slot, at) => {
         const parents = ordered ? rows.slice(0, first + at + itself) : this.rowsOf(key.table);
         terms.require(terms.implies(slot.exists, this.refers(slot, table, key, parents)));
       });
@@ -169,9 +171,9 @@ export class Rows {
   }
 
   private mayBe(outcome: boolean, condition: Expr, row: Candidate): Bool {
-    const { canvas } = this;
-    const scopes = canvas.scopesFor([condition], (reference) => row.value((reference as ColumnRef).column));
-    return canvas.terms.or(scopes.map((scope) => canvas.conditions.is(outcome, condition, scope)));
+    const { encoding } = this;
+    const scopes = encoding.scopesFor([condition], (reference) => row.value((reference as ColumnRef).column));
+    return encoding.terms.or(scopes.map((scope) => encoding.conditions.is(outcome, condition, scope)));
   }
 
   /**
@@ -185,9 +187,9 @@ export class Rows {
     right: Operand,
     key: 'unique' | 'reference',
   ): Bool {
-    const { conditions, world } = this.canvas;
+    const { conditions, problem } = this.encoding;
     const { domain } = columnOf(table, column);
-    const possibly = key === (world.relaxation ? 'reference' : 'unique');
+    const possibly = key === (problem.relaxation ? 'reference' : 'unique');
     const collator = domain.kind === 'string' ? collatorOf(domain.collation, possibly) : undefined;
     return conditions.operations.compare(left, '=', right, collator);
   }
@@ -199,11 +201,11 @@ export class Rows {
     const covered =
       where && !same.includes(false) ? [slot, earlier].map((row) => this.mayBe(true, where, row)) : [];
     const implied = 'counter' in earlier && earlier.counter === slot.counter;
-    return this.canvas.terms.and([slot.exists, implied || earlier.exists, ...same, ...covered]);
+    return this.encoding.terms.and([slot.exists, implied || earlier.exists, ...same, ...covered]);
   }
 
   private refers(row: Candidate, table: Table, key: ForeignKey, parents: readonly Candidate[]): Bool {
-    const { terms, conditions } = this.canvas;
+    const { terms, conditions } = this.encoding;
     const exempt = terms.or(
       key.columns.map((name) => terms.not(conditions.operations.isPresent(row.value(name)))),
     );

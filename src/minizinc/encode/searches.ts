@@ -4,7 +4,7 @@ import { filtersOf } from '../../model/joins';
 import { entry } from '../../model/memo';
 import type { Bool } from '../terms/terms';
 import { constant, narrow, type Wide } from '../terms/wide';
-import type { Canvas } from './canvas';
+import type { EncodingContext } from './context';
 import type { Scope } from './conditions';
 import { joinTree, type JoinTree } from './join-tree';
 import { always, knownValue, NULL, type Operand } from './operand';
@@ -13,7 +13,7 @@ import type { Candidate } from './rows';
 export interface Tables {
   readonly candidates: (table: string) => readonly Candidate[];
   /** The only rows to try for a source, if it has a lane. */
-  readonly lane: (source: Source) => ReadonlySet<Candidate> | undefined;
+  readonly plannedRow: (source: Source) => ReadonlySet<Candidate> | undefined;
   /** How many rows a table has, if some of its candidates stand for many. */
   readonly bulkSize: (table: string) => Wide | undefined;
 }
@@ -25,7 +25,9 @@ function treatsAllHitsAlike(op: Comparison, wanted: Operand): boolean {
   return wanted.every(({ value }) => {
     const known = knownValue(value);
     if (!known || typeof known === 'string') return false;
-    return op === '>=' || op === '<' ? known.top <= known.bottom : known.top < known.bottom;
+    return op === '>=' || op === '<'
+      ? known.numerator <= known.denominator
+      : known.numerator < known.denominator;
   });
 }
 
@@ -34,16 +36,16 @@ class Counter {
   private readonly existences = new Map<JoinTree, Map<string, Bool>>();
 
   constructor(
-    private readonly canvas: Canvas,
+    private readonly encoding: EncodingContext,
     private readonly tables: Tables,
     private readonly scope: Scope,
     /** The position of each bound alias's row among its table's candidates; -1 on the NULL side. */
     private readonly positions: Map<string, number>,
-    private readonly usesLanes: boolean,
+    private readonly usesPlannedRows: boolean,
   ) {}
 
   exists(tree: JoinTree): Bool {
-    const { terms } = this.canvas;
+    const { terms } = this.encoding;
     const key = tree.context.map((alias) => this.positions.get(alias)).join();
     return entry(
       entry(this.existences, tree, () => new Map()),
@@ -53,7 +55,7 @@ class Counter {
   }
 
   count(tree: JoinTree, distinct = false): Wide {
-    const { terms, conditions } = this.canvas;
+    const { terms, conditions } = this.encoding;
     const { math } = conditions.operations;
     if (tree.single) return narrow(terms.count(this.exists(tree)));
     const many = distinct ? [] : tree.branches.filter(({ single }) => !single);
@@ -71,21 +73,21 @@ class Counter {
   private withBranches(passes: Bool, branches: readonly JoinTree[]): Bool {
     const all = [passes];
     for (const branch of branches) if (all.at(-1) !== false) all.push(this.exists(branch));
-    return this.canvas.terms.and(all);
+    return this.encoding.terms.and(all);
   }
 
   /** Visits each row that may pass the tree's own conditions, and a left join's row of NULLs. */
   private forEachRow<Result>(tree: JoinTree, visit: (passes: Bool, row?: Candidate) => Result): Result[] {
-    const { terms, conditions } = this.canvas;
+    const { terms, conditions } = this.encoding;
     const { source, on, filter } = tree;
     const results: Result[] = [];
     const consider = (present: Bool, row?: Candidate): void => {
       const passes = present !== false && terms.and([present, conditions.is(true, filter, this.scope)]);
       if (passes !== false) results.push(visit(passes, row));
     };
-    const lane = this.usesLanes ? this.tables.lane(source) : undefined;
+    const plannedRow = this.usesPlannedRows ? this.tables.plannedRow(source) : undefined;
     const matches = this.tables.candidates(source.table).map((row, at) => {
-      if (lane && !lane.has(row)) return false;
+      if (plannedRow && !plannedRow.has(row)) return false;
       this.positions.set(source.alias, at);
       const matched = terms.and([row.exists, conditions.is(true, on, this.scope)]);
       consider(matched, row);
@@ -100,19 +102,19 @@ class Counter {
 /** The condition under which a step holds in one world. */
 export class Steps {
   constructor(
-    private readonly canvas: Canvas,
+    private readonly encoding: EncodingContext,
     private readonly tables: Tables,
   ) {}
 
   holds(step: Step, input: (name: string) => Operand): Bool {
-    const { terms, conditions } = this.canvas;
+    const { terms, conditions } = this.encoding;
     const positions = new Map<string, number>();
     const rows = new Map(
       step.kind === 'search'
         ? step.sources.map(({ alias, table }) => [alias, this.tables.candidates(table)])
         : [],
     );
-    const scopes = this.canvas.scopesFor(expressionsOf(step), (reference) =>
+    const scopes = this.encoding.scopesFor(expressionsOf(step), (reference) =>
       reference.kind === 'input'
         ? input(reference.name)
         : (rows.get(reference.alias)?.[positions.get(reference.alias) ?? -1]?.value(reference.column) ??
@@ -128,11 +130,11 @@ export class Steps {
   }
 
   private searchHolds(search: Search, scope: Scope, positions: Map<string, number>): Bool {
-    const { terms, conditions, world } = this.canvas;
-    const taken = world.arrangement?.get(search);
+    const { terms, conditions, problem } = this.encoding;
+    const taken = problem.arrangement?.get(search);
     if (taken) return this.arranged(search, taken, scope, positions);
     const counter = new Counter(
-      this.canvas,
+      this.encoding,
       this.tables,
       scope,
       positions,
@@ -140,14 +142,14 @@ export class Steps {
     );
     const wanted = conditions.value(search.count.value, scope);
     const { op } = search.count;
-    if (!world.relaxation) return this.hasCount(counter, search, op, wanted);
+    if (!problem.relaxation) return this.hasCount(counter, search, op, wanted);
 
-    const { enough, matchedOnly } = world.relaxation;
+    const { enough, matchedOnly } = problem.relaxation;
     const plenty = this.hasCount(
       counter,
       search,
       '>=',
-      always({ kind: 'exact', top: constant(BigInt(enough.get(search) ?? 0)), bottom: ONE }),
+      always({ kind: 'exact', numerator: constant(BigInt(enough.get(search) ?? 0)), denominator: ONE }),
     );
     const matched = matchedOnly.has(search)
       ? { ...search, sources: search.sources.map((source) => ({ ...source, join: 'inner' as const })) }
@@ -161,12 +163,12 @@ export class Steps {
   }
 
   private hasCount(counter: Counter, search: Search, op: Comparison, wanted: Operand): Bool {
-    const { terms, conditions, context } = this.canvas;
+    const { terms, conditions, context } = this.encoding;
     const { operations } = conditions;
     const anyHitWillDo = treatsAllHitsAlike(op, wanted);
     const tree = joinTree(search, context.schema, anyHitWillDo ? 'test' : 'count');
     const allows = (count: Wide): Bool =>
-      operations.compare(always({ kind: 'exact', top: count, bottom: ONE }), op, wanted);
+      operations.compare(always({ kind: 'exact', numerator: count, denominator: ONE }), op, wanted);
     // Most counts ask only whether there is a hit, which is far cheaper to state than a sum.
     if (tree.single || anyHitWillDo) {
       const exists = counter.exists(tree);
@@ -189,7 +191,7 @@ export class Steps {
     scope: Scope,
     positions: Map<string, number>,
   ): Bool {
-    const { terms, conditions } = this.canvas;
+    const { terms, conditions } = this.encoding;
     const [{ alias, table }] = search.sources as [Source];
     const filter = and(filtersOf(search));
     const rows = this.tables.candidates(table).map((row, at) => {

@@ -1,11 +1,11 @@
-export interface Strain {
+export interface SearchLimits {
   /** How many dead ends the search may meet. Unlike a time, this gives the same answer on every machine. */
   readonly effort: number;
   /** Whether the model's own search order should lead straight to an answer, so that restarts would only undo it. */
   readonly direct?: boolean;
 }
 
-export interface Run extends Strain {
+export interface Run extends SearchLimits {
   /** The text of a MiniZinc model. */
   readonly model: string;
   /** Aborting ends the run at once. */

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import type { Engine, Outcome, Strain } from './engine';
+import type { Engine, Outcome, SearchLimits } from './engine';
 import { nativeEngines } from './native';
 import { trace } from './trace';
 import { warmUp, WasmEngine } from './wasm';
@@ -62,7 +62,7 @@ export class Pool {
   }
 
   /** `write` is called once an engine is free, so that few models are in memory at a time. */
-  async run(label: string, { effort: asked, direct }: Strain, write: () => string): Promise<Outcome> {
+  async run(label: string, { effort: asked, direct }: SearchLimits, write: () => string): Promise<Outcome> {
     const name = `${String(++this.runs).padStart(4, '0')}-${label}.mzn`;
     if (this.isOutOfTime()) return { status: 'stopped' };
     const engine = await this.take();

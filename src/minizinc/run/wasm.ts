@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { outcomeOf, type Engine, type Message, type Outcome, type Run, type Strain } from './engine';
+import { outcomeOf, type Engine, type Message, type Outcome, type Run, type SearchLimits } from './engine';
 import type { Request, Start } from './worker';
 
 const CLOCK_READS_PER_DEAD_END = 3;
@@ -10,7 +10,7 @@ const CHUFFED = ['--solver', 'chuffed', '--random-seed', '1', '--output-mode', '
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
-function requestFor(model: string, { effort, direct }: Strain): Request {
+function requestFor(model: string, { effort, direct }: SearchLimits): Request {
   const limit = String(CLOCK_READS_TO_START + effort * CLOCK_READS_PER_DEAD_END);
   const order = direct ? ['--switch-to-vsids-after', String(Math.ceil(effort / 2))] : ['--free-search'];
   const args = [...CHUFFED, ...order, '--solver-time-limit', limit, 'model.mzn'];
@@ -55,11 +55,11 @@ async function startWorker(): Promise<Worker> {
 export class WasmEngine implements Engine {
   private worker: Promise<Worker> | undefined = startWorker();
 
-  async run({ model, signal, ...strain }: Run): Promise<Outcome> {
+  async run({ model, signal, ...limits }: Run): Promise<Outcome> {
     try {
       const worker = await (this.worker ??= startWorker());
       if (worker.threadId < 0) throw new Error('its thread has ended');
-      worker.postMessage(requestFor(model, strain));
+      worker.postMessage(requestFor(model, limits));
       const [messages] = (await once(worker, 'message', { signal })) as [Message[]];
       return outcomeOf(messages);
     } catch (error) {

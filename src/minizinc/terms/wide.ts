@@ -87,11 +87,11 @@ export class WideMath {
   }
 
   sum(values: readonly Wide[]): Wide {
-    const room = values.reduce(
+    const bounds = values.reduce(
       (total, value) => total + (value.limbs.length > 1 ? Infinity : largestLimb(value)),
       0,
     );
-    if (room <= LIMB_LIMIT) return narrow(this.terms.sum(values.flatMap(({ limbs }) => limbs)));
+    if (bounds <= LIMB_LIMIT) return narrow(this.terms.sum(values.flatMap(({ limbs }) => limbs)));
     return values.reduce((total, value) => this.add(total, value));
   }
 

@@ -1,31 +1,33 @@
 import type { Operator } from '../expression';
 
 interface Fraction {
-  readonly top: bigint;
+  readonly numerator: bigint;
   /** Positive. */
-  readonly bottom: bigint;
+  readonly denominator: bigint;
 }
 
 /** An integer, an exact fraction, or a float where the database would compute one. */
 export type Quantity = bigint | Fraction | number;
 
 export function scaled(value: bigint, scale: number): Quantity {
-  return scale === 0 ? value : { top: value, bottom: 10n ** BigInt(scale) };
+  return scale === 0 ? value : { numerator: value, denominator: 10n ** BigInt(scale) };
 }
 
 function toFloat(quantity: Quantity): number {
-  return typeof quantity === 'object' ? Number(quantity.top) / Number(quantity.bottom) : Number(quantity);
+  return typeof quantity === 'object'
+    ? Number(quantity.numerator) / Number(quantity.denominator)
+    : Number(quantity);
 }
 
 function toFraction(quantity: bigint | Fraction): Fraction {
-  return typeof quantity === 'bigint' ? { top: quantity, bottom: 1n } : quantity;
+  return typeof quantity === 'bigint' ? { numerator: quantity, denominator: 1n } : quantity;
 }
 
 export function compareQuantities(left: Quantity, right: Quantity): number {
   if (typeof left === 'bigint' && typeof right === 'bigint') return left < right ? -1 : Number(left > right);
   if (typeof left === 'number' || typeof right === 'number') return toFloat(left) - toFloat(right);
   const [a, b] = [toFraction(left), toFraction(right)];
-  return compareQuantities(a.top * b.bottom, b.top * a.bottom);
+  return compareQuantities(a.numerator * b.denominator, b.numerator * a.denominator);
 }
 
 function inFloats(op: Operator, a: number, b: number): number {
@@ -35,13 +37,20 @@ function inFloats(op: Operator, a: number, b: number): number {
 }
 
 function exactly(op: Operator, a: Fraction, b: Fraction): Quantity {
-  const [left, right] = [a.top * b.bottom, b.top * a.bottom];
+  const [left, right] = [a.numerator * b.denominator, b.numerator * a.denominator];
   if (op === 'div') return left / right;
-  if (op === '/') return right < 0n ? { top: -left, bottom: -right } : { top: left, bottom: right };
-  const top =
-    op === '+' ? left + right : op === '-' ? left - right : op === '*' ? a.top * b.top : left % right;
-  const bottom = a.bottom * b.bottom;
-  return bottom === 1n ? top : { top, bottom };
+  if (op === '/')
+    return right < 0n ? { numerator: -left, denominator: -right } : { numerator: left, denominator: right };
+  const numerator =
+    op === '+'
+      ? left + right
+      : op === '-'
+        ? left - right
+        : op === '*'
+          ? a.numerator * b.numerator
+          : left % right;
+  const denominator = a.denominator * b.denominator;
+  return denominator === 1n ? numerator : { numerator, denominator };
 }
 
 /** NULL for a zero divisor. */

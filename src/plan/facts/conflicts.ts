@@ -70,9 +70,10 @@ export function plainContradiction(goal: Goal, facts: Facts): string | undefined
     const [empty] = [...facts.shapeOf(need).masks].filter(([, mask]) => mask === 0n);
     if (empty)
       return `no value of ${need.table}.${empty[0]} meets both its conditions and the column's rules`;
-    const room = facts.pinsOf(need).length > 0 ? 1 : capacityOf(tableOf(facts.context.schema, need.table));
-    if (need.least > room)
-      return `it needs ${need.least} such rows in ${need.table}, which has room for ${room}`;
+    const capacity =
+      facts.pinsOf(need).length > 0 ? 1 : capacityOf(tableOf(facts.context.schema, need.table));
+    if (need.least > capacity)
+      return `it needs ${need.least} such rows in ${need.table}, which has room for ${capacity}`;
   }
   const [clash] = contradictions(facts.of(goal), facts);
   return (

@@ -1,4 +1,4 @@
-import type { Context } from '../../minizinc/world';
+import type { Context } from '../../minizinc/state-problem';
 import { searchesOf, type Search } from '../../model/case';
 import { nodes, TRUE, type Expr } from '../../model/expression';
 import { entry, memo } from '../../model/memo';

@@ -1,62 +1,64 @@
 import type { Solution } from '../../minizinc/program';
 import { trace } from '../../minizinc/run/trace';
 import { rowsOf } from '../../model/state';
-import type { Board } from './board';
+import type { Assignment } from './assignment';
 import { prepare, type Attempt, type Prepared } from './prepare';
 
 /** Takes the solver's rows if the evaluator agrees that they are an improvement. */
-function adopt(board: Board, { attempt, worlds, goals }: Prepared, solution: Solution): boolean {
-  const before = new Map([...worlds.keys()].map((seat) => [seat, seat.state]));
+function adopt(assignment: Assignment, { attempt, problems, goals }: Prepared, solution: Solution): boolean {
+  const before = new Map([...problems.keys()].map((candidate) => [candidate, candidate.state]));
   const rows = (): number =>
-    [...worlds.keys()]
+    [...problems.keys()]
       .flatMap(({ state }) => [...attempt.tables].map((table) => rowsOf(state, table).length))
       .reduce((a, b) => a + b, 0);
   const rowsBefore = rows();
   let valid = true;
-  for (const [seat, world] of worlds) {
-    const state = board.workshop.stateOf(solution, world);
+  for (const [candidate, problem] of problems) {
+    const state = assignment.planner.stateOf(solution, problem);
     if (typeof state === 'string') valid = false;
     else
-      seat.state = new Map([
-        ...seat.state,
+      candidate.state = new Map([
+        ...candidate.state,
         ...[...attempt.tables].map((table) => [table, rowsOf(state, table)] as const),
       ]);
   }
   const placed = (required: boolean): boolean[] =>
-    [...goals].flatMap(([wish, goal]) =>
-      wish.required === required ? [board.homeOf(goal) !== undefined] : [],
+    [...goals].flatMap(([constraint, goal]) =>
+      constraint.required === required ? [assignment.homeOf(goal) !== undefined] : [],
     );
   if (!valid || placed(true).includes(false) || !(placed(false).includes(true) || rows() < rowsBefore)) {
-    for (const [seat, state] of before) seat.state = state;
+    for (const [candidate, state] of before) candidate.state = state;
     return false;
   }
-  for (const [wish, goal] of goals) {
-    const [seat] = [...worlds].find(([, world]) => world === solution.granted.get(wish)) ?? [];
-    if (seat && (!wish.required || board.pinned.has(goal))) board.pinned.set(goal, seat);
+  for (const [constraint, goal] of goals) {
+    const [candidate] =
+      [...problems].find(([, problem]) => problem === solution.granted.get(constraint)) ?? [];
+    if (candidate && (!constraint.required || assignment.pinned.has(goal)))
+      assignment.pinned.set(goal, candidate);
   }
   return true;
 }
 
 /** Runs attempts that change different tables, side by side. Says of each whether it changed the board. */
 export async function run(
-  board: Board,
+  assignment: Assignment,
   attempts: readonly Attempt[],
   label: string,
   effort: number,
 ): Promise<boolean[]> {
-  if (attempts.length === 0 || board.workshop.isOutOfTime()) return [];
-  const prepared = attempts.map((attempt) => prepare(board, attempt));
-  const verdicts = await board.workshop.solve(
+  if (attempts.length === 0 || assignment.planner.isOutOfTime()) return [];
+  const prepared = attempts.map((attempt) => prepare(assignment, attempt));
+  const verdicts = await assignment.planner.solve(
     prepared.map(({ task }) => task),
     { label, effort, insist: true },
   );
   const adopted = prepared.map((each, at) => {
     const verdict = verdicts[at];
-    return verdict?.kind === 'solved' && adopt(board, each, verdict);
+    return verdict?.kind === 'solved' && adopt(assignment, each, verdict);
   });
   if (trace.enabled) {
     const offered = attempts.flatMap(({ offers }) => [...offers.keys()]);
-    trace('%s: of %d goals, %d are left', label, offered.length, board.pending(offered).length);
+    trace('%s: of %d goals, %d are left', label, offered.length, assignment.pending(offered).length);
   }
   return adopted;
 }

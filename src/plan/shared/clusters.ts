@@ -1,12 +1,12 @@
 import { searchesOf, type Search } from '../../model/case';
 import { and, integer, TRUE } from '../../model/expression';
 import { entry } from '../../model/memo';
-import { connected } from '../../model/partition';
+import { connected } from '../../model/union-find';
 import { Usage } from '../columns';
 import { countRange, wantsOneHit } from '../counts';
 import type { Need } from '../facts/extract';
 import { tablesOf, type Goal } from '../goals';
-import type { Workshop } from '../workshop';
+import type { PlannerContext } from '../planner-context';
 
 /** Tables that are solved together, and the goals that they decide. */
 export interface Cluster {
@@ -85,13 +85,13 @@ function searchFor({ table, conditions, least }: Pick<Need, 'table' | 'condition
 export function askedOfHubs(
   goal: Goal,
   hubs: ReadonlySet<string>,
-  { maker, facts, context }: Workshop,
+  { goalFactory, facts, context }: PlannerContext,
 ): Goal[] {
   const steps = goal.parts.flatMap((part) => part.steps);
   const within = steps.filter((step) => tablesOf([step]).every((table) => hubs.has(table)));
   const beyond = searchesOf(steps).filter((step) => !within.includes(step));
   const needs = beyond.flatMap((search) => facts.needs(search, countRange(search).least));
-  const essential = maker.of(
+  const essential = goalFactory.of(
     [...within, ...needs.filter(({ table }) => hubs.has(table)).map(searchFor)],
     goal.parts.flatMap(({ inputs }) => inputs),
   );
@@ -105,6 +105,6 @@ export function askedOfHubs(
             .keysOf(table)
             .filter((key) => hubs.has(key.table) && key.columns.some((name) => usage.of(table).has(name))),
     )
-    .map(({ table }) => maker.of([searchFor({ table, conditions: [], least: DISTINCT_PARENTS })], []));
+    .map(({ table }) => goalFactory.of([searchFor({ table, conditions: [], least: DISTINCT_PARENTS })], []));
   return [{ ...essential, parts, key: parts.map(({ key }) => key).join('\n') }, ...parents];
 }

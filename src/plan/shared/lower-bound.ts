@@ -1,10 +1,10 @@
-import { disprove, proofTask } from '../alone';
+import { disprove, proofTask } from '../single-goal';
 import { weightOf } from '../batches';
 import { largestClique } from '../facts/clique';
 import type { Goal } from '../goals';
 import { Usage } from '../columns';
 
-import type { Board } from './board';
+import type { Assignment } from './assignment';
 
 const PAIRS = 60;
 /** The size of one round's questions: a better bound is not worth a long wait. */
@@ -16,24 +16,25 @@ const EFFORT = 3000;
  * A set of goals that conflict pairwise. While it is smaller than the number of states, the solver
  * is asked about pairs that never hold together, starting with those nearest to a larger set.
  */
-export async function goalsApart(board: Board): Promise<Goal[]> {
-  const { workshop, conflicts, goals, seats } = board;
+export async function findConflictClique(assignment: Assignment): Promise<Goal[]> {
+  const { planner, conflicts, goals, candidates } = assignment;
   let clique = largestClique(goals, conflicts);
-  if (clique.length >= seats.length) return clique;
-  const homes = new Map(goals.map((goal) => [goal, board.homesOf(goal)]));
+  if (clique.length >= candidates.length) return clique;
+  const homes = new Map(goals.map((goal) => [goal, assignment.homesOf(goal)]));
   const tables = new Map(
-    goals.map((goal) => [goal, new Usage(workshop.context.schema, goal.parts).withParents(goal.tables)]),
+    goals.map((goal) => [goal, new Usage(planner.context.schema, goal.parts).withParents(goal.tables)]),
   );
   const mayConflict = (a: Goal, b: Goal): boolean =>
-    !homes.get(a)?.some((seat) => homes.get(b)?.includes(seat)) &&
+    !homes.get(a)?.some((candidate) => homes.get(b)?.includes(candidate)) &&
     [...(tables.get(a) ?? [])].some((table) => tables.get(b)?.has(table));
   // The goals that later states were made for are the likeliest to conflict.
   const lateness = (goal: Goal): number =>
-    seats.findIndex((seat) => homes.get(goal)?.includes(seat)) - (homes.get(goal)?.length ?? 0);
+    candidates.findIndex((candidate) => homes.get(goal)?.includes(candidate)) -
+    (homes.get(goal)?.length ?? 0);
   const suspects = goals.toSorted((a, b) => lateness(b) - lateness(a)).slice(0, PAIRS);
   const asked = new Set<string>();
 
-  for (let round = 0; round < ROUNDS && clique.length < seats.length; round++) {
+  for (let round = 0; round < ROUNDS && clique.length < candidates.length; round++) {
     const pairs: [Goal, Goal][] = [];
     let weight = 0;
     for (const a of suspects) {
@@ -47,10 +48,10 @@ export async function goalsApart(board: Board): Promise<Goal[]> {
         if (!key || asked.has(key)) continue;
         asked.add(key);
         pairs.push([a, b]);
-        weight += weightOf(proofTask([a, b], workshop));
+        weight += weightOf(proofTask([a, b], planner));
       }
     }
-    const proofs = await disprove(pairs, workshop, EFFORT);
+    const proofs = await disprove(pairs, planner, EFFORT);
     if (!proofs.includes(true)) break;
     for (const [at, [a, b]] of pairs.entries()) if (proofs[at]) conflicts.add(a, b);
     clique = largestClique(goals, conflicts);

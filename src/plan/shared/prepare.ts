@@ -1,10 +1,10 @@
-import type { Task, Wish } from '../../minizinc/program';
-import type { World } from '../../minizinc/world';
+import type { Task, SoftConstraint } from '../../minizinc/program';
+import type { StateProblem } from '../../minizinc/state-problem';
 import type { State } from '../../model/state';
 import { labelOf, type Goal, type GoalPart } from '../goals';
-import { openingsFor, ROOMS, type Room } from '../sizes';
+import { tableBoundsFor, SEARCH_BOUNDS, type SearchBounds } from '../table-bounds';
 import { fearsRowsIn, rowsInTheWay, withInputs } from './appending';
-import type { Board, Seat } from './board';
+import type { Assignment, CandidateState } from './assignment';
 
 /** A try at placing goals, by solving some tables of some states again. */
 export interface Attempt {
@@ -15,21 +15,21 @@ export interface Attempt {
   /** Whether rows that hold a key which an offered goal names are solved again even so. */
   readonly evicts?: boolean;
   /** The goals to place, each with the states to try. */
-  readonly offers: ReadonlyMap<Goal, readonly Seat[]>;
+  readonly offers: ReadonlyMap<Goal, readonly CandidateState[]>;
   /** Whether goals that are already placed may move to another of the states. */
   readonly movable?: boolean;
-  readonly room?: Room;
+  readonly bounds?: SearchBounds;
 }
 
 export interface Prepared {
   readonly attempt: Attempt;
   readonly task: Task;
-  readonly worlds: ReadonlyMap<Seat, World>;
-  readonly goals: ReadonlyMap<Wish, Goal>;
+  readonly problems: ReadonlyMap<CandidateState, StateProblem>;
+  readonly goals: ReadonlyMap<SoftConstraint, Goal>;
 }
 
 interface Choice {
-  readonly seat: Seat;
+  readonly candidate: CandidateState;
   readonly parts: readonly GoalPart[];
 }
 
@@ -38,14 +38,14 @@ const MOVES = 4;
 
 /** The parts that the solver must see to. Undefined if one that it cannot change fails on the state. */
 export function openParts(
-  board: Board,
+  assignment: Assignment,
   goal: Goal,
-  seat: Seat,
+  candidate: CandidateState,
   tables: ReadonlySet<string>,
 ): GoalPart[] | undefined {
-  const { judge } = board.workshop;
+  const { checker } = assignment.planner;
   const open = goal.parts.filter(
-    (part) => part.tables.some((table) => tables.has(table)) || !judge.inputsFor(part, seat.state),
+    (part) => part.tables.some((table) => tables.has(table)) || !checker.inputsFor(part, candidate.state),
   );
   const isStuck = (part: GoalPart): boolean =>
     part.tables.length > 0 && !part.tables.some((table) => tables.has(table));
@@ -53,26 +53,31 @@ export function openParts(
 }
 
 /** The placed goals that the attempt could break, each with the states that it may end up in. */
-function protectedGoals(board: Board, attempt: Attempt, seats: readonly Seat[]): Map<Goal, readonly Seat[]> {
+function protectedGoals(
+  assignment: Assignment,
+  attempt: Attempt,
+  candidates: readonly CandidateState[],
+): Map<Goal, readonly CandidateState[]> {
   const { tables, offers, movable } = attempt;
-  const rank = board.rankSeats();
-  const movesTo = (goal: Goal): Seat[] =>
+  const rank = assignment.rankCandidates();
+  const movesTo = (goal: Goal): CandidateState[] =>
     rank(goal)
-      .filter(({ seat }) => seats.includes(seat))
+      .filter(({ candidate }) => candidates.includes(candidate))
       .slice(0, MOVES)
-      .map(({ seat }) => seat);
-  const kept = new Map<Goal, readonly Seat[]>();
-  for (const goal of board.touching(tables)) {
-    const homes = offers.has(goal) ? [] : board.homesOf(goal);
-    const pin = homes.find((seat) => seat === board.pinned.get(goal));
-    const refuge = homes.find((seat) => !seats.includes(seat));
-    if (pin && refuge && seats.includes(pin) && pin.id === undefined) board.pinned.set(goal, refuge);
-    const stays = pin?.id !== undefined && seats.includes(pin);
+      .map(({ candidate }) => candidate);
+  const kept = new Map<Goal, readonly CandidateState[]>();
+  for (const goal of assignment.touching(tables)) {
+    const homes = offers.has(goal) ? [] : assignment.homesOf(goal);
+    const pin = homes.find((candidate) => candidate === assignment.pinned.get(goal));
+    const refuge = homes.find((candidate) => !candidates.includes(candidate));
+    if (pin && refuge && candidates.includes(pin) && pin.id === undefined)
+      assignment.pinned.set(goal, refuge);
+    const stays = pin?.id !== undefined && candidates.includes(pin);
     if (homes.length === 0 || (refuge && !stays)) continue;
     if (movable)
       kept.set(
         goal,
-        seats.filter((seat) => homes.includes(seat) || movesTo(goal).includes(seat)),
+        candidates.filter((candidate) => homes.includes(candidate) || movesTo(goal).includes(candidate)),
       );
     else kept.set(goal, pin ? [pin] : homes.slice(-1));
   }
@@ -80,12 +85,18 @@ function protectedGoals(board: Board, attempt: Attempt, seats: readonly Seat[]):
 }
 
 /** The rows of a state that the attempt leaves as they are. */
-function baseOf(board: Board, { tables, appends, evicts, offers }: Attempt, seat: Seat): State {
-  if (!appends) return new Map([...seat.state].filter(([table]) => !tables.has(table)));
-  const offered = [...offers].flatMap(([goal, seats]) => (evicts && seats.includes(seat) ? [goal] : []));
-  const evicted = rowsInTheWay(offered, seat.state, board.workshop.facts);
+function baseOf(
+  assignment: Assignment,
+  { tables, appends, evicts, offers }: Attempt,
+  candidate: CandidateState,
+): State {
+  if (!appends) return new Map([...candidate.state].filter(([table]) => !tables.has(table)));
+  const offered = [...offers].flatMap(([goal, candidates]) =>
+    evicts && candidates.includes(candidate) ? [goal] : [],
+  );
+  const evicted = rowsInTheWay(offered, candidate.state, assignment.planner.facts);
   return new Map(
-    [...seat.state].map(([table, rows]) => [
+    [...candidate.state].map(([table, rows]) => [
       table,
       tables.has(table) && rows.some((row) => evicted.has(row))
         ? rows.filter((row) => !evicted.has(row))
@@ -95,61 +106,69 @@ function baseOf(board: Board, { tables, appends, evicts, offers }: Attempt, seat
 }
 
 /** States the attempt as a task for the solver. */
-export function prepare(board: Board, attempt: Attempt): Prepared {
+export function prepare(assignment: Assignment, attempt: Attempt): Prepared {
   const { tables, appends, offers } = attempt;
-  const { judge, facts } = board.workshop;
+  const { checker, facts } = assignment.planner;
   const offered = new Set([...offers.values()].flat());
-  const seats = board.seats.filter((seat) => offered.has(seat));
-  const bases = new Map(seats.map((seat) => [seat, baseOf(board, attempt, seat)]));
+  const candidates = assignment.candidates.filter((candidate) => offered.has(candidate));
+  const bases = new Map(candidates.map((candidate) => [candidate, baseOf(assignment, attempt, candidate)]));
   const met = new Set<GoalPart>();
 
   /** When rows stay, a part that already holds only has to go on holding, and may as well keep its inputs. */
-  const reduce = (part: GoalPart, seat: Seat): GoalPart[] => {
-    const inputs = appends && judge.inputsFor(part, bases.get(seat) ?? seat.state);
+  const reduce = (part: GoalPart, candidate: CandidateState): GoalPart[] => {
+    const inputs = appends && checker.inputsFor(part, bases.get(candidate) ?? candidate.state);
     if (!inputs) return [part];
     if (!fearsRowsIn(part, tables)) return [];
     const fixed = { ...withInputs(part, inputs) };
     met.add(fixed);
     return [fixed];
   };
-  const entries = [...protectedGoals(board, attempt, seats), ...offers]
+  const entries = [...protectedGoals(assignment, attempt, candidates), ...offers]
     .map(([goal, options]) => ({
       goal,
-      choices: options.flatMap((seat): Choice[] => {
-        const parts = openParts(board, goal, seat, tables);
-        return parts ? [{ seat, parts: parts.flatMap((part) => reduce(part, seat)) }] : [];
+      choices: options.flatMap((candidate): Choice[] => {
+        const parts = openParts(assignment, goal, candidate, tables);
+        return parts ? [{ candidate, parts: parts.flatMap((part) => reduce(part, candidate)) }] : [];
       }),
     }))
     .filter(({ goal, choices }) => offers.has(goal) || choices.every(({ parts }) => parts.length > 0));
 
-  const worldFor = (seat: Seat, base: State): World => {
+  const problemFor = (candidate: CandidateState, base: State): StateProblem => {
     const present = entries.flatMap(({ goal, choices }) =>
-      choices.flatMap((choice) => (choice.seat === seat ? [{ goal, parts: choice.parts }] : [])),
+      choices.flatMap((choice) => (choice.candidate === candidate ? [{ goal, parts: choice.parts }] : [])),
     );
     const unmet = new Set(present.flatMap(({ parts }) => parts.filter((part) => !met.has(part))));
-    const rooms = [attempt.room ?? ROOMS[0], ...present.flatMap(({ goal }) => board.rooms.get(goal) ?? [])];
-    const room = ROOMS.findLast((each) => rooms.includes(each)) ?? ROOMS[0];
+    const searchBounds = [
+      attempt.bounds ?? SEARCH_BOUNDS[0],
+      ...present.flatMap(({ goal }) => assignment.searchBounds.get(goal) ?? []),
+    ];
+    const bounds = SEARCH_BOUNDS.findLast((each) => searchBounds.includes(each)) ?? SEARCH_BOUNDS[0];
     return {
       base,
-      open: openingsFor([...unmet], tables, room, facts, {
-        replaced: appends ? new Map() : seat.state,
+      open: tableBoundsFor([...unmet], tables, bounds, facts, {
+        replaced: appends ? new Map() : candidate.state,
         plansAhead: !attempt.evicts,
       }),
-      reach: rooms.some(({ reach }) => reach === 'full') ? 'full' : 'near',
+      reach: searchBounds.some(({ reach }) => reach === 'full') ? 'full' : 'near',
     };
   };
-  const worlds = new Map([...bases].map(([seat, base]) => [seat, worldFor(seat, base)]));
+  const problems = new Map([...bases].map(([candidate, base]) => [candidate, problemFor(candidate, base)]));
   const goals = new Map(
-    entries.map(({ goal, choices }): [Wish, Goal] => [
+    entries.map(({ goal, choices }): [SoftConstraint, Goal] => [
       {
         label: labelOf(goal),
         required: !offers.has(goal),
-        choices: choices.flatMap(({ seat, parts }) =>
-          [...worlds].flatMap(([each, world]) => (each === seat ? [{ world, parts }] : [])),
+        choices: choices.flatMap(({ candidate, parts }) =>
+          [...problems].flatMap(([each, problem]) => (each === candidate ? [{ problem, parts }] : [])),
         ),
       },
       goal,
     ]),
   );
-  return { attempt, task: { worlds: [...worlds.values()], wishes: [...goals.keys()] }, worlds, goals };
+  return {
+    attempt,
+    task: { problems: [...problems.values()], constraints: [...goals.keys()] },
+    problems,
+    goals,
+  };
 }

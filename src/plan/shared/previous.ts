@@ -1,4 +1,4 @@
-import type { Context } from '../../minizinc/world';
+import type { Context } from '../../minizinc/state-problem';
 import type { Case } from '../../model/case';
 import { stateFault, tableFault } from '../../model/evaluate/integrity';
 import { caseFault } from '../../model/evaluate/steps';
@@ -7,7 +7,7 @@ import { fromPlain } from '../../model/plain';
 import type { Group, Plan } from '../../model/plan';
 import { tableOf, type PlainRow, type Table } from '../../model/schema';
 import { emptyState, readValues, unlessMistyped, type Inputs, type Row, type State } from '../../model/state';
-import type { Board, Seat } from './board';
+import type { Assignment, CandidateState } from './assignment';
 
 /** A stored row under today's schema: without the columns that are gone, and with the solved ones that are new. */
 function carryRow(plain: PlainRow, index: number, table: Table, context: Context): Row {
@@ -47,61 +47,65 @@ function carryState({ rows }: Group, context: Context): State {
 export class Previous {
   /** Rows that need no filling. */
   readonly settled = new Set<Row>();
-  private readonly places = new Map<Case, { seat: Seat; inputs: Inputs; heldOn: State }>();
-  private readonly watchers = new Map<Seat, Map<string, Case[]>>();
+  private readonly places = new Map<Case, { candidate: CandidateState; inputs: Inputs; heldOn: State }>();
+  private readonly watchers = new Map<CandidateState, Map<string, Case[]>>();
 
   /** Puts the plan's states on the board, and pins each goal that still holds where it was. */
   constructor(
     plan: Plan,
-    private readonly board: Board,
+    private readonly assignment: Assignment,
   ) {
-    const { context, judge } = board.workshop;
+    const { context, checker } = assignment.planner;
     const goals = new Map(
-      board.goals.flatMap((goal) => goal.cases.map((each) => [each.name, { goal, each }] as const)),
+      assignment.goals.flatMap((goal) => goal.cases.map((each) => [each.name, { goal, each }] as const)),
     );
     for (const group of plan.groups) {
-      const seat = { id: group.id, state: carryState(group, context) };
-      board.seats.push(seat);
-      if (stateFault(context.schema, seat.state, context.setting) === undefined)
-        for (const rows of seat.state.values()) for (const row of rows) this.settled.add(row);
+      const candidate = { id: group.id, state: carryState(group, context) };
+      assignment.candidates.push(candidate);
+      if (stateFault(context.schema, candidate.state, context.setting) === undefined)
+        for (const rows of candidate.state.values()) for (const row of rows) this.settled.add(row);
       for (const placed of group.cases) {
         const { goal, each } = goals.get(placed.name) ?? {};
         const inputs =
           each && unlessMistyped(() => readValues(placed.inputs, each.inputs, context.setting.now));
         if (!goal || !each || !inputs) continue;
         for (const part of goal.parts)
-          judge.propose(
+          checker.propose(
             part,
-            seat.state,
+            candidate.state,
             new Map(part.inputs.map(({ name }) => [name, inputs.get(name) ?? null])),
           );
-        if (board.holds(goal, seat)) board.pinned.set(goal, seat);
-        else board.former.set(goal, seat);
-        if (caseFault(each, seat.state, inputs, context.setting) === undefined)
-          this.places.set(each, { seat, inputs, heldOn: seat.state });
+        if (assignment.holds(goal, candidate)) assignment.pinned.set(goal, candidate);
+        else assignment.former.set(goal, candidate);
+        if (caseFault(each, candidate.state, inputs, context.setting) === undefined)
+          this.places.set(each, { candidate, inputs, heldOn: candidate.state });
       }
     }
   }
 
   /** Where the case was and with which inputs, if it still holds there with them. */
-  placeOf(each: Case): { seat: Seat; inputs: Inputs } | undefined {
+  placeOf(each: Case): { candidate: CandidateState; inputs: Inputs } | undefined {
     const place = this.places.get(each);
-    return place && this.board.seats.includes(place.seat) && this.holds(each, place.seat.state)
+    return place &&
+      this.assignment.candidates.includes(place.candidate) &&
+      this.holds(each, place.candidate.state)
       ? place
       : undefined;
   }
 
   /** Whether a change to a table would cost some case its place or its inputs. */
-  wouldDisturb(seat: Seat, table: string, changed: State): boolean {
+  wouldDisturb(candidate: CandidateState, table: string, changed: State): boolean {
     const cases: Case[] = entry(
-      entry(this.watchers, seat, () => new Map()),
+      entry(this.watchers, candidate, () => new Map()),
       table,
       () =>
-        this.board
+        this.assignment
           .touching([table])
-          .flatMap((goal) => goal.cases.filter((each) => this.places.get(each)?.seat === seat)),
+          .flatMap((goal) => goal.cases.filter((each) => this.places.get(each)?.candidate === candidate)),
     );
-    const disturbed = cases.findIndex((each) => !this.holds(each, changed) && this.holds(each, seat.state));
+    const disturbed = cases.findIndex(
+      (each) => !this.holds(each, changed) && this.holds(each, candidate.state),
+    );
     // The case that needs this row is likely to need the next one too.
     if (disturbed > 0) cases.unshift(...cases.splice(disturbed, 1));
     return disturbed >= 0;
@@ -110,7 +114,8 @@ export class Previous {
   private holds(each: Case, state: State): boolean {
     const { inputs = new Map(), heldOn } = this.places.get(each) ?? {};
     return (
-      state === heldOn || caseFault(each, state, inputs, this.board.workshop.context.setting) === undefined
+      state === heldOn ||
+      caseFault(each, state, inputs, this.assignment.planner.context.setting) === undefined
     );
   }
 }

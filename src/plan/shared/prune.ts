@@ -2,40 +2,40 @@ import { referenceFault } from '../../model/evaluate/integrity';
 import { entry } from '../../model/memo';
 import type { ForeignKey, Table } from '../../model/schema';
 import { rowsOf, type State } from '../../model/state';
-import type { Board, Seat } from './board';
+import type { Assignment, CandidateState } from './assignment';
 
 /** Larger tables come from counts, which the solver has already met exactly. */
 const MOST_ROWS = 200;
 
 /** Drops the states that no goal needs, the last first. A state from the previous plan stays while it has its cases. */
-export function dropSpareSeats(board: Board): void {
+export function dropSpareCandidates(assignment: Assignment): void {
   const inUse = new Set(
-    [...board.pinned].flatMap(([goal, seat]) =>
-      seat.id !== undefined && board.holds(goal, seat) ? [seat] : [],
+    [...assignment.pinned].flatMap(([goal, candidate]) =>
+      candidate.id !== undefined && assignment.holds(goal, candidate) ? [candidate] : [],
     ),
   );
-  for (const seat of board.seats.toReversed()) {
-    if (!inUse.has(seat) && board.dependentsOf(seat).length === 0)
-      board.seats = board.seats.filter((other) => other !== seat);
+  for (const candidate of assignment.candidates.toReversed()) {
+    if (!inUse.has(candidate) && assignment.dependentsOf(candidate).length === 0)
+      assignment.candidates = assignment.candidates.filter((other) => other !== candidate);
   }
 }
 
 /** Deletes each row that no goal and no foreign key needs. `mustKeep` can veto a change to a table. */
 export function pruneRows(
-  board: Board,
+  assignment: Assignment,
   within: ReadonlySet<string> | undefined,
-  mustKeep: (seat: Seat, table: string, state: State) => boolean,
+  mustKeep: (candidate: CandidateState, table: string, state: State) => boolean,
 ): void {
-  const { schema } = board.workshop.context;
+  const { schema } = assignment.planner.context;
   const referrers = new Map<string, { table: Table; key: ForeignKey }[]>();
   for (const table of schema.values())
     for (const key of table.foreignKeys) entry(referrers, key.table, () => []).push({ table, key });
 
-  const pruneTable = (seat: Seat, name: string): boolean => {
-    const goals = board.touching([name]);
-    const before = rowsOf(seat.state, name);
+  const pruneTable = (candidate: CandidateState, name: string): boolean => {
+    const goals = assignment.touching([name]);
+    const before = rowsOf(candidate.state, name);
     for (const row of before.toReversed()) {
-      const { state } = seat;
+      const { state } = candidate;
       const smaller = new Map(state).set(
         name,
         rowsOf(state, name).filter((other) => other !== row),
@@ -44,27 +44,32 @@ export function pruneRows(
         referrers
           .get(name)
           ?.some(({ table, key }) => !table.kept && referenceFault(table, key, schema, smaller)) ||
-        mustKeep(seat, name, smaller)
+        mustKeep(candidate, name, smaller)
       )
         continue;
-      seat.state = smaller;
-      const broken = goals.findIndex((goal) => !board.homeOf(goal));
+      candidate.state = smaller;
+      const broken = goals.findIndex((goal) => !assignment.homeOf(goal));
       if (broken < 0) continue;
-      seat.state = state;
+      candidate.state = state;
       // The goal that needed this row is likely to need the next one too.
       goals.unshift(...goals.splice(broken, 1));
     }
-    return rowsOf(seat.state, name).length < before.length;
+    return rowsOf(candidate.state, name).length < before.length;
   };
 
-  for (const seat of board.seats.toReversed()) {
-    const queue = new Set([...(within ?? seat.state.keys())].sort());
+  for (const candidate of assignment.candidates.toReversed()) {
+    const queue = new Set([...(within ?? candidate.state.keys())].sort());
     for (const name of queue) {
       queue.delete(name);
       const table = schema.get(name);
-      if (!table || table.kept || rowsOf(seat.state, name).length > MOST_ROWS || board.workshop.isOutOfTime())
+      if (
+        !table ||
+        table.kept ||
+        rowsOf(candidate.state, name).length > MOST_ROWS ||
+        assignment.planner.isOutOfTime()
+      )
         continue;
-      if (pruneTable(seat, name)) for (const key of table.foreignKeys) queue.add(key.table);
+      if (pruneTable(candidate, name)) for (const key of table.foreignKeys) queue.add(key.table);
     }
   }
 }

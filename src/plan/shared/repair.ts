@@ -1,11 +1,11 @@
 import { entry } from '../../model/memo';
-import { connected } from '../../model/partition';
+import { connected } from '../../model/union-find';
 import { tableOf } from '../../model/schema';
 import { Usage } from '../columns';
 import type { Goal } from '../goals';
-import { ROOMS } from '../sizes';
+import { SEARCH_BOUNDS } from '../table-bounds';
 import { run } from './attempt';
-import type { Board, Seat } from './board';
+import type { Assignment, CandidateState } from './assignment';
 import type { Attempt } from './prepare';
 
 /**
@@ -31,8 +31,8 @@ interface Gap {
 }
 
 /** Splits goals so that the tables of one set share no goal and no foreign key with another's. */
-function independent(board: Board, goals: readonly Goal[]): Gap[] {
-  const { schema } = board.workshop.context;
+function independent(assignment: Assignment, goals: readonly Goal[]): Gap[] {
+  const { schema } = assignment.planner.context;
   const items = goals.map((goal) => ({
     goal,
     tables: new Usage(schema, goal.parts).withParents(goal.tables),
@@ -41,7 +41,7 @@ function independent(board: Board, goals: readonly Goal[]): Gap[] {
   const neighbours = new Map(
     [...open].map((table) => {
       const tied = [
-        ...board.touching([table]).flatMap((goal) => goal.tables),
+        ...assignment.touching([table]).flatMap((goal) => goal.tables),
         ...tableOf(schema, table).foreignKeys.map((key) => key.table),
       ];
       return [table, [...new Set([table, ...tied])].filter((other) => open.has(other))];
@@ -56,67 +56,82 @@ function independent(board: Board, goals: readonly Goal[]): Gap[] {
 }
 
 /** The states that are cheapest to solve again, of those that some goal has yet to try. */
-function lightSeats(board: Board, { tables }: Gap, untried: ReadonlySet<Seat>): Seat[] {
-  const homes = board.touching(tables).map((goal) => board.homesOf(goal));
+function lightCandidates(
+  assignment: Assignment,
+  { tables }: Gap,
+  untried: ReadonlySet<CandidateState>,
+): CandidateState[] {
+  const homes = assignment.touching(tables).map((goal) => assignment.homesOf(goal));
   const loads = [...untried]
-    .map((seat) => ({ seat, load: homes.filter((each) => each.length === 1 && each[0] === seat).length }))
+    .map((candidate) => ({
+      candidate,
+      load: homes.filter((each) => each.length === 1 && each[0] === candidate).length,
+    }))
     .filter(({ load }) => load <= MOST_LOAD)
     .sort((a, b) => a.load - b.load);
   let total = 0;
-  return loads.filter(({ load }, at) => (total += load) <= USUAL_LOAD || at === 0).map(({ seat }) => seat);
+  return loads
+    .filter(({ load }, at) => (total += load) <= USUAL_LOAD || at === 0)
+    .map(({ candidate }) => candidate);
 }
 
 function attemptFor(
-  board: Board,
+  assignment: Assignment,
   gap: Gap,
   remedy: Remedy,
-  untried: (goal: Goal) => readonly Seat[],
+  untried: (goal: Goal) => readonly CandidateState[],
 ): Attempt | undefined {
   const { tables, goals } = gap;
-  const placed = board.touching(tables).length;
+  const placed = assignment.touching(tables).length;
   const [appends, movable] = [remedy === 'append', remedy === 'rearrange'];
   const each = movable ? Math.min(SEATS + 2, Math.floor(MOVABLE_CHOICES / placed)) : SEATS;
   if (each < 2) return undefined;
   const allowed =
-    remedy === 'replace' ? lightSeats(board, gap, new Set(goals.flatMap(untried))) : board.seats;
-  const offers = new Map<Goal, Seat[]>();
+    remedy === 'replace'
+      ? lightCandidates(assignment, gap, new Set(goals.flatMap(untried)))
+      : assignment.candidates;
+  const offers = new Map<Goal, CandidateState[]>();
   let choices = 0;
   for (const goal of goals) {
-    const open = untried(goal).filter((seat) => allowed.includes(seat));
-    const former = open.find((seat) => appends && seat === board.former.get(goal));
-    const seats = former ? [former] : open.slice(0, each);
-    if (seats.length > 0) offers.set(goal, seats);
-    if ((choices += seats.length) >= OFFERS) break;
+    const open = untried(goal).filter((candidate) => allowed.includes(candidate));
+    const former = open.find((candidate) => appends && candidate === assignment.former.get(goal));
+    const candidates = former ? [former] : open.slice(0, each);
+    if (candidates.length > 0) offers.set(goal, candidates);
+    if ((choices += candidates.length) >= OFFERS) break;
   }
-  const room = movable && placed <= FEW_GOALS ? ROOMS[1] : ROOMS[0];
+  const bounds = movable && placed <= FEW_GOALS ? SEARCH_BOUNDS[1] : SEARCH_BOUNDS[0];
 
-  return offers.size > 0 ? { tables, offers, appends, evicts: appends, movable, room } : undefined;
+  return offers.size > 0 ? { tables, offers, appends, evicts: appends, movable, bounds } : undefined;
 }
 
 /** Applies a remedy to the goals that hold nowhere, until each has tried these states or has a place. */
-export async function repair(board: Board, remedy: Remedy, seats = board.seats): Promise<void> {
-  const tried = new Map<Goal, Set<Seat>>();
-  while (!board.workshop.isOutOfTime()) {
-    const rank = board.rankSeats();
-    const untried = (goal: Goal): Seat[] =>
-      rank(goal).flatMap(({ seat, clashes }) =>
-        (remedy === 'rearrange' ? !tried.has(goal) : clashes === 0 && !tried.get(goal)?.has(seat)) &&
-        seats.includes(seat)
-          ? [seat]
+export async function repair(
+  assignment: Assignment,
+  remedy: Remedy,
+  candidates = assignment.candidates,
+): Promise<void> {
+  const tried = new Map<Goal, Set<CandidateState>>();
+  while (!assignment.planner.isOutOfTime()) {
+    const rank = assignment.rankCandidates();
+    const untried = (goal: Goal): CandidateState[] =>
+      rank(goal).flatMap(({ candidate, clashes }) =>
+        (remedy === 'rearrange' ? !tried.has(goal) : clashes === 0 && !tried.get(goal)?.has(candidate)) &&
+        candidates.includes(candidate)
+          ? [candidate]
           : [],
       );
-    const goals = board.pending().filter((goal) => untried(goal).length > 0);
-    const attempts = independent(board, goals).flatMap(
-      (gap) => attemptFor(board, gap, remedy, untried) ?? [],
+    const goals = assignment.pending().filter((goal) => untried(goal).length > 0);
+    const attempts = independent(assignment, goals).flatMap(
+      (gap) => attemptFor(assignment, gap, remedy, untried) ?? [],
     );
     if (attempts.length === 0) return;
     for (const [goal, offered] of attempts.flatMap(({ offers }) => [...offers]))
-      for (const seat of offered) entry(tried, goal, () => new Set()).add(seat);
-    const adopted = await run(board, attempts, remedy, EFFORT[remedy]);
+      for (const candidate of offered) entry(tried, goal, () => new Set()).add(candidate);
+    const adopted = await run(assignment, attempts, remedy, EFFORT[remedy]);
     // New rows may have been too few for all the goals, so those that are left may ask again.
     for (const [at, { appends, offers }] of attempts.entries())
-      if (appends && adopted[at] && board.pending([...offers.keys()]).length < offers.size)
+      if (appends && adopted[at] && assignment.pending([...offers.keys()]).length < offers.size)
         for (const goal of offers.keys()) tried.delete(goal);
-    board.report();
+    assignment.report();
   }
 }

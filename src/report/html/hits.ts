@@ -25,7 +25,7 @@ function runsOf(found: ReadonlySet<Row>, rows: readonly Row[]): Run[] {
 function wantedCount({ count }: Search, inputs: Inputs, reading: Reading): string {
   const value = evaluatorOf(count.value)({ rows: new Map(), inputs, reading });
   const number =
-    typeof value === 'object' && value ? Number(value.top) / Number(value.bottom) : Number(value);
+    typeof value === 'object' && value ? Number(value.numerator) / Number(value.denominator) : Number(value);
   return `${count.op} ${number.toLocaleString('en')}`;
 }
 

@@ -12,7 +12,7 @@ export function plainOf(expr: Expr, { values, now }: Solution): Plain {
   if (expr.kind === 'input') return toPlain(values.get(expr.name) ?? null, expr.type);
   const result = evaluatorOf(expr)({ rows: new Map(), inputs: values, reading: { now, second: false } });
   if (typeof result === 'number') return result;
-  if (typeof result === 'object') return result && Number(result.top) / Number(result.bottom);
+  if (typeof result === 'object') return result && Number(result.numerator) / Number(result.denominator);
   const type = typeOf(expr);
   return toPlain(result, type.kind === 'number' ? { ...type, scale: 0 } : type);
 }

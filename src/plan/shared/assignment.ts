@@ -2,34 +2,34 @@ import { entry } from '../../model/memo';
 import type { State } from '../../model/state';
 import { Conflicts } from '../facts/conflicts';
 import type { Goal } from '../goals';
-import type { Room } from '../sizes';
-import type { Workshop } from '../workshop';
+import type { SearchBounds } from '../table-bounds';
+import type { PlannerContext } from '../planner-context';
 
 /** One of the plan's states while it is being worked on. */
-export interface Seat {
+export interface CandidateState {
   state: State;
   /** Its group's id in the previous plan. */
   readonly id?: number;
 }
 
-export type Ranking = (goal: Goal) => { seat: Seat; clashes: number }[];
+export type Ranking = (goal: Goal) => { candidate: CandidateState; clashes: number }[];
 
 /** The states so far. A goal is placed as long as it holds on any of them. */
-export class Board {
-  seats: Seat[] = [];
+export class Assignment {
+  candidates: CandidateState[] = [];
   readonly conflicts = new Conflicts();
   /** Where the solver put a goal, or means to. It stays true there; other goals hold where they happen to. */
-  readonly pinned = new Map<Goal, Seat>();
+  readonly pinned = new Map<Goal, CandidateState>();
   /** Where a goal that has been edited was in the previous plan. */
-  readonly former = new Map<Goal, Seat>();
+  readonly former = new Map<Goal, CandidateState>();
   /** For a goal that counts only in one state. */
-  readonly tied = new Map<Goal, Seat>();
+  readonly tied = new Map<Goal, CandidateState>();
   /** For a goal that needs more than the least room. */
-  readonly rooms = new Map<Goal, Room>();
+  readonly searchBounds = new Map<Goal, SearchBounds>();
   private byTable = new Map<string, Goal[]>();
   private active: readonly Goal[] = [];
 
-  constructor(readonly workshop: Workshop) {}
+  constructor(readonly planner: PlannerContext) {}
 
   /** The goals that changes to the states must respect. */
   get goals(): readonly Goal[] {
@@ -47,20 +47,22 @@ export class Board {
     return [...new Set([...tables].flatMap((table) => this.byTable.get(table) ?? []))];
   }
 
-  holds(goal: Goal, seat: Seat): boolean {
-    return (this.tied.get(goal) ?? seat) === seat && this.workshop.judge.holds(goal, seat.state);
+  holds(goal: Goal, candidate: CandidateState): boolean {
+    return (
+      (this.tied.get(goal) ?? candidate) === candidate && this.planner.checker.holds(goal, candidate.state)
+    );
   }
 
-  homesOf(goal: Goal): Seat[] {
-    return this.seats.filter((seat) => this.holds(goal, seat));
+  homesOf(goal: Goal): CandidateState[] {
+    return this.candidates.filter((candidate) => this.holds(goal, candidate));
   }
 
   /** The state that the goal is pinned to if it holds there, or else the first on which it does. */
-  homeOf(goal: Goal): Seat | undefined {
+  homeOf(goal: Goal): CandidateState | undefined {
     const pin = this.pinned.get(goal);
-    return pin && this.seats.includes(pin) && this.holds(goal, pin)
+    return pin && this.candidates.includes(pin) && this.holds(goal, pin)
       ? pin
-      : this.seats.find((seat) => this.holds(goal, seat));
+      : this.candidates.find((candidate) => this.holds(goal, candidate));
   }
 
   pending(goals: readonly Goal[] = this.active): Goal[] {
@@ -68,48 +70,50 @@ export class Board {
   }
 
   /** The goals that hold on this state and no other. */
-  dependentsOf(seat: Seat): Goal[] {
+  dependentsOf(candidate: CandidateState): Goal[] {
     return this.active.filter(
       (goal) =>
-        this.holds(goal, seat) && !this.seats.some((other) => other !== seat && this.holds(goal, other)),
+        this.holds(goal, candidate) &&
+        !this.candidates.some((other) => other !== candidate && this.holds(goal, other)),
     );
   }
 
   /** For each goal, the states in order of how few of the goals pinned to them it is known to conflict with. */
-  rankSeats(): Ranking {
-    const marks = new Map(this.seats.map((seat) => [seat, new Set<object>()]));
-    for (const [goal, seat] of this.pinned)
-      if (this.holds(goal, seat)) for (const mark of this.conflicts.marksOf(goal)) marks.get(seat)?.add(mark);
+  rankCandidates(): Ranking {
+    const marks = new Map(this.candidates.map((candidate) => [candidate, new Set<object>()]));
+    for (const [goal, candidate] of this.pinned)
+      if (this.holds(goal, candidate))
+        for (const mark of this.conflicts.marksOf(goal)) marks.get(candidate)?.add(mark);
     return (goal) => {
       const against = this.conflicts.against(goal);
-      const ranked = this.seats.map((seat) => ({
-        seat,
-        clashes: against.filter((mark) => marks.get(seat)?.has(mark)).length,
+      const ranked = this.candidates.map((candidate) => ({
+        candidate,
+        clashes: against.filter((mark) => marks.get(candidate)?.has(mark)).length,
       }));
       return ranked
-        .filter(({ seat }) => (this.tied.get(goal) ?? seat) === seat)
+        .filter(({ candidate }) => (this.tied.get(goal) ?? candidate) === candidate)
         .sort((a, b) => a.clashes - b.clashes);
     };
   }
 
   report(): void {
-    this.workshop.report(
+    this.planner.report(
       this.active.reduce((sum, goal) => sum + (this.homeOf(goal) ? goal.cases.length : 0), 0),
     );
   }
 
   /** Returns a function that puts everything back as it is now. */
   checkpoint(): () => void {
-    const [seats, states, pinned] = [
-      [...this.seats],
-      this.seats.map(({ state }) => state),
+    const [candidates, states, pinned] = [
+      [...this.candidates],
+      this.candidates.map(({ state }) => state),
       new Map(this.pinned),
     ];
     return () => {
-      this.seats = seats;
-      seats.forEach((seat, at) => (seat.state = states[at] ?? seat.state));
+      this.candidates = candidates;
+      candidates.forEach((candidate, at) => (candidate.state = states[at] ?? candidate.state));
       this.pinned.clear();
-      for (const [goal, seat] of pinned) this.pinned.set(goal, seat);
+      for (const [goal, candidate] of pinned) this.pinned.set(goal, candidate);
     };
   }
 }

@@ -1,4 +1,4 @@
-import type { Opening, World } from '../minizinc/world';
+import type { TableBounds, StateProblem } from '../minizinc/state-problem';
 import { searchesOf, type Search } from '../model/case';
 import { inputsOf } from '../model/expression';
 import { entry, groupBy } from '../model/memo';
@@ -9,12 +9,12 @@ import { countRange, wantedCount, wantsOneHit } from './counts';
 import { capacityOf } from './facts/conflicts';
 import type { Facts, NeedFact } from './facts/facts';
 import type { GoalPart } from './goals';
-import { lanesOf, packRows } from './packing';
+import { plannedRowsOf, packRows } from './packing';
 import { numbersIn, weightsFor } from './weights';
 
 /** How much room a world gets. */
-export interface Room {
-  readonly reach: World['reach'];
+export interface SearchBounds {
+  readonly reach: StateProblem['reach'];
   /** Slots to spare in a table whose rows are counted from above as well as below. */
   readonly spare: number;
   /** The most rows that get a slot each. Beyond it, slots stand for many. */
@@ -24,7 +24,7 @@ export interface Room {
 }
 
 /** Tried in turn for a goal that has no solution yet. */
-export const ROOMS: readonly [Room, Room, ...Room[]] = [
+export const SEARCH_BOUNDS: readonly [SearchBounds, SearchBounds, ...SearchBounds[]] = [
   { reach: 'near', spare: 3, slotsUpTo: 12 },
   { reach: 'full', spare: 4, slotsUpTo: 12 },
   { reach: 'near', spare: 8, slotsUpTo: 150 },
@@ -96,18 +96,18 @@ interface Circumstances {
 }
 
 /** How many slots to open in each table for the parts. */
-export function openingsFor(
+export function tableBoundsFor(
   parts: readonly GoalPart[],
   tables: ReadonlySet<string>,
-  room: Room,
+  bounds: SearchBounds,
   facts: Facts,
   { replaced: current = new Map(), plansAhead = true }: Circumstances = {},
-): Map<string, Opening> {
+): Map<string, TableBounds> {
   const { schema } = facts.context;
   const searches = parts.flatMap((part) =>
     searchesOf(part.steps).map((search) => ({ search, hits: hitsToExpect(search, part) })),
   );
-  const rowsFor = ({ least }: NeedFact): number => (least > room.slotsUpTo ? 1 : least);
+  const rowsFor = ({ least }: NeedFact): number => (least > bounds.slotsUpTo ? 1 : least);
   const needs = groupBy(
     searches.flatMap(({ search, hits }) => facts.needs(search, hits)),
     ({ table }) => table,
@@ -117,51 +117,51 @@ export function openingsFor(
   const estimateOf = (table: string): Estimate =>
     entry(estimates, table, () => {
       const own = needs.get(table) ?? [];
-      const large = own.filter(({ least }) => least > room.slotsUpTo);
+      const large = own.filter(({ least }) => least > bounds.slotsUpTo);
       return {
         likely:
           (packed.get(table)?.length ?? 0) +
           Math.min(MOST_LARGE_COUNTS, Math.max(0, new Set(large).size - 1)),
-        spare: Math.ceil(room.spare / 3),
+        spare: Math.ceil(bounds.spare / 3),
         most: own.reduce((sum, need) => sum + rowsFor(need), large.length),
         counts: new Set(own.map(({ least }) => least)),
       };
     });
 
-  const guesses = room.guessCounts ? numbersIn(parts) : [];
+  const guesses = bounds.guessCounts ? numbersIn(parts) : [];
   for (const { search, hits } of searches) {
     // When no one table's rows are what a join counts, any of its tables may need that many.
     const uncounted = hits > 1 && !facts.needs(search, hits).some(({ least }) => least === hits);
     for (const { table, join } of search.sources) {
       const estimate = estimateOf(table);
       const isOpenEnded = search.count.op === '!=' ? hits === 0 : !wantedCount(search);
-      if (countRange(search).most < Infinity) estimate.spare = room.spare;
-      if (join === 'left' || isOpenEnded || room !== ROOMS[0]) estimate.most = Infinity;
+      if (countRange(search).most < Infinity) estimate.spare = bounds.spare;
+      if (join === 'left' || isOpenEnded || bounds !== SEARCH_BOUNDS[0]) estimate.most = Infinity;
       for (const count of hits > 0 ? guesses : []) estimate.counts.add(count);
       if (!uncounted) continue;
       estimate.counts.add(hits);
-      estimate.likely = Math.max(estimate.likely, hits > room.slotsUpTo ? 1 : hits);
-      estimate.most += Math.min(hits, room.slotsUpTo);
+      estimate.likely = Math.max(estimate.likely, hits > bounds.slotsUpTo ? 1 : hits);
+      estimate.most += Math.min(hits, bounds.slotsUpTo);
     }
   }
   provideParents(tables, estimateOf, new Usage(schema, parts), schema);
 
   const fresh =
     plansAhead &&
-    room === ROOMS[0] &&
+    bounds === SEARCH_BOUNDS[0] &&
     searches.length >= LANES_FROM &&
     searches.every(({ search }) => wantsOneHit(search)) &&
     [...tables].every((name) => rowsOf(current, name).length === 0);
-  const openingOf = (name: string): Opening => {
+  const boundsOfTable = (name: string): TableBounds => {
     const estimate = estimateOf(name);
-    const weights = Math.max(...estimate.counts) > room.slotsUpTo ? weightsFor([...estimate.counts]) : [];
+    const weights = Math.max(...estimate.counts) > bounds.slotsUpTo ? weightsFor([...estimate.counts]) : [];
     const present = rowsOf(current, name).length;
     const replaced =
-      present === 0 || (weights.length > 0 && present > room.slotsUpTo)
+      present === 0 || (weights.length > 0 && present > bounds.slotsUpTo)
         ? 0
         : Math.min(present + 1, MOST_REPLACED);
     const slots = Math.min(capacityOf(tableOf(schema, name)), Math.max(slotsOf(estimate), replaced));
-    return { slots, weights, lanes: fresh ? lanesOf(packed.get(name) ?? []) : [] };
+    return { slots, weights, plannedRows: fresh ? plannedRowsOf(packed.get(name) ?? []) : [] };
   };
-  return new Map([...tables].sort().map((name) => [name, openingOf(name)]));
+  return new Map([...tables].sort().map((name) => [name, boundsOfTable(name)]));
 }

@@ -1,4 +1,4 @@
-import type { Context } from '../minizinc/world';
+import type { Context } from '../minizinc/state-problem';
 import { fieldFault } from '../model/evaluate/fields';
 import { demandHolds } from '../model/evaluate/steps';
 import { entry } from '../model/memo';
@@ -11,7 +11,7 @@ import { findInputs } from './inputs';
 const HINTS = 8;
 
 /** Says, by the evaluator alone, whether goals hold on states, and remembers it for as long as their tables stay. */
-export class Judge {
+export class GoalChecker {
   private readonly verdicts = new Map<GoalPart, Map<string, Inputs | false>>();
   private readonly hints = new Map<GoalPart, Inputs[]>();
   private readonly versions = new WeakMap<readonly Row[], number>();

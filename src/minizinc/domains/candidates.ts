@@ -5,7 +5,7 @@ import { collationOf, nodes, type Compare, type Expr, type Like } from '../../mo
 import type { Reading } from '../../model/reading';
 import { FOLDER } from '../encode/conditions';
 import { knownValue, NULL, type Literal } from '../encode/operand';
-import type { Context, World } from '../world';
+import type { Context, StateProblem } from '../state-problem';
 import type { Member, ValueClass } from './classes';
 
 export type Present = Exclude<Value, null>;
@@ -17,7 +17,7 @@ export interface Spare {
 }
 
 /** The values that a class's variables choose among. */
-export interface Listed {
+export interface ListedDomain {
   readonly kind: 'listed';
   readonly type: ValueType;
   /** The most natural first. */
@@ -30,18 +30,18 @@ export interface Listed {
 }
 
 /** For a class in arithmetic, whose variables are the numbers themselves. */
-export interface Ranged {
+export interface RangedDomain {
   readonly kind: 'ranged';
   /** A member takes the multiples of `step` from `min` to `max`. */
   readonly rangeOf: (member: Member) => { min: bigint; max: bigint; step: bigint };
   readonly complete: boolean;
 }
 
-export type Palette = Listed | Ranged;
+export type CandidateDomain = ListedDomain | RangedDomain;
 
-export interface PaletteRequest extends ValueClass {
+export interface DomainRequest extends ValueClass {
   readonly context: Context;
-  readonly world: World;
+  readonly problem: StateProblem;
 }
 
 /** The alternatives of a COALESCE, or else the expression itself. */
@@ -82,10 +82,10 @@ export function collationsIn({ members, atoms }: ValueClass): Set<Collation> {
 }
 
 /** How many values that meet the same conditions on constants the variables may need to tell apart. */
-export function valuesPerKind(request: PaletteRequest): number {
+export function valuesPerKind(request: DomainRequest): number {
   if (!isLinked(request)) return 1;
   const cells = request.members.map((member) => member.cells);
-  if (request.world.reach === 'full') return cells.reduce((sum, each) => sum + each);
+  if (request.problem.reach === 'full') return cells.reduce((sum, each) => sum + each);
   return Math.max(...cells) + Math.min(2, cells.length - 1) + (cells.length === 1 ? 1 : 0);
 }
 

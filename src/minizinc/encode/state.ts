@@ -3,29 +3,29 @@ import { entry } from '../../model/memo';
 import { rowsOf, type Inputs, type Row, type State } from '../../model/state';
 import type { Bool, Int } from '../terms/terms';
 import { narrow } from '../terms/wide';
-import type { Part } from '../world';
-import type { Canvas } from './canvas';
+import type { Part } from '../state-problem';
+import type { EncodingContext } from './context';
 import type { Answer, Cell } from './cells';
-import { Copies } from './copies';
+import { RowMultiplicity } from './row-multiplicity';
 import { NULL } from './operand';
 import { readSlot, Rows, type Candidate } from './rows';
 import { Steps } from './searches';
 
 /** One world's variables and constraints, and the way back from their values to rows and inputs. */
-export class WorldModel {
+export class StateEncoding {
   /** The number of new rows. */
   readonly rowCount: Int;
   /** The variables that it grows with. */
   readonly sizes: Int[];
   private readonly rows: Rows;
-  private readonly copies: Copies;
+  private readonly copies: RowMultiplicity;
   private readonly steps: Steps;
   private readonly parts = new Map<Part, { holds: Bool; inputs: Map<string, Cell> }>();
 
-  constructor(readonly canvas: Canvas) {
-    const { terms, world } = canvas;
-    const rows = (this.rows = new Rows(canvas));
-    const copies = (this.copies = new Copies(canvas, rows));
+  constructor(readonly encoding: EncodingContext) {
+    const { terms, problem } = encoding;
+    const rows = (this.rows = new Rows(encoding));
+    const copies = (this.copies = new RowMultiplicity(encoding, rows));
     const totals = new Map(
       [...rows.opened].map(([name, { sizes }]) => [
         name,
@@ -33,46 +33,48 @@ export class WorldModel {
       ]),
     );
     this.rowCount = terms.sum([...totals.values()]);
-    const room = [...world.base.values()].reduce(
+    const rowsLeft = [...problem.base.values()].reduce(
       (left: number, { length }) => left - length,
       LIMITS.stateRows,
     );
-    terms.require(terms.implies(canvas.inUse, terms.atMost(this.rowCount, room)));
+    terms.require(terms.implies(encoding.inUse, terms.atMost(this.rowCount, rowsLeft)));
     this.sizes = [...rows.opened].flatMap(([name, { sizes }]) => [
       ...copies.of(name).map(({ choice }) => choice),
       ...sizes,
     ]);
     const candidates = new Map<string, readonly Candidate[]>();
-    this.steps = new Steps(canvas, {
+    this.steps = new Steps(encoding, {
       candidates: (table) => entry(candidates, table, () => [...rows.rowsOf(table), ...copies.of(table)]),
-      lane: (source) => rows.laneOf(source),
+      plannedRow: (source) => rows.plannedRowOf(source),
       bulkSize: (table) => {
         const total = copies.of(table).length > 0 ? totals.get(table) : undefined;
-        return total === undefined ? undefined : narrow(terms.sum([total, rowsOf(world.base, table).length]));
+        return total === undefined
+          ? undefined
+          : narrow(terms.sum([total, rowsOf(problem.base, table).length]));
       },
     });
   }
 
   holds(part: Part): Bool {
-    const { canvas } = this;
+    const { encoding } = this;
     return entry(this.parts, part, () => {
       const inputs = new Map<string, Cell>();
       for (const { name } of part.inputs) {
-        const member = canvas.members.input(part, name);
-        const cell = canvas.cellsOf(member).variable(member, `${canvas.prefix} input ${name}`);
+        const member = encoding.members.input(part, name);
+        const cell = encoding.cellsOf(member).variable(member, `${encoding.prefix} input ${name}`);
         if (!cell) return { holds: false, inputs };
         inputs.set(name, cell);
       }
       const steps = part.steps.map((step) =>
         this.steps.holds(step, (name) => inputs.get(name)?.operand ?? NULL),
       );
-      return { holds: canvas.terms.and(steps), inputs };
+      return { holds: encoding.terms.and(steps), inputs };
     }).holds;
   }
 
   /** Undefined if copies of a row cannot all be given keys. */
   readState(answer: Answer): State | undefined {
-    const state = new Map<string, readonly Row[]>(this.canvas.world.base);
+    const state = new Map<string, readonly Row[]>(this.encoding.problem.base);
     for (const [name, { slots }] of this.rows.opened) {
       const copies = this.copies.read(name, answer);
       if (!copies) return undefined;

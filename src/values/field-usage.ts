@@ -15,7 +15,7 @@ export interface OpenCase {
   readonly settled: boolean;
 }
 
-export interface Reader<Demand extends Step = Step> {
+export interface CaseDemand<Demand extends Step = Step> {
   readonly demand: Demand;
   readonly owner: OpenCase;
 }
@@ -37,12 +37,12 @@ function isDelicate(node: Expr, dialect: Semantics | undefined): boolean {
 }
 
 /** Which demands, checks and partial uniques read each column and input. */
-export class Readers {
+export class FieldUsage {
   /** Fields whose solved values must not be exchanged for others: see `isDelicate`. */
   readonly delicate = new Set<Field>();
   readonly past = new Past();
-  private readonly columns = new Map<Column, Reader<Search>[]>();
-  private readonly inputs = new Map<OpenCase, Map<string, Reader[]>>();
+  private readonly columns = new Map<Column, CaseDemand<Search>[]>();
+  private readonly inputs = new Map<OpenCase, Map<string, CaseDemand[]>>();
 
   constructor(
     private readonly schema: Schema,
@@ -62,11 +62,11 @@ export class Readers {
     return this.columns.has(column);
   }
 
-  ofColumn(column: Column): readonly Reader<Search>[] {
+  ofColumn(column: Column): readonly CaseDemand<Search>[] {
     return this.columns.get(column) ?? [];
   }
 
-  ofInput(owner: OpenCase, name: string): readonly Reader[] {
+  ofInput(owner: OpenCase, name: string): readonly CaseDemand[] {
     return this.inputs.get(owner)?.get(name) ?? [];
   }
 
@@ -89,9 +89,9 @@ export class Readers {
         column,
       );
     for (const column of this.scan(expressions, resolve, owner.case.inputs)) {
-      entry(this.columns, column, () => []).push(reader as Reader<Search>);
+      entry(this.columns, column, () => []).push(reader as CaseDemand<Search>);
     }
-    const byInput = entry(this.inputs, owner, () => new Map<string, Reader[]>());
+    const byInput = entry(this.inputs, owner, () => new Map<string, CaseDemand[]>());
     for (const name of new Set(expressions.flatMap((expr) => [...inputsOf(expr)]))) {
       entry(byInput, name, () => []).push(reader);
     }

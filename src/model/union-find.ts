@@ -1,7 +1,7 @@
 import { groupBy } from './memo';
 
 /** Items in groups that can only merge. Groups, and the items in them, keep the order of first mention. */
-export class Partition<Item> {
+export class UnionFind<Item> {
   private readonly parents = new Map<Item, Item>();
 
   join(items: Iterable<Item>): void {
@@ -36,7 +36,7 @@ export function connected<Item extends object>(
   items: readonly Item[],
   keysOf: (item: Item) => Iterable<string>,
 ): Item[][] {
-  const partition = new Partition<Item | string>();
-  for (const item of items) partition.join([item, ...keysOf(item)]);
-  return [...groupBy(items, (item) => partition.leaderOf(item)).values()];
+  const unionFind = new UnionFind<Item | string>();
+  for (const item of items) unionFind.join([item, ...keysOf(item)]);
+  return [...groupBy(items, (item) => unionFind.leaderOf(item)).values()];
 }

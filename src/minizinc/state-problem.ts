@@ -27,7 +27,7 @@ export interface Tie {
 }
 
 /** A row that is planned ahead, for searches that need just one hit and can all have it there. */
-export interface Lane {
+export interface PlannedRow {
   /** The searches' sources, which are then not tried on the table's other slots. */
   readonly sources: readonly Source[];
   /** The values that they ask for by equality. */
@@ -37,9 +37,9 @@ export interface Lane {
 }
 
 /** The rows that the solver may add to a table. */
-export interface Opening {
+export interface TableBounds {
   readonly slots: number;
-  readonly lanes?: readonly Lane[];
+  readonly plannedRows?: readonly PlannedRow[];
   /** A slot may also stand for this many rows that differ only in their keys. Ascending, from 2 up. */
   readonly weights?: readonly number[];
 }
@@ -55,10 +55,10 @@ export interface Relaxation {
 }
 
 /** One state for the solver to complete. */
-export interface World {
+export interface StateProblem {
   /** Rows that stay as they are. */
   readonly base: State;
-  readonly open: ReadonlyMap<string, Opening>;
+  readonly open: ReadonlyMap<string, TableBounds>;
   /**
    * `near` offers natural values close to the conditions' constants, which is quick and nearly
    * always enough. `full` offers a value for every way that the conditions can turn out.

@@ -24,7 +24,7 @@ function findLocale(wanted: string): string {
 }
 
 /** The sources of chance. `faker` draws from `random`, so starting that starts both. */
-export class Dice {
+export class Rng {
   readonly random = new Random();
   private readonly locale: string;
   private loaded?: Faker;
@@ -45,4 +45,4 @@ export class Dice {
 }
 
 /** Makes a value for the row with this index. The dice are already started for that row. */
-export type Maker<Made> = (dice: Dice, index: number) => Made;
+export type ValueGenerator<Made> = (rng: Rng, index: number) => Made;

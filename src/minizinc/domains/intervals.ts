@@ -3,7 +3,7 @@ import { scaleOf } from '../../model/expression';
 import { ceilTo, floorTo } from '../../model/plain';
 
 /** Inclusive. */
-export interface Band {
+export interface Interval {
   readonly min: bigint;
   readonly max: bigint;
 }
@@ -24,7 +24,7 @@ export function greatest(values: readonly bigint[]): bigint {
 }
 
 /** A domain's range and step, in the units of `type`. */
-export function boundsOf(domain: Domain, type: ValueType): Band & { step: bigint } {
+export function boundsOf(domain: Domain, type: ValueType): Interval & { step: bigint } {
   if (domain.kind === 'date' || domain.kind === 'timestamp') return domain;
   if (domain.kind !== 'number') return { min: 0n, max: 1n, step: 1n };
   const step = 10n ** BigInt(scaleOf(type) - domain.scale);
@@ -44,7 +44,7 @@ interface Spacing {
 const TRIES = 2000;
 
 /** Multiples of `unit` in the band: upward from `start`, then downward. */
-function* outward({ min, max }: Band, start: bigint, unit: bigint): Generator<bigint> {
+function* outward({ min, max }: Interval, start: bigint, unit: bigint): Generator<bigint> {
   const first = ceilTo(greatest([min, least([start, max + 1n])]), unit);
   for (let value = first; value <= max; value += unit) yield value;
   for (let value = floorTo(least([first - 1n, max]), unit); value >= min; value -= unit) yield value;
@@ -54,12 +54,15 @@ function* outward({ min, max }: Band, start: bigint, unit: bigint): Generator<bi
  * Up to `each` round values in a band: small positive numbers where it has them, and times that are
  * near the condition's edge but a whole unit clear of it, since clocks and zones differ.
  */
-export function bandValues(band: Band, { each, units, isTime, edged, usable }: Spacing): bigint[] {
+export function intervalValues(
+  interval: Interval,
+  { each, units, isTime, edged, usable }: Spacing,
+): bigint[] {
   let values: bigint[] = [];
   for (const unit of units) {
     const margin = isTime && unit !== units.at(-1) ? unit : 0n;
-    const inner = { min: band.min + margin, max: band.max - margin };
-    const start = isTime ? (edged.low ? band.min : edged.high ? band.max + 1n : ORDINARY_TIME) : 1n;
+    const inner = { min: interval.min + margin, max: interval.max - margin };
+    const start = isTime ? (edged.low ? interval.min : edged.high ? interval.max + 1n : ORDINARY_TIME) : 1n;
     values = [];
     let misses = 0;
     for (const value of outward(inner, start, unit)) {

@@ -3,7 +3,7 @@ import { keysOf, type Table } from '../../model/schema';
 import type { Row } from '../../model/state';
 import type { Int } from '../terms/terms';
 import { narrow } from '../terms/wide';
-import type { Canvas } from './canvas';
+import type { EncodingContext } from './context';
 import type { Answer, CopiedCell } from './cells';
 import { readSlot, type Candidate, type Rows, type Slot, type Slots } from './rows';
 
@@ -20,12 +20,12 @@ interface Batch extends Candidate {
 type KeyMaker = (name: string) => CopiedCell;
 
 /** Lets a slot stand for many rows, so that the size of a model does not depend on its counts. */
-export class Copies {
+export class RowMultiplicity {
   private readonly batches = new Map<string, readonly Batch[]>();
   private readonly expanded = new Map<Batch, Row[] | undefined>();
 
   constructor(
-    private readonly canvas: Canvas,
+    private readonly encoding: EncodingContext,
     private readonly rows: Rows,
   ) {}
 
@@ -35,7 +35,7 @@ export class Copies {
     // Empty while it is being made, which ends a cycle of keys.
     this.batches.set(table, []);
     const slots = this.rows.opened.get(table);
-    const weights = this.canvas.world.open.get(table)?.weights ?? [];
+    const weights = this.encoding.problem.open.get(table)?.weights ?? [];
     if (slots && weights.length > 0) this.batches.set(table, this.declare(slots, weights));
     return this.batches.get(table) ?? [];
   }
@@ -62,7 +62,7 @@ export class Copies {
   }
 
   private declare({ table, slots }: Slots, weights: readonly number[]): Batch[] {
-    const { terms, prefix, members, context } = this.canvas;
+    const { terms, prefix, members, context } = this.encoding;
     terms.comment(
       `Rows that a slot of ${table.name} stands for: ${[1, ...weights].map((rows, at) => `${at} = ${rows}`).join(', ')}`,
     );
@@ -83,8 +83,8 @@ export class Copies {
       // A column that few conditions mention is the least likely to be needed the same in all copies.
       const ranked = used.filter((member) => member !== false).sort((a, b) => a.atoms.size - b.atoms.size);
       const found = ranked.some(({ field: { name } }) => {
-        const maker = this.keyMaker(table, name, terms.sum(counts));
-        return maker && makers.set(name, maker);
+        const goalFactory = this.keyMaker(table, name, terms.sum(counts));
+        return goalFactory && makers.set(name, goalFactory);
       });
       if (!found) {
         terms.require(terms.equal(terms.sum(counts), 0));
@@ -115,10 +115,10 @@ export class Copies {
 
   /** A key that is also a foreign key takes its values from the copies of its parent's first slot. */
   private keyMaker(table: Table, name: string, total: Int): KeyMaker | undefined {
-    const { terms, members } = this.canvas;
+    const { terms, members } = this.encoding;
     const member = members.column(table.name, name);
     const [key, another] = table.foreignKeys.filter(({ columns }) => columns.includes(name));
-    if (!key) return this.canvas.cellsOf(member).copiedKeys(member);
+    if (!key) return this.encoding.cellsOf(member).copiedKeys(member);
     const [parent] = another || key.columns.length > 1 ? [] : this.of(key.table);
     const [referenced = name] = key.references;
     const cell = parent?.keys.get(referenced);

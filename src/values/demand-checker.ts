@@ -2,7 +2,7 @@ import type { Search, Step } from '../model/case';
 import { demandHolds } from '../model/evaluate/steps';
 import type { Setting } from '../model/reading';
 import { rowsOf, type Row, type State } from '../model/state';
-import type { Reader } from './readers';
+import type { CaseDemand } from './field-usage';
 import { enoughHits, witnessesOf } from './witness';
 
 /** Work is counted in rows looked at, never in time, so that the result is the same on every machine. */
@@ -32,10 +32,10 @@ export class Budget {
 const SEARCH_OVERHEAD = 10;
 
 /** Tests demands on a state whose rows are changed in place. */
-export class Judge {
+export class DemandChecker {
   private readonly state: Map<string, readonly Row[]>;
   private readonly stale = new Set<string>();
-  private readonly witnesses = new Map<Reader, ReadonlySet<Row> | undefined>();
+  private readonly witnesses = new Map<CaseDemand, ReadonlySet<Row> | undefined>();
 
   constructor(
     state: State,
@@ -51,7 +51,7 @@ export class Judge {
   }
 
   /** Whether the search is known to hold whatever becomes of this row. Ask only while every demand holds. */
-  spares(reader: Reader<Search>, row: Row): boolean {
+  spares(reader: CaseDemand<Search>, row: Row): boolean {
     const { demand, owner } = reader;
     if (!this.witnesses.has(reader)) {
       const enough = enoughHits(demand);
@@ -65,7 +65,7 @@ export class Judge {
   }
 
   /** False also when the budget does not reach to find out. */
-  holds(reader: Reader): boolean {
+  holds(reader: CaseDemand): boolean {
     this.witnesses.delete(reader);
     return (
       this.prepare(reader.demand) && demandHolds(reader.demand, this.state, reader.owner.inputs, this.setting)

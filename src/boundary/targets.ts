@@ -9,7 +9,7 @@ import { isAboutKeyedRows, sitesOf, type Site } from './sites';
 import { spelled } from './spelled';
 
 /** Something more that a case can ask for, to make its test stronger. */
-export interface Wish {
+export interface BoundaryTarget {
   readonly kind: 'count' | 'edge' | 'near miss';
   /** The case's step that it strengthens. */
   readonly step: Step;
@@ -35,7 +35,7 @@ function edgeCount(search: Search): number | undefined {
   return most < Infinity ? most : least;
 }
 
-function countWishes(search: Search): Wish[] {
+function countTargets(search: Search): BoundaryTarget[] {
   const { op, value } = search.count;
   const { least, most } = countRange(search);
   if (op === '=' || least === most) return [];
@@ -47,8 +47,8 @@ function countWishes(search: Search): Wish[] {
   return [{ kind: 'count', step: search, subject: `${op} ${spelled(value)}`, steps, hopeless }];
 }
 
-function edgeWishes(step: Step, condition: Expr, stepFor: (instead: Expr) => Step): Wish[] {
-  return decisiveTests(condition).flatMap(({ test, given }): Wish[] => {
+function edgeTargets(step: Step, condition: Expr, stepFor: (instead: Expr) => Step): BoundaryTarget[] {
+  return decisiveTests(condition).flatMap(({ test, given }): BoundaryTarget[] => {
     const edge = edgeOf(test);
     if (!edge) return [];
     const steps = [stepFor(and([...given, edge.condition]))];
@@ -56,11 +56,11 @@ function edgeWishes(step: Step, condition: Expr, stepFor: (instead: Expr) => Ste
   });
 }
 
-function guardWishes(guard: Guard): Wish[] {
-  return edgeWishes(guard, normal(guard.condition), (condition) => ({ ...guard, condition }));
+function guardTargets(guard: Guard): BoundaryTarget[] {
+  return edgeTargets(guard, normal(guard.condition), (condition) => ({ ...guard, condition }));
 }
 
-function nearMisses(search: Search, site: Site, schema: Schema): Wish[] {
+function nearMisses(search: Search, site: Site, schema: Schema): BoundaryTarget[] {
   const { least } = countRange(search);
   const hopeless = least > 0 && site.filters && isAboutKeyedRows(site, schema);
   // Where a row counts once however often it is joined, a near miss is of no use on a row that is a hit anyway.
@@ -68,52 +68,52 @@ function nearMisses(search: Search, site: Site, schema: Schema): Wish[] {
     search.distinct && site.filters && least > 0
       ? [{ ...site.replaced(TRUE), count: { op: '>', value: integer(least) } }]
       : [];
-  const wish = (subject: Expr, miss: Expr, touches?: boolean): Wish => {
+  const target = (subject: Expr, miss: Expr, touches?: boolean): BoundaryTarget => {
     const steps = [site.replaced(miss), ...beyond];
     return { kind: 'near miss', step: search, subject: spelled(subject), steps, touches, hopeless };
   };
-  const wishes = decisiveTests(site.condition).flatMap(({ test, given }) => {
+  const targets = decisiveTests(site.condition).flatMap(({ test, given }) => {
     const edge = edgeOf(opposite(test));
-    if (edge) return [wish(test, and([...given, edge.condition]), edge.touches)];
+    if (edge) return [target(test, and([...given, edge.condition]), edge.touches)];
     // The alternatives of an OR all fail on the same row.
     const isAlternative = site.condition.kind === 'or' && site.condition.operands.includes(test);
-    return isAlternative ? [] : [wish(test, and([...given, opposite(test)]))];
+    return isAlternative ? [] : [target(test, and([...given, opposite(test)]))];
   });
-  return wishes.length > 0 ? wishes : [wish(site.condition, opposite(site.condition))];
+  return targets.length > 0 ? targets : [target(site.condition, opposite(site.condition))];
 }
 
-function searchWishes(search: Search, schema: Schema): Wish[] {
+function searchTargets(search: Search, schema: Schema): BoundaryTarget[] {
   const mayHit = countRange(search).most > 0 && edgeCount(search) !== 0;
   return [
-    ...countWishes(search),
+    ...countTargets(search),
     ...sitesOf(search, schema).flatMap((site) => [
-      ...(mayHit || !site.filters ? edgeWishes(search, site.condition, site.replaced) : []),
+      ...(mayHit || !site.filters ? edgeTargets(search, site.condition, site.replaced) : []),
       ...nearMisses(search, site, schema),
     ]),
   ];
 }
 
-function rank({ kind, touches }: Wish): number {
+function rank({ kind, touches }: BoundaryTarget): number {
   return kind === 'count' ? 0 : touches ? 1 : 2;
 }
 
 /** A case's wishes. Of two that exclude each other, the earlier is worth more. */
-export function wishesOf({ steps }: Case, schema: Schema): Wish[] {
+export function targetsOf({ steps }: Case, schema: Schema): BoundaryTarget[] {
   const all = steps.flatMap((step) =>
-    step.kind === 'guard' ? guardWishes(step) : searchWishes(step, schema),
+    step.kind === 'guard' ? guardTargets(step) : searchTargets(step, schema),
   );
   const seen = new Set<string>();
   const isNew = (key: string): boolean => !seen.has(key) && seen.add(key).size > 0;
   return all
-    .filter((wish) => wish.kind === 'count' || isNew(wish.steps.map(hitsKey).join()))
+    .filter((target) => target.kind === 'count' || isNew(target.steps.map(hitsKey).join()))
     .sort((a, b) => rank(a) - rank(b));
 }
 
 /** The case with the wishes as steps of its own. */
-export function strengthen(each: Case, wishes: readonly Wish[]): Case {
+export function strengthen(each: Case, targets: readonly BoundaryTarget[]): Case {
   const counts = new Map(
-    wishes.flatMap(({ kind, step, steps }) => (kind === 'count' ? [[step, steps]] : [])),
+    targets.flatMap(({ kind, step, steps }) => (kind === 'count' ? [[step, steps]] : [])),
   );
-  const added = wishes.flatMap(({ kind, steps }) => (kind === 'count' ? [] : steps));
+  const added = targets.flatMap(({ kind, steps }) => (kind === 'count' ? [] : steps));
   return { ...each, steps: [...each.steps.flatMap((step) => counts.get(step) ?? step), ...added] };
 }

@@ -2,9 +2,9 @@ import { children, nodes, type Compare, type Expr, type Like } from '../../model
 import { entry, memo } from '../../model/memo';
 import { differsByCollation, differsOtherwise, undecided, usesFloats } from '../../model/reading';
 import { Members, referencesIn, type Member, type ValueClass } from '../domains/classes';
-import { isEquality, isReference, pairsOf, type Palette } from '../domains/palette';
+import { isEquality, isReference, pairsOf, type CandidateDomain } from '../domains/candidates';
 import { keyOf, type Bool, type Terms } from '../terms/terms';
-import type { Context, Part, World } from '../world';
+import type { Context, Part, StateProblem } from '../state-problem';
 import { ClassCells } from './cells';
 import type { Conditions, Scope } from './conditions';
 import { knownValue, literalKey } from './operand';
@@ -12,7 +12,7 @@ import { knownValue, literalKey } from './operand';
 const hasTwoReadings = memo((expr: Expr) => nodes(expr).some(differsOtherwise));
 
 /** What the encoding of one world is drawn on: its value classes, and the model's terms. */
-export class Canvas {
+export class EncodingContext {
   readonly terms: Terms;
   readonly members: Members;
   /** False if the values on offer leave out some solution, in a way that a proof cannot make up for. */
@@ -26,7 +26,7 @@ export class Canvas {
 
   constructor(
     readonly context: Context,
-    readonly world: World,
+    readonly problem: StateProblem,
     parts: readonly Part[],
     readonly conditions: Conditions,
     /** Starts the names of this world's variables. */
@@ -35,15 +35,15 @@ export class Canvas {
     readonly inUse: Bool,
   ) {
     this.terms = conditions.terms;
-    this.members = new Members(context, world, parts);
+    this.members = new Members(context, problem, parts);
     let complete = true;
     for (const each of this.members.classes()) {
       const isOpen = each.members.some(({ cells }) => cells > 0);
-      const cells = isOpen ? new ClassCells({ ...each, context, world }, conditions.operations) : undefined;
-      this.noteUndecided(each, cells?.palette);
+      const cells = isOpen ? new ClassCells({ ...each, context, problem }, conditions.operations) : undefined;
+      this.noteUndecided(each, cells?.candidates);
       if (!cells) continue;
       for (const member of each.members) this.cells.set(member, cells);
-      if (cells.palette.complete) continue;
+      if (cells.candidates.complete) continue;
       if (each.members[0]?.field.domain.kind !== 'string') complete = false;
       for (const atom of each.atoms) {
         const plain = (side: Expr): boolean => isReference(side) || side.kind === 'constant';
@@ -67,7 +67,7 @@ export class Canvas {
   /** One scope for each reading under which the expressions must come out right. */
   scopesFor(expressions: readonly Expr[], read: Scope['read']): Scope[] {
     const { setting } = this.context;
-    const { relaxation, reach } = this.world;
+    const { relaxation, reach } = this.problem;
     // A case that only the running clock spoils is not infeasible.
     const isUndecided = (expr: Expr): boolean =>
       this.readTwice.size > 0 && nodes(expr).some((node) => this.readTwice.has(node));
@@ -84,12 +84,14 @@ export class Canvas {
   }
 
   /** Where a collation leaves an outcome open, a state must hold under both readings, and a proof under any. */
-  private noteUndecided({ members, atoms }: ValueClass, palette: Palette | undefined): void {
+  private noteUndecided({ members, atoms }: ValueClass, candidates: CandidateDomain | undefined): void {
     if (members[0]?.field.domain.kind !== 'string') return;
     const listed =
-      palette?.kind === 'listed' ? palette.values.filter((value) => !palette.standIns?.has(value)) : [];
+      candidates?.kind === 'listed'
+        ? candidates.values.filter((value) => !candidates.standIns?.has(value))
+        : [];
     for (const atom of undecided(atoms, [...listed, ...members.flatMap(({ given }) => given)])) {
-      if (this.world.relaxation) this.doubtful.add(atom);
+      if (this.problem.relaxation) this.doubtful.add(atom);
       else if (differsByCollation(atom)) this.readTwice.add(atom);
     }
   }
@@ -101,7 +103,7 @@ export class Canvas {
       .map(({ value }) => {
         const known = knownValue(value);
         if (known !== undefined) return literalKey(known);
-        return value.kind === 'pick' ? keyOf(value.index) : value.top.limbs.map(keyOf).join();
+        return value.kind === 'pick' ? keyOf(value.index) : value.numerator.limbs.map(keyOf).join();
       });
     const key = JSON.stringify([atom, variables], (_name, each: unknown) =>
       typeof each === 'bigint' ? String(each) : each,

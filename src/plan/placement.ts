@@ -1,8 +1,8 @@
 import type { Case } from '../model/case';
 import type { Inputs, Row, State } from '../model/state';
-import type { Failure } from './alone';
+import type { Failure } from './single-goal';
 import type { Goal } from './goals';
-import type { Judge } from './judge';
+import type { GoalChecker } from './goal-checker';
 
 export interface Placed {
   readonly case: Case;
@@ -12,7 +12,7 @@ export interface Placed {
 }
 
 /** A state whose unmentioned columns are still open, and its cases. */
-export interface Sketch {
+export interface PartialGroup {
   readonly state: State;
   readonly cases: readonly Placed[];
   /** Its id in the previous plan. */
@@ -20,17 +20,17 @@ export interface Sketch {
 }
 
 /** What a strategy delivers. */
-export interface Layout {
-  readonly sketches: readonly Sketch[];
+export interface Placement {
+  readonly partialGroups: readonly PartialGroup[];
   readonly failures: ReadonlyMap<Goal, Failure>;
   /** Goals that conflict pairwise, which bounds the number of states. */
-  readonly apart: readonly Goal[];
+  readonly conflictClique: readonly Goal[];
   /** Rows from the previous plan, which are complete and must not change. */
   readonly settled?: ReadonlySet<Row>;
 }
 
 /** A goal's cases, with inputs under which they hold on the state. */
-export function placeOn(goal: Goal, state: State, judge: Judge): Placed[] {
-  const inputs = new Map(goal.parts.flatMap((part) => [...(judge.inputsFor(part, state) ?? [])]));
+export function placeOn(goal: Goal, state: State, checker: GoalChecker): Placed[] {
+  const inputs = new Map(goal.parts.flatMap((part) => [...(checker.inputsFor(part, state) ?? [])]));
   return goal.cases.map((each) => ({ case: each, inputs }));
 }

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { wishesOf } from '../../src/boundary/wishes';
+import { targetsOf } from '../../src/boundary/targets';
 import { spelled } from '../../src/boundary/spelled';
 import type { Search } from '../../src/model/case';
 import { DAY, HOUR, SECOND, type Plain } from '../../src/model/domain';
@@ -15,14 +15,14 @@ const [DATE, TIME] = [{ type: 'date' }, { type: 'timestamp' }];
 
 async function read(step: object, inputs: object = { n: INT }) {
   const { cases, schema } = await modelOf({ tables: SHELVES, cases: [{ name: 'c', inputs, steps: [step] }] });
-  return { each: cases[0]!, wishes: wishesOf(cases[0]!, schema) };
+  return { each: cases[0]!, targets: targetsOf(cases[0]!, schema) };
 }
 
 /** The values of :x that are on the guard's first edge, with :y fixed, at each of the given moments. */
 async function onEdge(guard: string, type: object, values: Plain[], y: Plain = null, moments = [MIDNIGHT]) {
-  const { each, wishes } = await read({ guard }, { x: type, y: { ...type, nullable: true } });
+  const { each, targets } = await read({ guard }, { x: type, y: { ...type, nullable: true } });
   const holds = (x: Plain, now: bigint) =>
-    !caseFault({ ...each, steps: wishes[0]!.steps }, new Map(), readValues({ x, y }, each.inputs, now), {
+    !caseFault({ ...each, steps: targets[0]!.steps }, new Map(), readValues({ x, y }, each.inputs, now), {
       now,
     });
   return values.filter((x) => moments.every((now) => holds(x, now)));
@@ -30,8 +30,8 @@ async function onEdge(guard: string, type: object, values: Plain[], y: Plain = n
 
 /** Each near miss of a search, as the condition that it fails and the conditions that it meets. */
 async function nearMisses(search: string, count = '= 0') {
-  const { wishes } = await read({ search, count });
-  return wishes
+  const { targets } = await read({ search, count });
+  return targets
     .filter(({ kind, hopeless }) => kind === 'near miss' && !hopeless)
     .map(({ subject, steps }) => [
       subject,
@@ -116,7 +116,7 @@ describe('the edge of a comparison', () => {
 
 describe('the edge of a count', () => {
   const pinOf = async (count: string) =>
-    (await read({ search: 'SELECT * FROM book', count })).wishes.map(({ steps, hopeless }) => {
+    (await read({ search: 'SELECT * FROM book', count })).targets.map(({ steps, hopeless }) => {
       const { op, value } = (steps[0] as Search).count;
       return hopeless ? 'hopeless' : `${op} ${spelled(value)}`;
     });

@@ -1,6 +1,6 @@
 import type { Solution, Task } from '../minizinc/program';
 import type { Call, Solver, Verdict } from '../minizinc/solver';
-import type { Context, World } from '../minizinc/world';
+import type { Context, StateProblem } from '../minizinc/state-problem';
 
 import { referenceFault, tableFault } from '../model/evaluate/integrity';
 import { LIMITS } from '../model/limits';
@@ -8,24 +8,24 @@ import { tableOf } from '../model/schema';
 import type { State } from '../model/state';
 import { batchesOf } from './batches';
 import { Facts } from './facts/facts';
-import type { Goal, GoalPart, Goals } from './goals';
-import { Judge } from './judge';
+import type { Goal, GoalPart, GoalFactory } from './goals';
+import { GoalChecker } from './goal-checker';
 
 /** What every strategy works with. */
-export class Workshop {
+export class PlannerContext {
   readonly context: Context;
-  readonly judge: Judge;
+  readonly checker: GoalChecker;
   readonly facts: Facts;
 
   constructor(
     readonly solver: Solver,
-    readonly maker: Goals,
+    readonly goalFactory: GoalFactory,
     goals: readonly Goal[],
     /** Told how many cases are settled so far. */
     readonly report: (cases: number) => void,
   ) {
     this.context = solver.context;
-    this.judge = new Judge(this.context);
+    this.checker = new GoalChecker(this.context);
     this.facts = new Facts(this.context, goals);
   }
 
@@ -36,8 +36,8 @@ export class Workshop {
   async solve(tasks: readonly Task[], call: Call): Promise<Verdict[]> {
     const verdicts = new Map<Task | undefined, Verdict>();
     await Promise.all(
-      batchesOf(tasks, call.effort).map(async ({ tasks: batch, ...strain }) => {
-        const given = await this.solver.solve(batch, { ...call, ...strain });
+      batchesOf(tasks, call.effort).map(async ({ tasks: batch, ...limits }) => {
+        const given = await this.solver.solve(batch, { ...call, ...limits });
         for (const [at, verdict] of given.entries()) verdicts.set(batch[at], verdict);
       }),
     );
@@ -45,9 +45,9 @@ export class Workshop {
   }
 
   /** The solver's state for a world, with its inputs made known to the judge; or why the evaluator refuses it. */
-  stateOf(solution: Solution, world: World): State | string {
+  stateOf(solution: Solution, problem: StateProblem): State | string {
     const { schema, setting } = this.context;
-    const solved = solution.worlds.get(world);
+    const solved = solution.problems.get(problem);
     if (!solved) return 'it gave no rows';
     const { state } = solved;
     if ([...state.values()].reduce((sum, rows) => sum + rows.length, 0) > LIMITS.stateRows)
@@ -55,12 +55,12 @@ export class Workshop {
     let fault: string | undefined;
     for (const name of state.keys()) {
       const table = tableOf(schema, name);
-      if (world.open.has(name)) fault ??= tableFault(table, schema, state, setting);
+      if (problem.open.has(name)) fault ??= tableFault(table, schema, state, setting);
       else if (!table.kept)
         for (const key of table.foreignKeys)
-          if (world.open.has(key.table)) fault ??= referenceFault(table, key, schema, state);
+          if (problem.open.has(key.table)) fault ??= referenceFault(table, key, schema, state);
     }
-    for (const [part, inputs] of solved.inputs) this.judge.propose(part as GoalPart, state, inputs);
+    for (const [part, inputs] of solved.inputs) this.checker.propose(part as GoalPart, state, inputs);
     return fault ?? state;
   }
 }
