@@ -1,4 +1,4 @@
-import type { Search } from '../model/case';
+import { withQuery, type Search } from '../model/case';
 import { aliasesOf, and, children, conjuncts, integer, type Expr } from '../model/expression';
 import { determinedBy, filtersOf } from '../model/joins';
 import { columnOf, tableOf, type Schema } from '../model/schema';
@@ -40,39 +40,38 @@ function sitesIn(expr: Expr, filters: boolean, rebuild: (expr: Expr) => Search):
 
 /** The search as far as a left join, with only the rows that the join finds a partner for. */
 function upTo(search: Search, last: number, on: Expr): Search {
-  const earlier = search.sources.slice(0, last);
+  const earlier = search.query.from.slice(0, last);
   const isEarlier = (test: Expr): boolean =>
     [...aliasesOf(test)].every((alias) => earlier.some((source) => source.alias === alias));
-  const joined = search.sources
+  const joined = search.query.from
     .slice(last, last + 1)
     .map((source) => ({ ...source, join: 'inner' as const, on }));
-  return {
-    ...search,
-    sources: [...earlier, ...joined],
-    where: and(conjuncts(search.where).filter(isEarlier)),
-  };
+  return withQuery(search, {
+    from: [...earlier, ...joined],
+    where: and(conjuncts(search.query.where).filter(isEarlier)),
+  });
 }
 
 /** Whether it is an IS NOT NULL that the column's type or a comparison beside it makes needless. */
 function isNeedless(test: Expr, search: Search, schema: Schema): boolean {
   const column = test.kind === 'not' && test.operand.kind === 'isNull' ? test.operand.operand : undefined;
   if (column?.kind !== 'column') return false;
-  const source = search.sources.find(({ alias }) => alias === column.alias);
+  const source = search.query.from.find(({ alias }) => alias === column.alias);
   if (source?.join === 'inner' && !columnOf(tableOf(schema, source.table), column.column).nullable)
     return true;
-  return filtersOf(search).some(
+  return filtersOf(search.query).some(
     (other) => other.kind === 'compare' && children(other).some((side) => spelled(side) === spelled(column)),
   );
 }
 
 export function sitesOf(search: Search, schema: Schema): Site[] {
-  const { sources, where } = search;
-  const joins = sources.flatMap((source, at) =>
+  const { from, where } = search.query;
+  const joins = from.flatMap((source, at) =>
     source.join === 'left'
       ? sitesIn(source.on, false, (on) => upTo(search, at, on))
-      : sitesIn(source.on, true, (on) => ({ ...search, sources: sources.with(at, { ...source, on }) })),
+      : sitesIn(source.on, true, (on) => withQuery(search, { from: from.with(at, { ...source, on }) })),
   );
-  return [...sitesIn(where, true, (changed) => ({ ...search, where: changed })), ...joins].filter(
+  return [...sitesIn(where, true, (changed) => withQuery(search, { where: changed })), ...joins].filter(
     ({ condition }) => !isNeedless(condition, search, schema),
   );
 }
@@ -80,6 +79,6 @@ export function sitesOf(search: Search, schema: Schema): Site[] {
 /** Whether the other conditions name, by keys, the only rows that this one can be about. */
 export function isAboutKeyedRows({ condition, replaced }: Site, schema: Schema): boolean {
   const rest = replaced(and([]));
-  const keyed = determinedBy('', rest.sources, filtersOf(rest), schema);
+  const keyed = determinedBy('', rest.query.from, filtersOf(rest.query), schema);
   return [...aliasesOf(condition)].every((alias) => keyed.has(alias));
 }

@@ -1,4 +1,4 @@
-import { children, type Expr } from '../model/expression';
+import type { Expr } from '../model/expression';
 import { relativeTime, toPlain } from '../model/plain';
 
 function operand(expr: Expr): string {
@@ -31,7 +31,7 @@ export function spelled(expr: Expr): string {
     case 'and':
     case 'or':
       return expr.operands.map(operand).join(` ${expr.kind.toUpperCase()} `);
-    default:
-      return `${expr.kind.toUpperCase()}(${children(expr).map(spelled).join(', ')})`;
+    case 'call':
+      return `${expr.name.toUpperCase()}(${expr.args.map(spelled).join(', ')})`;
   }
 }

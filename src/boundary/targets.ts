@@ -65,7 +65,7 @@ function nearMisses(search: Search, site: Site, schema: Schema): BoundaryTarget[
   const hopeless = least > 0 && site.filters && isAboutKeyedRows(site, schema);
   // Where a row counts once however often it is joined, a near miss is of no use on a row that is a hit anyway.
   const beyond: Search[] =
-    search.distinct && site.filters && least > 0
+    search.query.distinct && site.filters && least > 0
       ? [{ ...site.replaced(TRUE), count: { op: '>', value: integer(least) } }]
       : [];
   const target = (subject: Expr, miss: Expr, touches?: boolean): BoundaryTarget => {

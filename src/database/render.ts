@@ -1,10 +1,11 @@
 import type { QueryRunner } from 'typeorm';
 import { bufferOf, isBytes } from '../model/bytes';
-import type { Search, Source } from '../model/case';
+import type { Search } from '../model/case';
 import type { Value, ValueType } from '../model/domain';
-import { nodes, scaleOf, typeOf } from '../model/expression';
+import { nodes, scaleOf, typeOf, type Call } from '../model/expression';
 import type { Arithmetic, ColumnRef, Compare, Expr, Like, Now } from '../model/expression';
 import { clockOf, formatDecimal, toPlain } from '../model/plain';
+import type { Source } from '../model/query';
 import type { Inputs } from '../model/state';
 import { syntaxOf } from '../dialects';
 import type { Syntax } from '../dialects/syntax';
@@ -40,7 +41,7 @@ export class Renderer {
   }
 
   /** Counts the search's hits, up to `most` if that is given. */
-  count({ distinct, where }: Search, key: readonly string[], most?: bigint): string {
+  count({ query: { distinct, where } }: Search, key: readonly string[], most?: bigint): string {
     const { quote } = this.syntax;
     const from = this.sources.map(({ table, alias, join, on }, at) => {
       const named = `${this.context.mapping.target(table).stored.sql} ${quote(alias)}`;
@@ -80,21 +81,19 @@ export class Renderer {
         const isText = operand.kind !== 'column' && typeOf(operand).kind === 'string';
         return `(${isText ? this.syntax.length(this.sql(operand)) : this.sql(operand)} IS NULL)`;
       }
-      case 'lower':
-      case 'upper':
-        return `${expr.kind.toUpperCase()}(${this.sql(expr.operand)})`;
-      case 'length':
-        return expr.bytes
-          ? `OCTET_LENGTH(${this.sql(expr.operand)})`
-          : this.syntax.length(this.sql(expr.operand));
       case 'and':
       case 'or':
         return this.connect(expr.kind, expr.operands);
-      case 'coalesce':
-        return `COALESCE(${expr.operands.map((each) => this.sql(each)).join(', ')}, NULL)`;
-      case 'concat':
-        return this.syntax.concat(expr.operands.map((each) => this.sql(each)));
+      case 'call':
+        return this.call(expr);
     }
+  }
+
+  private call({ name, args }: Call): string {
+    const parts = args.map((each) => this.sql(each));
+    if (name === 'concat') return this.syntax.concat(parts);
+    if (name === 'length') return this.syntax.length(parts.join());
+    return `${name.toUpperCase()}(${parts.join(', ')}${name === 'coalesce' ? ', NULL' : ''})`;
   }
 
   /** A long list is split in halves, since SQLite limits the depth of an expression. */

@@ -36,7 +36,7 @@ function readBy({ cases }: Group, { model }: Suite, mapping: SchemaMapping): Map
   for (const search of searchesOf(cases.flatMap(({ name }) => casesByName(model).get(name)?.steps ?? []))) {
     const captured = search.captures?.map(({ column }) => column) ?? [];
     const used = [...expressionsOf(search), ...captured].flatMap((expr) => nodes(expr));
-    for (const { table, alias } of search.sources) {
+    for (const { table, alias } of search.query.from) {
       const { stored, named } = mapping.target(table);
       if (mapping.scope.kept.has(stored)) continue;
       const columns = entry(read, stored, () => new Set());

@@ -59,7 +59,7 @@ const clockUsageOf = memo(({ model, probes }: Suite): ClockUsage => {
     for (const { condition } of checks) note(condition, () => name, false);
   }
   for (const step of model.cases.flatMap(({ steps }) => steps)) {
-    const sources = step.kind === 'search' ? step.sources : [];
+    const sources = step.kind === 'search' ? step.query.from : [];
     const tableOf = (alias: string): string | undefined =>
       sources.find((each) => each.alias === alias)?.table;
     for (const expr of expressionsOf(step)) note(expr, tableOf, step.kind === 'search' && !probes.has(step));

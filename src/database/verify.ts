@@ -50,11 +50,11 @@ async function searchFailure(search: Search, context: CaseContext): Promise<Step
   const { op, value } = search.count;
   const wanted = evaluatorOf(value)({ rows: new Map(), inputs, reading });
   const rendered = (): ReturnType<typeof run> => {
-    const { primaryKey, columns } = tableOf(suite.model.schema, search.sources[0]?.table ?? '');
+    const { primaryKey, columns } = tableOf(suite.model.schema, search.query.from[0]?.table ?? '');
     // A join can have far more hits than anyone has time to count.
     const isOpen =
-      search.sources.length > 1 && op.startsWith('>') && typeof wanted === 'bigint' && wanted >= 0n;
-    const renderer = new Renderer(context, inputs, search.sources);
+      search.query.from.length > 1 && op.startsWith('>') && typeof wanted === 'bigint' && wanted >= 0n;
+    const renderer = new Renderer(context, inputs, search.query.from);
     const sql = renderer.count(
       search,
       primaryKey.length > 0 ? primaryKey : [...columns.keys()],
@@ -89,7 +89,7 @@ async function guardFailure(guard: Guard, context: CaseContext): Promise<StepFai
 /** The search for a found row with the fields that later steps were solved for, where SQL can compare them. */
 function foundRowOf(search: Search, { model }: Suite): Step | undefined {
   const captures = search.captures?.filter(({ column }) => {
-    const table = search.sources.find(({ alias }) => alias === column.alias)?.table ?? '';
+    const table = search.query.from.find(({ alias }) => alias === column.alias)?.table ?? '';
     const { domain } = columnOf(tableOf(model.schema, table), column.column);
     return domain.kind !== 'opaque' && !(domain.kind === 'number' && domain.approximate);
   });

@@ -16,10 +16,10 @@ function searchConditions(each: Case, step: Search): Condition[] {
   const upper: Condition[] = most ? [{ ...own, kind: 'most', count: most }] : [];
   if (!least) return upper;
   const filters = [
-    ...step.sources
+    ...step.query.from
       .filter(({ join }) => join === 'inner')
       .flatMap(({ alias, on }) => conjuncts(on).map((test) => ({ test, on: alias }))),
-    ...conjuncts(step.where).map((test) => ({ test })),
+    ...conjuncts(step.query.where).map((test) => ({ test })),
   ];
   return [
     { ...own, kind: 'least', count: least },

@@ -27,7 +27,7 @@ export function mentionedIn(expr: Expr, each: Case, step: Step, schema: Schema):
     if (node.kind === 'input')
       return each.inputs.filter(({ name }) => name === node.name).map((field) => ({ owner: each, field }));
     if (node.kind !== 'column' || step.kind !== 'search') return [];
-    return step.sources
+    return step.query.from
       .filter(({ alias }) => alias === node.alias)
       .flatMap(({ table }) => columnsOf(tableOf(schema, table), [node.column]));
   });
@@ -53,7 +53,7 @@ export function mentionedBy(each: Case, schema: Schema): Mention[] {
 
 export function searchedTables(steps: readonly Step[], schema: Schema): Set<Table> {
   return new Set(
-    searchesOf(steps).flatMap(({ sources }) => sources.map(({ table }) => tableOf(schema, table))),
+    searchesOf(steps).flatMap(({ query }) => query.from.map(({ table }) => tableOf(schema, table))),
   );
 }
 

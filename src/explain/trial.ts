@@ -1,4 +1,4 @@
-import type { Case, Input, Search, Step } from '../model/case';
+import { mapExpressions, withQuery, type Case, type Input, type Step } from '../model/case';
 import type { Domain, Field } from '../model/domain';
 import { and, rewrite, type Expr } from '../model/expression';
 import { groupBy } from '../model/memo';
@@ -73,25 +73,25 @@ export function stepsOf(conditions: readonly Condition[]): Step[] {
     if (condition.kind === 'most') return [{ ...condition.step, count: condition.count, captures: [] }];
     if (condition.kind !== 'least') return [];
     const { step, count } = condition;
-    const sources = step.sources.map((source) =>
+    const from = step.query.from.map((source) =>
       source.join === 'inner' ? { ...source, on: filtersOn(source.alias) } : source,
     );
     const captures = conditions.flatMap((each) => (each.kind === 'capture' ? [each.capture] : []));
-    return [{ ...step, sources, where: filtersOn(), count, captures }];
+    return [{ ...withQuery(step, { from, where: filtersOn() }), count, captures }];
   });
 }
 
 function renamedStep(step: Step, tag: string, prefix: string): Step {
   const renamed = (expr: Expr): Expr =>
     rewrite(expr, (node) => (node.kind === 'input' ? { ...node, name: prefix + node.name } : node));
-  if (step.kind === 'guard') return { ...step, condition: renamed(step.condition) };
+  const changed = mapExpressions(step, renamed);
+  if (changed.kind === 'guard') return changed;
   return {
-    ...step,
-    sources: step.sources.map((source) => ({ ...source, table: source.table + tag, on: renamed(source.on) })),
-    where: renamed(step.where),
-    count: { ...step.count, value: renamed(step.count.value) },
-    captures: step.captures?.map(({ input, column }) => ({ input: prefix + input, column })),
-  } satisfies Search;
+    ...withQuery(changed, {
+      from: changed.query.from.map((source) => ({ ...source, table: source.table + tag })),
+    }),
+    captures: changed.captures?.map(({ input, column }) => ({ input: prefix + input, column })),
+  };
 }
 
 /**

@@ -1,6 +1,7 @@
-import type { Input, Search, Source, Step } from '../model/case';
+import type { Input, Search, Step } from '../model/case';
 import type { Field, Value } from '../model/domain';
 import type { Constant } from '../model/expression';
+import type { Source } from '../model/query';
 import type { Setting } from '../model/reading';
 import type { Schema } from '../model/schema';
 import type { State } from '../model/state';

@@ -63,7 +63,7 @@ export function readBy(cases: readonly Case[]): (table: string, column: string) 
       .flatMap((expr) => nodes(expr))
       .filter((node) => node.kind === 'column')
       .flatMap(({ alias, column }) =>
-        search.sources.filter((source) => source.alias === alias).map(({ table }) => idOf(table, column)),
+        search.query.from.filter((source) => source.alias === alias).map(({ table }) => idOf(table, column)),
       ),
   );
   const known = new Set(ids);
@@ -72,7 +72,7 @@ export function readBy(cases: readonly Case[]): (table: string, column: string) 
 
 /** The tables that the case searches, and all that their rows may refer to. */
 export function tablesReachedBy({ steps }: Case, schema: Schema): Table[] {
-  const names = new Set(searchesOf(steps).flatMap(({ sources }) => sources.map(({ table }) => table)));
+  const names = new Set(searchesOf(steps).flatMap(({ query }) => query.from.map(({ table }) => table)));
   for (const name of names)
     for (const key of withAssumptions(tableOf(schema, name)).foreignKeys) names.add(key.table);
   return [...names].map((name) => tableOf(schema, name));

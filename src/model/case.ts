@@ -1,6 +1,7 @@
 import type { Field } from './domain';
 import { nodes, type ColumnRef, type Comparison, type Expr } from './expression';
 import type { Place, Problem } from './problem';
+import { clausesOf, mapClauses, type Query } from './query';
 import type { Schema } from './schema';
 import type { Semantics } from './semantics';
 
@@ -8,14 +9,6 @@ import type { Semantics } from './semantics';
 export interface Input extends Field {
   /** It holds a field of a found row (see `Search.captures`), and is not shown as the test's input. */
   readonly captured?: boolean;
-}
-
-/** A table in a search. The first is an inner join on `TRUE`; `on` names only this and earlier aliases. */
-export interface Source {
-  readonly table: string;
-  readonly alias: string;
-  readonly join: 'inner' | 'left';
-  readonly on: Expr;
 }
 
 interface Written {
@@ -31,10 +24,7 @@ export interface Guard extends Written {
 
 export interface Search extends Written {
   readonly kind: 'search';
-  readonly sources: readonly Source[];
-  readonly where: Expr;
-  /** Counts rows of the first source, as `find` does, instead of joined rows. */
-  readonly distinct: boolean;
+  readonly query: Query;
   /** `value` is a number that may depend on inputs. */
   readonly count: { readonly op: Comparison; readonly value: Expr };
   /** One of the hits has these inputs' values in these columns. This is how a found row feeds later steps. */
@@ -68,8 +58,29 @@ export function searchesOf(steps: readonly Step[]): Search[] {
 }
 
 export function expressionsOf(step: Step): Expr[] {
-  if (step.kind === 'guard') return [step.condition];
-  return [...step.sources.map((source) => source.on), step.where, step.count.value];
+  switch (step.kind) {
+    case 'guard':
+      return [step.condition];
+    case 'search':
+      return [...clausesOf(step.query), step.count.value];
+  }
+}
+
+/** The step with each of `expressionsOf` changed. */
+export function mapExpressions(step: Step, change: (expr: Expr) => Expr): Step {
+  switch (step.kind) {
+    case 'guard':
+      return { ...step, condition: change(step.condition) };
+    case 'search': {
+      const count = { ...step.count, value: change(step.count.value) };
+      return { ...step, query: mapClauses(step.query, (clause) => change(clause)), count };
+    }
+  }
+}
+
+/** The search with some parts of its query replaced. */
+export function withQuery(search: Search, parts: Partial<Query>): Search {
+  return { ...search, query: { ...search.query, ...parts } };
 }
 
 export function readsClock({ steps }: Case): boolean {

@@ -25,9 +25,9 @@ function relaxedTable(table: Table): Table {
 /** An input that holds a found row's field may hold whatever that column does. */
 function relaxedCase(each: Case, schema: Schema): Case {
   const captured = new Map(
-    searchesOf(each.steps).flatMap(({ sources, captures = [] }) =>
+    searchesOf(each.steps).flatMap(({ query, captures = [] }) =>
       captures.flatMap(({ input, column: { alias, column } }) =>
-        sources
+        query.from
           .filter((source) => source.alias === alias)
           .map(({ table }) => [input, columnOf(tableOf(schema, table), column)] as const),
       ),

@@ -1,4 +1,4 @@
-import { expressionsOf, type Search, type Step } from './case';
+import { expressionsOf, withQuery, type Search, type Step } from './case';
 import {
   aliasesOf,
   and,
@@ -19,7 +19,13 @@ function captureDemand(search: Search): Step[] {
   const matches = captures.map(({ input, column }) =>
     byCodePoint(same(column, { kind: 'input', name: input, type: column.type })),
   );
-  return [rest, { ...rest, where: and([search.where, ...matches]), count: { op: '>=', value: integer(1) } }];
+  return [
+    rest,
+    {
+      ...withQuery(rest, { where: and([search.query.where, ...matches]) }),
+      count: { op: '>=', value: integer(1) },
+    },
+  ];
 }
 
 function divisorDemands(step: Step): Step[] {
@@ -34,15 +40,13 @@ function divisorDemands(step: Step): Step[] {
     if (step.kind === 'guard' || aliases.size === 0) {
       return { ...written, kind: 'guard', condition: not(same(divisor, integer(0))) };
     }
-    const sources = step.sources
+    const from = step.query.from
       .filter(({ alias }) => aliases.has(alias))
       .map((source) => ({ ...source, join: 'inner' as const, on: TRUE }));
     return {
       ...written,
       kind: 'search',
-      sources,
-      where: zero,
-      distinct: false,
+      query: { from, where: zero, distinct: false },
       count: { op: '=', value: integer(0) },
     };
   });

@@ -99,23 +99,30 @@ export interface Like {
 }
 
 export interface Unary {
-  readonly kind: 'not' | 'isNull' | 'lower' | 'upper' | 'length';
+  readonly kind: 'not' | 'isNull';
   readonly operand: Expr;
-  /** A `length` in bytes of UTF-8, as MySQL's LENGTH counts. */
-  readonly bytes?: boolean;
 }
 
-/** An empty `and` is true and an empty `or` false. `concat` is NULL if any operand is. */
-export interface Variadic {
-  readonly kind: 'and' | 'or' | 'coalesce' | 'concat';
+/** An empty `and` is true and an empty `or` false. */
+export interface Connective {
+  readonly kind: 'and' | 'or';
   readonly operands: readonly Expr[];
+}
+
+export type FunctionName = 'lower' | 'upper' | 'length' | 'octet_length' | 'coalesce' | 'concat';
+
+export interface Call {
+  readonly kind: 'call';
+  readonly name: FunctionName;
+  readonly args: readonly Expr[];
 }
 
 /**
  * Every way of writing a condition becomes this tree, already type-checked: literals have the type
  * of what they meet, IN is an `or`, and BETWEEN an `and`. A condition is a boolean that may be NULL.
  */
-export type Expr = Constant | ColumnRef | InputRef | Now | Arithmetic | Compare | Like | Unary | Variadic;
+export type Expr =
+  Constant | ColumnRef | InputRef | Now | Arithmetic | Compare | Like | Unary | Connective | Call;
 
 export const BOOLEAN: ValueType = { kind: 'boolean' };
 export const INTEGER: ValueType = { kind: 'number', scale: 0 };
@@ -150,6 +157,17 @@ export function isNull(operand: Expr): Expr {
   return { kind: 'isNull', operand };
 }
 
+export function call(name: FunctionName, args: readonly Expr[]): Call {
+  return { kind: 'call', name, args };
+}
+
+export function isCall<Name extends FunctionName>(
+  expr: Expr,
+  ...names: Name[]
+): expr is Call & { name: Name } {
+  return expr.kind === 'call' && names.some((name) => name === expr.name);
+}
+
 /** Equal, or both NULL. */
 export function same(left: Expr, right: Expr): Expr {
   return or([compare(left, '=', right), and([isNull(left), isNull(right)])]);
@@ -162,10 +180,50 @@ export function conjuncts(expr: Expr): readonly Expr[] {
 }
 
 export function children(expr: Expr): readonly Expr[] {
-  if ('operands' in expr) return expr.operands;
-  if ('left' in expr) return [expr.left, expr.right];
-  if (expr.kind === 'like') return [expr.operand, expr.pattern];
-  return 'operand' in expr ? [expr.operand] : [];
+  switch (expr.kind) {
+    case 'constant':
+    case 'column':
+    case 'input':
+    case 'now':
+      return [];
+    case 'arithmetic':
+    case 'compare':
+      return [expr.left, expr.right];
+    case 'like':
+      return [expr.operand, expr.pattern];
+    case 'not':
+    case 'isNull':
+      return [expr.operand];
+    case 'and':
+    case 'or':
+      return expr.operands;
+    case 'call':
+      return expr.args;
+  }
+}
+
+/** The node with each of its `children` changed. */
+export function mapChildren(expr: Expr, change: (child: Expr) => Expr): Expr {
+  switch (expr.kind) {
+    case 'constant':
+    case 'column':
+    case 'input':
+    case 'now':
+      return expr;
+    case 'arithmetic':
+    case 'compare':
+      return { ...expr, left: change(expr.left), right: change(expr.right) };
+    case 'like':
+      return { ...expr, operand: change(expr.operand), pattern: change(expr.pattern) };
+    case 'not':
+    case 'isNull':
+      return { ...expr, operand: change(expr.operand) };
+    case 'and':
+    case 'or':
+      return { ...expr, operands: expr.operands.map((operand) => change(operand)) };
+    case 'call':
+      return { ...expr, args: expr.args.map((arg) => change(arg)) };
+  }
 }
 
 /** The expression and everything inside it, parents first. */
@@ -177,12 +235,7 @@ export function nodes(expr: Expr, found: Expr[] = []): Expr[] {
 
 /** Rebuilds the tree from its leaves up. */
 export function rewrite(expr: Expr, change: (node: Expr) => Expr): Expr {
-  const inner = (child: Expr): Expr => rewrite(child, change);
-  if ('operands' in expr) return change({ ...expr, operands: expr.operands.map(inner) });
-  if ('left' in expr) return change({ ...expr, left: inner(expr.left), right: inner(expr.right) });
-  if (expr.kind === 'like')
-    return change({ ...expr, operand: inner(expr.operand), pattern: inner(expr.pattern) });
-  return change('operand' in expr ? { ...expr, operand: inner(expr.operand) } : expr);
+  return change(mapChildren(expr, (child) => rewrite(child, change)));
 }
 
 export function aliasesOf(expr: Expr): Set<string> {
@@ -234,14 +287,14 @@ export function typeOf(expr: Expr): ValueType {
         return { kind: 'number', scale: sides.reduce((sum, side) => sum + scaleOf(side), 0) };
       return expr.op === 'div' ? INTEGER : commonType([...sides, INTEGER]);
     }
-    case 'lower':
-    case 'upper':
-    case 'coalesce':
-    case 'concat':
-      return commonType(children(expr).map(typeOf));
-    case 'length':
-      return INTEGER;
-    default:
+    case 'call':
+      return isCall(expr, 'length', 'octet_length') ? INTEGER : commonType(expr.args.map(typeOf));
+    case 'compare':
+    case 'like':
+    case 'not':
+    case 'isNull':
+    case 'and':
+    case 'or':
       return BOOLEAN;
   }
 }

@@ -1,11 +1,11 @@
-import type { Search, Source } from './case';
 import { aliasesOf, conjuncts, type Expr } from './expression';
+import type { Query, Source } from './query';
 import { keysOf, tableOf, type Schema } from './schema';
 
 /** WHERE and every inner join's ON, which mean the same wherever they are tested. */
-export function filtersOf({ sources, where }: Search): Expr[] {
+export function filtersOf({ from, where }: Query): Expr[] {
   return [
-    ...sources.filter(({ join }) => join === 'inner').flatMap(({ on }) => conjuncts(on)),
+    ...from.filter(({ join }) => join === 'inner').flatMap(({ on }) => conjuncts(on)),
     ...conjuncts(where),
   ];
 }

@@ -1,4 +1,4 @@
-import { and, compare, integer, nodes, not, or, rewrite, scaleOf, typeOf } from './expression';
+import { and, compare, integer, isCall, nodes, not, or, rewrite, scaleOf, typeOf } from './expression';
 import type { Arithmetic, Compare, Digits, Expr, Operator, Precision } from './expression';
 import { memo } from './memo';
 
@@ -64,9 +64,9 @@ const greatest = (counts: number[]): number => Math.max(...counts);
 const sum = (counts: number[]): number => counts.reduce((total, count) => total + count);
 
 function computed(expr: Expr, second: boolean): Computed {
-  if (expr.kind === 'coalesce') {
-    const parts = expr.operands.map((operand) => computed(operand, second));
-    return combined({ ...expr, operands: parts.map((part) => part.expr) }, parts, greatest);
+  if (isCall(expr, 'coalesce')) {
+    const parts = expr.args.map((arg) => computed(arg, second));
+    return combined({ ...expr, args: parts.map((part) => part.expr) }, parts, greatest);
   }
   if (expr.kind !== 'arithmetic') {
     const scale = scaleOf(typeOf(expr));

@@ -32,8 +32,8 @@ export function weightOf({ problems, constraints }: Task): number {
   return constraints
     .flatMap(({ choices }) => choices)
     .flatMap(({ problem, parts }) =>
-      searchesOf(parts.flatMap(({ steps }) => steps)).flatMap(({ sources }) =>
-        sources.map(({ table }, at) =>
+      searchesOf(parts.flatMap(({ steps }) => steps)).flatMap(({ query }) =>
+        query.from.map(({ table }, at) =>
           at === 0 && problem.open.get(table)?.plannedRows?.length ? 2 : size(problem, table),
         ),
       ),

@@ -18,7 +18,7 @@ function columnsIn(expr: Expr): { alias: string; column: string }[] {
 
 const searchedColumns = memo((part: Part) =>
   searchesOf(part.steps).flatMap((search) => {
-    const tables = new Map(search.sources.map(({ alias, table }) => [alias, table]));
+    const tables = new Map(search.query.from.map(({ alias, table }) => [alias, table]));
     return expressionsOf(search)
       .flatMap(columnsIn)
       .map(({ alias, column }) => ({ table: tables.get(alias) ?? '', column }));

@@ -44,7 +44,7 @@ export const countRange: (search: Search) => CountRange = memo((search) => {
 export function onlyGains(search: Search): boolean {
   const { op } = search.count;
   const isLowerBound = op === '>' || op === '>=' || (op === '!=' && countRange(search).least > 0);
-  return isLowerBound && search.sources.every(({ join }) => join === 'inner');
+  return isLowerBound && search.query.from.every(({ join }) => join === 'inner');
 }
 
 /** Whether the search has no inputs, and asks only that something is found. */

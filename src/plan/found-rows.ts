@@ -20,7 +20,8 @@ export function demandsOfAll(steps: readonly Step[], dialect: Semantics | undefi
   return steps.flatMap((step) => {
     const [own, found, ...rest] = demandsOf(step, dialect);
     const guards = step.kind === 'search' ? guardsOn(step, steps) : [];
-    const narrowed = found?.kind === 'search' ? { ...found, where: and([found.where, ...guards]) } : found;
+    const narrowed =
+      found?.kind === 'search' ? { ...found, where: and([found.query.where, ...guards]) } : found;
     return [own, guards.length > 0 ? narrowed : found, ...rest].filter((each) => each !== undefined);
   });
 }

@@ -26,7 +26,7 @@ export class GoalChecker {
   inputsFor(part: GoalPart, state: State): Inputs | undefined {
     const search = (): Inputs | false => {
       const lacksRows = searchesOf(part.steps).some(
-        (step) => countRange(step).least > 0 && rowsOf(state, step.sources[0]?.table ?? '').length === 0,
+        (step) => countRange(step).least > 0 && rowsOf(state, step.query.from[0]?.table ?? '').length === 0,
       );
       if (lacksRows) return false;
       return (

@@ -31,8 +31,8 @@ function ownKey(expr: Expr): unknown[] {
       return [expr.name];
     case 'now':
       return [expr.type.kind, String(expr.offset), String(expr.slack)];
-    case 'length':
-      return [expr.bytes];
+    case 'call':
+      return [expr.name];
     case 'like':
       return [expr.escape, expr.letterCase, ...(expr.collation ? [expr.collation] : [])];
     case 'compare':
@@ -52,10 +52,10 @@ export const expressionKey: (expr: Expr) => string = memo(
 /** The same for searches that hit the same rows, whatever counts they want. */
 export function hitsKey(step: Step): string {
   if (step.kind === 'guard') return expressionKey(step.condition);
-  const sources = step.sources.map(
+  const sources = step.query.from.map(
     ({ table, alias, join, on }) => `${JSON.stringify([table, alias, join])}${expressionKey(on)}`,
   );
-  return `${sources.join()}${expressionKey(step.where)}${step.distinct}`;
+  return `${sources.join()}${expressionKey(step.query.where)}${step.query.distinct}`;
 }
 
 const stepKey = memo((step: Step) =>
@@ -79,7 +79,7 @@ export function byKey(a: { key: string }, b: { key: string }): number {
 }
 
 export function tablesOf(steps: readonly Step[]): string[] {
-  return [...new Set(searchesOf(steps).flatMap(({ sources }) => sources.map(({ table }) => table)))].sort();
+  return [...new Set(searchesOf(steps).flatMap(({ query }) => query.from.map(({ table }) => table)))].sort();
 }
 
 export function labelOf(goal: Goal): string {

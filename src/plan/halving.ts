@@ -36,7 +36,7 @@ export function rowsToHit(search: Search): number {
 
 function uncovered(goal: Goal, { context }: PlannerContext): string | undefined {
   const searches = searchesOf(goal.parts.flatMap(({ steps }) => steps));
-  if (searches.some(({ sources }) => sources.length > 1)) return 'joins';
+  if (searches.some(({ query }) => query.from.length > 1)) return 'joins';
   if (searches.some((search) => !wantedCount(search))) return 'a count that depends on an input';
   if (goal.tables.some((table) => context.schema.get(table)?.kept)) return 'searches of kept tables';
   return searches.some((search) => rowsToHit(search) > MOST_ROWS) ? `counts above ${MOST_ROWS}` : undefined;

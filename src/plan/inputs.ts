@@ -1,5 +1,5 @@
 import type { Context } from '../minizinc/state-problem';
-import { expressionsOf, type Input, type Search, type Step } from '../model/case';
+import { expressionsOf, withQuery, type Input, type Search, type Step } from '../model/case';
 import { DAY, HOUR, type Value, type ValueType } from '../model/domain';
 import { fieldFault } from '../model/evaluate/fields';
 import { indexOn } from '../model/evaluate/hits';
@@ -29,11 +29,10 @@ const VALUES_PER_COLUMN = 60;
 function weakened(search: Search, known: ReadonlySet<string>): Step[] {
   const isKnown = (expr: Expr): boolean => [...inputsOf(expr)].every((name) => known.has(name));
   const { least } = countRange(search);
-  if (least === 0 || !search.sources.every(({ on }) => isKnown(on))) return [];
+  if (least === 0 || !search.query.from.every(({ on }) => isKnown(on))) return [];
   return [
     {
-      ...search,
-      where: and(conjuncts(search.where).filter(isKnown)),
+      ...withQuery(search, { where: and(conjuncts(search.query.where).filter(isKnown)) }),
       count: { op: '>=', value: integer(least) },
     },
   ];
@@ -52,7 +51,7 @@ function stageOf(part: GoalPart, input: Input, known: ReadonlySet<string>): Stag
       const source =
         leaf.kind === 'column' &&
         step.kind === 'search' &&
-        step.sources.find(({ alias }) => alias === leaf.alias);
+        step.query.from.find(({ alias }) => alias === leaf.alias);
       return source ? [{ table: source.table, column: leaf.column, type: leaf.type }] : [];
     }),
   );

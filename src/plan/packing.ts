@@ -1,8 +1,9 @@
 import type { PlannedRow, Tie } from '../minizinc/state-problem';
-import type { Search, Source } from '../model/case';
+import type { Search } from '../model/case';
 import { aliasesOf, conjuncts, nodes, type Expr } from '../model/expression';
 import { isToOne } from '../model/joins';
 import { entry, groupBy, memo } from '../model/memo';
+import type { Source } from '../model/query';
 import type { Schema } from '../model/schema';
 
 import { fixedValues } from './facts/extract';
@@ -34,7 +35,7 @@ interface Use {
 }
 
 const linksIn = memo((schema: Schema) =>
-  memo(({ sources }: Search) => {
+  memo(({ query: { from: sources } }: Search) => {
     const links = new Map<Source, Link>();
     for (const source of sources) {
       const [from, another] = sources.filter(
@@ -96,7 +97,7 @@ export function packRows(
   rowsFor: (need: NeedFact) => number,
 ): Map<string, PackedRow[]> {
   const uses = searches.flatMap(({ search, hits }) => {
-    const inner = search.sources.filter(({ join }) => join === 'inner');
+    const inner = search.query.from.filter(({ join }) => join === 'inner');
     return facts.needs(search, hits).map((need, at): Use => {
       const source = inner[at];
       return { need, search, source, link: source && linksIn(facts.context.schema)(search).get(source) };
@@ -138,7 +139,7 @@ export function packRows(
 
   const plannedRowd = new Set<Source | undefined>();
   for (const { search, source, link } of uses) {
-    const isRoot = source === search.sources[0];
+    const isRoot = source === search.query.from[0];
     if (!source || !(isRoot || (link && plannedRowd.has(link.from)))) continue;
     plannedRowd.add(source);
     places.get(source)?.sources.push(source);

@@ -40,10 +40,10 @@ export function proofProblem(parts: readonly GoalPart[], { schema }: Context): S
 
   const bounded = searches.filter((search) => !onlyGains(search) && !search.count.op.startsWith('>'));
   const leftJoins = bounded.flatMap((search) =>
-    search.sources
+    search.query.from
       .filter(({ join, table }) => join === 'left' && !isWhole(table))
       .map(({ table, alias, on }) => {
-        const [from, another] = search.sources.filter(
+        const [from, another] = search.query.from.filter(
           (other) => other.alias !== alias && aliasesOf(on).has(other.alias),
         );
         return {
@@ -63,7 +63,7 @@ export function proofProblem(parts: readonly GoalPart[], { schema }: Context): S
       tables.map((name) => {
         const witnesses = searches.reduce(
           (sum, search) =>
-            sum + (enough.get(search) ?? 0) * search.sources.filter(({ table }) => table === name).length,
+            sum + (enough.get(search) ?? 0) * search.query.from.filter(({ table }) => table === name).length,
           0,
         );
         const partners = links.reduce(

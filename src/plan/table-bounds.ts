@@ -132,7 +132,7 @@ export function tableBoundsFor(
   for (const { search, hits } of searches) {
     // When no one table's rows are what a join counts, any of its tables may need that many.
     const uncounted = hits > 1 && !facts.needs(search, hits).some(({ least }) => least === hits);
-    for (const { table, join } of search.sources) {
+    for (const { table, join } of search.query.from) {
       const estimate = estimateOf(table);
       const isOpenEnded = search.count.op === '!=' ? hits === 0 : !wantedCount(search);
       if (countRange(search).most < Infinity) estimate.spare = bounds.spare;

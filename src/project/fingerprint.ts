@@ -3,11 +3,20 @@ import type { Case, Model, Step } from '../model/case';
 import { meetsConditionalValidators } from '../model/conditional';
 import { memo } from '../model/memo';
 import type { Plan, Unsolved } from '../model/plan';
-import type { Check, Column, Table, Unique } from '../model/schema';
+import type { Check, Column, ForeignKey, Table, Unique } from '../model/schema';
 import type { DialectName } from '../model/semantics';
-import { compareText } from '../model/text';
 import { digest } from './digest';
 import { misreadCollations } from './misread-collations';
+import {
+  asSet,
+  canonical,
+  recordColumn,
+  recordField,
+  recordInput,
+  recordRule,
+  recordStep,
+  type Recording,
+} from './recording';
 
 /** What a plan was solved for. Names map to digests. */
 export interface Fingerprint {
@@ -25,35 +34,6 @@ export interface Fingerprint {
   readonly unsolved: ReadonlyMap<string, string>;
 }
 
-/** These differ from one machine to the next, or when lines move, or matter only to a running test. */
-const UNHASHED_KEYS = new Set([
-  'place',
-  'text',
-  'collation',
-  'blankPadded',
-  'generatorSource',
-  'byDatabase',
-  'onlyIfMatched',
-]);
-
-/** A text that is the same for equal data, whatever the order of its keys. */
-function canonical(data: unknown): string {
-  if (Array.isArray(data)) return `[${data.map(canonical).join()}]`;
-  if (typeof data === 'bigint') return `${data}n`;
-  if (typeof data !== 'object' || data === null) return JSON.stringify(data) ?? '';
-  const entries = Object.entries(data).filter(
-    ([key, value]) => !UNHASHED_KEYS.has(key) && value !== undefined && typeof value !== 'function',
-  );
-  return `{${entries
-    .map(([key, value]) => `${key}:${canonical(value)}`)
-    .sort(compareText)
-    .join()}}`;
-}
-
-function asSet(items: Iterable<unknown>): string[] {
-  return [...new Set(Array.from(items, canonical))].sort(compareText);
-}
-
 /**
  * Kept rows often hold the time or random ids of a migration's run, so only their number counts. A rule counts the
  * same whether it is certain or assumed, which may depend on whether the database has its tables yet.
@@ -61,9 +41,11 @@ function asSet(items: Iterable<unknown>): string[] {
 function tableInFull(table: Table): string {
   const { name, columns, primaryKey, uniques, foreignKeys, checks, kept } = withAssumptions(table);
   const isLasting = ({ incidental }: Check | Unique): boolean => !incidental;
-  const parts = [columns.values(), uniques.filter(isLasting), foreignKeys, checks.filter(isLasting)].map(
-    asSet,
-  );
+  const rules = [uniques.filter(isLasting), foreignKeys, checks.filter(isLasting)];
+  const parts = [
+    asSet(Array.from(columns.values(), recordColumn)),
+    ...rules.map((some) => asSet(some.map(recordRule))),
+  ];
   return digest(canonical([name, primaryKey, parts, kept?.length]));
 }
 
@@ -90,18 +72,17 @@ function asFirstRead(table: Table): Table | undefined {
 const misreadingsOf = memo((table: Table): AnyRule[] => {
   const first = asFirstRead(table);
   if (!first) return [];
-  const rulesOf = ({ uniques, foreignKeys, checks }: Table): AnyRule[] => [
+  const rulesOf = ({ uniques, foreignKeys, checks }: Table): (Unique | ForeignKey | Check)[] => [
     ...uniques,
     ...foreignKeys,
     ...checks,
   ];
-  const certain = new Set(asSet(rulesOf(table)));
-  const values = ({ domain, nullable, oneOf, rules }: Column): string =>
-    canonical([domain, nullable, oneOf, rules]);
+  const certain = new Set(asSet(rulesOf(table).map(recordRule)));
+  const values = (column: Column): string => canonical(recordField(column));
   const columns = [...first.columns.values()]
     .filter((column) => values(column) !== values(table.columns.get(column.name) ?? column))
     .map((column) => ({ column: column.name, rule: { name: values(column), accepts: () => true } }));
-  return [...rulesOf(first).filter((rule) => !certain.has(canonical(rule))), ...columns];
+  return [...rulesOf(first).filter((rule) => !certain.has(canonical(recordRule(rule)))), ...columns];
 });
 
 /** Line endings and indentation carry no meaning. */
@@ -109,7 +90,7 @@ function collapseWhitespace(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
-function stepAsWritten(step: Step): unknown {
+function stepAsWritten(step: Step): Recording {
   if (step.kind === 'guard') return collapseWhitespace(step.text);
   const { op, value } = step.count;
   return [collapseWhitespace(step.text), op, value.kind === 'constant' ? value.value : null];
@@ -135,7 +116,14 @@ export function caseInFull(each: Case, model: Model, reason: Unsolved['reason'] 
   const collations = reason === 'infeasible' ? misreadCollations(each) : [];
   const validators = reason === 'infeasible' && meetsConditionalValidators(each, model) ? ['validators'] : [];
   return digest(
-    canonical([asSet(inputs), steps, unsupported?.cause, ...asSet(doubts), ...collations, ...validators]),
+    canonical([
+      asSet(inputs.map(recordInput)),
+      steps.map(recordStep),
+      unsupported?.cause,
+      ...asSet(doubts),
+      ...collations,
+      ...validators,
+    ]),
   );
 }
 

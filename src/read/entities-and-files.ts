@@ -39,8 +39,8 @@ export async function readFilesOnEntities(
   if (whole.mistakes.length > 0) return { ...usual, mistakes: whole.mistakes };
 
   const { cases, schema } = whole.model;
-  const searched = searchesOf(cases.flatMap(({ steps }) => steps)).flatMap(({ sources, place }) =>
-    sources.map(({ table }) => ({ table, place })),
+  const searched = searchesOf(cases.flatMap(({ steps }) => steps)).flatMap(({ query, place }) =>
+    query.from.map(({ table }) => ({ table, place })),
   );
   const mistakes = searched
     .filter(({ table }) => closures.has(table))

@@ -1,5 +1,5 @@
-import type { Search } from '../model/case';
-import { nodes, rewrite, type ColumnRef, type Expr } from '../model/expression';
+import { isCall, nodes, rewrite, type ColumnRef, type Expr } from '../model/expression';
+import { mapClauses, type Query } from '../model/query';
 import { columnOf, tableOf, type Column, type Schema, type Table } from '../model/schema';
 import { unsupported } from './typing/errors';
 
@@ -14,10 +14,10 @@ export function computedFrom({ name, derivedAs }: Column, read: (column: ColumnR
 
 /** Whether the value is NULL if every column is, as it must be where a left join finds no row. */
 function followsNull(value: Expr): boolean {
-  const kinds = nodes(value).map(({ kind }) => kind);
-  return (
-    kinds.includes('column') && !kinds.some((kind) => ['coalesce', 'isNull', 'and', 'or'].includes(kind))
-  );
+  const all = nodes(value);
+  const hidesNull = (node: Expr): boolean =>
+    isCall(node, 'coalesce') || ['isNull', 'and', 'or'].includes(node.kind);
+  return all.some(({ kind }) => kind === 'column') && !all.some(hidesNull);
 }
 
 function valueOf(node: ColumnRef, table: Table, isOptional: boolean): Expr {
@@ -33,21 +33,14 @@ export function withoutGenerated(condition: Expr, table: Table): Expr {
   return rewrite(condition, (node) => (node.kind === 'column' ? valueOf(node, table, false) : node));
 }
 
-/** The same for a search. */
-export function selectionWithoutGenerated<Selection extends Pick<Search, 'sources' | 'where'>>(
-  selection: Selection,
-  schema: Schema,
-): Selection {
-  const sources = new Map(selection.sources.map((source) => [source.alias, source]));
-  const replaced = (condition: Expr, joining?: string): Expr =>
-    rewrite(condition, (node) => {
+/** The same for a query. */
+export function queryWithoutGenerated(query: Query, schema: Schema): Query {
+  const sources = new Map(query.from.map((source) => [source.alias, source]));
+  return mapClauses(query, (clause, joining) =>
+    rewrite(clause, (node) => {
       const source = node.kind === 'column' && sources.get(node.alias);
       if (!source) return node;
-      return valueOf(node, tableOf(schema, source.table), source.join === 'left' && source.alias !== joining);
-    });
-  return {
-    ...selection,
-    sources: selection.sources.map((source) => ({ ...source, on: replaced(source.on, source.alias) })),
-    where: replaced(selection.where),
-  };
+      return valueOf(node, tableOf(schema, source.table), source.join === 'left' && source !== joining);
+    }),
+  );
 }

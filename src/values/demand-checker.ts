@@ -74,7 +74,7 @@ export class DemandChecker {
 
   /** Pays for running the demand, if the budget allows. */
   private prepare(demand: Step): boolean {
-    const tables = demand.kind === 'search' ? demand.sources.map(({ table }) => table) : [];
+    const tables = demand.kind === 'search' ? demand.query.from.map(({ table }) => table) : [];
     const cost = tables.reduce((sum, table) => sum + SEARCH_OVERHEAD + rowsOf(this.state, table).length, 0);
     if (!this.budget.spend(cost)) return false;
     for (const table of tables) {

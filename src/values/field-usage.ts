@@ -82,7 +82,7 @@ export class FieldUsage {
   private addDemand(demand: Step, owner: OpenCase): void {
     const expressions = expressionsOf(demand);
     const reader = { demand, owner };
-    const sources = demand.kind === 'search' ? demand.sources : [];
+    const sources = demand.kind === 'search' ? demand.query.from : [];
     const resolve = ({ alias, column }: ColumnRef): Column =>
       columnOf(
         tableOf(this.schema, sources.find((source) => source.alias === alias)?.table ?? alias),

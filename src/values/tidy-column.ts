@@ -50,7 +50,7 @@ export class ColumnTidier {
     this.watches = tidying.readers
       .ofColumn(column)
       .flatMap((reader) =>
-        reader.demand.sources
+        reader.demand.query.from
           .filter((source) => source.table === table.name)
           .map((source) => new Watch(reader, source, column.name, tidying.setting)),
       );

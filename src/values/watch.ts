@@ -1,6 +1,7 @@
-import type { Search, Source } from '../model/case';
+import type { Search } from '../model/case';
 import { isTrue, type Scope } from '../model/evaluate/expression';
 import { aliasesOf, and, conjuncts, nodes, type Expr } from '../model/expression';
+import type { Source } from '../model/query';
 import { isAmbiguous, type Setting } from '../model/reading';
 import type { Row } from '../model/state';
 import type { CaseDemand } from './field-usage';
@@ -28,7 +29,7 @@ export class Watch {
     column: string,
     { now, dialect }: Setting,
   ) {
-    const { sources, where } = reader.demand;
+    const { from, where } = reader.demand.query;
     const isColumn = (node: Expr): boolean =>
       node.kind === 'column' && node.alias === alias && node.column === column;
     const reads = (expr: Expr): boolean => nodes(expr).some(isColumn);
@@ -37,7 +38,7 @@ export class Watch {
 
     this.alias = alias;
     this.gate = and(required.filter((expr) => isLocal(expr) && !reads(expr)));
-    this.tests = [...sources.map((source) => source.on), where].flatMap(conjuncts).filter(reads);
+    this.tests = [...from.map((source) => source.on), where].flatMap(conjuncts).filter(reads);
     this.joins = !this.tests.every(isLocal);
     this.ties = this.tests
       .flatMap((test) => nodes(test))

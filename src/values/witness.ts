@@ -27,7 +27,7 @@ export function witnessesOf(
   const witnesses = new Set<Row | undefined>();
   for (const second of [false, true]) {
     let hits = 0;
-    visitHits(search, state, inputs, { ...setting, second }, (rows) => {
+    visitHits(search.query, state, inputs, { ...setting, second }, (rows) => {
       for (const row of rows.values()) witnesses.add(row);
       return ++hits < enough;
     });

@@ -35,7 +35,7 @@ async function nearMisses(search: string, count = '= 0') {
     .filter(({ kind, hopeless }) => kind === 'near miss' && !hopeless)
     .map(({ subject, steps }) => [
       subject,
-      filtersOf(steps[0] as Search)
+      filtersOf((steps[0] as Search).query)
         .map(spelled)
         .join(', '),
     ]);

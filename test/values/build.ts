@@ -87,7 +87,12 @@ export function draftOf({ tables, rows = {}, cases = [], dialect: name }: DraftS
       }
       if (!Array.isArray(step)) return step;
       const selection = readSelect(step[0], { dialect, schema, parameter });
-      return { kind: 'search', text: step[0], ...selection, count: { op: step[1], value: integer(step[2]) } };
+      return {
+        kind: 'search',
+        text: step[0],
+        query: selection,
+        count: { op: step[1], value: integer(step[2]) },
+      };
     });
     const each: Case = { name: `case ${at}`, inputs, steps };
     return { case: each, inputs: readValues(spec.solved ?? {}, inputs, NOW) };

@@ -76,7 +76,10 @@ describe('tidying random rows', () => {
           });
           const countsIn = ({ state, cases }: ReturnType<typeof draftOf>['draft']) =>
             cases.map((each) =>
-              countHits(each.case.steps[0] as Search, state, each.inputs, { now: NOW, second: false }),
+              countHits((each.case.steps[0] as Search).query, state, each.inputs, {
+                now: NOW,
+                second: false,
+              }),
             );
           const before = countsIn(draftOf(spec([])).draft);
           // Where letter case decides a LIKE, no state is right under both readings.

@@ -1,8 +1,6 @@
 import { isDeterministic, type Collation } from '../../model/collation';
-import { columnCollations, loosest, nodes, type Division, type Expr } from '../../model/expression';
+import { columnCollations, isCall, loosest, nodes, type Division, type Expr } from '../../model/expression';
 import type { Grammar } from '../grammar';
-
-const GIVES_TEXT: readonly Expr['kind'][] = ['lower', 'upper', 'concat'];
 
 /** Planned texts never end in a space unless a constant does, so only then does the padding of `char(n)` matter. */
 function ignoresPadding(column: Expr, constant: Expr): boolean {
@@ -18,7 +16,9 @@ function ignoresPadding(column: Expr, constant: Expr): boolean {
 function collationBetween(left: Expr, right: Expr, by: 'compare' | 'like'): Collation {
   const sides = by === 'like' && columnCollations([left]).includes('citext') ? [left] : [left, right];
   const ofText = loosest(columnCollations(sides).filter((each) => each !== 'citext'));
-  const isComputed = sides.flatMap((side) => nodes(side)).some(({ kind }) => GIVES_TEXT.includes(kind));
+  const isComputed = sides
+    .flatMap((side) => nodes(side))
+    .some((node) => isCall(node, 'lower', 'upper', 'concat'));
   const isPadded = by === 'compare' && (ignoresPadding(left, right) || ignoresPadding(right, left));
   if (isPadded && ofText && isDeterministic(ofText)) return `${ofText} padded`;
   return ofText ?? (isComputed ? 'locale' : 'citext');

@@ -64,7 +64,7 @@ function reminders({ items }: Conflict, { schema, dialect }: Model): string[] {
   const mentions = steps.flatMap(({ each, part }) =>
     testsOf(part).flatMap((expr) => mentionedIn(expr, each, part, schema)),
   );
-  const tests = steps.flatMap(({ part }) => nodes(part.kind === 'guard' ? part.condition : part.where));
+  const tests = steps.flatMap(({ part }) => nodes(part.kind === 'guard' ? part.condition : part.query.where));
   const subjects = (kind: 'isNull' | 'compare'): string[] =>
     tests
       .filter((test) => test.kind === kind)

@@ -32,7 +32,7 @@ export function fieldName({ owner, field }: Mention): string {
 function namerFor(each: Case, step: Step): Namer {
   return (reference) => {
     if (reference.kind === 'input') return inputName(each, reference.name);
-    const isJoined = step.kind === 'search' && step.sources.length > 1;
+    const isJoined = step.kind === 'search' && step.query.from.length > 1;
     return isJoined ? `${reference.alias}.${reference.column}` : reference.column;
   };
 }

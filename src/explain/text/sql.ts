@@ -1,6 +1,6 @@
 import { isBytes } from '../../model/bytes';
 import type { Value, ValueType } from '../../model/domain';
-import type { ColumnRef, Expr, InputRef, Variadic } from '../../model/expression';
+import type { ColumnRef, Expr, InputRef, Connective } from '../../model/expression';
 import { relativeTime, toPlain } from '../../model/plain';
 
 export type Namer = (reference: ColumnRef | InputRef) => string;
@@ -24,14 +24,14 @@ export function listOf(items: readonly string[]): string {
 }
 
 /** An OR of equalities with one left side, as the IN that it was read from. */
-function asList({ kind, operands }: Variadic, name: Namer): string | undefined {
+function asList({ kind, operands }: Connective, name: Namer): string | undefined {
   const tests = operands.flatMap((each) => (each.kind === 'compare' && each.op === '=' ? [each] : []));
   const [subject, another] = new Set(tests.map(({ left }) => sqlOf(left, name)));
   if (kind !== 'or' || tests.length < operands.length || subject === undefined || another) return undefined;
   return `${subject} IN (${listOf(tests.map(({ right }) => sqlOf(right, name)))})`;
 }
 
-function connective(expr: Variadic, name: Namer): string {
+function connective(expr: Connective, name: Namer): string {
   if (expr.operands.length === 0) return expr.kind === 'and' ? 'TRUE' : 'FALSE';
   const word = ` ${expr.kind.toUpperCase()} `;
   return asList(expr, name) ?? `(${expr.operands.map((each) => sqlOf(each, name)).join(word)})`;
@@ -72,10 +72,7 @@ export function sqlOf(expr: Expr, name: Namer): string {
     case 'and':
     case 'or':
       return connective(expr, name);
-    case 'coalesce':
-    case 'concat':
-      return `${expr.kind.toUpperCase()}(${expr.operands.map((each) => sqlOf(each, name)).join(', ')})`;
-    default:
-      return `${expr.kind.toUpperCase()}(${sqlOf(expr.operand, name)})`;
+    case 'call':
+      return `${expr.name.toUpperCase()}(${expr.args.map((each) => sqlOf(each, name)).join(', ')})`;
   }
 }

@@ -1,7 +1,7 @@
 import { fitsLength } from '../../model/bytes';
 import type { Collation, Field, Value, ValueType } from '../../model/domain';
 import { fieldFault } from '../../model/evaluate/fields';
-import { collationOf, nodes, type Compare, type Expr, type Like } from '../../model/expression';
+import { collationOf, isCall, nodes, type Compare, type Expr, type Like } from '../../model/expression';
 import type { Reading } from '../../model/reading';
 import { FOLDER } from '../encode/conditions';
 import { knownValue, NULL, type Literal } from '../encode/operand';
@@ -46,7 +46,7 @@ export interface DomainRequest extends ValueClass {
 
 /** The alternatives of a COALESCE, or else the expression itself. */
 export function strandsOf(expr: Expr): Expr[] {
-  return expr.kind === 'coalesce' ? expr.operands.flatMap(strandsOf) : [expr];
+  return isCall(expr, 'coalesce') ? expr.args.flatMap(strandsOf) : [expr];
 }
 
 /** Every two strands that an atom may compare. */

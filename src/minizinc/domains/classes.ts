@@ -1,6 +1,6 @@
 import { expressionsOf, type Step } from '../../model/case';
 import type { Field, Value } from '../../model/domain';
-import { children, inputsOf, nodes, typeOf } from '../../model/expression';
+import { children, inputsOf, isCall, nodes, typeOf } from '../../model/expression';
 import type { ColumnRef, Compare, Constant, Expr, InputRef, Like } from '../../model/expression';
 import { entry, groupBy, memo } from '../../model/memo';
 import { columnOf, keysOf, tableOf, type ForeignKey, type Table } from '../../model/schema';
@@ -55,7 +55,7 @@ function wantedIn(expr: Expr, outcome = true): [Reference, Constant][] {
 
 /** The references whose values flow into an expression's, as opposed to those in a condition inside it. */
 export function operandsIn(expr: Expr): Reference[] {
-  if (typeOf(expr).kind === 'boolean' && expr.kind !== 'coalesce') return [];
+  if (typeOf(expr).kind === 'boolean' && !isCall(expr, 'coalesce')) return [];
   return expr.kind === 'column' || expr.kind === 'input' ? [expr] : children(expr).flatMap(operandsIn);
 }
 
@@ -157,7 +157,7 @@ export class Members {
 
   private addStep(part: Part, step: Step): void {
     const tables = new Map(
-      step.kind === 'search' ? step.sources.map(({ alias, table }) => [alias, table]) : [],
+      step.kind === 'search' ? step.query.from.map(({ alias, table }) => [alias, table]) : [],
     );
     const memberOf = (reference: Reference): Member =>
       reference.kind === 'input'

@@ -1,4 +1,4 @@
-import { nodes, typeOf, type Compare, type Expr, type Like } from '../../model/expression';
+import { isCall, nodes, typeOf, type Compare, type Expr, type Like } from '../../model/expression';
 import { patternOf } from '../encode/conditions';
 import { referencesIn } from './classes';
 import { closedValue, isClosed, isEquality, isReference, pairsOf, type DomainRequest } from './candidates';
@@ -34,9 +34,9 @@ function askAbout(
   const value = closed ? closedValue(closed, reading) : null;
   if (typeof value === 'string' && atom.kind === 'compare') questions.named.add(value);
   if (!open) return;
-  if (pair.some((side) => nodes(side).some(({ kind }) => kind === 'lower' || kind === 'upper')))
+  if (pair.some((side) => nodes(side).some((node) => isCall(node, 'lower', 'upper'))))
     questions.bothCases = true;
-  const measured = open.kind === 'length' && !open.bytes && isReference(open.operand);
+  const measured = isCall(open, 'length') && open.args.every(isReference);
   if (!closed || !(measured || isReference(open)) || (atom.kind === 'like' && open !== pair[0])) {
     const plain = atom.kind === 'compare' && pair.every(isReference);
     questions.ordered ||= plain && !isEquality(atom);

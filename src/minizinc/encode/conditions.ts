@@ -1,6 +1,6 @@
 import { collatorOf } from '../../model/collation';
 import { SIGN_TESTS } from '../../model/evaluate/expression';
-import { collationOf, nodes, OPPOSITES } from '../../model/expression';
+import { collationOf, nodes, OPPOSITES, type Call } from '../../model/expression';
 import type { ColumnRef, Compare, Comparison, Expr, InputRef, Like } from '../../model/expression';
 import { memo } from '../../model/memo';
 import { bracketOf, hasInexactQuotient, withRounding } from '../../model/quotients';
@@ -69,7 +69,7 @@ export class Conditions {
   }
 
   value(expr: Expr, scope: Scope): Operand {
-    const { terms, operations } = this;
+    const { operations } = this;
     const inner = (operand: Expr): Operand => this.value(operand, scope);
     switch (expr.kind) {
       case 'constant':
@@ -81,31 +81,35 @@ export class Conditions {
         return whole(timeOf(expr, scope.reading));
       case 'arithmetic':
         return operations.calculate(inner(expr.left), expr.op, inner(expr.right));
-      case 'lower':
-      case 'upper': {
-        const { kind } = expr;
-        return operations.map(inner(expr.operand), kind, (text) =>
-          changeCase(text, kind, scope.reading.dialect),
-        );
-      }
-      case 'length':
-        return operations.map(inner(expr.operand), expr.bytes ? 'bytes' : 'length', (text) => ({
-          numerator: BigInt(expr.bytes ? Buffer.byteLength(text) : characters(text).length),
-          denominator: 1n,
-        }));
-      case 'concat':
-        return expr.operands.map(inner).reduce((head, tail) => operations.concat(head, tail));
-      case 'coalesce':
-        return expr.operands
-          .map(inner)
-          .reduce((first, next) => [
-            ...first,
-            ...operations.only(terms.not(operations.isPresent(first)), next),
-          ]);
+      case 'call':
+        return this.call(expr, scope);
       default:
         return [true, false].flatMap((outcome) =>
           operations.only(this.is(outcome, expr, scope), whole(BigInt(outcome))),
         );
+    }
+  }
+
+  private call({ name, args }: Call, scope: Scope): Operand {
+    const { terms, operations } = this;
+    const values = args.map((arg) => this.value(arg, scope));
+    switch (name) {
+      case 'lower':
+      case 'upper':
+        return operations.map(values.flat(), name, (text) => changeCase(text, name, scope.reading.dialect));
+      case 'length':
+      case 'octet_length':
+        return operations.map(values.flat(), name, (text) => ({
+          numerator: BigInt(name === 'length' ? characters(text).length : Buffer.byteLength(text)),
+          denominator: 1n,
+        }));
+      case 'concat':
+        return values.reduce((head, tail) => operations.concat(head, tail));
+      case 'coalesce':
+        return values.reduce((first, next) => [
+          ...first,
+          ...operations.only(terms.not(operations.isPresent(first)), next),
+        ]);
     }
   }
 

@@ -1,6 +1,7 @@
-import type { Search, Source } from '../../model/case';
+import type { Search } from '../../model/case';
 import { aliasesOf, and, TRUE, type Expr } from '../../model/expression';
 import { determinedBy, filtersOf, isToOne } from '../../model/joins';
+import type { Source } from '../../model/query';
 import { connected } from '../../model/union-find';
 import type { Schema } from '../../model/schema';
 
@@ -85,6 +86,6 @@ function treeOf(
  * is the first table, under which searches that differ in a condition or two share the most.
  */
 export function joinTree(search: Search, schema: Schema, purpose: 'count' | 'test'): JoinTree {
-  const root = search.distinct || purpose === 'test' ? search.sources[0] : undefined;
-  return treeOf(search.sources, filtersOf(search), new Set(), schema, root);
+  const root = search.query.distinct || purpose === 'test' ? search.query.from[0] : undefined;
+  return treeOf(search.query.from, filtersOf(search.query), new Set(), schema, root);
 }

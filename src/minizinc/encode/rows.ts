@@ -1,8 +1,8 @@
-import type { Source } from '../../model/case';
 import { collatorOf } from '../../model/collation';
 import type { Value } from '../../model/domain';
 import type { ColumnRef, Expr } from '../../model/expression';
 import { entry } from '../../model/memo';
+import type { Source } from '../../model/query';
 import { columnOf, keysOf, tableOf, type ForeignKey, type Table, type Unique } from '../../model/schema';
 import { rowsOf, type Row } from '../../model/state';
 import type { Member } from '../domains/classes';

@@ -1,7 +1,8 @@
-import { expressionsOf, type Search, type Source, type Step } from '../../model/case';
+import { expressionsOf, withQuery, type Search, type Step } from '../../model/case';
 import { and, type Comparison } from '../../model/expression';
 import { filtersOf } from '../../model/joins';
 import { entry } from '../../model/memo';
+import type { Source } from '../../model/query';
 import type { Bool } from '../terms/terms';
 import { constant, narrow, type Wide } from '../terms/wide';
 import type { EncodingContext } from './context';
@@ -111,7 +112,7 @@ export class Steps {
     const positions = new Map<string, number>();
     const rows = new Map(
       step.kind === 'search'
-        ? step.sources.map(({ alias, table }) => [alias, this.tables.candidates(table)])
+        ? step.query.from.map(({ alias, table }) => [alias, this.tables.candidates(table)])
         : [],
     );
     const scopes = this.encoding.scopesFor(expressionsOf(step), (reference) =>
@@ -152,7 +153,7 @@ export class Steps {
       always({ kind: 'exact', numerator: constant(BigInt(enough.get(search) ?? 0)), denominator: ONE }),
     );
     const matched = matchedOnly.has(search)
-      ? { ...search, sources: search.sources.map((source) => ({ ...source, join: 'inner' as const })) }
+      ? withQuery(search, { from: search.query.from.map((source) => ({ ...source, join: 'inner' })) })
       : search;
     const side = (each: Comparison): Bool =>
       each.startsWith('<')
@@ -177,10 +178,10 @@ export class Steps {
         terms.and([terms.not(exists), allows(constant(0n))]),
       ]);
     }
-    const count = counter.count(tree, search.distinct);
+    const count = counter.count(tree, search.query.distinct);
     const size = this.tables.bulkSize(tree.source.table);
     // It follows from the sum, but the solver could find it out only by trying every split of the copies.
-    if (size && (search.distinct || tree.branches.every(({ single }) => single)))
+    if (size && (search.query.distinct || tree.branches.every(({ single }) => single)))
       terms.require(operations.math.atMost(count, size));
     return allows(count);
   }
@@ -192,8 +193,8 @@ export class Steps {
     positions: Map<string, number>,
   ): Bool {
     const { terms, conditions } = this.encoding;
-    const [{ alias, table }] = search.sources as [Source];
-    const filter = and(filtersOf(search));
+    const [{ alias, table }] = search.query.from as [Source];
+    const filter = and(filtersOf(search.query));
     const rows = this.tables.candidates(table).map((row, at) => {
       positions.set(alias, at);
       const hit = terms.and([row.exists, conditions.is(true, filter, scope)]);

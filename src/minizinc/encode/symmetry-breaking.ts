@@ -1,6 +1,6 @@
-import type { Source } from '../../model/case';
 import type { Value } from '../../model/domain';
 import type { Constant } from '../../model/expression';
+import type { Source } from '../../model/query';
 import { keysOf, type Table } from '../../model/schema';
 import type { Member } from '../domains/classes';
 import { rescale } from '../domains/numbers';

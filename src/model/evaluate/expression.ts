@@ -1,7 +1,7 @@
 import { collatorOf } from '../collation';
 import type { Value, ValueType } from '../domain';
-import { collationOf, commonType, scaleOf, typeOf } from '../expression';
-import type { Arithmetic, Compare, Comparison, Expr, Like, Variadic } from '../expression';
+import { collationOf, commonType, scaleOf, typeOf, type Call } from '../expression';
+import type { Arithmetic, Compare, Comparison, Expr, Like, Connective } from '../expression';
 import { memo } from '../memo';
 import { hasInexactQuotient, withRounding } from '../quotients';
 import { likeFold, mayRound, timeOf, usesFloats, type Reading } from '../reading';
@@ -103,7 +103,7 @@ function like(expr: Like): Evaluator {
 }
 
 /** AND and OR: one `decisive` operand settles it; failing that, one NULL makes it NULL. */
-function connective({ operands }: Variadic, decisive: bigint): Evaluator {
+function connective({ operands }: Connective, decisive: bigint): Evaluator {
   const parts = operands.map(evaluatorOf);
   return (scope) => {
     let result: Result = 1n - decisive;
@@ -113,6 +113,28 @@ function connective({ operands }: Variadic, decisive: bigint): Evaluator {
       if (value === null) result = null;
     }
     return result;
+  };
+}
+
+function functionCall({ name, args }: Call): Evaluator {
+  const parts = args.map(evaluatorOf);
+  if (name === 'coalesce')
+    return (scope) => parts.reduce<Result>((found, part) => found ?? part(scope), null);
+  return (scope) => {
+    const texts = parts.map((part) => part(scope) as string | null);
+    if (texts.includes(null)) return null;
+    const text = texts.join('');
+    switch (name) {
+      case 'lower':
+      case 'upper':
+        return changeCase(text, name, scope.reading.dialect);
+      case 'length':
+        return BigInt(characters(text).length);
+      case 'octet_length':
+        return BigInt(Buffer.byteLength(text));
+      case 'concat':
+        return text;
+    }
   };
 }
 
@@ -138,30 +160,12 @@ function compile(expr: Expr): Evaluator {
       return connective(expr, 1n);
     case 'not':
       return unary<bigint>(expr.operand, (value) => 1n - value);
-    case 'lower':
-    case 'upper': {
-      const { kind } = expr;
-      return unary<string>(expr.operand, (text, { dialect }) => changeCase(text, kind, dialect));
-    }
-    case 'length':
-      return unary<string>(expr.operand, (text) =>
-        BigInt(expr.bytes ? Buffer.byteLength(text) : characters(text).length),
-      );
     case 'isNull': {
       const operand = evaluatorOf(expr.operand);
       return (scope) => truth(operand(scope) === null);
     }
-    case 'coalesce': {
-      const parts = expr.operands.map(evaluatorOf);
-      return (scope) => parts.reduce<Result>((found, part) => found ?? part(scope), null);
-    }
-    case 'concat': {
-      const parts = expr.operands.map(evaluatorOf);
-      return (scope) => {
-        const texts = parts.map((part) => part(scope) as string | null);
-        return texts.includes(null) ? null : texts.join('');
-      };
-    }
+    case 'call':
+      return functionCall(expr);
   }
 }
 

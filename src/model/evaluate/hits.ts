@@ -1,13 +1,13 @@
-import type { Search, Source } from '../case';
 import { isDeterministic } from '../collation';
 import type { Value } from '../domain';
 import { aliasesOf, and, conjuncts, typeOf, type Expr } from '../expression';
 import { entry, groupBy, memo } from '../memo';
+import type { Query, Source } from '../query';
 import type { Reading } from '../reading';
 import { rowsOf, type Inputs, type Row, type State } from '../state';
 import { evaluatorOf, isTrue, type Scope } from './expression';
 
-/** One source of a search, with the conjuncts of WHERE that can be tested once it has a row. */
+/** One source of a query, with the conjuncts of WHERE that can be tested once it has a row. */
 interface Level {
   readonly source: Source;
   readonly filter: Expr;
@@ -37,15 +37,15 @@ function lookupIn(conditions: readonly Expr[], alias: string): Level['lookup'] {
   return lookups.find(({ value }) => value.kind !== 'constant') ?? lookups[0];
 }
 
-const levelsOf = memo(({ sources, where }: Search): Level[] => {
+const levelsOf = memo(({ from, where }: Query): Level[] => {
   const ready = groupBy(conjuncts(where), (condition) => {
     const needed = aliasesOf(condition);
     return Math.max(
       0,
-      sources.findLastIndex(({ alias }) => needed.has(alias)),
+      from.findLastIndex(({ alias }) => needed.has(alias)),
     );
   });
-  return sources.map((source, depth) => {
+  return from.map((source, depth) => {
     const filters = ready.get(depth) ?? [];
     const narrowing = [...conjuncts(source.on), ...(source.join === 'inner' ? filters : [])];
     return { source, filter: and(filters), lookup: lookupIn(narrowing, source.alias) };
@@ -67,13 +67,13 @@ function candidates({ source, lookup }: Level, state: State, scope: Scope): read
 
 /** Calls `visit` with each hit's rows by alias, until it returns false. The map is reused between calls. */
 export function visitHits(
-  search: Search,
+  query: Query,
   state: State,
   inputs: Inputs,
   reading: Reading,
   visit: (rows: Scope['rows']) => boolean,
 ): void {
-  const levels = levelsOf(search);
+  const levels = levelsOf(query);
   const rows = new Map<string, Row | undefined>();
   const scope: Scope = { rows, inputs, reading };
   let going = true;
@@ -92,7 +92,7 @@ export function visitHits(
       if (!isTrue(on, scope)) continue;
       joined = true;
       if (isTrue(level.filter, scope) && descend(depth + 1)) hit = true;
-      if (!going || (hit && search.distinct && depth > 0)) return hit;
+      if (!going || (hit && query.distinct && depth > 0)) return hit;
     }
     if (joined || join === 'inner') return hit;
     rows.set(alias, undefined);
@@ -103,13 +103,13 @@ export function visitHits(
 
 /** Stops counting at `most`. */
 export function countHits(
-  search: Search,
+  query: Query,
   state: State,
   inputs: Inputs,
   reading: Reading,
   most = Infinity,
 ): number {
   let count = 0;
-  visitHits(search, state, inputs, reading, () => ++count < most);
+  visitHits(query, state, inputs, reading, () => ++count < most);
   return count;
 }

@@ -26,7 +26,7 @@ function holdsUnder(step: Step, state: State, inputs: Inputs, reading: Reading):
   if (step.kind === 'guard') return isTrue(step.condition, { rows: NO_ROWS, inputs, reading });
   const wanted = wantedCount(step, inputs, reading);
   const enough = typeof wanted === 'bigint' ? Number(wanted) + (step.count.op === '>=' ? 0 : 1) : Infinity;
-  return countIsRight(step, countHits(step, state, inputs, reading, enough), inputs, reading);
+  return countIsRight(step, countHits(step.query, state, inputs, reading, enough), inputs, reading);
 }
 
 /** Whether a guard or a search holds under both readings. It must be one of `demandsOf` a step. */

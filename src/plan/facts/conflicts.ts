@@ -63,7 +63,11 @@ export function plainContradiction(goal: Goal, facts: Facts): string | undefined
     );
   for (const step of goal.parts.flatMap(({ steps }) => steps)) {
     const conditions =
-      step.kind === 'guard' ? conjuncts(step.condition) : countRange(step).least > 0 ? filtersOf(step) : [];
+      step.kind === 'guard'
+        ? conjuncts(step.condition)
+        : countRange(step).least > 0
+          ? filtersOf(step.query)
+          : [];
     if (conditions.some(isNever)) return `a condition in ${step.text} is never true`;
   }
   for (const need of facts.of(goal).filter((fact) => fact.kind === 'need')) {

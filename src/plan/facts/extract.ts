@@ -1,4 +1,4 @@
-import type { Search, Source } from '../../model/case';
+import type { Search } from '../../model/case';
 import { isDeterministic } from '../../model/collation';
 import {
   aliasesOf,
@@ -13,6 +13,7 @@ import {
   type Expr,
 } from '../../model/expression';
 import { determinedBy, filtersOf, isToOne } from '../../model/joins';
+import type { Source } from '../../model/query';
 import { columnOf, tableOf, type Schema } from '../../model/schema';
 import { countRange } from '../counts';
 import { expressionKey, inputNames } from '../goals';
@@ -135,8 +136,8 @@ function isUnmatched(source: Source, filters: readonly Expr[], schema: Schema): 
 /** The rows that must exist for a search to have `hits` hits. */
 export function needsOf(search: Search, hits: number, schema: Schema): Need[] {
   if (hits === 0) return [];
-  const { sources } = search;
-  const filters = filtersOf(search);
+  const sources = search.query.from;
+  const filters = filtersOf(search.query);
   const known = [
     ...new Map([...filters, ...consequences(filters)].map((each) => [expressionKey(each), each])).values(),
   ];
@@ -146,7 +147,8 @@ export function needsOf(search: Search, hits: number, schema: Schema): Need[] {
   );
   const needs = inner.map(({ alias, table }, at): Need => {
     const isCounted = (): boolean =>
-      (search.distinct && at === 0) || determinedBy(alias, sources, filters, schema).size === sources.length;
+      (search.query.distinct && at === 0) ||
+      determinedBy(alias, sources, filters, schema).size === sources.length;
     return {
       table,
       conditions: known
@@ -172,8 +174,8 @@ export function needsOf(search: Search, hits: number, schema: Schema): Need[] {
 
 /** A left join that finds no match for a known key means that no row has that key. */
 function absencesOf(search: Search, schema: Schema): Limit[] {
-  const filters = filtersOf(search);
-  const unmatched = search.sources.filter(
+  const filters = filtersOf(search.query);
+  const unmatched = search.query.from.filter(
     (source) => source.join === 'left' && isUnmatched(source, filters, schema),
   );
   return unmatched.flatMap(({ table, alias, on }) => {
@@ -192,11 +194,13 @@ function absencesOf(search: Search, schema: Schema): Limit[] {
 }
 
 export function limitsOf(search: Search, schema: Schema): Limit[] {
-  const [source, joined] = search.sources;
+  const [source, joined] = search.query.from;
   const { least, most } = countRange(search);
   if (joined) return least > 0 ? absencesOf(search, schema) : [];
   if (!source || most === Infinity || inputNames(search).size > 0) return [];
-  const conditions = filtersOf(search).map((each) => renamed(each, new Map([[source.alias, source.table]])));
+  const conditions = filtersOf(search.query).map((each) =>
+    renamed(each, new Map([[source.alias, source.table]])),
+  );
   return [{ table: source.table, conditions, most }];
 }
 

@@ -132,7 +132,7 @@ export class Facts {
         this.intern({ kind: 'limit', ...limit }, [limit.most]),
       ),
     ];
-    if (search.sources.length === 1 || inputNames(search).size > 0) return facts;
+    if (search.query.from.length === 1 || inputNames(search).size > 0) return facts;
     return [
       ...facts,
       this.intern({ kind: 'tally', hits: hitsKey(search), ...range }, [range.least, range.most]),

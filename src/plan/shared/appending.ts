@@ -1,4 +1,4 @@
-import { searchesOf, type Step } from '../../model/case';
+import { mapExpressions, searchesOf } from '../../model/case';
 import { isTrue } from '../../model/evaluate/expression';
 import { and, compare, rewrite, type Expr } from '../../model/expression';
 import { keysOf, columnOf, tableOf } from '../../model/schema';
@@ -17,22 +17,14 @@ export function withInputs(part: GoalPart, inputs: Inputs): GoalPart {
         ? { kind: 'constant', type: node.type, value: inputs.get(node.name) ?? null }
         : node,
     );
-  const steps = part.steps.map((step): Step => {
-    if (step.kind === 'guard') return { ...step, condition: fill(step.condition) };
-    return {
-      ...step,
-      sources: step.sources.map((source) => ({ ...source, on: fill(source.on) })),
-      where: fill(step.where),
-      count: { ...step.count, value: fill(step.count.value) },
-    };
-  });
+  const steps = part.steps.map((step) => mapExpressions(step, fill));
   return { ...part, inputs: [], steps: steps.filter(({ kind }) => kind === 'search') };
 }
 
 /** Whether new rows in these tables could make the part fail. */
 export function fearsRowsIn(part: GoalPart, tables: ReadonlySet<string>): boolean {
   return searchesOf(part.steps).some(
-    (search) => !onlyGains(search) && search.sources.some(({ table }) => tables.has(table)),
+    (search) => !onlyGains(search) && search.query.from.some(({ table }) => tables.has(table)),
   );
 }
 

@@ -1,6 +1,7 @@
 import { searchesOf, type Search } from '../../model/case';
-import { and, integer, TRUE } from '../../model/expression';
+import { and, integer } from '../../model/expression';
 import { entry } from '../../model/memo';
+import { selectFrom } from '../../model/query';
 import { connected } from '../../model/union-find';
 import { Usage } from '../columns';
 import { countRange, wantsOneHit } from '../counts';
@@ -70,13 +71,10 @@ export function hubsOf(goals: readonly Goal[], usage: Usage): Set<string> {
 }
 
 function searchFor({ table, conditions, least }: Pick<Need, 'table' | 'conditions' | 'least'>): Search {
-  const sources = [{ table, alias: table, join: 'inner', on: TRUE }] as const;
   return {
     kind: 'search',
     text: `rows in ${table}`,
-    sources,
-    where: and(conditions),
-    distinct: false,
+    query: selectFrom(table, and(conditions)),
     count: { op: '>=', value: integer(least) },
   };
 }

@@ -15,10 +15,10 @@ function lookupOf(condition: Expr): string | undefined {
 
 /** Whether any one row that meets the search's fixed conditions will do, given the right inputs. */
 function takesAnyRow(search: Search, facts: Facts): boolean {
-  const [source, joined] = search.sources;
+  const [source, joined] = search.query.from;
   const { least, most } = countRange(search);
   if (!source || joined || least !== 1) return false;
-  const columns = conjuncts(search.where)
+  const columns = conjuncts(search.query.where)
     .filter((each) => inputsOf(each).size > 0)
     .map(lookupOf);
   const isKey = keysOf(tableOf(facts.context.schema, source.table)).some(

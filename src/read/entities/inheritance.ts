@@ -1,6 +1,6 @@
 import type { EntityMetadata } from 'typeorm';
 import type { Field, Value } from '../../model/domain';
-import { and, compare, integer, isNull, not, or, type Expr } from '../../model/expression';
+import { and, call, compare, integer, isNull, not, or, type Expr } from '../../model/expression';
 import { parseDecimal } from '../../model/plain';
 import type { Check, Column } from '../../model/schema';
 import { isDeclaredRequired, targetsDeclaring } from '../../typeorm/declarations';
@@ -142,7 +142,7 @@ function narrowing(table: string, column: Column, field: Field): Expr[] {
     if (own.min !== wide.min) conditions.push(compare(subject, '>=', constant(own.min)));
     if (own.max !== wide.max) conditions.push(compare(subject, '<=', constant(own.max)));
   } else if (wide.kind === 'string' && own.kind === 'string') {
-    const length: Expr = { kind: 'length', operand: subject };
+    const length = call('length', [subject]);
     if (own.minLength > wide.minLength) conditions.push(compare(length, '>=', integer(own.minLength)));
     if (own.maxLength < wide.maxLength) conditions.push(compare(length, '<=', integer(own.maxLength)));
   }

@@ -1,4 +1,4 @@
-import type { Comparison, Expr } from '../../model/expression';
+import { isCall, type Comparison, type Expr } from '../../model/expression';
 import type { Check, Column } from '../../model/schema';
 import { settle } from './narrow';
 
@@ -21,7 +21,7 @@ function rangesIn(condition: Expr, name: string): Range[] {
   }
   if (condition.kind !== 'compare') return [];
   const { op, left, right } = condition;
-  if (left.kind !== 'length' || left.bytes || !isColumn(left.operand)) return [];
+  if (!isCall(left, 'length') || !left.args.every(isColumn)) return [];
   const isWhole = right.kind === 'constant' && right.type.kind === 'number' && right.type.scale === 0;
   return isWhole && right.value !== null ? [rangeOf(op, Number(right.value))] : [];
 }

@@ -59,10 +59,10 @@ function readGuard(text: string, context: Context, { place }: Spot): ReadStep {
 
 function readSearch(text: string, written: string | number, context: Context, { place }: Spot): ReadStep {
   const { schema, dialect, blocked } = context;
-  const selection = readSelect(text, { schema, dialect, place, parameter: parameterOf(context) });
-  const [problem] = selection.sources.flatMap(({ table }) => blocked.get(table) ?? []);
+  const query = readSelect(text, { schema, dialect, place, parameter: parameterOf(context) });
+  const [problem] = query.from.flatMap(({ table }) => blocked.get(table) ?? []);
   if (problem) return { kind: 'unsupported', problem };
-  return { kind: 'search', ...selection, count: readCount(written), text, place };
+  return { kind: 'search', query, count: readCount(written), text, place };
 }
 
 function attempt(spot: Spot, context: Context, read: (context: Context, spot: Spot) => ReadStep): ReadStep[] {

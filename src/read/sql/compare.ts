@@ -1,5 +1,5 @@
 import { DAY } from '../../model/domain';
-import { and, compare, not, or, typeOf, type Comparison, type Expr } from '../../model/expression';
+import { and, call, compare, not, or, typeOf, type Comparison, type Expr } from '../../model/expression';
 import { parseTime } from '../../model/plain';
 import type { Grammar } from '../../dialects/grammar';
 import { comparison, mistake, shift } from '../typing';
@@ -49,12 +49,7 @@ function compareTuples(left: Tuple, op: '=' | '!=', right: Tuple, grammar: Gramm
 /** Inside CASE or an IN list a column counts as a computed value, for which SQLite converts no literal. */
 export function checkAsComputed(column: Term, other: Term, grammar: Grammar): void {
   if (grammar.typesEachValue && column.kind === 'column' && other.kind === 'literal')
-    comparison(
-      { kind: 'coalesce', operands: [column] },
-      familyOf(column) === 'time' ? '<' : '=',
-      other,
-      grammar,
-    );
+    comparison(call('coalesce', [column]), familyOf(column) === 'time' ? '<' : '=', other, grammar);
 }
 
 /**

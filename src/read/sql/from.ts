@@ -1,5 +1,5 @@
 import type { JoinExpr, Node, RangeVar } from 'libpg-query';
-import type { Source } from '../../model/case';
+import type { Source } from '../../model/query';
 import type { Schema, Table } from '../../model/schema';
 import { didYouMean, findName } from '../suggest';
 import { mistake, unsupported } from '../typing/errors';

@@ -1,16 +1,17 @@
 import { grammarOf } from '../../dialects/portable';
 import type { Expr } from '../../model/expression';
-import { selectionWithoutGenerated } from '../generated';
+import type { Query } from '../../model/query';
+import { queryWithoutGenerated } from '../generated';
 import { located, mistake } from '../typing';
 import { readConditionNode } from './expression';
 import { parse } from './parse';
 import type { SqlScope } from './scope';
-import { checkClauses, readSelection, type Selection, type SelectScope } from './select';
+import { checkClauses, readQuery, type SelectScope } from './select';
 
 export { Unsupported } from '../typing';
 export { loadSqlParser } from './parse';
 export { findColumn, tableScope, type SqlScope } from './scope';
-export type { Selection, SelectScope } from './select';
+export type { SelectScope } from './select';
 
 /** Reads a guard, a check or a QueryBuilder condition. Throws `Unsupported` or `InputError`. */
 export function readCondition(text: string, scope: SqlScope): Expr {
@@ -23,8 +24,8 @@ export function readCondition(text: string, scope: SqlScope): Expr {
 }
 
 /** Reads a SELECT for the rows that it hits. Throws `Unsupported` or `InputError`. */
-export function readSelect(text: string, scope: SelectScope): Selection {
+export function readSelect(text: string, scope: SelectScope): Query {
   return located(scope.place, () =>
-    selectionWithoutGenerated(readSelection(parse('', text, grammarOf(scope.dialect)), scope), scope.schema),
+    queryWithoutGenerated(readQuery(parse('', text, grammarOf(scope.dialect)), scope), scope.schema),
   );
 }

@@ -1,7 +1,7 @@
 import type { Node, SelectStmt } from 'libpg-query';
 import { grammarOf } from '../../dialects/portable';
-import type { Search, Source } from '../../model/case';
 import { and, TRUE, type ColumnRef } from '../../model/expression';
+import type { Query, Source } from '../../model/query';
 import { columnOf, keysOf, type Schema, type Table } from '../../model/schema';
 import { columnRef, comparison } from '../typing';
 import { mistake, unsupported } from '../typing/errors';
@@ -14,8 +14,6 @@ import { namesOf } from './term';
 export interface SelectScope extends Omit<SqlScope, 'column'> {
   readonly schema: Schema;
 }
-
-export type Selection = Pick<Search, 'sources' | 'where' | 'distinct'>;
 
 type Tables = ReadonlyMap<string, Table>;
 
@@ -76,14 +74,14 @@ function readDistinct(
   );
 }
 
-export function readSelection(parsed: Parsed, { schema, ...given }: SelectScope): Selection {
+export function readQuery(parsed: Parsed, { schema, ...given }: SelectScope): Query {
   const { select } = parsed;
   checkClauses(select);
   const tables = new Map<string, Table>();
   const shared = new Set<string>();
   const scope: SqlScope = { ...given, column: (path) => findColumn(path, tables, shared) };
 
-  const sources = readFrom(select.fromClause ?? [], schema).map(
+  const from = readFrom(select.fromClause ?? [], schema).map(
     ({ alias, table, join, on, using = [] }): Source => {
       if (tables.has(alias)) throw mistake(`"${alias}" is in FROM twice`, 'Give each its own alias.');
       const earlier = using.map((name) => scope.column([name]));
@@ -104,7 +102,7 @@ export function readSelection(parsed: Parsed, { schema, ...given }: SelectScope)
   const where = select.whereClause ? readConditionNode(select.whereClause, parsed, scope) : TRUE;
   const targets = (select.targetList ?? []).map((target) => readTarget(target, parsed, scope, tables));
   return {
-    sources,
+    from,
     where,
     distinct: !!select.distinctClause && readDistinct(select.distinctClause, targets, tables),
   };

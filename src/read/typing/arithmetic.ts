@@ -1,5 +1,5 @@
 import { DAY } from '../../model/domain';
-import { integer, INTEGER, nodes, typeOf, type Expr, type Operator } from '../../model/expression';
+import { integer, INTEGER, isCall, nodes, typeOf, type Expr, type Operator } from '../../model/expression';
 import type { Grammar } from '../../dialects/grammar';
 import { unsupported } from './errors';
 import { describe, expression, familyOf, numberConstant, type Operand } from './operand';
@@ -14,8 +14,8 @@ export function wholeness(expr: Expr, grammar: Grammar): Wholeness {
     if (expr.op === '/' || sides.includes('fraction')) return 'fraction';
     return sides.includes('either') ? 'either' : 'integer';
   }
-  if (expr.kind === 'coalesce') {
-    const [first = 'integer', ...others] = expr.operands.map((operand) => wholeness(operand, grammar));
+  if (isCall(expr, 'coalesce')) {
+    const [first = 'integer', ...others] = expr.args.map((arg) => wholeness(arg, grammar));
     if (others.every((other) => other === first)) return first;
     return grammar.typesEachValue ? 'either' : 'fraction';
   }

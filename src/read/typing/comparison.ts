@@ -125,7 +125,7 @@ export function condition(operand: Operand): Expr {
     throw unsupported(`Using ${describe(operand)} as a condition`, 'Compare it with something.');
   if (expr.kind === 'constant' && expr.value !== null) return expr.value === 0n ? FALSE : TRUE;
   if (typeOf(expr).kind === 'number') return compare(expr, '!=', integer(0));
-  const isValue = ['constant', 'column', 'input', 'coalesce'].includes(expr.kind);
+  const isValue = ['constant', 'column', 'input', 'call'].includes(expr.kind);
   return isValue ? compare(expr, '=', { kind: 'constant', value: 1n, type: BOOLEAN }) : expr;
 }
 

@@ -1,6 +1,14 @@
 import { isBytes } from '../../model/bytes';
 import { DAY, type Value, type ValueType } from '../../model/domain';
-import { BOOLEAN, commonType, scaleOf, typeOf, type Constant, type Expr } from '../../model/expression';
+import {
+  BOOLEAN,
+  commonType,
+  isCall,
+  scaleOf,
+  typeOf,
+  type Constant,
+  type Expr,
+} from '../../model/expression';
 import { floorTo, parseDecimal, parseTime, toPlain } from '../../model/plain';
 import type { Grammar } from '../../dialects/grammar';
 import { mismatch, unsupported } from './errors';
@@ -78,9 +86,7 @@ function asTextTime(given: Literal, time: bigint, type: ValueType, grammar: Gram
 
 /** Whether it is a COALESCE with a time that was written as a string. */
 function holdsString(expr: Expr): boolean {
-  return (
-    expr.kind === 'coalesce' && expr.operands.some((each) => each.kind === 'constant' || holdsString(each))
-  );
+  return isCall(expr, 'coalesce') && expr.args.some((each) => each.kind === 'constant' || holdsString(each));
 }
 
 function asTime(given: Literal, other: Expr, grammar: Grammar): Converted {

@@ -1,5 +1,5 @@
 import { ignoresCase } from '../../model/collation';
-import { collationOf, TEXT, typeOf, type Expr, type Like } from '../../model/expression';
+import { call, collationOf, isCall, TEXT, typeOf, type Expr, type Like } from '../../model/expression';
 import type { Grammar } from '../../dialects/grammar';
 import { characters } from '../../model/text';
 import { withCollation } from './comparison';
@@ -20,9 +20,9 @@ function asText(operand: Operand, use: string): Expr {
 function isInOneCase({ operand, pattern }: Like): boolean {
   if (pattern.kind !== 'constant' || typeof pattern.value !== 'string') return false;
   const { value } = pattern;
-  return operand.kind === 'lower'
+  return isCall(operand, 'lower')
     ? value === value.toLowerCase()
-    : operand.kind === 'upper' && value === value.toUpperCase();
+    : isCall(operand, 'upper') && value === value.toUpperCase();
 }
 
 function letterCaseOfLike(test: Like, grammar: Grammar): Like['letterCase'] {
@@ -60,20 +60,20 @@ export function like(
 
 /** LOWER or UPPER. */
 export function letterCase(kind: 'lower' | 'upper', operand: Operand): Expr {
-  return { kind, operand: asText(operand, kind.toUpperCase()) };
+  return call(kind, [asText(operand, kind.toUpperCase())]);
 }
 
 export function length(operand: Operand, unit: 'characters' | 'bytes' = 'characters'): Expr {
-  return { kind: 'length', operand: asText(operand, 'LENGTH'), ...(unit === 'bytes' && { bytes: true }) };
+  return call(unit === 'bytes' ? 'octet_length' : 'length', [asText(operand, 'LENGTH')]);
 }
 
 /** NULL if any operand is. */
 export function concat(operands: readonly Operand[]): Expr {
   const texts = operands.map((operand) => asText(operand, 'Concatenation'));
-  return {
-    kind: 'concat',
-    operands: texts.flatMap((text) => (text.kind === 'concat' ? text.operands : [text])),
-  };
+  return call(
+    'concat',
+    texts.flatMap((text) => (isCall(text, 'concat') ? text.args : [text])),
+  );
 }
 
 export function coalesce(operands: readonly Operand[], grammar: Grammar): Operand {
@@ -84,7 +84,7 @@ export function coalesce(operands: readonly Operand[], grammar: Grammar): Operan
 
   const typed = given.filter((operand) => operand.kind !== 'literal');
   const lead = typed[0] ?? expression(first);
-  const whole: Expr = { kind: 'coalesce', operands: [lead, ...typed] };
+  const whole = call('coalesce', [lead, ...typed]);
   const parts = given.map((operand) => {
     if (operand.kind !== 'literal') return operand;
     if (operand.form === 'number' && typeOf(whole).kind === 'number') return expression(operand);
@@ -98,5 +98,5 @@ export function coalesce(operands: readonly Operand[], grammar: Grammar): Operan
     spelled ? typeOf(part).kind !== typeOf(lead).kind : familyOf(part) !== familyOf(lead),
   );
   if (stranger) throw unsupported(`COALESCE of ${describe(lead)} and ${describe(stranger)}`);
-  return { kind: 'coalesce', operands: parts };
+  return call('coalesce', parts);
 }

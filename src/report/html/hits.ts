@@ -31,20 +31,20 @@ function wantedCount({ count }: Search, inputs: Inputs, reading: Reading): strin
 
 /** How many hits a search has, and every row that is part of one. */
 export function hitsOf(search: Search, state: State, inputs: Inputs, reading: Reading): Hits {
-  const found = new Map(search.sources.map(({ table }) => [table, new Set<Row>()]));
+  const found = new Map(search.query.from.map(({ table }) => [table, new Set<Row>()]));
   const roots = new Set<Row | undefined>();
   let joined = 0;
-  visitHits({ ...search, distinct: false }, state, inputs, reading, (rows) => {
-    search.sources.forEach(({ alias, table }, at) => {
+  visitHits({ ...search.query, distinct: false }, state, inputs, reading, (rows) => {
+    search.query.from.forEach(({ alias, table }, at) => {
       const row = rows.get(alias);
       if (row) found.get(table)?.add(row);
-      if (at === 0 && search.distinct) roots.add(row);
+      if (at === 0 && search.query.distinct) roots.add(row);
     });
     return ++joined < MOST_HITS;
   });
   return {
     wanted: wantedCount(search, inputs, reading),
-    count: search.distinct ? roots.size : joined,
+    count: search.query.distinct ? roots.size : joined,
     more: joined >= MOST_HITS,
     rows: [...found].map(([table, rows]) => ({ table, runs: runsOf(rows, rowsOf(state, table)) })),
   };

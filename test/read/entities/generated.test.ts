@@ -68,7 +68,7 @@ describeDatabases('generated columns', setup, (database) => {
       { id: 3, price: 5, tip: 1 },
     ];
     const state = readState({ line }, schema, 0n);
-    expect(countHits(search, state, new Map(), { now: 0n, second: false })).to.equal(2);
+    expect(countHits(search.query, state, new Map(), { now: 0n, second: false })).to.equal(2);
   });
 
   it('are unsupported where the database rounds them, or a left join may find no row', async () => {

@@ -62,7 +62,7 @@ export async function agreedCounts(dataSource: DataSource, bodies: readonly Body
   const counts = [];
   for (const search of searchesOf(only?.steps ?? [])) {
     const real = await suite.probes.get(search)?.(dataSource.manager, {});
-    expect(countHits(search, state, new Map(), reading), `${search.text}\n${real?.sql}`).to.equal(
+    expect(countHits(search.query, state, new Map(), reading), `${search.text}\n${real?.sql}`).to.equal(
       real?.count,
     );
     counts.push(real?.count);

@@ -79,8 +79,8 @@ describeDatabases('translating searches as TypeORM does', { entities: BLOG }, (d
       scenarios: [scenario],
       modelFiles: [],
     });
-    const shapes = searchesOf(model.cases[0]?.steps ?? []).map(({ sources, distinct }) => [
-      sources.map(({ join }) => join).join(),
+    const shapes = searchesOf(model.cases[0]?.steps ?? []).map(({ query: { from, distinct } }) => [
+      from.map(({ join }) => join).join(),
       distinct,
     ]);
     expect(shapes).to.deep.equal([

@@ -13,7 +13,7 @@ const schema = new Map(tables.map((table) => [table.name, table]));
 
 const select = (sql: string) => readSelect(sql, { schema, dialect: undefined });
 const joins = (sql: string) =>
-  select(sql).sources.map(({ join, table, alias, on }) => `${join} ${table} ${alias} ${show(on)}`);
+  select(sql).from.map(({ join, table, alias, on }) => `${join} ${table} ${alias} ${show(on)}`);
 
 describe('readSelect', () => {
   before(loadSqlParser);

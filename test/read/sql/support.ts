@@ -1,7 +1,7 @@
 import { dialectNamed } from '../../support/dialects';
 import { DAY, type Domain } from '../../../src/model/domain';
 import { evaluatorOf } from '../../../src/model/evaluate/expression';
-import type { Expr } from '../../../src/model/expression';
+import { children, type Expr } from '../../../src/model/expression';
 import { formatDecimal, toPlain } from '../../../src/model/plain';
 import type { Table } from '../../../src/model/schema';
 import type { DialectName } from '../../../src/model/semantics';
@@ -62,9 +62,13 @@ export function show(expr: Expr): string {
       return `(${show(expr.left)} ${expr.op} ${show(expr.right)})`;
     case 'like':
       return `like(${[show(expr.operand), show(expr.pattern), expr.letterCase, expr.escape].filter(Boolean).join(', ')})`;
-    default:
-      if ('operands' in expr) return `${expr.kind}(${expr.operands.map(show).join(', ')})`;
-      return `${expr.bytes ? 'bytes' : expr.kind}(${show(expr.operand)})`;
+    case 'call':
+      return `${expr.name === 'octet_length' ? 'bytes' : expr.name}(${expr.args.map(show).join(', ')})`;
+    case 'and':
+    case 'or':
+    case 'not':
+    case 'isNull':
+      return `${expr.kind}(${children(expr).map(show).join(', ')})`;
   }
 }
 

@@ -1,6 +1,6 @@
 import type { EntityMetadata } from 'typeorm';
-import type { Source } from '../../../model/case';
 import { and, compare, isNull, TRUE, type ColumnRef, type Expr } from '../../../model/expression';
+import type { Source } from '../../../model/query';
 import type { ColumnMetadata, MappedTable } from '../../entities/entities';
 import { didYouMean, findName } from '../../suggest';
 import { columnRef, isIn, literal, mistake } from '../../typing';

@@ -1,6 +1,7 @@
 import { and, not, or, TRUE, type Expr } from '../../../model/expression';
+import type { Query } from '../../../model/query';
 import { NESTS_JOINS } from '../../../typeorm/query-builder';
-import { selectionWithoutGenerated } from '../../generated';
+import { queryWithoutGenerated } from '../../generated';
 import { didYouMean } from '../../suggest';
 import { mistake } from '../../typing';
 import { unsupported } from '../../typing/errors';
@@ -8,7 +9,7 @@ import { Bracketed, type BuiltQuery, type Clause, type Join, type Lookup } from 
 import type { Context } from './context';
 import { rawParameters, whereCondition, type Finding } from './find';
 import { Joins } from './joins';
-import { simplify, type Selection } from './simplify';
+import { simplify } from './simplify';
 import { readSql } from './sql';
 
 export function mainAlias(lookup: Lookup): string {
@@ -74,7 +75,7 @@ function objectsIn(clauses: readonly Clause[]): unknown[] {
 }
 
 /** The rows that TypeORM would count for a search. */
-export function selectionOf(context: Context, lookup: Lookup): Selection {
+export function queryOf(context: Context, lookup: Lookup): Query {
   const { form, entity, withDeleted } = lookup;
   const alias = mainAlias(lookup);
   const joins = new Joins(context, entity, alias);
@@ -91,6 +92,6 @@ export function selectionOf(context: Context, lookup: Lookup): Selection {
       : clausesCondition(finding, alias, lookup.clauses);
   const where = and([own ?? TRUE, ...(withDeleted ? [] : joins.live(alias)), ...joins.ofClass(alias, true)]);
   const { schema } = context.entities;
-  const selection = { sources: joins.sources, where, distinct: joins.repeats };
-  return simplify(selectionWithoutGenerated(selection, schema), schema);
+  const query = { from: joins.sources, where, distinct: joins.repeats };
+  return simplify(queryWithoutGenerated(query, schema), schema);
 }

@@ -1,9 +1,7 @@
-import type { Search, Source } from '../../../model/case';
 import { and, children, conjuncts, isNull, nodes, not, rewrite } from '../../../model/expression';
 import type { ColumnRef, Expr } from '../../../model/expression';
+import type { Query, Source } from '../../../model/query';
 import { columnOf, tableOf, type Schema } from '../../../model/schema';
-
-export type Selection = Pick<Search, 'sources' | 'where' | 'distinct'>;
 
 /** If the source is joined along a foreign key and by nothing else: the referring column for each of its own. */
 function referringColumns(
@@ -33,20 +31,20 @@ function referringColumns(
 }
 
 /** Drops a join that only reads the key that it is joined by. The foreign key holds the same value. */
-function withoutJoin(selection: Selection, source: Source, schema: Schema): Selection {
-  const referring = referringColumns(source, selection.sources, schema);
-  const others = selection.sources.filter(({ alias }) => alias !== source.alias);
+function withoutJoin(query: Query, source: Source, schema: Schema): Query {
+  const referring = referringColumns(source, query.from, schema);
+  const others = query.from.filter(({ alias }) => alias !== source.alias);
   const isOwn = (node: Expr): node is ColumnRef => node.kind === 'column' && node.alias === source.alias;
-  const uses = [selection.where, ...others.map(({ on }) => on)].flatMap((expr) => nodes(expr)).filter(isOwn);
-  if (!referring || uses.some(({ column }) => !referring.has(column))) return selection;
+  const uses = [query.where, ...others.map(({ on }) => on)].flatMap((expr) => nodes(expr)).filter(isOwn);
+  if (!referring || uses.some(({ column }) => !referring.has(column))) return query;
 
   const replace = (expr: Expr): Expr =>
     rewrite(expr, (node) => (isOwn(node) && referring.get(node.column)) || node);
   const present = source.join === 'inner' ? [...referring.values()].map((column) => not(isNull(column))) : [];
   return {
-    ...selection,
-    sources: others.map((other) => ({ ...other, on: replace(other.on) })),
-    where: and([replace(selection.where), ...present]),
+    ...query,
+    from: others.map((other) => ({ ...other, on: replace(other.on) })),
+    where: and([replace(query.where), ...present]),
   };
 }
 
@@ -58,21 +56,21 @@ function requiredBy(condition: Expr): string[] {
 }
 
 /** A left join whose empty side can never pass is an inner join. */
-function tightened(selection: Selection): Selection {
-  const required = new Set(requiredBy(selection.where));
-  const sources = selection.sources.toReversed().map((source): Source => {
+function tightened(query: Query): Query {
+  const required = new Set(requiredBy(query.where));
+  const sources = query.from.toReversed().map((source): Source => {
     if (source.join === 'left' && !required.has(source.alias)) return source;
     for (const alias of requiredBy(source.on)) required.add(alias);
     return { ...source, join: 'inner' };
   });
-  return { ...selection, sources: sources.toReversed() };
+  return { ...query, from: sources.toReversed() };
 }
 
 /** The same hits, with less for the solver to do. */
-export function simplify(selection: Selection, schema: Schema): Selection {
-  let simple = selection;
-  for (let at = selection.sources.length - 1; at > 0; at--) {
-    const source = simple.sources[at];
+export function simplify(query: Query, schema: Schema): Query {
+  let simple = query;
+  for (let at = query.from.length - 1; at > 0; at--) {
+    const source = simple.from[at];
     if (source) simple = withoutJoin(simple, source, schema);
   }
   return tightened(simple);

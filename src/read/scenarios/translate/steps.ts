@@ -13,6 +13,7 @@ import { ignoresCase } from '../../../model/collation';
 import { LIMITS } from '../../../model/limits';
 import { entry } from '../../../model/memo';
 import type { Place, Problem } from '../../../model/problem';
+import type { Query } from '../../../model/query';
 import type { ColumnMetadata } from '../../entities/entities';
 import { columnRef, inputRef, located, mistake } from '../../typing';
 import { unsupported } from '../../typing/errors';
@@ -22,8 +23,7 @@ import { mappedColumn, withOrigin, type Context, type Held } from './context';
 import { guardCondition } from './guards';
 import { holdsKey, relatedWhere } from './keys';
 import { TYPES } from './narrow';
-import { mainAlias, selectionOf } from './search';
-import type { Selection } from './simplify';
+import { mainAlias, queryOf } from './search';
 import { gapsAfterTextTimes } from './text-times';
 
 export type Given = Pick<Context, 'dataSource' | 'entities' | 'variables'>;
@@ -38,7 +38,7 @@ interface Hidden {
 const COUNT = { kind: 'number', scale: 0, min: 0n, max: BigInt(LIMITS.stateRows) } as const;
 
 /** The input that the search's own condition makes equal to a column, if there is one. */
-function pinnedTo({ where }: Selection, { alias, column, type }: ColumnRef): InputRef | undefined {
+function pinnedTo({ where }: Query, { alias, column, type }: ColumnRef): InputRef | undefined {
   if (type.kind === 'string' && ignoresCase(type.collation)) return undefined;
   for (const test of conjuncts(where)) {
     if (test.kind !== 'compare' || test.op !== '=') continue;
@@ -54,7 +54,7 @@ export class Steps {
   readonly context: Context;
   readonly warnings: Problem[] = [];
   private readonly steps: { step: Step; lookup?: Lookup }[] = [];
-  private readonly selections = new Map<Lookup, Selection>();
+  private readonly queries = new Map<Lookup, Query>();
   private readonly hidden = new Map<string, Hidden>();
   private readonly counts = new Map<Lookup, Input>();
   private readonly related = new Map<string, Lookup>();
@@ -133,16 +133,14 @@ export class Steps {
     return { steps, hidden: hidden.map(({ input }) => input), lookups };
   }
 
-  private selection(lookup: Lookup): Selection {
-    return entry(this.selections, lookup, () =>
-      this.at(lookup.place, () => selectionOf(this.context, lookup)),
-    );
+  private query(lookup: Lookup): Query {
+    return entry(this.queries, lookup, () => this.at(lookup.place, () => queryOf(this.context, lookup)));
   }
 
   private addSearch(lookup: Lookup, count: Search['count'], text: string, place: Place): Search {
-    const step: Search = { kind: 'search', ...this.selection(lookup), count, text, place };
+    const step: Search = { kind: 'search', query: this.query(lookup), count, text, place };
     this.steps.push({ step, lookup });
-    for (const gap of gapsAfterTextTimes(this.context, step)) {
+    for (const gap of gapsAfterTextTimes(this.context, step.query)) {
       const isKnown = this.steps.some((each) => each.step.text === gap.text);
       if (!isKnown) this.steps.push({ step: { ...gap, place } });
     }
@@ -157,7 +155,7 @@ export class Steps {
   private held(term: Held): InputRef {
     if (term.kind === 'field') return this.field(term.row, term.column);
     const { lookup } = term;
-    this.selection(lookup);
+    this.query(lookup);
     const input = entry(this.counts, lookup, () => {
       const name = `count#${this.counts.size + 1}`;
       return { name, domain: COUNT, nullable: false, captured: true, place: lookup.place };
@@ -199,7 +197,7 @@ export class Steps {
       );
 
     const lookup = this.lookupOf(row);
-    const selection = this.selection(lookup);
+    const selection = this.query(lookup);
     if (!this.steps.some((each) => each.lookup === lookup))
       throw mistake(`${row.name} was found in another case or path`, 'Find it again in this one.');
     const column = columnRef(mainAlias(lookup), mapped.column);

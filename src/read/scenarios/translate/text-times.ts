@@ -1,8 +1,8 @@
 import type { Search } from '../../../model/case';
 import { DAY } from '../../../model/domain';
-import { and, compare, integer, nodes, TRUE, type Expr } from '../../../model/expression';
+import { and, compare, integer, nodes, type Expr } from '../../../model/expression';
+import { selectFrom, type Query } from '../../../model/query';
 import type { Context } from './context';
-import type { Selection } from './simplify';
 
 function isSentAsText({ variables }: Context, value: Expr): boolean {
   if (value.kind !== 'input' || value.type.kind !== 'timestamp') return false;
@@ -14,9 +14,9 @@ function isSentAsText({ variables }: Context, value: Expr): boolean {
  * These searches keep rows out of the day that follows such an input. The order is then the same whether the
  * application sends the string or a Date made from it.
  */
-export function gapsAfterTextTimes(context: Context, { sources, where }: Selection): Omit<Search, 'place'>[] {
+export function gapsAfterTextTimes(context: Context, { from, where }: Query): Omit<Search, 'place'>[] {
   if (!context.grammar.storesTimesAsText) return [];
-  const pairs = [where, ...sources.map(({ on }) => on)]
+  const pairs = [where, ...from.map(({ on }) => on)]
     .flatMap((condition) => nodes(condition))
     .flatMap((test) =>
       test.kind === 'compare' && test.op !== '='
@@ -26,13 +26,11 @@ export function gapsAfterTextTimes(context: Context, { sources, where }: Selecti
   return pairs.flatMap(([column, input]) => {
     if (column.kind !== 'column' || input.kind !== 'input' || !isSentAsText(context, input)) return [];
     const dayLater: Expr = { kind: 'arithmetic', op: '+', left: input, right: integer(DAY) };
-    return sources
+    return from
       .filter(({ alias }) => alias === column.alias)
       .map(({ table, alias }) => ({
         kind: 'search',
-        sources: [{ table, alias, join: 'inner', on: TRUE }],
-        where: and([compare(column, '>=', input), compare(column, '<', dayLater)]),
-        distinct: false,
+        query: selectFrom(table, and([compare(column, '>=', input), compare(column, '<', dayLater)]), alias),
         count: { op: '=', value: integer(0) },
         text: `no ${table}.${column.column} in the day after input.${input.name}, which SQLite compares as text`,
       }));

@@ -1,0 +1,167 @@
+import type { Input, Step } from '../model/case';
+import type { Domain, Field, Plain, ValueType } from '../model/domain';
+import type { Call, Expr } from '../model/expression';
+import type { Check, Column, ForeignKey, Separation, Unique } from '../model/schema';
+import { compareText } from '../model/text';
+
+// A plan holds digests of these recordings, so they are a file format: changing what one gives for an existing
+// model makes every committed plan stale. Each names the properties that it takes, which leaves the model's types
+// free to change. Record a new property only where it is present, and give a new node a new `kind`.
+//
+// Left out on purpose are places, display text, collations and padding, which differ from one machine to the next,
+// and whatever matters only to a running test.
+
+export type Recording =
+  | undefined
+  | null
+  | boolean
+  | number
+  | bigint
+  | string
+  | readonly Recording[]
+  | { readonly [key: string]: Recording };
+
+/** A text that is the same for equal recordings, whatever the order of their keys. */
+export function canonical(data: Recording): string {
+  if (Array.isArray(data)) return `[${data.map(canonical).join()}]`;
+  if (typeof data === 'bigint') return `${data}n`;
+  if (typeof data !== 'object' || data === null) return JSON.stringify(data) ?? '';
+  const entries = Object.entries(data).filter(([, value]) => value !== undefined);
+  return `{${entries
+    .map(([key, value]) => `${key}:${canonical(value)}`)
+    .sort(compareText)
+    .join()}}`;
+}
+
+/** The same whatever the order of the items, and however often one comes. */
+export function asSet(items: Iterable<Recording>): string[] {
+  return [...new Set(Array.from(items, canonical))].sort(compareText);
+}
+
+function pick<Data, Key extends keyof Data>(data: Data, ...keys: Key[]): { [Each in Key]: Data[Each] } {
+  return Object.fromEntries(keys.map((key) => [key, data[key]])) as Pick<Data, Key>;
+}
+
+/** The type of an expression is often the whole domain of a field, and its bounds are then recorded too. */
+function recordType(type: ValueType | Domain): Recording {
+  const domain = type as Domain;
+  switch (domain.kind) {
+    case 'boolean':
+      return pick(domain, 'kind');
+    case 'number':
+      return pick(domain, 'kind', 'scale', 'min', 'max', 'approximate', 'decimal');
+    case 'date':
+    case 'timestamp':
+      return pick(domain, 'kind', 'min', 'max', 'step');
+    case 'string':
+      return pick(domain, 'kind', 'minLength', 'maxLength', 'enumerated');
+    case 'opaque':
+      return {
+        ...pick(domain, 'kind', 'type', 'minLength', 'maxLength', 'shape'),
+        element: domain.element && recordField(domain.element),
+      };
+  }
+}
+
+function recordCall({ name, args }: Call): Recording {
+  const operands = args.map(recordExpr);
+  if (name === 'octet_length') return { kind: 'length', operand: operands[0], bytes: true };
+  if (name === 'lower' || name === 'upper' || name === 'length') return { kind: name, operand: operands[0] };
+  return { kind: name, operands };
+}
+
+function recordExpr(expr: Expr): Recording {
+  const { kind } = expr;
+  switch (kind) {
+    case 'constant':
+      return { kind, value: expr.value, type: recordType(expr.type) };
+    case 'column':
+      return { kind, alias: expr.alias, column: expr.column, type: recordType(expr.type) };
+    case 'input':
+      return { kind, name: expr.name, type: recordType(expr.type) };
+    case 'now':
+      return { kind, type: recordType(expr.type), ...pick(expr, 'offset', 'slack', 'zone') };
+    case 'arithmetic':
+    case 'compare':
+      return { kind, op: expr.op, left: recordExpr(expr.left), right: recordExpr(expr.right) };
+    case 'like': {
+      const [operand, pattern] = [recordExpr(expr.operand), recordExpr(expr.pattern)];
+      return { kind, operand, pattern, ...pick(expr, 'escape', 'letterCase') };
+    }
+    case 'not':
+    case 'isNull':
+      return { kind, operand: recordExpr(expr.operand) };
+    case 'and':
+    case 'or':
+      return { kind, operands: expr.operands.map(recordExpr) };
+    case 'call':
+      return recordCall(expr);
+  }
+}
+
+export function recordField(field: Field): Record<keyof Omit<Field, 'place'>, Recording> {
+  return {
+    ...pick(field, 'name', 'nullable'),
+    domain: recordType(field.domain),
+    oneOf: field.oneOf,
+    rules: field.rules?.map(({ name }) => ({ name })),
+  };
+}
+
+export function recordInput(input: Input): Recording {
+  return { ...recordField(input), captured: input.captured };
+}
+
+/** Version 1 skipped properties with these names wherever it met them, even inside a JSON default. */
+const SKIPPED = new Set([
+  'place',
+  'text',
+  'collation',
+  'blankPadded',
+  'generatorSource',
+  'byDatabase',
+  'onlyIfMatched',
+]);
+
+function recordDefault(value: Plain): Recording {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(recordDefault);
+  const entries = Object.entries(value).filter(([key]) => !SKIPPED.has(key));
+  return Object.fromEntries(entries.map(([key, item]) => [key, recordDefault(item)]));
+}
+
+export function recordColumn(column: Column): Recording {
+  const { default: given, derived, derivedAs, transformed } = column;
+  return {
+    ...recordField(column),
+    default: typeof given === 'object' ? { value: recordDefault(given.value) } : given,
+    derived,
+    derivedAs: derivedAs && recordExpr(derivedAs),
+    transformed: transformed && { field: recordField(transformed.field) },
+  };
+}
+
+export function recordRule(rule: Unique | Separation | ForeignKey | Check): Recording {
+  if ('references' in rule) return pick(rule, 'columns', 'table', 'references', 'acyclic');
+  if ('condition' in rule) return { condition: recordExpr(rule.condition), incidental: rule.incidental };
+  const compared = 'compared' in rule ? rule.compared : undefined;
+  return { ...pick(rule, 'columns', 'incidental'), compared, where: rule.where && recordExpr(rule.where) };
+}
+
+export function recordStep(step: Step): Recording {
+  switch (step.kind) {
+    case 'guard':
+      return { kind: step.kind, condition: recordExpr(step.condition) };
+    case 'search': {
+      const { kind, query, count, captures } = step;
+      return {
+        kind,
+        sources: query.from.map(({ table, alias, join, on }) => ({ table, alias, join, on: recordExpr(on) })),
+        where: recordExpr(query.where),
+        distinct: query.distinct,
+        count: { op: count.op, value: recordExpr(count.value) },
+        captures: captures?.map(({ input, column }) => ({ input, column: recordExpr(column) })),
+      };
+    }
+  }
+}
