@@ -130,7 +130,7 @@ export async function verifyGroup(
     mapping: await mappingOf(runner, suite),
     zones: await readZones(runner, suite),
   };
-  const reading = { now, dialect: suite.model.dialect, second: false };
+  const reading = { now, dialect: suite.model.dialect, mode: 'strict' } as const;
   const problems: Problem[] = [];
   for (const placed of group.cases) {
     const each = casesByName(suite.model).get(placed.name);

@@ -11,15 +11,16 @@ import {
   type Fold,
 } from './folding';
 import { entry } from './memo';
+import type { Mode } from './mode';
 
 /**
  * What a collation makes of texts. No rule here has a database's full tables, so each brackets them: texts with one
- * `surely` key are equal, and texts with two `possibly` keys are not. These are its first and its second reading.
+ * `surely` key are equal, and texts with two `possibly` keys are not. Strict mode uses the first, and loose mode the second.
  */
 interface Rule {
   readonly surely: Fold;
   readonly possibly: Fold;
-  /** How keys are ordered. A language is taken to be English. `either` is by language first, and by code second. */
+  /** How keys are ordered. A language is taken to be English. `either` is by language in strict mode, and by code point in loose mode. */
   readonly order: 'code point' | 'language' | 'either';
   readonly ignoresCase: boolean;
   /** What is done to a text first, except by LIKE. */
@@ -83,7 +84,7 @@ export type CollationRule = keyof typeof RULES;
 /** How the database compares text. A padded collation ignores trailing spaces, except in LIKE. */
 export type Collation = CollationRule | `${CollationRule} padded`;
 
-/** A collation under one reading. */
+/** A collation in one mode. */
 export interface Collator {
   readonly name: string;
   /** Two texts are equal if their keys are. */
@@ -137,48 +138,48 @@ function withoutPadding(text: string): string {
   return text.slice(0, end);
 }
 
-function newCollator(collation: Collation, second: boolean): Collator {
+function newCollator(collation: Collation, mode: Mode): Collator {
   const { surely, possibly, order, exceptInLike = unchanged } = ruleOf(collation);
-  const fold = second ? possibly : surely;
+  const fold = mode === 'loose' ? possibly : surely;
   const trim = isPadded(collation) ? withoutPadding : unchanged;
   const key: Fold = (text) => trim(fold(exceptInLike(text)));
-  const byKey = order === 'code point' || (order === 'either' && second) ? byCodePoint : byLanguage;
+  const byKey = order === 'code point' || (order === 'either' && mode === 'loose') ? byCodePoint : byLanguage;
   return {
-    name: `${collation} ${Number(second)}`,
+    name: `${collation} ${mode}`,
     key,
     fold,
     compare: (left, right) => byKey(key(left), key(right)),
   };
 }
 
-const collators = new Map<Collation, readonly [Collator, Collator]>();
+const collators = new Map<Collation, Readonly<Record<Mode, Collator>>>();
 
-/** The same object for both readings, if they cannot differ. */
-export function collatorOf(collation: Collation, second: boolean): Collator {
+/** The same object for both modes, if they cannot differ. */
+export function collatorOf(collation: Collation, mode: Mode): Collator {
   return entry(collators, collation, () => {
-    const first = newCollator(collation, false);
-    return [first, hasTwoReadings(collation) ? newCollator(collation, true) : first] as const;
-  })[second ? 1 : 0];
+    const strict = newCollator(collation, 'strict');
+    return { strict, loose: hasTwoReadings(collation) ? newCollator(collation, 'loose') : strict };
+  })[mode];
 }
 
 /** What a condition asks of texts. */
 export type TextQuestion = 'equality' | 'order' | 'pattern';
 
-/** Whether both readings answer the question alike for any two of the texts, and the database is sure to agree. */
+/** Whether both modes answer the question alike for any two of the texts, and the database is sure to agree. */
 export function isDecided(collation: Collation, question: TextQuestion, texts: readonly string[]): boolean {
   const { order, knows } = ruleOf(collation);
-  const [first, second] = [collatorOf(collation, false), collatorOf(collation, true)];
+  const [strict, loose] = [collatorOf(collation, 'strict'), collatorOf(collation, 'loose')];
   if (knows && (question === 'order' || !texts.every((text) => knows.test(text)))) return false;
   if (question === 'order') {
     // Languages and their libraries disagree on punctuation and on the place of accented letters.
     const plain =
       order === 'code point' ? /^\P{Cc}*$/u : ignoresCase(collation) ? /^[a-z\d]*$/i : /^[a-z\d]*$/;
-    const isSure = (text: string): boolean => plain.test(text) && first.key(text) === second.key(text);
+    const isSure = (text: string): boolean => plain.test(text) && strict.key(text) === loose.key(text);
     return collation === 'binary' || texts.every(isSure);
   }
-  if (first === second) return true;
+  if (strict === loose) return true;
   const units = question === 'pattern' ? [...new Set(texts.join(''))] : texts;
   const count = (collator: Collator): number =>
     new Set(units.map(question === 'pattern' ? collator.fold : collator.key)).size;
-  return count(first) === count(second);
+  return count(strict) === count(loose);
 }

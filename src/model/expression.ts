@@ -1,6 +1,7 @@
 import { ignoresCase, isDeterministic, type Collation } from './collation';
 import type { Value, ValueType } from './domain';
 import { memo } from './memo';
+import type { Mode } from './mode';
 
 export type Comparison = '=' | '!=' | '<' | '<=' | '>' | '>=';
 
@@ -65,8 +66,8 @@ export interface Precision extends Digits {
   readonly comparesShown: boolean;
 }
 
-/** The precision of a quotient under the first reading or the second. */
-export type Division = (dividend: Digits, divisor: Digits, second: boolean) => Precision;
+/** The precision of a quotient in each mode. */
+export type Division = (dividend: Digits, divisor: Digits, mode: Mode) => Precision;
 
 /** Takes numbers, or a date or timestamp on the left plus or minus whole milliseconds. */
 export interface Arithmetic {

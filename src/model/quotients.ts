@@ -1,6 +1,7 @@
 import { and, compare, integer, isCall, nodes, not, or, rewrite, scaleOf, typeOf } from './expression';
 import type { Arithmetic, Compare, Digits, Expr, Operator, Precision } from './expression';
 import { memo } from './memo';
+import { MODES, type Mode } from './mode';
 
 /** A number as the database computes it, spelled with exact operations. */
 interface Computed extends Digits {
@@ -63,16 +64,16 @@ function combined(expr: Expr, parts: readonly Computed[], merge: (counts: number
 const greatest = (counts: number[]): number => Math.max(...counts);
 const sum = (counts: number[]): number => counts.reduce((total, count) => total + count);
 
-function computed(expr: Expr, second: boolean): Computed {
+function computed(expr: Expr, mode: Mode): Computed {
   if (isCall(expr, 'coalesce')) {
-    const parts = expr.args.map((arg) => computed(arg, second));
+    const parts = expr.args.map((arg) => computed(arg, mode));
     return combined({ ...expr, args: parts.map((part) => part.expr) }, parts, greatest);
   }
   if (expr.kind !== 'arithmetic') {
     const scale = scaleOf(typeOf(expr));
     return { expr, held: scale, shown: scale, needed: scale, comparesShown: false, error: 0 };
   }
-  const [left, right] = [computed(expr.left, second), computed(expr.right, second)];
+  const [left, right] = [computed(expr.left, mode), computed(expr.right, mode)];
   const exact = apply(left.expr, expr.op, right.expr);
   const error = inheritedError(left, expr.op, right);
   if (!expr.precision) {
@@ -80,7 +81,7 @@ function computed(expr: Expr, second: boolean): Computed {
     // The application's own quotient is a float, of which the database rounds nothing.
     return expr.op === '/' ? { ...whole, shown: Infinity } : whole;
   }
-  const { cut, held, shown, comparesShown } = expr.precision(left, right, second);
+  const { cut, held, shown, comparesShown } = expr.precision(left, right, mode);
   const needed = left.needed + decimalsAddedBy(right.expr, held);
   if (needed <= held) return { expr: exact, held, shown, needed, comparesShown, error };
   const result = cutTo(held, cut, left.expr, right.expr);
@@ -96,29 +97,29 @@ export const hasInexactQuotient: (expr: Expr) => boolean = memo((expr) =>
   nodes(expr).some(isInexactQuotient),
 );
 
-/** The value by which the database compares a number, under one reading. */
-export function asCompared(side: Expr, second: boolean): Expr {
+/** The value by which the database compares a number, in one mode. */
+export function asCompared(side: Expr, mode: Mode): Expr {
   if (!hasInexactQuotient(side)) return side;
-  const { expr, shown, needed, comparesShown } = computed(side, second);
+  const { expr, shown, needed, comparesShown } = computed(side, mode);
   return comparesShown && needed > shown ? cutTo(shown, 'rounded', expr, integer(1)) : expr;
 }
 
-/** The comparison with the database's rounding spelled out, under the first reading and under the second. */
-export const withRounding: (atom: Compare) => readonly [Compare, Compare] = memo((atom) => {
-  const under = (second: boolean): Compare => ({
+/** The comparison with the database's rounding spelled out, in each mode. */
+export const withRounding: (atom: Compare) => Readonly<Record<Mode, Compare>> = memo((atom) => {
+  const under = (mode: Mode): Compare => ({
     ...atom,
-    left: asCompared(atom.left, second),
-    right: asCompared(atom.right, second),
+    left: asCompared(atom.left, mode),
+    right: asCompared(atom.right, mode),
   });
-  return [under(false), under(true)];
+  return { strict: under('strict'), loose: under('loose') };
 });
 
 /** Below this, only equal values are that close: PostgreSQL's error is near 1e-16, and columns have few decimals. */
 const NEGLIGIBLE = 1e-12;
 
 /** How far rounding can move the two sides towards each other, and how much of that is from the final rounding. */
-function errorOf({ left, right }: Compare, second: boolean): { whole: number; final: number } {
-  const sides = [left, right].filter(hasInexactQuotient).map((side) => computed(side, second));
+function errorOf({ left, right }: Compare, mode: Mode): { whole: number; final: number } {
+  const sides = [left, right].filter(hasInexactQuotient).map((side) => computed(side, mode));
   const final = sum([
     0,
     ...sides.map((side) => (side.comparesShown && side.needed > side.shown ? 10 ** -side.shown / 2 : 0)),
@@ -155,7 +156,7 @@ export interface Bracket {
  */
 export const bracketOf: (atom: Compare) => Bracket = memo((atom) => {
   const exact = exactly(atom) as Compare;
-  const errors = [errorOf(atom, false), errorOf(atom, true)];
+  const errors = MODES.map((mode) => errorOf(atom, mode));
   const error = greatest(errors.map(({ whole }) => whole));
   const isBounded = Number.isFinite(error);
   const quotients = nodes(atom).filter(isInexactQuotient);

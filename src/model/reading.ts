@@ -12,6 +12,7 @@ import {
 } from './expression';
 import type { Fold } from './folding';
 import { entry } from './memo';
+import type { Mode } from './mode';
 import { clockOf } from './plain';
 import { semanticsOf, type Semantics } from './semantics';
 import { changeCase } from './text';
@@ -23,22 +24,16 @@ export interface Setting {
   readonly dialect?: Semantics;
 }
 
-/**
- * Some conditions can be read two ways, and a state must be right under both. The first reading
- * tells letter cases apart, computes exactly, and takes the clock as the state is loaded. The second
- * ignores case where a database may, computes decimals in floating point as SQLite does, and lets the
- * clock run on while the tests do. Collations and quotients have two readings of their own: see
- * `collation.ts` and `quotients.ts`.
- */
+/** One way to evaluate a condition. */
 export interface Reading extends Setting {
-  readonly second: boolean;
+  readonly mode: Mode;
 }
 
 const CLOCK_DRIFT = 20n * SECOND;
 
-export function timeOf(clock: Now, { now, second }: Reading): bigint {
+export function timeOf(clock: Now, { now, mode }: Reading): bigint {
   const drift = clock.type.kind === 'timestamp' ? CLOCK_DRIFT : 0n;
-  return clockOf(clock.type, now) + clock.offset + (second ? clock.slack + drift : 0n);
+  return clockOf(clock.type, now) + clock.offset + (mode === 'loose' ? clock.slack + drift : 0n);
 }
 
 export function usesFloats({ dialect }: Setting): boolean {
@@ -51,10 +46,10 @@ export function mayRound(node: Expr): boolean {
 }
 
 /** What LIKE compares in place of each character. */
-export function likeFold(like: Like, { second, dialect }: Reading): Fold {
+export function likeFold(like: Like, { mode, dialect }: Reading): Fold {
   const collation = collationOf(like) ?? 'binary';
-  const { fold } = collatorOf(collation, second);
-  const ignored = like.letterCase === 'ignored' || (like.letterCase === 'either' && second);
+  const { fold } = collatorOf(collation, mode);
+  const ignored = like.letterCase === 'ignored' || (like.letterCase === 'either' && mode === 'loose');
   return ignored && !ignoresCase(collation) ? (text) => fold(changeCase(text, 'lower', dialect)) : fold;
 }
 

@@ -3,12 +3,12 @@ import { semanticsOf, type Semantics } from './semantics';
 
 /** Strings with different keys differ under the collation. Those with the same key are equal, or may be. */
 export function collationKey(text: string, collation: Collation): string {
-  return collatorOf(collation, true).key(text);
+  return collatorOf(collation, 'loose').key(text);
 }
 
-/** Negative, zero or positive, by the collation's first reading. */
+/** Negative, zero or positive, in strict mode. */
 export function compareText(left: string, right: string, collation: Collation = 'binary'): number {
-  return collatorOf(collation, false).compare(left, right);
+  return collatorOf(collation, 'strict').compare(left, right);
 }
 
 /** LOWER or UPPER. SQLite changes only ASCII letters, and model files follow it. */

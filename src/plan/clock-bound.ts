@@ -49,7 +49,7 @@ export class ClockBound {
     ).classes()) {
       const leaves = atoms.flatMap((atom) => nodes(atom));
       const moving = leaves.flatMap((node) =>
-        node.kind === 'now' ? [timeOf(node, { ...setting, second: false })] : [],
+        node.kind === 'now' ? [timeOf(node, { ...setting, mode: 'strict' })] : [],
       );
       const fixed = leaves.flatMap((node) =>
         node.kind === 'constant' && node.type.kind !== 'number' && typeof node.value === 'bigint'

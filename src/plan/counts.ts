@@ -11,7 +11,7 @@ export interface CountRange {
   readonly most: number;
 }
 
-const NO_SCOPE: Scope = { rows: new Map(), inputs: new Map(), reading: { now: 0n, second: false } };
+const NO_SCOPE: Scope = { rows: new Map(), inputs: new Map(), reading: { now: 0n, mode: 'strict' } };
 
 /** The whole numbers just below and above a search's wanted count. Undefined if it depends on inputs. */
 export function wantedCount({ count }: Search): { floor: number; ceiling: number } | undefined {

@@ -105,7 +105,7 @@ function* valuesFor(
     if (other.kind === 'input') meet(known.get(other.name), other.type);
     if (other.kind === 'now')
       for (const shift of [-DAY, DAY])
-        meet(timeOf(other, { ...context.setting, second: false }) + shift, other.type);
+        meet(timeOf(other, { ...context.setting, mode: 'strict' }) + shift, other.type);
   }
   yield* met;
   const numbers = met.filter((value) => typeof value === 'bigint');

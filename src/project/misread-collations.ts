@@ -3,6 +3,7 @@ import { collatorOf, ignoresCase, type Collation } from '../model/collation';
 import { children, collationOf, commonType, nodes, typeOf } from '../model/expression';
 import { unchanged, type Fold } from '../model/folding';
 import { entry } from '../model/memo';
+import { MODES } from '../model/mode';
 
 /** The first release's one rule for every collation that ignores letter case. */
 const firstCaselessKey: Fold = (text) => text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase().trimEnd();
@@ -29,7 +30,7 @@ export function misreadCollations({ steps }: Case): Collation[] {
     if (type.kind !== 'string' || !collation) return [];
     const isMisread = entry(known, `${type.collation},${collation}`, () => {
       const taken = equalities(texts, ignoresCase(type.collation) ? firstCaselessKey : unchanged);
-      return [false, true].some((second) => equalities(texts, collatorOf(collation, second).key) !== taken);
+      return MODES.some((mode) => equalities(texts, collatorOf(collation, mode).key) !== taken);
     });
     return isMisread ? [collation] : [];
   });

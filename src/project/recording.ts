@@ -108,8 +108,9 @@ export function recordField(field: Field): Record<keyof Omit<Field, 'place'>, Re
   };
 }
 
+/** An input that is hashed for a column has that column's properties too. */
 export function recordInput(input: Input): Recording {
-  return { ...recordField(input), captured: input.captured };
+  return { ...recordColumn(input), captured: input.captured };
 }
 
 /** Version 1 skipped properties with these names wherever it met them, even inside a JSON default. */
@@ -130,7 +131,7 @@ function recordDefault(value: Plain): Recording {
   return Object.fromEntries(entries.map(([key, item]) => [key, recordDefault(item)]));
 }
 
-export function recordColumn(column: Column): Recording {
+export function recordColumn(column: Column): Record<string, Recording> {
   const { default: given, derived, derivedAs, transformed } = column;
   return {
     ...recordField(column),

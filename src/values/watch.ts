@@ -1,6 +1,7 @@
 import type { Search } from '../model/case';
 import { isTrue, type Scope } from '../model/evaluate/expression';
 import { aliasesOf, and, conjuncts, nodes, type Expr } from '../model/expression';
+import { modesFor } from '../model/mode';
 import type { Source } from '../model/query';
 import { isAmbiguous, type Setting } from '../model/reading';
 import type { Row } from '../model/state';
@@ -45,11 +46,11 @@ export class Watch {
       .flatMap((node) => (node.kind === 'compare' && node.op === '=' ? [[node.left, node.right]] : []))
       .flatMap((sides) => (sides.some(isColumn) ? sides : []))
       .flatMap((side) => (side.kind === 'input' ? [side.name] : []));
-    const readings = [this.gate, ...this.tests].some(isAmbiguous) ? [false, true] : [false];
-    this.scopes = readings.map((second) => ({
+    const modes = modesFor([this.gate, ...this.tests].some(isAmbiguous));
+    this.scopes = modes.map((mode) => ({
       rows: this.rows,
       inputs: reader.owner.inputs,
-      reading: { now, dialect, second },
+      reading: { now, dialect, mode },
     }));
   }
 

@@ -1,6 +1,7 @@
 import type { Search } from '../model/case';
 import { visitHits } from '../model/evaluate/hits';
 import { scaleOf } from '../model/expression';
+import { MODES } from '../model/mode';
 import type { Setting } from '../model/reading';
 import type { Inputs, Row, State } from '../model/state';
 
@@ -25,9 +26,9 @@ export function witnessesOf(
   setting: Setting,
 ): ReadonlySet<Row> | undefined {
   const witnesses = new Set<Row | undefined>();
-  for (const second of [false, true]) {
+  for (const mode of MODES) {
     let hits = 0;
-    visitHits(search.query, state, inputs, { ...setting, second }, (rows) => {
+    visitHits(search.query, state, inputs, { ...setting, mode }, (rows) => {
       for (const row of rows.values()) witnesses.add(row);
       return ++hits < enough;
     });

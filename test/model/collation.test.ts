@@ -4,6 +4,7 @@ import { isDecided } from '../../src/model/collation';
 import { evaluatorOf } from '../../src/model/evaluate/expression';
 import { uniqueFault } from '../../src/model/evaluate/integrity';
 import { type Compare } from '../../src/model/expression';
+import { MODES } from '../../src/model/mode';
 import { undecided } from '../../src/model/reading';
 import { tableOf } from '../../src/model/schema';
 import { caseInFull } from '../../src/project/fingerprint';
@@ -94,9 +95,9 @@ describeDatabases('collations', { entities: [Word], options: { synchronize: fals
           return;
         }
         const rows = new Map([['word', new Map(Object.entries(pair))]]);
-        for (const second of [false, true])
+        for (const mode of MODES)
           if (
-            (evaluatorOf(atom)({ rows, inputs: new Map(), reading: { ...setting, second } }) === 1n) !==
+            (evaluatorOf(atom)({ rows, inputs: new Map(), reading: { ...setting, mode } }) === 1n) !==
             answer
           )
             wrong.push(`${sql} is ${answer} for ${texts.join('|')}`);

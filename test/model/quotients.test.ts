@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { EntitySchema } from 'typeorm';
 import { evaluatorOf } from '../../src/model/evaluate/expression';
+import type { Mode } from '../../src/model/mode';
 import { tableOf } from '../../src/model/schema';
 import { readEntities } from '../../src/read/entities';
 import { readCondition, tableScope } from '../../src/read/sql';
@@ -44,27 +45,27 @@ describeDatabases('a quotient', { entities: [Share], dialects: ['mysql', 'postgr
   it('keeps the digits that the database keeps', async () => {
     const entities = await readEntities(database.dataSource);
     const scope = tableScope(tableOf(entities.schema, 'share'), entities.dialect);
-    const truthOf = (sql: string, second: boolean) =>
+    const truthOf = (sql: string, mode: Mode) =>
       evaluatorOf(readCondition(sql, scope))({
         rows: new Map(),
         inputs: new Map(),
-        reading: { now: 0n, dialect: entities.dialect, second },
+        reading: { now: 0n, dialect: entities.dialect, mode },
       }) === 1n;
-    const examples: [string, boolean][] =
+    const examples: [string, Mode][] =
       dialect === 'mysql'
-        ? COMPARISONS.flatMap((sql): [string, boolean][] => [
-            [sql, false],
-            [sql, true],
+        ? COMPARISONS.flatMap((sql): [string, Mode][] => [
+            [sql, 'strict'],
+            [sql, 'loose'],
           ])
         : [
-            ['1/3.0*3 = 1', false],
-            ['2/3.0*3 > 2', false],
-            ['1/7.0*7 < 1', false],
-            ['10/7.0*7 > 10', true],
-            ['1/4.0*4 = 1', true],
+            ['1/3.0*3 = 1', 'strict'],
+            ['2/3.0*3 > 2', 'strict'],
+            ['1/7.0*7 < 1', 'strict'],
+            ['10/7.0*7 > 10', 'loose'],
+            ['1/4.0*4 = 1', 'loose'],
           ];
-    for (const [sql, second] of examples)
-      expect(truthOf(sql, second), sql).to.equal(Number(await ask(sql)) === 1);
+    for (const [sql, mode] of examples)
+      expect(truthOf(sql, mode), sql).to.equal(Number(await ask(sql)) === 1);
   });
 
   it('gets a state that is right, and no proof that leans on exact division', async () => {

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
+import { MODES } from '../../src/model/mode';
 import { dialectNamed } from '../support/dialects';
 import { evaluatorOf } from '../../src/model/evaluate/expression';
 import { tableOf, type Table } from '../../src/model/schema';
@@ -55,11 +56,11 @@ for (const dialect of REFEREES) {
         }
         const answers = await referee.query(`SELECT (${text}) AS answer FROM t ORDER BY id`);
         for (const [at, row] of values.entries()) {
-          const [first, second] = [false, true].map((each) =>
+          const [first, second] = MODES.map((mode) =>
             evaluate({
               rows: row,
               inputs: new Map(),
-              reading: { now: 0n, dialect: dialectNamed(dialect), second: each },
+              reading: { now: 0n, dialect: dialectNamed(dialect), mode },
             }),
           );
           if (first !== second) continue;

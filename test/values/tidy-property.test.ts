@@ -78,7 +78,7 @@ describe('tidying random rows', () => {
             cases.map((each) =>
               countHits((each.case.steps[0] as Search).query, state, each.inputs, {
                 now: NOW,
-                second: false,
+                mode: 'strict',
               }),
             );
           const before = countsIn(draftOf(spec([])).draft);

@@ -101,7 +101,7 @@ export class EditableState {
         .flatMap((node) => {
           if (node.kind !== 'now' && node.kind !== 'constant' && node.kind !== 'input') return [];
           if (node.type.kind !== domain.kind) return [];
-          if (node.kind === 'now') return timeOf(node, { ...this.setting, second: false });
+          if (node.kind === 'now') return timeOf(node, { ...this.setting, mode: 'strict' });
           const value = node.kind === 'input' ? (inputs.get(node.name) ?? null) : node.value;
           return fromPlain(toPlain(value, node.type), domain) ?? [];
         }),

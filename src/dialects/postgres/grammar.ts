@@ -25,8 +25,8 @@ function collationBetween(left: Expr, right: Expr, by: 'compare' | 'like'): Coll
 }
 
 /** A quotient keeps at least 16 significant digits: 20 decimals up to about 1, and 16 up to 10,000. */
-const division: Division = (dividend, divisor, second) => {
-  const held = Math.max(second ? 16 : 20, dividend.held, divisor.held);
+const division: Division = (dividend, divisor, mode) => {
+  const held = Math.max(mode === 'loose' ? 16 : 20, dividend.held, divisor.held);
   return { held, shown: held, cut: 'rounded', comparesShown: false };
 };
 

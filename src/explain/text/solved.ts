@@ -87,7 +87,7 @@ export function solvedLines(
 ): string[] {
   const state = readState(group.rows, model.schema, now);
   const inputs = readValues(given, each.inputs, now);
-  const reading = { now, dialect: model.dialect, second: false };
+  const reading = { now, dialect: model.dialect, mode: 'strict' } as const;
   const values = (captured: boolean): string[] =>
     each.inputs
       .filter((input) => (input.captured ?? false) === captured)

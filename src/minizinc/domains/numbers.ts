@@ -9,6 +9,7 @@ import {
   type Expr,
   type Like,
 } from '../../model/expression';
+import { modesFor } from '../../model/mode';
 import { ceilTo, floorTo } from '../../model/plain';
 import { asCompared, hasInexactQuotient } from '../../model/quotients';
 import type { Reading } from '../../model/reading';
@@ -83,7 +84,7 @@ function mark(
       for (const op of ['<', '<='] as const)
         breakpoints.cuts.add(
           turningPoint(
-            compare(asCompared(open, reading.second), op, asCompared(closed, reading.second)),
+            compare(asCompared(open, reading.mode), op, asCompared(closed, reading.mode)),
             span,
             type,
             reading,
@@ -91,7 +92,7 @@ function mark(
         );
       return true;
     }
-    const value = closedValue(asCompared(closed, reading.second), reading);
+    const value = closedValue(asCompared(closed, reading.mode), reading);
     if (value === null || typeof value === 'string') return true;
     const numerator = value.numerator * 10n ** BigInt(scaleOf(type));
     const [below, above] = [
@@ -218,9 +219,8 @@ export function numberDomain(request: DomainRequest): CandidateDomain {
   const listable =
     !members.some(({ counts }) => counts) &&
     atoms.every((atom) => {
-      const readings =
-        hasInexactQuotient(atom) || nodes(atom).some(({ kind }) => kind === 'now') ? [false, true] : [false];
-      return readings.every((second) => mark(atom, span, type, { ...context.setting, second }, breakpoints));
+      const modes = modesFor(hasInexactQuotient(atom) || nodes(atom).some(({ kind }) => kind === 'now'));
+      return modes.every((mode) => mark(atom, span, type, { ...context.setting, mode }, breakpoints));
     });
   const mixedSteps = new Set(bounds.map(({ step }) => step)).size > 1;
   if (listable && !(problem.reach === 'full' && mixedSteps)) return listedDomain(request, type, breakpoints);

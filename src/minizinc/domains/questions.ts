@@ -1,4 +1,5 @@
 import { isCall, nodes, typeOf, type Compare, type Expr, type Like } from '../../model/expression';
+import { modesFor } from '../../model/mode';
 import { patternOf } from '../encode/conditions';
 import { referencesIn } from './classes';
 import { closedValue, isClosed, isEquality, isReference, pairsOf, type DomainRequest } from './candidates';
@@ -29,7 +30,7 @@ function askAbout(
   request: DomainRequest,
   questions: Questions,
 ): void {
-  const reading = { ...request.context.setting, second: false };
+  const reading = { ...request.context.setting, mode: 'strict' } as const;
   const [closed, open] = [pair.find(isClosed), pair.find((side) => !isClosed(side))];
   const value = closed ? closedValue(closed, reading) : null;
   if (typeof value === 'string' && atom.kind === 'compare') questions.named.add(value);
@@ -49,10 +50,10 @@ function askAbout(
     const length = Number(value.numerator / value.denominator);
     if (length >= 0) questions.lengths.add(length).add(length + 1);
   } else if (atom.kind === 'like' && open === pair[0]) {
-    const ways = atom.letterCase === 'either' ? [false, true] : [false];
+    const modes = modesFor(atom.letterCase === 'either');
     questions.patterns.set(
       `${atom.letterCase}${value}${atom.collation ?? ''}`,
-      ways.map((second) => patternOf(atom, value, { ...reading, second })),
+      modes.map((mode) => patternOf(atom, value, { ...reading, mode })),
     );
     questions.bothCases ||= atom.letterCase === 'ignored' && request.problem.reach === 'full';
   } else if (!isEquality(atom)) questions.bounds.add(value);

@@ -24,7 +24,7 @@ function constantsOf(request: DomainRequest): { numbers: bigint[]; times: bigint
     .flatMap((atom) => nodes(atom))
     .flatMap((node): Typed[] => {
       if (node.kind === 'now')
-        return [{ type: node.type, value: timeOf(node, { ...context.setting, second: false }) }];
+        return [{ type: node.type, value: timeOf(node, { ...context.setting, mode: 'strict' }) }];
       return node.kind === 'constant' ? [node] : [];
     });
   const [numbers, times]: [bigint[], bigint[]] = [[], []];

@@ -1,6 +1,7 @@
 import { ignoresCase, isDeterministic, isPadded, type Collation } from '../../model/collation';
 import { commonType } from '../../model/expression';
 import { entry } from '../../model/memo';
+import { MODES } from '../../model/mode';
 import { characters, collationKey } from '../../model/text';
 import { FOLDER } from '../encode/conditions';
 import { fixed } from '../encode/operand';
@@ -62,8 +63,8 @@ export function stringDomain(request: DomainRequest): ListedDomain {
 
   const kindOf = (text: string): string => {
     const outcomes = [...questions.tests.values()].flatMap((test) =>
-      [false, true].map((second) =>
-        FOLDER.is(true, test, { read: () => fixed(text), reading: { ...context.setting, second } }),
+      MODES.map((mode) =>
+        FOLDER.is(true, test, { read: () => fixed(text), reading: { ...context.setting, mode } }),
       ),
     );
     return outcomes.map(Number).join('');

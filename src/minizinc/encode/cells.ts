@@ -96,7 +96,7 @@ export class ClassCells {
     this.options = {
       values,
       ranked,
-      ...(type.kind === 'string' && { collator: collatorOf(type.collation, false) }),
+      ...(type.kind === 'string' && { collator: collatorOf(type.collation, 'strict') }),
     };
   }
 

@@ -120,7 +120,7 @@ export class Conditions {
       scope.read(each).every(({ value }) => value.kind === 'pick'),
     );
     if (isListed) {
-      const readings = withRounding(expr).map((each) => this.atom(outcome, each, scope));
+      const readings = Object.values(withRounding(expr)).map((each) => this.atom(outcome, each, scope));
       return [terms.and(readings), terms.or(readings)];
     }
     const { exact, doubt, isBounded } = bracketOf(expr);
@@ -134,7 +134,7 @@ export class Conditions {
   private rounded(outcome: boolean, expr: Compare, scope: Scope): Bool {
     const { terms } = this;
     const [surely, possibly] = this.bounds(outcome, expr, scope);
-    if (!scope.guessOrder || surely === possibly) return scope.reading.second ? possibly : surely;
+    if (!scope.guessOrder || surely === possibly) return scope.reading.mode === 'loose' ? possibly : surely;
     const [less, equal] = [scope.guessOrder({ ...expr, op: '<' }), scope.guessOrder({ ...expr, op: '=' })];
     const test = SIGN_TESTS[expr.op];
     const guessed = terms.or([
@@ -161,7 +161,7 @@ export class Conditions {
     const collation = collationOf(expr) ?? 'binary';
     if (expr.kind === 'like') {
       const { letterCase, escape } = expr;
-      const name = JSON.stringify(['like', outcome, letterCase, collation, scope.reading.second, escape]);
+      const name = JSON.stringify(['like', outcome, letterCase, collation, scope.reading.mode, escape]);
       return operations.relate(
         left,
         right,
@@ -170,12 +170,12 @@ export class Conditions {
       );
     }
     const written: Comparison =
-      scope.avoidTies && scope.reading.second && rounds(expr) ? TIE_BROKEN[expr.op] : expr.op;
+      scope.avoidTies && scope.reading.mode === 'loose' && rounds(expr) ? TIE_BROKEN[expr.op] : expr.op;
     return operations.compare(
       left,
       outcome ? written : OPPOSITES[written],
       right,
-      collatorOf(collation, scope.reading.second),
+      collatorOf(collation, scope.reading.mode),
     );
   }
 }

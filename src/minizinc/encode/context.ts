@@ -1,5 +1,6 @@
 import { children, nodes, type Compare, type Expr, type Like } from '../../model/expression';
 import { entry, memo } from '../../model/memo';
+import { modesFor } from '../../model/mode';
 import { differsByCollation, differsOtherwise, undecided, usesFloats } from '../../model/reading';
 import { Members, referencesIn, type Member, type ValueClass } from '../domains/classes';
 import { isEquality, isReference, pairsOf, type CandidateDomain } from '../domains/candidates';
@@ -74,9 +75,9 @@ export class EncodingContext {
     const twice =
       expressions.some((expr) => hasTwoReadings(expr) || isUndecided(expr)) &&
       !(relaxation && expressions.some((expr) => nodes(expr).some(({ kind }) => kind === 'now')));
-    return (twice ? [false, true] : [false]).map((second) => ({
+    return modesFor(twice).map((mode) => ({
       read,
-      reading: { ...setting, second },
+      reading: { ...setting, mode },
       avoidTies: reach === 'near' && usesFloats(setting),
       guess: relaxation && ((atom) => (this.doubtful.has(atom) ? this.guess(atom, read) : undefined)),
       guessOrder: relaxation && ((atom) => this.guess(atom, read)),

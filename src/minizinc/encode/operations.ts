@@ -78,7 +78,7 @@ export class Operations {
   }
 
   /** Whether a comparison is true. */
-  compare(left: Operand, op: Comparison, right: Operand, collator = collatorOf('binary', false)): Bool {
+  compare(left: Operand, op: Comparison, right: Operand, collator = collatorOf('binary', 'strict')): Bool {
     return this.anyPair(left, right, (a, b) => {
       if (a.kind === 'exact' || b.kind === 'exact') {
         return this.anyExactPair(a, b, (x, y) => this.order(op, ...this.overCommonBottom(x, y)));

@@ -189,8 +189,8 @@ export class Rows {
   ): Bool {
     const { conditions, problem } = this.encoding;
     const { domain } = columnOf(table, column);
-    const possibly = key === (problem.relaxation ? 'reference' : 'unique');
-    const collator = domain.kind === 'string' ? collatorOf(domain.collation, possibly) : undefined;
+    const mode = key === (problem.relaxation ? 'reference' : 'unique') ? 'loose' : 'strict';
+    const collator = domain.kind === 'string' ? collatorOf(domain.collation, mode) : undefined;
     return conditions.operations.compare(left, '=', right, collator);
   }
 

@@ -70,8 +70,9 @@ function unary<Operand extends Result>(
 
 function comparison(expr: Compare): Evaluator {
   if (hasInexactQuotient(expr)) {
-    const [first, second] = withRounding(expr).map(exactComparison) as [Evaluator, Evaluator];
-    return (scope) => (scope.reading.second ? second : first)(scope);
+    const rounded = withRounding(expr);
+    const byMode = { strict: exactComparison(rounded.strict), loose: exactComparison(rounded.loose) };
+    return (scope) => byMode[scope.reading.mode](scope);
   }
   return exactComparison(expr);
 }
@@ -83,16 +84,14 @@ function exactComparison(expr: Compare): Evaluator {
   if (commonType([typeOf(left), typeOf(right)]).kind === 'opaque')
     return binary<string>(left, right, (a, b) => truth(test(Number(a !== b))));
   if (!collation) return binary<Quantity>(left, right, (a, b) => truth(test(compareQuantities(a, b))));
-  const [first, second] = [collatorOf(collation, false), collatorOf(collation, true)];
-  return binary<string>(left, right, (a, b, reading) =>
-    truth(test((reading.second ? second : first).compare(a, b))),
-  );
+  const byMode = { strict: collatorOf(collation, 'strict'), loose: collatorOf(collation, 'loose') };
+  return binary<string>(left, right, (a, b, { mode }) => truth(test(byMode[mode].compare(a, b))));
 }
 
 function arithmetic(expr: Arithmetic): Evaluator {
   const rounds = mayRound(expr);
   return binary<Quantity>(expr.left, expr.right, (a, b, reading) =>
-    calculate(expr.op, a, b, rounds && reading.second && usesFloats(reading)),
+    calculate(expr.op, a, b, rounds && reading.mode === 'loose' && usesFloats(reading)),
   );
 }
 

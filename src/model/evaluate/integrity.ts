@@ -1,6 +1,7 @@
 import { collatorOf } from '../collation';
 import type { Value } from '../domain';
 import type { Expr } from '../expression';
+import { MODES } from '../mode';
 import type { Setting } from '../reading';
 import { columnOf, keysOf, tableOf } from '../schema';
 import type { Check, ForeignKey, Schema, Table, Unique } from '../schema';
@@ -19,7 +20,7 @@ export function keyOf(table: Table, columns: readonly string[], row: Row, surely
     const value = row.get(name) ?? null;
     const { domain } = columnOf(table, name);
     return typeof value === 'string' && domain.kind === 'string'
-      ? collatorOf(domain.collation, !surely).key(value)
+      ? collatorOf(domain.collation, surely ? 'strict' : 'loose').key(value)
       : value;
   });
   if (values.includes(null)) return null;
@@ -28,8 +29,8 @@ export function keyOf(table: Table, columns: readonly string[], row: Row, surely
 
 function resultsFor(condition: Expr, table: Table, row: Row, setting: Setting): Result[] {
   const rows = new Map([[table.name, row]]);
-  return [false, true].map((second) =>
-    evaluatorOf(condition)({ rows, inputs: NO_INPUTS, reading: { ...setting, second } }),
+  return MODES.map((mode) =>
+    evaluatorOf(condition)({ rows, inputs: NO_INPUTS, reading: { ...setting, mode } }),
   );
 }
 

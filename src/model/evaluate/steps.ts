@@ -32,8 +32,8 @@ function holdsUnder(step: Step, state: State, inputs: Inputs, reading: Reading):
 /** Whether a guard or a search holds under both readings. It must be one of `demandsOf` a step. */
 export function demandHolds(step: Step, state: State, inputs: Inputs, { now, dialect }: Setting): boolean {
   return (
-    holdsUnder(step, state, inputs, { now, dialect, second: false }) &&
-    (!hasTwoReadings(step) || holdsUnder(step, state, inputs, { now, dialect, second: true }))
+    holdsUnder(step, state, inputs, { now, dialect, mode: 'strict' }) &&
+    (!hasTwoReadings(step) || holdsUnder(step, state, inputs, { now, dialect, mode: 'loose' }))
   );
 }
 

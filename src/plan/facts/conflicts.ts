@@ -3,6 +3,7 @@ import { isTrue } from '../../model/evaluate/expression';
 import { conjuncts, nodes, type Expr } from '../../model/expression';
 import { filtersOf } from '../../model/joins';
 import { entry, groupBy } from '../../model/memo';
+import { MODES } from '../../model/mode';
 import { columnOf, keysOf, tableOf, type Table } from '../../model/schema';
 import { searchesOf } from '../../model/case';
 import { countRange } from '../counts';
@@ -58,8 +59,8 @@ export function plainContradiction(goal: Goal, facts: Facts): string | undefined
   const { setting } = facts.context;
   const isNever = (condition: Expr): boolean =>
     nodes(condition).every(({ kind }) => kind !== 'column' && kind !== 'input' && kind !== 'now') &&
-    [false, true].every(
-      (second) => !isTrue(condition, { rows: new Map(), inputs: new Map(), reading: { ...setting, second } }),
+    MODES.every(
+      (mode) => !isTrue(condition, { rows: new Map(), inputs: new Map(), reading: { ...setting, mode } }),
     );
   for (const step of goal.parts.flatMap(({ steps }) => steps)) {
     const conditions =

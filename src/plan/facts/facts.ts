@@ -170,7 +170,7 @@ export class Facts {
       () =>
         new ColumnMasks(table, columnOf(tableOf(schema, table), name), conditions, {
           ...setting,
-          second: false,
+          mode: 'strict',
         }),
     );
   }

@@ -52,7 +52,7 @@ export function rowsInTheWay(goals: readonly Goal[], state: State, facts: Facts)
           ),
         ),
       );
-      const reading = { ...setting, second: false };
+      const reading = { ...setting, mode: 'strict' } as const;
       return (table.kept ? [] : tests).flatMap((test) =>
         rowsOf(state, name).filter((row) =>
           isTrue(test, { rows: new Map([[name, row]]), inputs: new Map(), reading }),

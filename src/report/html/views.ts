@@ -88,7 +88,7 @@ function unsolvedView(unsolved: Unsolved, model: Model): CaseView[] {
 /** Cases are in the model's order. Relative times are shown as such, and read against `now` to find hits. */
 export function reportOf(model: Model, plan: Plan, now: bigint): Report {
   const groups = plan.groups.map((group) =>
-    groupViews(group, model, { now, dialect: model.dialect, second: false }),
+    groupViews(group, model, { now, dialect: model.dialect, mode: 'strict' }),
   );
   const views = [
     ...groups.flatMap(({ cases }) => cases),

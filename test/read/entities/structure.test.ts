@@ -176,7 +176,7 @@ describeDatabases('tables and keys', {}, (database) => {
     const rows = new Map([['app_author', new Map([['score', 4n]])]]);
     expect(derived).to.equal(true);
     expect(
-      evaluatorOf(derivedAs!)({ rows, inputs: new Map(), reading: { now: 0n, second: false } }),
+      evaluatorOf(derivedAs!)({ rows, inputs: new Map(), reading: { now: 0n, mode: 'strict' } }),
     ).to.equal(8n);
   });
 

@@ -134,7 +134,7 @@ describe('model files', () => {
     it('reads SQL against its tables, in its dialect', async () => {
       const model = await modelOf({ cases: [some('user WHERE a || b')] }, given);
       expect(model).to.deep.include(given);
-      expect(model.cases[0]?.steps[0]).to.have.nested.property('where.kind', 'or');
+      expect(model.cases[0]?.steps[0]).to.have.nested.property('query.where.kind', 'or');
     });
 
     it('narrows its tables by the declared ones', async () => {

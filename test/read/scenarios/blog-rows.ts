@@ -57,7 +57,7 @@ export async function agreedCounts(dataSource: DataSource, bodies: readonly Body
   const suite = await readFlow(dataSource, (path) => bodies.forEach((body) => body(path)));
   const [only] = suite.model.cases;
   expect(only?.unsupported).to.equal(undefined);
-  const reading = { now: BigInt(Date.now()), dialect: suite.model.dialect, second: false };
+  const reading = { now: BigInt(Date.now()), dialect: suite.model.dialect, mode: 'strict' } as const;
   const state = readState(ROWS, suite.model.schema, reading.now);
   const counts = [];
   for (const search of searchesOf(only?.steps ?? [])) {

@@ -89,7 +89,7 @@ export function truthOf(sql: string, dialect?: DialectName) {
   const result = evaluatorOf(read(sql, dialect))({
     rows: new Map(),
     inputs: new Map(),
-    reading: { now: 0n, dialect: dialectNamed(dialect), second: false },
+    reading: { now: 0n, dialect: dialectNamed(dialect), mode: 'strict' },
   });
   return result === null ? null : result === 1n;
 }

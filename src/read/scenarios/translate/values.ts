@@ -10,7 +10,7 @@ import { operandOf } from './terms';
 /** The value of an expression on inputs and the clock. A computed fraction is rounded as in JavaScript. */
 export function plainOf(expr: Expr, { values, now }: Solution): Plain {
   if (expr.kind === 'input') return toPlain(values.get(expr.name) ?? null, expr.type);
-  const result = evaluatorOf(expr)({ rows: new Map(), inputs: values, reading: { now, second: false } });
+  const result = evaluatorOf(expr)({ rows: new Map(), inputs: values, reading: { now, mode: 'strict' } });
   if (typeof result === 'number') return result;
   if (typeof result === 'object') return result && Number(result.numerator) / Number(result.denominator);
   const type = typeOf(expr);
