@@ -1,9 +1,9 @@
+import { expressionKey } from '../analyze/key';
 import { DAY, SECOND, type ValueType } from '../model/domain';
 import { and, children, commonType, compare, integer, nodes, or, rewrite } from '../model/expression';
 import { scaleOf, typeOf, type Expr } from '../model/expression';
 import { ceilTo, floorTo } from '../model/plain';
 import { opposite } from './logic';
-import { spelled } from './spelled';
 
 /** Where an order comparison only just holds. */
 export interface Edge {
@@ -111,7 +111,7 @@ function byDistance(order: Order, type: ValueType): Edge {
 /** For products and quotients, which skip values: the comparison fails if the variable moves by one unit. */
 function byMoving(order: Order, variable: Expr): Edge {
   const [test, type] = [asOrder(order), typeOf(variable)];
-  const isMoved = (node: Expr): boolean => spelled(node) === spelled(variable);
+  const isMoved = (node: Expr): boolean => expressionKey(node) === expressionKey(variable);
   const failures = [-1n, 1n].map((way) =>
     opposite(rewrite(test, (node) => (isMoved(node) ? plus(node, way * unitOf(type), scaleOf(type)) : node))),
   );

@@ -1,9 +1,9 @@
+import { expressionKey } from '../analyze/key';
 import { withQuery, type Search } from '../model/case';
 import { aliasesOf, and, children, conjuncts, integer, type Expr } from '../model/expression';
 import { determinedBy, filtersOf } from '../model/joins';
 import { columnOf, tableOf, type Schema } from '../model/schema';
 import { normal } from './logic';
-import { spelled } from './spelled';
 
 /** One of the conditions that a search joins with AND, in its WHERE or in an ON. */
 export interface Site {
@@ -19,7 +19,7 @@ const SOME = { op: '>=', value: integer(1) } as const;
 /** NOT IN is a run of `!=` on one operand, and stays one condition. */
 function conditionsIn(expr: Expr): Expr[] {
   const subject = (test: Expr | undefined): string | undefined =>
-    test?.kind === 'compare' && test.op === '!=' ? spelled(test.left) : undefined;
+    test?.kind === 'compare' && test.op === '!=' ? expressionKey(test.left) : undefined;
   const runs: Expr[][] = [];
   for (const test of conjuncts(normal(expr))) {
     const run = runs.at(-1);
@@ -60,7 +60,9 @@ function isNeedless(test: Expr, search: Search, schema: Schema): boolean {
   if (source?.join === 'inner' && !columnOf(tableOf(schema, source.table), column.column).nullable)
     return true;
   return filtersOf(search.query).some(
-    (other) => other.kind === 'compare' && children(other).some((side) => spelled(side) === spelled(column)),
+    (other) =>
+      other.kind === 'compare' &&
+      children(other).some((side) => expressionKey(side) === expressionKey(column)),
   );
 }
 

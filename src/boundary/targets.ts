@@ -1,12 +1,12 @@
 import type { Case, Guard, Search, Step } from '../model/case';
 import { and, integer, TRUE, type Expr } from '../model/expression';
+import { sqlOf } from '../model/printer';
 import type { Schema } from '../model/schema';
 import { countRange, wantedCount } from '../plan/counts';
 import { hitsKey } from '../plan/goals';
 import { edgeOf } from './edges';
 import { decisiveTests, normal, opposite } from './logic';
 import { isAboutKeyedRows, sitesOf, type Site } from './sites';
-import { spelled } from './spelled';
 
 /** Something more that a case can ask for, to make its test stronger. */
 export interface BoundaryTarget {
@@ -44,7 +44,7 @@ function countTargets(search: Search): BoundaryTarget[] {
   const edge = hits === undefined ? (op === '<=' || op === '>=' ? value : beside) : integer(hits);
   const steps = [{ ...search, count: { op: '=', value: edge } } as const];
   const hopeless = hits !== undefined && hits - least > MOST_ADDED_ROWS;
-  return [{ kind: 'count', step: search, subject: `${op} ${spelled(value)}`, steps, hopeless }];
+  return [{ kind: 'count', step: search, subject: `${op} ${sqlOf(value)}`, steps, hopeless }];
 }
 
 function edgeTargets(step: Step, condition: Expr, stepFor: (instead: Expr) => Step): BoundaryTarget[] {
@@ -52,7 +52,7 @@ function edgeTargets(step: Step, condition: Expr, stepFor: (instead: Expr) => St
     const edge = edgeOf(test);
     if (!edge) return [];
     const steps = [stepFor(and([...given, edge.condition]))];
-    return [{ kind: 'edge', step, subject: spelled(test), steps, touches: edge.touches }];
+    return [{ kind: 'edge', step, subject: sqlOf(test), steps, touches: edge.touches }];
   });
 }
 
@@ -70,7 +70,7 @@ function nearMisses(search: Search, site: Site, schema: Schema): BoundaryTarget[
       : [];
   const target = (subject: Expr, miss: Expr, touches?: boolean): BoundaryTarget => {
     const steps = [site.replaced(miss), ...beyond];
-    return { kind: 'near miss', step: search, subject: spelled(subject), steps, touches, hopeless };
+    return { kind: 'near miss', step: search, subject: sqlOf(subject), steps, touches, hopeless };
   };
   const targets = decisiveTests(site.condition).flatMap(({ test, given }) => {
     const edge = edgeOf(opposite(test));

@@ -2,9 +2,10 @@ import type { QueryRunner } from 'typeorm';
 import { bufferOf, isBytes } from '../model/bytes';
 import type { Search } from '../model/case';
 import type { Value, ValueType } from '../model/domain';
-import { nodes, scaleOf, typeOf, type Call } from '../model/expression';
+import { call, nodes, scaleOf, typeOf, type Call, type Connective, type InputRef } from '../model/expression';
 import type { Arithmetic, ColumnRef, Compare, Expr, Like, Now } from '../model/expression';
 import { clockOf, formatDecimal, toPlain } from '../model/plain';
+import { SqlPrinter } from '../model/printer';
 import type { Source } from '../model/query';
 import type { Inputs } from '../model/state';
 import { syntaxOf } from '../dialects';
@@ -26,8 +27,8 @@ interface TimestampFormat {
   readonly offset: Offset;
 }
 
-/** Turns one step's expressions into SQL. Text goes in parameters. */
-export class Renderer {
+/** Prints one step's expressions for the database to run. Text goes in parameters. */
+export class Renderer extends SqlPrinter {
   readonly parameters: string[] = [];
   private readonly syntax: Syntax;
   private format: TimestampFormat = { type: 'timestamp', offset: 0 };
@@ -37,6 +38,7 @@ export class Renderer {
     private readonly inputs: Inputs,
     private readonly sources: readonly Source[] = [],
   ) {
+    super();
     this.syntax = syntaxOf(context.runner);
   }
 
@@ -45,9 +47,9 @@ export class Renderer {
     const { quote } = this.syntax;
     const from = this.sources.map(({ table, alias, join, on }, at) => {
       const named = `${this.context.mapping.target(table).stored.sql} ${quote(alias)}`;
-      return at === 0 ? named : `${join === 'left' ? 'LEFT JOIN' : 'JOIN'} ${named} ON ${this.sql(on)}`;
+      return at === 0 ? named : `${join === 'left' ? 'LEFT JOIN' : 'JOIN'} ${named} ON ${this.print(on)}`;
     });
-    const body = `FROM ${from.join(' ')} WHERE ${this.sql(where)}`;
+    const body = `FROM ${from.join(' ')} WHERE ${this.print(where)}`;
     const alias = this.sources[0]?.alias ?? '';
     const joined = distinct && this.sources.length > 1;
     if (!joined && most === undefined) return `SELECT COUNT(*) AS hits ${body}`;
@@ -57,54 +59,32 @@ export class Renderer {
     return `SELECT COUNT(*) AS hits FROM (SELECT ${list} ${body}${most === undefined ? '' : ` LIMIT ${most}`}) found`;
   }
 
-  sql(expr: Expr): string {
-    switch (expr.kind) {
-      case 'constant':
-        return this.value(expr.value, expr.type);
-      case 'input':
-        return this.value(this.inputs.get(expr.name) ?? null, expr.type);
-      case 'column':
-        return this.column(expr);
-      case 'now':
-        return this.clock(expr);
-      case 'arithmetic':
-        return this.arithmetic(expr);
-      case 'compare':
-        return this.comparison(expr);
-      case 'like':
-        return this.like(expr);
-      case 'not':
-        return `(NOT ${this.sql(expr.operand)})`;
-      case 'isNull': {
-        // PostgreSQL cannot tell the type of a parameter that stands alone.
-        const { operand } = expr;
-        const isText = operand.kind !== 'column' && typeOf(operand).kind === 'string';
-        return `(${isText ? this.syntax.length(this.sql(operand)) : this.sql(operand)} IS NULL)`;
-      }
-      case 'and':
-      case 'or':
-        return this.connect(expr.kind, expr.operands);
-      case 'call':
-        return this.call(expr);
-    }
+  protected override reference(reference: ColumnRef | InputRef): string {
+    if (reference.kind === 'column') return this.column(reference);
+    return this.value(this.inputs.get(reference.name) ?? null, reference.type);
   }
 
-  private call({ name, args }: Call): string {
-    const parts = args.map((each) => this.sql(each));
-    if (name === 'concat') return this.syntax.concat(parts);
-    if (name === 'length') return this.syntax.length(parts.join());
-    return `${name.toUpperCase()}(${parts.join(', ')}${name === 'coalesce' ? ', NULL' : ''})`;
+  /** PostgreSQL cannot tell the type of a parameter that stands alone. */
+  protected override nullTested(expr: Expr): string {
+    const isText = expr.kind !== 'column' && typeOf(expr).kind === 'string';
+    return this.operand(isText ? call('length', [expr]) : expr);
+  }
+
+  protected override call(expr: Call): string {
+    const spell = this.syntax.functions[expr.name];
+    return spell ? spell(expr.args.map((arg) => this.operand(arg))) : super.call(expr);
+  }
+
+  /** IN converts its operands by other rules than `=` does. */
+  protected override asList(): undefined {
+    return undefined;
   }
 
   /** A long list is split in halves, since SQLite limits the depth of an expression. */
-  private connect(kind: 'and' | 'or', operands: readonly Expr[]): string {
-    if (operands.length === 0) return kind === 'and' ? 'TRUE' : 'FALSE';
+  protected override connective({ kind, operands }: Connective): string {
     const half = operands.length >> 1;
-    const parts =
-      operands.length > 50
-        ? [operands.slice(0, half), operands.slice(half)].map((some) => this.connect(kind, some))
-        : operands.map((each) => this.sql(each));
-    return `(${parts.join(` ${kind.toUpperCase()} `)})`;
+    const halves = [operands.slice(0, half), operands.slice(half)].map((some) => ({ kind, operands: some }));
+    return super.connective({ kind, operands: operands.length > 50 ? halves : operands });
   }
 
   private bind(text: string): string {
@@ -125,7 +105,7 @@ export class Renderer {
     return kind === 'boolean' || kind === 'string' ? this.syntax.asKind(sql, kind, type) : sql;
   }
 
-  private value(value: Value, type: ValueType, offset = this.format.offset): string {
+  protected override value(value: Value, type: ValueType, offset = this.format.offset): string {
     const isTime = type.kind === 'date' || type.kind === 'timestamp';
     const timeType = type.kind === 'date' ? 'date' : hasZone(this.format.type) ? 'timestamptz' : 'timestamp';
     if (value === null) {
@@ -149,7 +129,7 @@ export class Renderer {
     return value < 0n ? `(${digits})` : digits;
   }
 
-  private clock({ type, offset, zone }: Now): string {
+  protected override clock({ type, offset, zone }: Now): string {
     const { now, zones } = this.context;
     if (zone === 'session' && type.kind === 'date')
       return this.syntax.addTime('CURRENT_DATE', `(${offset})`, 'date');
@@ -157,7 +137,9 @@ export class Renderer {
   }
 
   private number(expr: Expr): string {
-    return typeOf(expr).kind === 'boolean' ? this.syntax.booleanAsNumber(this.sql(expr)) : this.sql(expr);
+    return typeOf(expr).kind === 'boolean'
+      ? this.syntax.booleanAsNumber(this.operand(expr))
+      : this.operand(expr);
   }
 
   /** 25 days in milliseconds overflow 32 bits. */
@@ -166,33 +148,33 @@ export class Renderer {
     return `(${this.syntax.widened(this.number(span.left))} * ${this.number(span.right)})`;
   }
 
-  private arithmetic({ op, left, right }: Arithmetic): string {
+  protected override arithmetic({ op, left, right }: Arithmetic): string {
     const { kind } = typeOf(left);
     if (kind === 'date' || kind === 'timestamp') {
-      const [time, span] = [this.sql(left), this.milliseconds(right)];
+      const [time, span] = [this.operand(left), this.milliseconds(right)];
       return this.syntax.addTime(time, op === '-' ? `(- ${span})` : span, kind);
     }
     const [a, b] = [this.number(left), this.number(right)];
     if (op === '/' || op === 'div') return this.syntax.divide(op, a, `NULLIF(${b}, 0)`);
-    return `(${a} ${op} ${op === '%' ? `NULLIF(${b}, 0)` : b})`;
+    return `${a} ${op} ${op === '%' ? `NULLIF(${b}, 0)` : b}`;
   }
 
-  private comparison(expr: Compare): string {
+  protected override comparison(expr: Compare): string {
     const outer = this.format;
     const time = nodes(expr).find((node) => node.kind === 'column' && node.type.kind === 'timestamp');
     if (time?.kind === 'column') this.format = this.locate(time);
     const mixed = typeOf(expr.left).kind !== typeOf(expr.right).kind;
-    const sides = [expr.left, expr.right].map((side) => (mixed ? this.number(side) : this.sql(side)));
+    const sides = [expr.left, expr.right].map((side) => (mixed ? this.number(side) : this.operand(side)));
     this.format = outer;
-    return `(${sides.join(` ${expr.op} `)})`;
+    return sides.join(` ${expr.op} `);
   }
 
-  private like({ operand, pattern, escape, letterCase }: Like): string {
+  protected override like({ operand, pattern, escape, letterCase }: Like): string {
     const side = (expr: Expr): string =>
-      letterCase === 'ignored' ? `LOWER(${this.sql(expr)})` : this.sql(expr);
+      letterCase === 'ignored' ? `LOWER(${this.operand(expr)})` : this.operand(expr);
     const [text, wanted] = [side(operand), side(pattern)];
     // No one spelling turns the escape character off everywhere.
-    if (escape === undefined) return `(${text} LIKE REPLACE(${wanted}, '!', '!!') ESCAPE '!')`;
-    return `(${text} LIKE ${wanted} ESCAPE ${this.bind(escape)})`;
+    if (escape === undefined) return `${text} LIKE REPLACE(${wanted}, '!', '!!') ESCAPE '!'`;
+    return `${text} LIKE ${wanted} ESCAPE ${this.bind(escape)}`;
   }
 }

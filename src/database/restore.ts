@@ -1,10 +1,9 @@
 import type { QueryRunner } from 'typeorm';
+import { analyze } from '../analyze/analyze';
 import { dialectOf, syntaxOf } from '../dialects';
 import type { StoredTable } from '../dialects/catalog';
 import { runScript } from '../dialects/script';
-import { expressionsOf, searchesOf } from '../model/case';
 import { casesByName } from '../model/evaluate/group';
-import { nodes } from '../model/expression';
 import { entry } from '../model/memo';
 import type { Group } from '../model/plan';
 import type { Suite } from '../read/suite';
@@ -33,17 +32,12 @@ interface Context {
 /** The tables that the group's cases search, and the columns that they read, by the database's names. */
 function readBy({ cases }: Group, { model }: Suite, mapping: SchemaMapping): Map<StoredTable, Set<string>> {
   const read = new Map<StoredTable, Set<string>>();
-  for (const search of searchesOf(cases.flatMap(({ name }) => casesByName(model).get(name)?.steps ?? []))) {
-    const captured = search.captures?.map(({ column }) => column) ?? [];
-    const used = [...expressionsOf(search), ...captured].flatMap((expr) => nodes(expr));
-    for (const { table, alias } of search.query.from) {
-      const { stored, named } = mapping.target(table);
-      if (mapping.scope.kept.has(stored)) continue;
-      const columns = entry(read, stored, () => new Set());
-      for (const node of used)
-        if (node.kind === 'column' && node.alias === alias)
-          columns.add(named.get(node.column)?.stored.name ?? node.column);
-    }
+  const steps = cases.flatMap(({ name }) => casesByName(model).get(name)?.steps ?? []);
+  for (const [table, columns] of analyze({ steps }).tables) {
+    const { stored, named } = mapping.target(table);
+    if (mapping.scope.kept.has(stored)) continue;
+    const names = entry(read, stored, () => new Set());
+    for (const column of columns) names.add(named.get(column)?.stored.name ?? column);
   }
   return read;
 }

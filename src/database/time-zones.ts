@@ -1,8 +1,10 @@
 import type { QueryRunner } from 'typeorm';
+import { analyze } from '../analyze/analyze';
 import { withAssumptions } from '../model/assumptions';
-import { expressionsOf } from '../model/case';
+import type { Step } from '../model/case';
 import { nodes, type Expr } from '../model/expression';
 import { entry, memo } from '../model/memo';
+import { columnOf, tableOf } from '../model/schema';
 import type { Suite } from '../read/suite';
 import { dialectOf, syntaxOf } from '../dialects';
 import { select } from '../dialects/syntax';
@@ -31,39 +33,37 @@ interface ClockUsage {
 
 export const MINUTE = 60_000;
 
-function keyOf(table: string | undefined, column: string): string {
+function keyOf(table: string, column: string): string {
   return JSON.stringify([table, column]);
 }
 
 const clockUsageOf = memo(({ model, probes }: Suite): ClockUsage => {
   const links = new Map<string, Set<string>>();
   let usesSessionDay = false;
-  const note = (condition: Expr, tableOf: (alias: string) => string | undefined, literals: boolean): void => {
-    for (const comparison of nodes(condition).filter(({ kind }) => kind === 'compare')) {
-      const parts = nodes(comparison).flatMap((node): string[] => {
-        if (node.kind === 'now' && node.zone) {
-          usesSessionDay ||= node.zone === 'session' && node.type.kind === 'date';
-          return [node.zone];
-        }
-        if (!('type' in node) || node.type.kind !== 'timestamp') return [];
-        if (node.kind === 'column') return [keyOf(tableOf(node.alias), node.column)];
-        return node.kind === 'constant' && literals ? ['utc'] : [];
+  const note = (subject: Step | Expr, literals: boolean): void => {
+    for (const { atom, fields } of analyze(subject).comparisons) {
+      const columns = fields.flatMap((field) =>
+        field.kind === 'column' &&
+        columnOf(tableOf(model.schema, field.table), field.column).domain.kind === 'timestamp'
+          ? [keyOf(field.table, field.column)]
+          : [],
+      );
+      const clocks = nodes(atom).flatMap((node): ColumnClock[] => {
+        if (node.kind !== 'now' || !node.zone)
+          return literals && node.kind === 'constant' && node.type.kind === 'timestamp' ? ['utc'] : [];
+        usesSessionDay ||= node.zone === 'session' && node.type.kind === 'date';
+        return [node.zone];
       });
-      for (const part of parts) {
+      for (const part of [...columns, ...clocks]) {
         const linked = entry(links, part, () => new Set());
-        for (const other of parts) if (other !== 'session' && other !== 'utc') linked.add(other);
+        for (const column of columns) linked.add(column);
       }
     }
   };
-  for (const { name, checks } of [...model.schema.values()].map((table) => withAssumptions(table))) {
-    for (const { condition } of checks) note(condition, () => name, false);
-  }
-  for (const step of model.cases.flatMap(({ steps }) => steps)) {
-    const sources = step.kind === 'search' ? step.query.from : [];
-    const tableOf = (alias: string): string | undefined =>
-      sources.find((each) => each.alias === alias)?.table;
-    for (const expr of expressionsOf(step)) note(expr, tableOf, step.kind === 'search' && !probes.has(step));
-  }
+  for (const table of model.schema.values())
+    for (const { condition } of withAssumptions(table).checks) note(condition, false);
+  for (const step of model.cases.flatMap(({ steps }) => steps))
+    note(step, step.kind === 'search' && !probes.has(step));
 
   // Columns that are compared with each other must share a clock. The session's comes last, and wins.
   const clocks = new Map<string, ColumnClock>();

@@ -81,7 +81,7 @@ async function guardFailure(guard: Guard, context: CaseContext): Promise<StepFai
   if (!isPortable)
     return demandHolds(guard, new Map(), context.inputs, context.reading) ? undefined : { what };
   const renderer = new Renderer(context, context.inputs);
-  const test = `SELECT CASE WHEN ${renderer.sql(guard.condition)} THEN 1 ELSE 0 END AS hits`;
+  const test = `SELECT CASE WHEN ${renderer.print(guard.condition)} THEN 1 ELSE 0 END AS hits`;
   const { count, sql } = await run(context.runner, test, renderer.parameters);
   return count === 1 ? undefined : { what, sql };
 }

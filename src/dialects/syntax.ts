@@ -1,5 +1,6 @@
 import type { QueryRunner } from 'typeorm';
 import type { Operator } from '../model/expression';
+import type { FunctionName } from '../model/functions';
 import type { StoredColumn } from './catalog';
 import type { Script } from './script';
 
@@ -35,8 +36,8 @@ export interface Syntax {
   readonly time: (text: string, typeName: TimeType) => string;
   readonly addTime: (time: string, milliseconds: string, typeName: 'date' | 'timestamp') => string;
   readonly divide: (op: Extract<Operator, '/' | 'div'>, left: string, right: string) => string;
-  readonly concat: (parts: readonly string[]) => string;
-  readonly length: (text: string) => string;
+  /** The functions that it does not write as the registry does. */
+  readonly functions: Partial<Record<FunctionName, (args: readonly string[]) => string>>;
   readonly asNumber: (value: string) => string;
   /** A column that we hold as a boolean or a string, as one. `typeName` is its type in the database. */
   readonly asKind: (column: string, kind: 'boolean' | 'string', typeName: string) => string;

@@ -1,5 +1,5 @@
 import type { Field } from './domain';
-import { nodes, type ColumnRef, type Comparison, type Expr } from './expression';
+import type { ColumnRef, Comparison, Expr } from './expression';
 import type { Place, Problem } from './problem';
 import { clausesOf, mapClauses, type Query } from './query';
 import type { Schema } from './schema';
@@ -81,8 +81,4 @@ export function mapExpressions(step: Step, change: (expr: Expr) => Expr): Step {
 /** The search with some parts of its query replaced. */
 export function withQuery(search: Search, parts: Partial<Query>): Search {
   return { ...search, query: { ...search.query, ...parts } };
-}
-
-export function readsClock({ steps }: Case): boolean {
-  return steps.flatMap(expressionsOf).some((expr) => nodes(expr).some(({ kind }) => kind === 'now'));
 }

@@ -1,4 +1,3 @@
-import { tablesReachedBy } from './assumptions';
 import { searchesOf, type Case, type Input, type Model } from './case';
 import type { Field } from './domain';
 import { hintsOf, withoutHints } from './hints';
@@ -8,7 +7,7 @@ import { columnOf, tableOf, type Schema, type Table } from './schema';
 // A validator with a group or a `@ValidateIf` applies to only some objects, and we cannot tell which. States follow
 // it where they can, but it proves no case infeasible.
 
-const isConditional = (field: Field): boolean => hintsOf(field).conditional !== undefined;
+export const isConditional = (field: Field): boolean => hintsOf(field).conditional !== undefined;
 
 function relaxed<Relaxed extends Field>(field: Relaxed): Relaxed {
   const wider = hintsOf(field).conditional?.without();
@@ -47,9 +46,3 @@ export const withoutConditionalValidators = memo((model: Model): Model => ({
   schema: new Map(Array.from(model.schema, ([name, table]) => [name, relaxedTable(table)])),
   cases: model.cases.map((each) => relaxedCase(each, model.schema)),
 }));
-
-/** Whether the case's inputs, or the rows that it needs, have such validators. */
-export function meetsConditionalValidators(each: Case, { schema }: Model): boolean {
-  const columns = tablesReachedBy(each, schema).flatMap((table) => [...table.columns.values()]);
-  return [...each.inputs, ...columns].some(isConditional);
-}

@@ -1,5 +1,6 @@
 import { ignoresCase, isDeterministic, type Collation } from './collation';
 import type { Value, ValueType } from './domain';
+import { FUNCTIONS, type FunctionName } from './functions';
 import { memo } from './memo';
 import type { Mode } from './mode';
 
@@ -110,8 +111,7 @@ export interface Connective {
   readonly operands: readonly Expr[];
 }
 
-export type FunctionName = 'lower' | 'upper' | 'length' | 'octet_length' | 'coalesce' | 'concat';
-
+/** `FUNCTIONS` says what each name means. */
 export interface Call {
   readonly kind: 'call';
   readonly name: FunctionName;
@@ -288,8 +288,10 @@ export function typeOf(expr: Expr): ValueType {
         return { kind: 'number', scale: sides.reduce((sum, side) => sum + scaleOf(side), 0) };
       return expr.op === 'div' ? INTEGER : commonType([...sides, INTEGER]);
     }
-    case 'call':
-      return isCall(expr, 'length', 'octet_length') ? INTEGER : commonType(expr.args.map(typeOf));
+    case 'call': {
+      const { returns } = FUNCTIONS[expr.name];
+      return returns === 'common' ? commonType(expr.args.map(typeOf)) : returns;
+    }
     case 'compare':
     case 'like':
     case 'not':

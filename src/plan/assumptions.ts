@@ -1,13 +1,8 @@
-import {
-  bearsOn,
-  listAssumptions,
-  readBy,
-  tablesReachedBy,
-  withAssumptions,
-  type AnyRule,
-} from '../model/assumptions';
+import { analyze, readsColumn } from '../analyze/analyze';
+import { bearsOn, meetsConditionalValidators, tablesReachedBy } from '../analyze/relevance';
+import { listAssumptions, withAssumptions, type AnyRule } from '../model/assumptions';
 import type { Case, Model } from '../model/case';
-import { meetsConditionalValidators, withoutConditionalValidators } from '../model/conditional';
+import { withoutConditionalValidators } from '../model/conditional';
 import { groupBy } from '../model/memo';
 import type { Group, Plan } from '../model/plan';
 import type { Separation, Table } from '../model/schema';
@@ -28,7 +23,8 @@ export function assuming(
   cases: readonly Case[],
   holds: (rule: AnyRule) => boolean = () => true,
 ): Model {
-  const isRead = readBy(cases);
+  const read = analyze({ steps: cases.flatMap(({ steps }) => steps) });
+  const isRead = (table: string, column: string): boolean => readsColumn(read, table, column);
   // Values that no case reads can be moved apart when the state is written, which takes no extra rows.
   const isNeeded = (rule: AnyRule, { name }: Table): boolean =>
     !isSeparation(rule) || rule.compared.some((column) => isRead(name, column));
@@ -91,7 +87,7 @@ export async function solveWithValidators(model: Model, options: SolveOptions, s
     plan.unsolved.filter(({ reason }) => reason === 'infeasible').map(({ name }) => name),
   );
   const doubted = model.cases.filter(
-    (each) => infeasible.has(each.name) && meetsConditionalValidators(each, model),
+    (each) => infeasible.has(each.name) && meetsConditionalValidators(each, model.schema),
   );
   if (doubted.length === 0) return plan;
   const { cases, ...relaxed } = withoutConditionalValidators({ ...model, cases: doubted });

@@ -1,4 +1,5 @@
-import { readsClock, type Case, type Model } from '../model/case';
+import { analyze } from '../analyze/analyze';
+import { type Case, type Model } from '../model/case';
 import { groupFault } from '../model/evaluate/group';
 import type { Group, PlainRows, Plan } from '../model/plan';
 import { tableOf, type Schema } from '../model/schema';
@@ -65,7 +66,7 @@ export async function solveEdit(
     (each) =>
       basis.rows.has(each.name) &&
       !edited.has(each.name) &&
-      (tablesOf(each.steps).some((table) => tables.has(table)) || readsClock(each)),
+      (tablesOf(each.steps).some((table) => tables.has(table)) || analyze(each).clocks.length > 0),
   );
   if (neighbours.length === 0) return undefined;
 

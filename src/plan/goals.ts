@@ -1,7 +1,8 @@
+import { expressionKey, queryKey, stepKey } from '../analyze/key';
 import type { Part } from '../minizinc/state-problem';
 import { expressionsOf, searchesOf, type Case, type Input, type Step } from '../model/case';
 
-import { children, inputsOf, scaleOf, type Expr } from '../model/expression';
+import { inputsOf } from '../model/expression';
 import { entry, memo } from '../model/memo';
 import { connected } from '../model/union-find';
 import type { Semantics } from '../model/semantics';
@@ -21,48 +22,12 @@ export interface Goal {
   readonly tables: readonly string[];
 }
 
-function ownKey(expr: Expr): unknown[] {
-  switch (expr.kind) {
-    case 'constant':
-      return [expr.type.kind, scaleOf(expr.type), expr.value === null ? null : String(expr.value)];
-    case 'column':
-      return [expr.alias, expr.column];
-    case 'input':
-      return [expr.name];
-    case 'now':
-      return [expr.type.kind, String(expr.offset), String(expr.slack)];
-    case 'call':
-      return [expr.name];
-    case 'like':
-      return [expr.escape, expr.letterCase, ...(expr.collation ? [expr.collation] : [])];
-    case 'compare':
-      return [expr.op, ...(expr.collation ? [expr.collation] : [])];
-    case 'arithmetic':
-      return [expr.op, ...(expr.precision ? ['inexact'] : [])];
-    default:
-      return [];
-  }
-}
-
-/** The same for expressions that are written alike. */
-export const expressionKey: (expr: Expr) => string = memo(
-  (expr) => `${expr.kind}${JSON.stringify(ownKey(expr))}(${children(expr).map(expressionKey).join()})`,
-);
+export { expressionKey };
 
 /** The same for searches that hit the same rows, whatever counts they want. */
 export function hitsKey(step: Step): string {
-  if (step.kind === 'guard') return expressionKey(step.condition);
-  const sources = step.query.from.map(
-    ({ table, alias, join, on }) => `${JSON.stringify([table, alias, join])}${expressionKey(on)}`,
-  );
-  return `${sources.join()}${expressionKey(step.query.where)}${step.query.distinct}`;
+  return step.kind === 'guard' ? expressionKey(step.condition) : queryKey(step.query);
 }
-
-const stepKey = memo((step: Step) =>
-  step.kind === 'guard'
-    ? hitsKey(step)
-    : `${hitsKey(step)}${step.count.op}${expressionKey(step.count.value)}`,
-);
 
 const inputKey = memo(({ name, domain, nullable, oneOf, rules }: Input) =>
   JSON.stringify([name, domain, nullable, oneOf, rules?.map((rule) => rule.name)], (_key, value: unknown) =>

@@ -1,6 +1,6 @@
-import { bearsOn, columnsOfRule, tablesReachedBy, withAssumptions, type AnyRule } from '../model/assumptions';
+import { bearsOn, meetsConditionalValidators, tablesReachedBy } from '../analyze/relevance';
+import { columnsOfRule, withAssumptions, type AnyRule } from '../model/assumptions';
 import type { Case, Model, Step } from '../model/case';
-import { meetsConditionalValidators } from '../model/conditional';
 import { memo } from '../model/memo';
 import type { Plan, Unsolved } from '../model/plan';
 import type { Check, Column, ForeignKey, Table, Unique } from '../model/schema';
@@ -114,7 +114,8 @@ export function caseInFull(each: Case, model: Model, reason: Unsolved['reason'] 
       .map((rule) => [table.name, columnsOfRule(rule).toSorted()]),
   );
   const collations = reason === 'infeasible' ? misreadCollations(each) : [];
-  const validators = reason === 'infeasible' && meetsConditionalValidators(each, model) ? ['validators'] : [];
+  const validators =
+    reason === 'infeasible' && meetsConditionalValidators(each, model.schema) ? ['validators'] : [];
   return digest(
     canonical([
       asSet(inputs.map(recordInput)),

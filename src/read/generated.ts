@@ -1,4 +1,5 @@
-import { isCall, nodes, rewrite, type ColumnRef, type Expr } from '../model/expression';
+import { nodes, rewrite, type ColumnRef, type Expr } from '../model/expression';
+import { FUNCTIONS } from '../model/functions';
 import { mapClauses, type Query } from '../model/query';
 import { columnOf, tableOf, type Column, type Schema, type Table } from '../model/schema';
 import { unsupported } from './typing/errors';
@@ -12,12 +13,31 @@ export function computedFrom({ name, derivedAs }: Column, read: (column: ColumnR
   return rewrite(derivedAs, (node) => (node.kind === 'column' ? read(node) : node));
 }
 
+/** Whether the node may have a value although one of its children is NULL. */
+function absorbsNull(node: Expr): boolean {
+  switch (node.kind) {
+    case 'isNull':
+    case 'and':
+    case 'or':
+      return true;
+    case 'call':
+      return !FUNCTIONS[node.name].propagatesNull;
+    case 'constant':
+    case 'column':
+    case 'input':
+    case 'now':
+    case 'arithmetic':
+    case 'compare':
+    case 'like':
+    case 'not':
+      return false;
+  }
+}
+
 /** Whether the value is NULL if every column is, as it must be where a left join finds no row. */
 function followsNull(value: Expr): boolean {
   const all = nodes(value);
-  const hidesNull = (node: Expr): boolean =>
-    isCall(node, 'coalesce') || ['isNull', 'and', 'or'].includes(node.kind);
-  return all.some(({ kind }) => kind === 'column') && !all.some(hidesNull);
+  return all.some(({ kind }) => kind === 'column') && !all.some(absorbsNull);
 }
 
 function valueOf(node: ColumnRef, table: Table, isOptional: boolean): Expr {

@@ -1,7 +1,7 @@
+import { analyze } from '../analyze/analyze';
 import { realNow } from '../database/real-timers';
-import { expressionsOf, type Case } from '../model/case';
+import type { Case } from '../model/case';
 import { DAY } from '../model/domain';
-import { nodes } from '../model/expression';
 import { InputError } from '../model/problem';
 import type { Suite } from '../read/suite';
 import { isClockFake } from './fake-timers';
@@ -29,10 +29,9 @@ export function holdsAt(written: StateTime, { at }: StateTime): boolean {
  * The time on the clock that the case reads: the application's, which fake timers move, or the database's, which
  * they do not. Undefined if it reads none. Throws `InputError` if it reads both, and they are apart.
  */
-export function timeOfCase({ name, steps, place }: Case, suite: Suite): StateTime | undefined {
-  const clocks = steps
-    .flatMap(expressionsOf)
-    .flatMap((expr) => nodes(expr).flatMap((node) => (node.kind === 'now' ? [node] : [])));
+export function timeOfCase(each: Case, suite: Suite): StateTime | undefined {
+  const { name, place } = each;
+  const { clocks } = analyze(each);
   if (clocks.length === 0) return undefined;
   if (!isClockFake()) return realTime();
   const [real, fake] = [realTime(), { at: BigInt(Math.floor(Date.now())), isFake: true }];

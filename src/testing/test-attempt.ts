@@ -1,4 +1,5 @@
-import { readsClock, type Case } from '../model/case';
+import { analyze } from '../analyze/analyze';
+import { type Case } from '../model/case';
 import type { PlacedCase } from '../model/plan';
 import { describeProblem } from '../model/problem';
 import type { Loaded } from '../read/suite';
@@ -83,7 +84,7 @@ export class TestAttempt implements Attempt {
   private async firstAfterHooks(): Promise<PlacedCase | undefined> {
     const [each] = this.cases;
     const hasMoved = (this.clock.isFake || isClockFake()) && Date.now() !== this.clock.time;
-    if (!each || !hasMoved || !readsClock(each)) return this.first;
+    if (!each || !hasMoved || analyze(each).clocks.length === 0) return this.first;
     if (!this.hasQueried) return this.startCase(each);
     await this.first;
     return this.ready.fixture.moveToClock(this.planned(each));

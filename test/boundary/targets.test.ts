@@ -1,10 +1,10 @@
 import { expect } from 'chai';
 import { targetsOf } from '../../src/boundary/targets';
-import { spelled } from '../../src/boundary/spelled';
 import type { Search } from '../../src/model/case';
 import { DAY, HOUR, SECOND, type Plain } from '../../src/model/domain';
 import { caseFault } from '../../src/model/evaluate/steps';
 import { filtersOf } from '../../src/model/joins';
+import { sqlOf } from '../../src/model/printer';
 import { readValues } from '../../src/model/state';
 import { modelOf } from '../read/model-file/support';
 import { SHELVES } from './support';
@@ -36,7 +36,7 @@ async function nearMisses(search: string, count = '= 0') {
     .map(({ subject, steps }) => [
       subject,
       filtersOf((steps[0] as Search).query)
-        .map(spelled)
+        .map((test) => sqlOf(test))
         .join(', '),
     ]);
 }
@@ -118,7 +118,7 @@ describe('the edge of a count', () => {
   const pinOf = async (count: string) =>
     (await read({ search: 'SELECT * FROM book', count })).targets.map(({ steps, hopeless }) => {
       const { op, value } = (steps[0] as Search).count;
-      return hopeless ? 'hopeless' : `${op} ${spelled(value)}`;
+      return hopeless ? 'hopeless' : `${op} ${sqlOf(value)}`;
     });
 
   it('follows the published table', async () => {
@@ -140,7 +140,7 @@ describe('the near misses of a search', () => {
   it('each fail one condition, by the least amount', async () => {
     expect(await nearMisses('SELECT * FROM book b WHERE pages > 500 AND lost IS NULL')).to.deep.equal([
       ['b.pages > 500', 'b.pages = 500, b.lost IS NULL'],
-      ['b.lost IS NULL', 'b.pages > 500, NOT b.lost IS NULL'],
+      ['b.lost IS NULL', 'b.pages > 500, b.lost IS NOT NULL'],
     ]);
   });
 

@@ -1,4 +1,5 @@
-import { columnsOfRule, readBy, withAssumptions } from '../../model/assumptions';
+import { analyze, readsColumn } from '../../analyze/analyze';
+import { columnsOfRule, withAssumptions } from '../../model/assumptions';
 import { expressionsOf, type Case, type Model } from '../../model/case';
 import type { Value } from '../../model/domain';
 import { fieldFault } from '../../model/evaluate/fields';
@@ -40,7 +41,7 @@ interface RowChange {
 export interface Edit {
   readonly changes: readonly RowChange[];
   /** The cases that need other inputs. Undefined for one that no longer holds. */
-  readonly inputs: ReadonlyMap<Reader, Inputs | undefined>;
+  readonly inputs: ReadonlyMap<CaseWithInputs, Inputs | undefined>;
 }
 
 interface Reference {
@@ -48,10 +49,9 @@ interface Reference {
   readonly key: ForeignKey;
 }
 
-interface Reader {
+interface CaseWithInputs {
   readonly case: Case;
   inputs: Inputs;
-  readonly reads: (table: string, column: string) => boolean;
 }
 
 /** A group's state, whose cells can be changed wherever its cases and the modelled rules still hold. */
@@ -62,7 +62,7 @@ export class EditableState {
   /** The inputs that were changed, by case. */
   readonly changedInputs = new Map<string, PlainRow>();
   private readonly state: Map<string, readonly Row[]>;
-  private readers: readonly Reader[];
+  private readers: readonly CaseWithInputs[];
   /** Changes that `state` does not have yet. Most changes are judged by their own row, and need no copy of the table. */
   private readonly pending = new Map<string, Map<number, Row>>();
   private readonly references: readonly Reference[];
@@ -80,7 +80,7 @@ export class EditableState {
     );
     this.readers = group.cases.flatMap(({ name, inputs }) => {
       const each = casesByName(model).get(name);
-      return each ? { case: each, inputs: readValues(inputs, each.inputs, now), reads: readBy([each]) } : [];
+      return each ? { case: each, inputs: readValues(inputs, each.inputs, now) } : [];
     });
   }
 
@@ -137,7 +137,7 @@ export class EditableState {
     const readers = new Set(
       changes.flatMap((each) => this.readersOf(each.id.table.name, [...each.change.keys()])),
     );
-    const inputs = new Map<Reader, Inputs | undefined>();
+    const inputs = new Map<CaseWithInputs, Inputs | undefined>();
     if (uniques.length + references.length + readers.size === 0) return { changes, inputs };
 
     const { setting, model } = this;
@@ -236,7 +236,10 @@ export class EditableState {
   }
 
   /** The case's inputs as they are, then with one of them following a changed cell, then with all that can. */
-  private inputChoices({ case: { inputs: fields }, inputs }: Reader, { id, change }: RowChange): Inputs[] {
+  private inputChoices(
+    { case: { inputs: fields }, inputs }: CaseWithInputs,
+    { id, change }: RowChange,
+  ): Inputs[] {
     const following = [...change].flatMap(([column, value]) => {
       const { domain } = columnOf(id.table, column);
       return fields
@@ -260,8 +263,10 @@ export class EditableState {
     return tableOf(this.model.schema, name);
   }
 
-  private readersOf(table: string, columns: readonly string[]): Reader[] {
-    return this.readers.filter(({ reads }) => columns.some((column) => reads(table, column)));
+  private readersOf(table: string, columns: readonly string[]): CaseWithInputs[] {
+    return this.readers.filter((each) =>
+      columns.some((column) => readsColumn(analyze(each.case), table, column)),
+    );
   }
 
   private current(): State {

@@ -1,6 +1,11 @@
 import { isDeterministic, type Collation } from '../../model/collation';
-import { columnCollations, isCall, loosest, nodes, type Division, type Expr } from '../../model/expression';
+import { columnCollations, loosest, nodes, typeOf, type Division, type Expr } from '../../model/expression';
 import type { Grammar } from '../grammar';
+
+/** Whether the node is a function whose result has the type `text`. COALESCE keeps the type of its arguments. */
+function givesText(node: Expr): boolean {
+  return node.kind === 'call' && node.name !== 'coalesce' && typeOf(node).kind === 'string';
+}
 
 /** Planned texts never end in a space unless a constant does, so only then does the padding of `char(n)` matter. */
 function ignoresPadding(column: Expr, constant: Expr): boolean {
@@ -16,9 +21,7 @@ function ignoresPadding(column: Expr, constant: Expr): boolean {
 function collationBetween(left: Expr, right: Expr, by: 'compare' | 'like'): Collation {
   const sides = by === 'like' && columnCollations([left]).includes('citext') ? [left] : [left, right];
   const ofText = loosest(columnCollations(sides).filter((each) => each !== 'citext'));
-  const isComputed = sides
-    .flatMap((side) => nodes(side))
-    .some((node) => isCall(node, 'lower', 'upper', 'concat'));
+  const isComputed = sides.flatMap((side) => nodes(side)).some(givesText);
   const isPadded = by === 'compare' && (ignoresPadding(left, right) || ignoresPadding(right, left));
   if (isPadded && ofText && isDeterministic(ofText)) return `${ofText} padded`;
   return ofText ?? (isComputed ? 'locale' : 'citext');

@@ -41,8 +41,7 @@ export const syntax: Syntax = {
   addTime: (time, milliseconds) => `(${time} + ${milliseconds} * INTERVAL '1 millisecond')`,
   divide: (op, left, right) =>
     op === 'div' ? `div(${left}, ${right})` : `(CAST(${left} AS numeric) / ${right})`,
-  concat: (parts) => `(${parts.join(' || ')})`,
-  length: (text) => `char_length(${text})`,
+  functions: { concat: (parts) => `(${parts.join(' || ')})` },
   asNumber,
   asKind(column, kind, typeName) {
     if (kind === 'boolean') return typeName === 'boolean' ? column : `(${column} <> 0)`;

@@ -32,8 +32,7 @@ export const syntax: Syntax = {
   addTime: (time, milliseconds, type) =>
     `strftime('%Y-%m-%d${type === 'date' ? '' : ' %H:%M:%f'}', ${time}, (${milliseconds} / 1000.0) || ' seconds')`,
   divide: (op, left, right) => `(CAST(${left} AS ${op === 'div' ? 'INTEGER' : 'REAL'}) / ${right})`,
-  concat,
-  length: (text) => `length(${text})`,
+  functions: { concat },
   asNumber: (value) => `CAST(${value} AS NUMERIC)`,
   asKind: (column) => column,
   booleanAsNumber: (value) => value,

@@ -1,13 +1,13 @@
 import type { Case, Search, Step } from '../../model/case';
 import type { Field } from '../../model/domain';
 import { conjuncts, type Expr } from '../../model/expression';
+import { listOf, literal, sqlOf, type Namer } from '../../model/printer';
 import type { Place } from '../../model/problem';
 import { columnOf, type Table } from '../../model/schema';
 import { isModelFile } from '../../project/sources';
 import { counted } from '../../report/terminal';
 import type { Mention } from '../mentions';
 import type { Aspect, Condition, TableRule } from '../premise';
-import { listOf, literal, sqlOf, type Namer } from './sql';
 
 const COUNT_WORDS = {
   '=': 'exactly',

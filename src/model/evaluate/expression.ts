@@ -2,11 +2,11 @@ import { collatorOf } from '../collation';
 import type { Value, ValueType } from '../domain';
 import { collationOf, commonType, scaleOf, typeOf, type Call } from '../expression';
 import type { Arithmetic, Compare, Comparison, Expr, Like, Connective } from '../expression';
+import { FUNCTIONS } from '../functions';
 import { memo } from '../memo';
 import { hasInexactQuotient, withRounding } from '../quotients';
 import { likeFold, mayRound, timeOf, usesFloats, type Reading } from '../reading';
 import type { Inputs, Row } from '../state';
-import { changeCase, characters } from '../text';
 import { isLike } from './like';
 import { calculate, compareQuantities, scaled, type Quantity } from './quantity';
 
@@ -117,23 +117,10 @@ function connective({ operands }: Connective, decisive: bigint): Evaluator {
 
 function functionCall({ name, args }: Call): Evaluator {
   const parts = args.map(evaluatorOf);
-  if (name === 'coalesce')
-    return (scope) => parts.reduce<Result>((found, part) => found ?? part(scope), null);
+  const { propagatesNull, evaluate } = FUNCTIONS[name];
   return (scope) => {
-    const texts = parts.map((part) => part(scope) as string | null);
-    if (texts.includes(null)) return null;
-    const text = texts.join('');
-    switch (name) {
-      case 'lower':
-      case 'upper':
-        return changeCase(text, name, scope.reading.dialect);
-      case 'length':
-        return BigInt(characters(text).length);
-      case 'octet_length':
-        return BigInt(Buffer.byteLength(text));
-      case 'concat':
-        return text;
-    }
+    const values = parts.map((part) => part(scope));
+    return propagatesNull && values.includes(null) ? null : evaluate(values, scope.reading.dialect);
   };
 }
 

@@ -1,3 +1,5 @@
+import { analyze } from '../../analyze/analyze';
+import { attributesOf } from '../../analyze/key';
 import { conjunctsIn } from '../../dialects/sql-text';
 import type { Dialect } from '../../dialects/dialect';
 import { isBytes } from '../../model/bytes';
@@ -91,20 +93,16 @@ export function normalForm(expr: Expr, negated = false): string {
 /** What a node says besides its kind and its children. */
 function detailOf(expr: Expr): unknown {
   if (expr.kind === 'column') return expr.column;
-  if (expr.kind === 'constant' && typeof expr.value === 'bigint')
-    return formatDecimal(expr.value, scaleOf(expr.type)).replace(/\.0+$|(?<=\.\d+?)0+$/, '');
-  const inner: readonly unknown[] = children(expr);
-  const own = Object.entries(expr).filter(
-    ([key, value]) => key !== 'type' && key !== 'operands' && !inner.includes(value),
-  );
-  return own.map(String).sort();
+  if (expr.kind !== 'constant') return attributesOf(expr);
+  if (typeof expr.value !== 'bigint') return [expr.value];
+  return formatDecimal(expr.value, scaleOf(expr.type)).replace(/\.0+$|(?<=\.\d+?)0+$/, '');
 }
 
 /** Whether a row that meets the condition today may break it later, as `expires > NOW()` does. */
 function mayLapse(expr: Expr, negated: boolean): boolean {
   if (expr.kind === 'not') return mayLapse(expr.operand, !negated);
   if (expr.kind === 'and' || expr.kind === 'or') return expr.operands.some((each) => mayLapse(each, negated));
-  const readsClock = (side: Expr): boolean => nodes(side).some(({ kind }) => kind === 'now');
+  const readsClock = (side: Expr): boolean => analyze(side).clocks.length > 0;
   if (expr.kind !== 'compare') return readsClock(expr);
   const op = negated ? OPPOSITES[expr.op] : expr.op;
   return (readsClock(expr.left) && !op.startsWith('>')) || (readsClock(expr.right) && !op.startsWith('<'));

@@ -1,8 +1,9 @@
+import { analyze } from '../../analyze/analyze';
 import type { CheckDescription } from '../../dialects/description';
 import { columnsIn, listAssumptions } from '../../model/assumptions';
 import type { Field, Rule } from '../../model/domain';
 import { rowFault } from '../../model/evaluate/integrity';
-import { compare, nodes, or } from '../../model/expression';
+import { compare, or } from '../../model/expression';
 import { hintsOf, withHints } from '../../model/hints';
 import type { Place } from '../../model/problem';
 import type { Check, ColumnRule, Table } from '../../model/schema';
@@ -50,8 +51,7 @@ function readCheck(stated: CheckDescription, reader: Reader): ReadCheck {
 function isImplied(check: Check, { table, dialect, source }: Reader): boolean {
   const [name = '', ...others] = new Set(columnsIn(check.condition));
   const column = table.columns.get(name);
-  if (!column?.oneOf || others.length > 0 || nodes(check.condition).some(({ kind }) => kind === 'now'))
-    return false;
+  if (!column?.oneOf || others.length > 0 || analyze(check.condition).clocks.length > 0) return false;
   // The list may come from a validator that does not always apply.
   if (hintsOf(column).conditional && !source.asFirstRead) return false;
   const alone = { ...table, checks: [check] };

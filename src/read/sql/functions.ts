@@ -1,23 +1,15 @@
 import type { FuncCall, SQLValueFunction } from 'libpg-query';
 import { not, type Expr } from '../../model/expression';
 import type { Grammar } from '../../dialects/grammar';
-import {
-  arithmetic,
-  databaseClock,
-  coalesce,
-  comparison,
-  concat,
-  isMissing,
-  length,
-  letterCase,
-} from '../typing';
+import { FUNCTIONS, type FunctionName } from '../../model/functions';
+import { arithmetic, coalesce, comparison, concat, databaseClock, isMissing, typedCall } from '../typing';
 import { literal, mistake, negative, shift, type Operand } from '../typing';
 import { unsupported } from '../typing/errors';
 import { choice, conditionOf, firstPresent } from './choice';
 import { dayOf, multiplied, parseInterval, sqliteTime, timeOf } from './intervals';
 import { lastName, operandOf, textOf, type Reader, type Term } from './term';
 
-interface Call {
+interface WrittenCall {
   readonly name: string;
   readonly grammar: Grammar;
   readonly terms: readonly Term[];
@@ -27,7 +19,7 @@ interface Call {
 }
 
 /** `arity` is left out where any number of arguments will do. */
-type Definition = readonly [names: string, read: (call: Call) => Term, arity?: number];
+type Definition = readonly [names: string, read: (call: WrittenCall) => Term, arity?: number];
 
 const AGGREGATE = /^(count|sum|avg|min|max|total|group_concat|string_agg|array_agg|bool_and|bool_or)$/;
 
@@ -37,7 +29,7 @@ function sessionClock(kind: 'date' | 'timestamp', grammar: Grammar): Expr {
 }
 
 /** PostgreSQL and SQLite skip NULLs here. MySQL gives NULL, as `||` does in the other two. */
-function readConcat({ terms, grammar }: Call): Term {
+function readConcat({ terms, grammar }: WrittenCall): Term {
   const operands = terms.map(operandOf);
   if (!grammar.concatSkipsNulls) return concat(operands);
   const skipNull = (operand: Operand): Operand =>
@@ -48,11 +40,11 @@ function readConcat({ terms, grammar }: Call): Term {
 }
 
 /** MySQL's `INTERVAL amount UNIT`, as `respell` writes it. */
-function readInterval({ term, operand, grammar }: Call): Term {
+function readInterval({ term, operand, grammar }: WrittenCall): Term {
   return multiplied(parseInterval(`1 ${textOf(term(1))}`), operand(0), grammar);
 }
 
-function moveBy(op: '+' | '-'): (call: Call) => Term {
+function moveBy(op: '+' | '-'): (call: WrittenCall) => Term {
   return ({ name, term, grammar }) => {
     const by = term(1);
     const takesDays = name === 'ADDDATE' || name === 'SUBDATE';
@@ -65,26 +57,39 @@ function moveBy(op: '+' | '-'): (call: Call) => Term {
   };
 }
 
-function countOf(test: (operand: Operand) => Expr): (call: Call) => Term {
+function countOf(test: (operand: Operand) => Expr): (call: WrittenCall) => Term {
   return ({ terms, grammar }) =>
     terms.reduce<Operand>((sum, term) => arithmetic(sum, '+', test(operandOf(term)), grammar), literal(0));
 }
 
-function readTruncation({ term }: Call): Term {
+function readTruncation({ term }: WrittenCall): Term {
   if (textOf(term(0))?.toLowerCase() !== 'day') throw unsupported("DATE_TRUNC to anything but 'day'");
   return dayOf(timeOf(term(1)));
 }
 
-function readAbs({ operand, grammar }: Call): Term {
+function readAbs({ operand, grammar }: WrittenCall): Term {
   return choice('ABS', comparison(operand(0), '<', literal(0), grammar), negative(operand(0)), operand(0));
 }
 
+/** The registry's functions that need no rule of their own. */
+const REGISTERED = Object.entries(FUNCTIONS).flatMap(
+  ([name, { sql, synonyms = [], parameters }]): Definition[] => {
+    const read = ({ terms }: WrittenCall): Term => typedCall(name as FunctionName, terms.map(operandOf));
+    return parameters === 'variadic'
+      ? []
+      : [[[sql, ...synonyms].join(' ').toLowerCase(), read, parameters.length]];
+  },
+);
+
+/** Of two definitions of one name, the later counts. */
 const DEFINITIONS: readonly Definition[] = [
-  ['lower lcase', ({ operand }) => letterCase('lower', operand(0)), 1],
-  ['upper ucase', ({ operand }) => letterCase('upper', operand(0)), 1],
-  ['char_length character_length', ({ operand }) => length(operand(0)), 1],
-  ['octet_length', ({ operand }) => length(operand(0), 'bytes'), 1],
-  ['length', ({ operand, grammar }) => length(operand(0), grammar.lengthUnit), 1],
+  ...REGISTERED,
+  [
+    'length',
+    ({ operand, grammar }) =>
+      typedCall(grammar.lengthUnit === 'bytes' ? 'octet_length' : 'length', [operand(0)]),
+    1,
+  ],
   ['concat', readConcat],
   ['ifnull', ({ terms, grammar }) => firstPresent(terms, grammar), 2],
   ['isnull', ({ operand }) => isMissing(operand(0)), 1],
@@ -105,7 +110,7 @@ const DEFINITIONS: readonly Definition[] = [
   ['date_sub subdate', moveBy('-'), 2],
 ];
 
-const FUNCTIONS = new Map(DEFINITIONS.flatMap((each) => each[0].split(' ').map((name) => [name, each])));
+const BY_NAME = new Map(DEFINITIONS.flatMap((each) => each[0].split(' ').map((name) => [name, each])));
 
 export function readCall({ funcname, args = [], over }: FuncCall, reader: Reader): Term {
   const key = lastName(funcname);
@@ -116,7 +121,7 @@ export function readCall({ funcname, args = [], over }: FuncCall, reader: Reader
       `The aggregate ${name}`,
       "Select the rows themselves: a search's count says how many there are.",
     );
-  const definition = FUNCTIONS.get(key);
+  const definition = BY_NAME.get(key);
   if (!definition)
     throw unsupported(
       key === 'timezone' ? 'AT TIME ZONE' : `The function ${key === 'btrim' ? 'TRIM' : name}`,

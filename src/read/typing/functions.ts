@@ -1,6 +1,16 @@
 import { ignoresCase } from '../../model/collation';
-import { call, collationOf, isCall, TEXT, typeOf, type Expr, type Like } from '../../model/expression';
+import {
+  call,
+  collationOf,
+  INTEGER,
+  isCall,
+  TEXT,
+  typeOf,
+  type Expr,
+  type Like,
+} from '../../model/expression';
 import type { Grammar } from '../../dialects/grammar';
+import { FUNCTIONS, type FunctionName } from '../../model/functions';
 import { characters } from '../../model/text';
 import { withCollation } from './comparison';
 import { convert, opaque } from './convert';
@@ -58,13 +68,21 @@ export function like(
   return ignoreCase ? test : { ...test, letterCase: letterCaseOfLike(test, grammar) };
 }
 
-/** LOWER or UPPER. */
-export function letterCase(kind: 'lower' | 'upper', operand: Operand): Expr {
-  return call(kind, [asText(operand, kind.toUpperCase())]);
+function asInteger(operand: Operand, use: string): Expr {
+  if (isNullLiteral(operand)) return { kind: 'constant', value: null, type: INTEGER };
+  const expr = expression(operand);
+  const type = typeOf(expr);
+  if (type.kind !== 'number' || type.scale > 0) throw unsupported(`${use} on ${describe(operand)}`);
+  return expr;
 }
 
-export function length(operand: Operand, unit: 'characters' | 'bytes' = 'characters'): Expr {
-  return call(unit === 'bytes' ? 'octet_length' : 'length', [asText(operand, 'LENGTH')]);
+/** A call of a function whose entry lists its parameters. The caller has counted the operands. */
+export function typedCall(name: FunctionName, operands: readonly Operand[]): Expr {
+  const { sql, parameters } = FUNCTIONS[name];
+  return call(
+    name,
+    operands.map((operand, at) => (parameters[at] === 'integer' ? asInteger : asText)(operand, sql)),
+  );
 }
 
 /** NULL if any operand is. */

@@ -4,7 +4,7 @@ import { TEXT, typeOf, type Expr, type Operator } from '../../../model/expressio
 import { isDate } from '../../entities/conversion';
 import { computedFrom } from '../../generated';
 import { didYouMean } from '../../suggest';
-import { clock, coalesce, concat, exactArithmetic, expression, length, letterCase } from '../../typing';
+import { clock, coalesce, concat, exactArithmetic, expression, typedCall } from '../../typing';
 import { literal, mistake, shift, type Operand } from '../../typing';
 import { asNumber } from '../../typing/arithmetic';
 import { unsupported } from '../../typing/errors';
@@ -118,9 +118,8 @@ export function operandOf(context: Context, term: Term): Operand {
       return computed(context, term.op, term.operands);
     case 'lower':
     case 'upper':
-      return letterCase(term.kind, self());
     case 'length':
-      return length(self());
+      return typedCall(term.kind, [self()]);
     case 'orElse':
       return coalesce(parts(), context.grammar);
     case 'text':

@@ -1,0 +1,80 @@
+import type { Search, Step } from '../model/case';
+import { children, type Expr } from '../model/expression';
+import { clausesOf } from '../model/query';
+import { analyze } from './analyze';
+
+/**
+ * What a change to a table's rows can do to a step, with the inputs and all other rows as they are.
+ * - `none`: the step does not read the table.
+ * - `helps`: a step that held still holds.
+ * - `hurts`: a step that failed still fails.
+ * - `unknown`: it may go either way. Nothing may be proved from this.
+ */
+export type Effect = 'none' | 'helps' | 'hurts' | 'unknown';
+
+const REVERSED: Readonly<Record<Effect, Effect>> = {
+  none: 'none',
+  helps: 'hurts',
+  hurts: 'helps',
+  unknown: 'unknown',
+};
+
+/** Whether a condition's value depends on nothing but the rows that are joined, the inputs and the clock. */
+function isRowLocal(expr: Expr): boolean {
+  switch (expr.kind) {
+    case 'constant':
+    case 'column':
+    case 'input':
+    case 'now':
+    case 'arithmetic':
+    case 'compare':
+    case 'like':
+    case 'not':
+    case 'isNull':
+    case 'and':
+    case 'or':
+    case 'call':
+      return children(expr).every(isRowLocal);
+  }
+}
+
+/**
+ * Whether a new row of the table leaves every hit a hit. A hit is a combination of rows that passes the conditions,
+ * and row-local conditions do not see the new row. A left join is the exception: a new partner takes the place of the
+ * NULL side.
+ */
+function keepsHits({ query }: Search, table: string): boolean {
+  return (
+    clausesOf(query).every(isRowLocal) &&
+    query.from.every((source) => source.join === 'inner' || source.table !== table)
+  );
+}
+
+/** What more hits can do to a count. */
+function effectOfHits({ op, value }: Search['count']): Effect {
+  if (!isRowLocal(value)) return 'unknown';
+  if (op === '>' || op === '>=') return 'helps';
+  if (op === '<' || op === '<=') return 'hurts';
+  if (value.kind !== 'constant' || value.value !== 0n) return 'unknown';
+  return op === '=' ? 'hurts' : 'helps';
+}
+
+function effectOfInsert(step: Step, table: string): Effect {
+  if (!analyze(step).tables.has(table)) return 'none';
+  if (step.kind !== 'search' || !keepsHits(step, table)) return 'unknown';
+  const effect = effectOfHits(step.count);
+  // A capture asks for one hit with certain values, which more hits can only help.
+  return step.captures?.length && effect !== 'helps' ? 'unknown' : effect;
+}
+
+/** This leaves out the table's own rules, and the ban on zero divisors that `demandsOf` adds as steps of their own. */
+export function effectOf(change: 'insert' | 'delete', table: string, step: Step): Effect {
+  const effect = effectOfInsert(step, table);
+  return change === 'insert' ? effect : REVERSED[effect];
+}
+
+/** Whether the step may stop holding after the change. */
+export function mayBreak(change: 'insert' | 'delete', table: string, step: Step): boolean {
+  const effect = effectOf(change, table, step);
+  return effect !== 'none' && effect !== 'helps';
+}
