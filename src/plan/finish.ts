@@ -20,6 +20,7 @@ export function finish(
   model: Model,
   values: Values,
   context: Context,
+  isOutOfTime: () => boolean,
 ): Group {
   const { schema, setting } = context;
   const placed = partial.cases.toSorted((a, b) => byName(a.case, b.case));
@@ -39,6 +40,7 @@ export function finish(
     model,
     setting,
     new Set([...clock.fields.keys(), ...fixedInputs]),
+    isOutOfTime,
   );
 
   const spell = (

@@ -64,6 +64,7 @@ function solveWhole(model: Model, options: SolveOptions, within?: ReadonlySet<st
         model,
         values,
         planner.context,
+        () => planner.solver.pool.isOutOfTime(),
       );
       const fault = groupFault(group, model, planner.context.setting.now);
       if (fault === undefined) groups.push(group);

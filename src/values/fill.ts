@@ -5,18 +5,17 @@ import { fromPlain } from '../model/plain';
 import type { Setting } from '../model/reading';
 import { keysOf, type Column, type Table } from '../model/schema';
 import type { Inputs, Row } from '../model/state';
-import { put, type Cells, type Draft } from './draft';
-import { distinctIn, isCounted, Keys } from './keys';
-import { hash } from './random';
-import type { FieldUsage } from './field-usage';
-import { REMEMBERED, type Streams } from './suggest';
+import type { Dependencies } from './dependencies';
+import { hash } from './generators/generator';
+import { isCounted, Keys } from './keys';
+import { put, type Cells, type FilledRow, type PartialState } from './partial-state';
+import { CACHED, type Suggest } from './suggest';
 import { mapAll, unfillableColumn, unfillableInput } from './unfillable';
 
-interface Filling {
-  readonly streams: Streams;
+interface FillContext {
+  readonly suggest: Suggest;
   readonly setting: Setting;
-  readonly settled: Draft['settled'];
-  readonly readers: FieldUsage;
+  readonly dependencies: Dependencies;
 }
 
 /** The column's literal default, unless its own rules forbid that. */
@@ -31,65 +30,61 @@ function fillerOf(
   table: Table,
   column: Column,
   keys: Keys,
-  { streams, readers }: Filling,
+  { suggest, dependencies }: FillContext,
 ): ((index: number) => Value) | undefined {
   if (column.derived) return undefined;
   const isPartOf = ({ columns }: { columns: readonly string[] }): boolean => columns.includes(column.name);
-  // The solver took such a cell for NULL.
-  if (column.nullable && (table.foreignKeys.some(isPartOf) || readers.isRead(column))) return () => null;
-  if (isCounted(table, column)) return keys.listingOf(column).at;
+  // The planner took such a cell for NULL.
+  if (column.nullable && (table.foreignKeys.some(isPartOf) || dependencies.isRead(column))) return () => null;
+  if (isCounted(table, column)) return keys.enumerationOf(column).at;
   const inKey = keysOf(table).some(isPartOf);
   if (!column.generate) {
     const literal = defaultOf(column);
     if (literal !== undefined) return () => literal;
-    if (column.default === 'computed' && !inKey && !readers.isRead(column)) return undefined;
+    if (column.default === 'computed' && !inKey && !dependencies.isRead(column)) return undefined;
     if (column.nullable && column.default !== 'computed') return () => null;
   }
-  const stream = streams(table.name, column);
   return (index) => {
-    const value = stream(inKey || column.generate ? index : index % REMEMBERED);
+    const value = suggest(table.name, column, inKey || column.generate ? index : index % CACHED);
     if (value !== null || (column.nullable && column.generate)) return value;
     throw unfillableColumn(table, column);
   };
 }
 
-/** The rows with every absent column filled. All but the settled ones are new `Cells`. */
-export function fillTable(table: Table, rows: readonly Row[], filling: Filling): Row[] {
-  const keys = new Keys(table, rows, filling.streams, filling.setting);
-  const columns = [...table.columns.values()];
-  const open = rows.flatMap((solved, index) =>
-    filling.settled.has(solved) ? [] : { solved, index, row: new Map<string, Value>() },
-  );
-  mapAll(columns, (column) => {
-    const filler = fillerOf(table, column, keys, filling);
-    for (const { solved, index, row } of open) {
+/** A copy of each row that is not settled, with every absent column filled. */
+export function fillTable(
+  table: Table,
+  rows: readonly Row[],
+  settled: PartialState['settled'],
+  context: FillContext,
+): FilledRow[] {
+  const keys = new Keys(table, rows, context.suggest, context.setting);
+  const filled = rows
+    .map((solved, index): FilledRow => ({ index, solved, cells: new Map() }))
+    .filter(({ solved }) => !settled.has(solved));
+  mapAll([...table.columns.values()], (column) => {
+    const filler = fillerOf(table, column, keys, context);
+    for (const { index, solved, cells } of filled) {
       const value = solved.get(column.name);
-      if (value !== undefined) row.set(column.name, value);
-      else if (filler) put(row, column, filler(index));
+      if (value !== undefined) cells.set(column.name, value);
+      else if (filler) put(cells, column, filler(index));
     }
   });
-  const distinct = distinctIn(table);
-  const keyColumns = columns.filter(({ name }) => distinct.some((key) => key.columns.includes(name)));
-  const filled = [...rows];
-  for (const { solved, index, row } of open) {
-    const ours = keyColumns.filter(({ name }) => !solved.has(name) && (row.get(name) ?? null) !== null);
-    keys.separate(row, index, ours);
-    filled[index] = row;
-  }
+  for (const row of filled) keys.separate(row);
   return filled;
 }
 
-/** Goes by names, so that adding a case changes no other case's inputs. A list's items follow each other. */
+/** Which suggestion an input gets. It depends on names alone, so a new case changes no other's. A list counts up. */
 export function inputIndex(each: Case, input: string): number {
   const [, list = input, item = 0] = /^(.*)\[(\d+)\]$/s.exec(input) ?? [];
   return (hash(`${each.name}\n${list}`) % 100) + Number(item);
 }
 
-export function fillInputs(each: Case, solved: Inputs, streams: Streams): Cells {
+export function fillInputs(each: Case, solved: Inputs, suggest: Suggest): Cells {
   const inputs: Cells = new Map();
   for (const input of each.inputs) {
     const known = solved.get(input.name);
-    const value = known === undefined ? streams('', input)(inputIndex(each, input.name)) : known;
+    const value = known === undefined ? suggest('', input, inputIndex(each, input.name)) : known;
     if (value === null && known === undefined && !input.nullable) throw unfillableInput(each, input);
     inputs.set(input.name, value);
   }

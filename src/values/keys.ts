@@ -1,24 +1,23 @@
 import type { Value } from '../model/domain';
-import { fieldFault } from '../model/evaluate/fields';
 import { isCovered, keyOf } from '../model/evaluate/integrity';
 import { hintsOf } from '../model/hints';
 import { entry } from '../model/memo';
 import type { Setting } from '../model/reading';
 import { keysOf, type Column, type Table, type Unique } from '../model/schema';
 import type { Row } from '../model/state';
-import { put, type Cells } from './draft';
-import { everyValue, type Listing } from './every-value';
-import type { Streams } from './suggest';
+import { enumerate, type Enumeration } from './enumerate';
+import { put, type Cells, type FilledRow } from './partial-state';
+import { fits, type Suggest } from './suggest';
 import { unfillableColumn } from './unfillable';
 
 interface Key extends Unique {
   readonly taken: Set<Value>;
-  /** How far the listing has been used up, for each value of the key's other columns. */
+  /** Where `tryEveryValue` goes on, for each value of the key's other columns. */
   readonly cursors: Map<string, number>;
 }
 
-/** After a clash, the suggestions this many table lengths further on are tried. */
-const LEAPS = [1, 4, 16, 1000];
+/** After a duplicate, the suggestions this many table lengths further on are tried, which no other row has taken. */
+const LEAPS = [0, 1, 4, 16, 1000];
 
 const USED_UP = -1;
 
@@ -28,7 +27,7 @@ export function isIncrement(column: Column): boolean {
 }
 
 /** The columns whose filled values must differ from row to row: the keys, and each increment. */
-export function distinctIn(table: Table): readonly Unique[] {
+function distinctIn(table: Table): readonly Unique[] {
   const keys = keysOf(table);
   const increments = [...table.columns.values()].filter(
     (column) =>
@@ -40,36 +39,42 @@ export function distinctIn(table: Table): readonly Unique[] {
 /** Keeps a table's keys and increments distinct while its rows are filled one by one. */
 export class Keys {
   private readonly keys: Key[];
-  private readonly listings = new Map<Column, Listing>();
+  private readonly columns: Column[];
+  private readonly enumerations = new Map<Column, Enumeration>();
 
   constructor(
     private readonly table: Table,
     private readonly rows: readonly Row[],
-    private readonly streams: Streams,
+    private readonly suggest: Suggest,
     private readonly setting: Setting,
   ) {
     this.keys = distinctIn(table)
       .map((unique): Key => ({ ...unique, taken: new Set(), cursors: new Map() }))
       .sort((a, b) => a.columns.length - b.columns.length);
+    this.columns = [...table.columns.values()].filter(({ name }) =>
+      this.keys.some((key) => key.columns.includes(name)),
+    );
     for (const row of rows) this.take(row);
   }
 
-  /** Changes the row's `filled` columns where it would repeat a key, and takes its keys. */
-  separate(row: Cells, index: number, filled: readonly Column[]): void {
-    const ours = this.keys.filter(({ columns }) => filled.some(({ name }) => columns.includes(name)));
-    ours.forEach((key, at) => {
+  /** Changes the row's filled cells where it would repeat a key, and records its keys as taken. */
+  separate({ index, solved, cells: row }: FilledRow): void {
+    const filled = this.columns.filter(({ name }) => !solved.has(name) && (row.get(name) ?? null) !== null);
+    const keys = this.keys.filter(({ columns }) => filled.some(({ name }) => columns.includes(name)));
+    keys.forEach((key, at) => {
       if (this.isFree(key, row)) return;
       const open = filled.filter(({ name }) => key.columns.includes(name));
-      const isDistinct = (): boolean => ours.slice(0, at + 1).every((each) => this.isFree(each, row));
+      const isDistinct = (): boolean => keys.slice(0, at + 1).every((each) => this.isFree(each, row));
       const change = (columns: readonly Column[]): boolean =>
-        this.resuggest(row, index, columns, isDistinct) || this.goThrough(key, row, columns, isDistinct);
+        this.trySuggestions(row, index, columns, isDistinct) ||
+        this.tryEveryValue(key, row, columns, isDistinct);
       // A default gives way only if changing the columns that have none is not enough.
       const free = open.filter((column) => typeof column.default !== 'object');
       if ((free.length > 0 && free.length < open.length && change(free)) || change(open)) return;
       const why = `too few distinct values were found for ${this.rows.length} rows, and (${key.columns.join(', ')}) is unique`;
       throw unfillableColumn(this.table, open[0] as Column, why);
     });
-    this.take(row, ours);
+    this.take(row, keys);
   }
 
   private valueOf(key: Key, row: Row): Value {
@@ -87,11 +92,16 @@ export class Keys {
     }
   }
 
-  private resuggest(row: Cells, index: number, open: readonly Column[], isDistinct: () => boolean): boolean {
+  private trySuggestions(
+    row: Cells,
+    index: number,
+    open: readonly Column[],
+    isDistinct: () => boolean,
+  ): boolean {
     const changeable = open.filter((column) => !isCounted(this.table, column));
     return changeable.some((column) =>
-      [0, ...LEAPS].some((leap) => {
-        const value = this.streams(this.table.name, column)(index + leap * this.rows.length);
+      LEAPS.some((leap) => {
+        const value = this.suggest(this.table.name, column, index + leap * this.rows.length);
         if (value !== null) put(row, column, value);
         return value !== null && isDistinct();
       }),
@@ -99,21 +109,21 @@ export class Keys {
   }
 
   /** Tries every combination of the open columns' values, from where the last such search ended. */
-  private goThrough(key: Key, row: Cells, open: readonly Column[], isDistinct: () => boolean): boolean {
-    const listings = open.map((column) => ({ column, ...this.listingOf(column) }));
-    const total = listings.reduce((product, { size }) => product * size, 1);
+  private tryEveryValue(key: Key, row: Cells, open: readonly Column[], isDistinct: () => boolean): boolean {
+    const enumerations = open.map((column) => ({ column, ...this.enumerationOf(column) }));
+    const total = enumerations.reduce((product, { size }) => product * size, 1);
     const others = key.columns.filter((name) => !open.some((column) => column.name === name));
     const prefix = `${others.join()}=${keyOf(this.table, others, row)}`;
     const start = key.cursors.get(prefix) ?? 0;
     if (start === USED_UP) return false;
     for (let tried = 0; tried < Math.min(total, 40 * this.rows.length + 100_000); tried++) {
       let rest = (start + tried) % total;
-      const valid = listings.every(({ column, size, at }) => {
+      const valid = enumerations.every(({ column, size, at }) => {
         const value = at(rest % size);
         rest = Math.floor(rest / size);
-        const fits = value !== null && fieldFault(column, value) === undefined;
-        if (fits) put(row, column, value);
-        return fits;
+        if (!fits(column, value)) return false;
+        put(row, column, value);
+        return true;
       });
       if (!valid || !isDistinct()) continue;
       key.cursors.set(prefix, start + tried + 1);
@@ -123,9 +133,9 @@ export class Keys {
     return false;
   }
 
-  listingOf(column: Column): Listing {
-    const stream = this.streams(this.table.name, column);
-    return entry(this.listings, column, () => everyValue(column, stream, this.rows.length));
+  enumerationOf(column: Column): Enumeration {
+    const suggested = (index: number): Value => this.suggest(this.table.name, column, index);
+    return entry(this.enumerations, column, () => enumerate(column, suggested, this.rows.length));
   }
 }
 

@@ -4,27 +4,41 @@ import { entry, memo } from '../model/memo';
 import { fromPlain, toPlain } from '../model/plain';
 import type { Column } from '../model/schema';
 import { characters } from '../model/text';
-import { Rng, type ValueGenerator } from './rng';
-import { flagGenerators } from './flags';
-import { DIGITS, LOWER, UPPER } from './formats';
-import { numberGenerators } from './numbers';
-import { opaqueGenerators } from './opaque';
-import { hash } from './random';
-import { numbered, takesNumber, textGenerators } from './text';
-import { timeGenerators } from './times';
+import { flagGenerators } from './generators/flags';
+import { DIGITS, LOWER, UPPER } from './generators/formats';
+import { hash, Rng, type ValueGenerator } from './generators/generator';
+import { numberGenerators } from './generators/numbers';
+import { opaqueGenerators } from './generators/opaque';
+import { numbered, takesNumber, textGenerators } from './generators/text';
+import { word } from './generators/text-by-name';
+import { timeGenerators } from './generators/times';
 
-/** One column's or input's values, by index: null where none was found that the field can hold. */
-export type Stream = (index: number) => Value;
+/**
+ * A believable value that the field can hold, or null if none was found. `owner` is the field's table, or '' for an
+ * input. The value depends only on the seed, the locale and these arguments, so a new column changes no other.
+ */
+export type Suggest = (owner: string, field: Field, index: number) => Value;
 
-export type Streams = (owner: string, field: Field) => Stream;
+/** Faker is slow, so the values below this index are cached, and later ones are derived from them where possible. */
+export const CACHED = 500;
 
-/** Values up to this index are remembered. Later ones are made from them where possible: faker is slow. */
-export const REMEMBERED = 500;
-
+/** Some rules pass only one value in ten, as a check digit does. */
 const TRIES = { inARow: 3, rounds: 40 };
 
+const SMALL_NUMBERS = Array.from({ length: 102 }, (_, at) => BigInt(at - 1));
+const SHORT_CODES = characters(UPPER + LOWER + DIGITS);
+
+export function fits(field: Field, value: Value): boolean {
+  return value !== null && fieldFault(field, value) === undefined;
+}
+
+function fromPlainIfFits(plain: Plain, field: Field): Value {
+  const value = fromPlain(plain, field.domain) ?? null;
+  return fits(field, value) ? value : null;
+}
+
 function generatorsOf(owner: string, field: Field): ValueGenerator<Value>[] {
-  const { domain, oneOf } = field;
+  const { name, domain, oneOf } = field;
   if (oneOf) {
     const allowed = oneOf.filter((value) => fits(field, value));
     return [(_, index) => allowed[index % allowed.length] ?? null];
@@ -39,10 +53,26 @@ function generatorsOf(owner: string, field: Field): ValueGenerator<Value>[] {
       return timeGenerators(owner, field, domain);
     case 'string':
       return textGenerators(owner, field, domain);
-    case 'opaque':
-      return opaqueGenerators(field, domain, (item) => firstFit(owner, item));
+    case 'opaque': {
+      const item = domain.element ? firstThatFits(owner, { ...domain.element, name }) : word;
+      return opaqueGenerators(field, domain, item).map(
+        (make) => (rng, index) => fromPlain(make(rng, index), domain) ?? null,
+      );
+    }
   }
 }
+
+/** A rule that refuses every believable value often accepts a few codes, as a transformer's look-up table does. */
+const codesFor = memo((field: Field): Value[] => {
+  const { domain, rules = [] } = field;
+  const examples = rules
+    .flatMap((rule) => rule.examples?.() ?? [])
+    .flatMap((plain) => fromPlainIfFits(plain, field) ?? []);
+  if (examples.length > 0 || rules.length === 0) return examples;
+  if (domain.kind === 'string') return SHORT_CODES.filter((code) => fits(field, code));
+  if (domain.kind !== 'number') return [];
+  return SMALL_NUMBERS.map((code) => code * 10n ** BigInt(domain.scale)).filter((code) => fits(field, code));
+});
 
 /** Faker throws where a locale has no such data, and randexp on a pattern that it cannot read. */
 function attempt(make: ValueGenerator<Value>, rng: Rng, index: number): Value {
@@ -53,33 +83,7 @@ function attempt(make: ValueGenerator<Value>, rng: Rng, index: number): Value {
   }
 }
 
-function fits(field: Field, value: Value): boolean {
-  return value !== null && fieldFault(field, value) === undefined;
-}
-
-const SMALL_NUMBERS = Array.from({ length: 102 }, (_, at) => BigInt(at - 1));
-const SHORT_CODES = characters(UPPER + LOWER + DIGITS);
-
-const codesFor = memo((field: Field): Value[] => {
-  const { domain, rules = [] } = field;
-  const examples = rules
-    .flatMap((rule) => rule.examples?.() ?? [])
-    .map((plain) => fromPlain(plain, domain) ?? null)
-    .filter((value) => fits(field, value));
-  if (examples.length > 0) return examples;
-  if (domain.kind === 'string') return SHORT_CODES.filter((code) => fits(field, code));
-  if (domain.kind !== 'number') return [];
-  return SMALL_NUMBERS.map((code) => code * 10n ** BigInt(domain.scale)).filter((code) => fits(field, code));
-});
-
-/** A rule that refuses every believable value often takes a few codes, as a transformer's look-up table does. */
-function lastResort(field: Field, index: number): Value {
-  const codes = field.rules?.length ? codesFor(field) : [];
-  return codes[index % codes.length] ?? null;
-}
-
-/** The first value that the field can hold, from the best maker that comes up with one. */
-function firstFit(owner: string, field: Field): ValueGenerator<Value> {
+function firstThatFits(owner: string, field: Field): ValueGenerator<Value> {
   const generators = generatorsOf(owner, field);
   return (rng, index) => {
     for (let round = 0; round < TRIES.rounds; round++) {
@@ -90,56 +94,47 @@ function firstFit(owner: string, field: Field): ValueGenerator<Value> {
         }
       }
     }
-    return lastResort(field, index);
+    const codes = codesFor(field);
+    return codes[index % codes.length] ?? null;
   };
 }
 
-function invented(owner: string, field: Field, rng: Rng, stream: number): Stream {
-  const make = firstFit(owner, field);
-  const fresh = (index: number): Value => {
-    rng.random.start(stream, index);
-    return make(rng, index);
-  };
-  const known = new Map<number, Value>();
-  const remembered = (index: number): Value => entry(known, index, () => fresh(index));
+function builtIn(owner: string, field: Field, stream: number): ValueGenerator<Value> {
+  const make = firstThatFits(owner, field);
+  const cache = new Map<number, Value>();
+  const cached: ValueGenerator<Value> = (rng, index) =>
+    entry(cache, index, () => make(rng.start(stream, index), index));
   const { domain } = field;
-  const numbers = domain.kind === 'string' && !field.oneOf && takesNumber(owner, field);
-  return (index) => {
-    // Looking in vain is slow, so it is not done for every index.
-    if ((remembered(0) ?? remembered(1)) === null) return null;
-    if (index < REMEMBERED) return remembered(index);
-    const earlier = numbers ? remembered(index % REMEMBERED) : null;
-    const value = numbers && typeof earlier === 'string' ? numbered(earlier, index, domain) : null;
-    return fits(field, value) ? value : fresh(index);
+  const isNumbered = domain.kind === 'string' && !field.oneOf && takesNumber(owner, field);
+  return (rng, index) => {
+    // Failing takes hundreds of tries, so a field that fails twice is not tried for every index.
+    if ((cached(rng, 0) ?? cached(rng, 1)) === null) return null;
+    if (index < CACHED) return cached(rng, index);
+    const earlier = isNumbered ? cached(rng, index % CACHED) : null;
+    const value = isNumbered && typeof earlier === 'string' ? numbered(earlier, index, domain) : null;
+    return fits(field, value) ? value : make(rng.start(stream, index), index);
   };
 }
 
-function streamOf(owner: string, field: Column, rng: Rng, stream: number): Stream {
+/** It starts `rng` itself, and gives only values that the field can hold, or null. */
+function generatorFor(owner: string, field: Column, stream: number): ValueGenerator<Value> {
   const { generate, transformed } = field;
-  const held = (plain: Plain): Value => {
-    const value = fromPlain(plain, field.domain) ?? null;
-    return fits(field, value) ? value : null;
-  };
-  if (generate) {
-    return (index) => {
-      rng.random.start(stream, index);
-      return held(generate({ faker: rng.faker, index }));
-    };
-  }
-  const direct = invented(owner, field, rng, stream);
+  if (generate)
+    return (rng, index) => fromPlainIfFits(generate({ faker: rng.start(stream, index).faker, index }), field);
+  const direct = builtIn(owner, field, stream);
   if (!transformed) return direct;
-  const property = invented(owner, transformed.field, rng, stream);
-  return (index) =>
-    held(transformed.store(toPlain(property(index), transformed.field.domain))) ?? direct(index);
+  const property = builtIn(owner, transformed.field, stream);
+  return (rng, index) =>
+    fromPlainIfFits(transformed.store(toPlain(property(rng, index), transformed.field.domain)), field) ??
+    direct(rng, index);
 }
 
-/** A stream depends on nothing but the seed, the locale and its field, so a new column changes no other. */
-export function createStreams(seed: number, locale: string): Streams {
+/** Throws an `InputError` for a locale that Faker lacks. */
+export function createSuggest(seed: number, locale: string): Suggest {
   const rng = new Rng(locale);
-  const byOwner = memo((_field: Field) => new Map<string, Stream>());
-  return (owner, field: Column) =>
-    entry(byOwner(field), owner, () => {
-      const stream = hash(JSON.stringify([seed, owner, field.name]));
-      return streamOf(owner, field, rng, stream);
-    });
+  const byOwner = memo((_field: Field) => new Map<string, ValueGenerator<Value>>());
+  return (owner, field, index) =>
+    entry(byOwner(field), owner, () =>
+      generatorFor(owner, field, hash(JSON.stringify([seed, owner, field.name]))),
+    )(rng, index);
 }

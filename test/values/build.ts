@@ -10,7 +10,8 @@ import type { DialectName } from '../../src/model/semantics';
 import { readState, readValues, type Inputs, type Row } from '../../src/model/state';
 import { readCondition, readSelect, tableScope } from '../../src/read/sql';
 import { inputRef } from '../../src/read/typing';
-import { createValues, type Draft } from '../../src/values/values';
+import type { PartialState } from '../../src/values/partial-state';
+import { createValues } from '../../src/values/values';
 
 export type Spec = Partial<Column> & { domain: Domain };
 
@@ -64,17 +65,17 @@ export interface CaseSpec {
   solved?: Record<string, Plain>;
 }
 
-export interface DraftSpec {
+export interface StateSpec {
   tables: Table[];
   rows?: Record<string, PlainRow[]>;
   cases?: CaseSpec[];
   dialect?: DialectName;
   seed?: number;
-  leave?: Field[];
-  settle?: (draft: Draft) => (Row | Inputs | undefined)[];
+  pinned?: Field[];
+  settle?: (partial: PartialState) => (Row | Inputs | undefined)[];
 }
 
-export function draftOf({ tables, rows = {}, cases = [], dialect: name }: DraftSpec) {
+export function partialOf({ tables, rows = {}, cases = [], dialect: name }: StateSpec) {
   const dialect = dialectNamed(name);
   const schema = new Map(tables.map((each) => [each.name, each]));
   const placed = cases.map((spec, at) => {
@@ -97,9 +98,9 @@ export function draftOf({ tables, rows = {}, cases = [], dialect: name }: DraftS
     const each: Case = { name: `case ${at}`, inputs, steps };
     return { case: each, inputs: readValues(spec.solved ?? {}, inputs, NOW) };
   });
-  const draft: Draft = { state: readState(rows, schema, NOW), cases: placed, settled: new Set() };
+  const partial: PartialState = { state: readState(rows, schema, NOW), cases: placed, settled: new Set() };
   return {
-    draft,
+    partial,
     model: { schema, dialect, cases: placed.map((each) => each.case) },
     setting: { now: NOW, dialect },
   };
@@ -110,15 +111,15 @@ function plainOf(values: Row, known: Iterable<Field>): Record<string, Plain> {
   return Object.fromEntries(present.map(({ name, domain }) => [name, toPlain(values.get(name)!, domain)]));
 }
 
-/** Completes a draft, and throws unless the state is valid and every case holds on it. */
-export function complete(spec: DraftSpec) {
-  const { draft, model, setting } = draftOf(spec);
-  const settled = new Set(spec.settle?.(draft).filter((each) => each !== undefined));
+/** Completes a partial state, and throws unless the state is valid and every case holds on it. */
+export function complete(spec: StateSpec) {
+  const { partial, model, setting } = partialOf(spec);
+  const settled = new Set(spec.settle?.(partial).filter((each) => each !== undefined));
   const done = createValues({ seed: spec.seed }).complete(
-    { ...draft, settled },
+    { ...partial, settled },
     model,
     setting,
-    new Set(spec.leave),
+    new Set(spec.pinned),
   );
   const faults = [
     stateFault(model.schema, done.state, setting),
@@ -128,7 +129,7 @@ export function complete(spec: DraftSpec) {
   const rowsIn = ({ name, columns }: Table) =>
     done.state.get(name)?.map((row) => plainOf(row, columns.values())) ?? [];
   return {
-    draft,
+    partial,
     done,
     /** The first table's. */
     rows: rowsIn(spec.tables[0]!),

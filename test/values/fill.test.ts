@@ -62,15 +62,15 @@ describe('filling', () => {
   it('leaves settled rows and kept tables as they are, and steps around their keys', () => {
     const post = table('post', { year: int(), title: text() }, { primaryKey: ['year'] });
     const role = table('role', { id: int(), title: nullable(text()) }, { kept: [{ id: 9 }] });
-    const { rows, draft, done } = complete({
+    const { rows, partial, done } = complete({
       tables: [post, role],
       rows: { post: [{}, { year: 1, title: '' }, {}, { year: 3 }] },
       settle: ({ state }) => [state.get('post')![1]],
     });
     expect(rows.map(({ year }) => year)).to.deep.equal([2, 1, 4, 3]);
-    expect(done.state.get('post')![1]).to.equal(draft.state.get('post')![1]);
-    expect(done.state.get('role')).to.equal(draft.state.get('role'));
-    expect(draft.state.get('post')![0]!.size).to.equal(0);
+    expect(done.state.get('post')![1]).to.equal(partial.state.get('post')![1]);
+    expect(done.state.get('role')).to.equal(partial.state.get('role'));
+    expect(partial.state.get('post')![0]!.size).to.equal(0);
   });
 
   it('changes no column when another is added', () => {

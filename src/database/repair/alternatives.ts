@@ -11,11 +11,10 @@ import {
 import { floorTo, fromPlain, parseDecimal, parseTime, toPlain } from '../../model/plain';
 import type { Column } from '../../model/schema';
 import type { Row } from '../../model/state';
-import { Rng, type ValueGenerator } from '../../values/rng';
-import * as formats from '../../values/formats';
-import { matching } from '../../values/patterns';
-import { hash } from '../../values/random';
-import { createStreams } from '../../values/suggest';
+import * as formats from '../../values/generators/formats';
+import { hash, Rng, type ValueGenerator } from '../../values/generators/generator';
+import { matching } from '../../values/generators/patterns';
+import { createSuggest } from '../../values/suggest';
 
 // Values to try in a cell that the database rejected, the likeliest first. They come from the cell's own value and
 // from the literals in the rule, and depend on nothing else but the row and its position.
@@ -57,7 +56,7 @@ const FRESH_VALUES = 20;
 const STRIDE = 7919;
 
 const rng = new Rng('en');
-const streams = createStreams(0, 'en');
+const suggest = createSuggest(0, 'en');
 
 export function literalsIn(sql: string): Literals {
   const quoted = /'((?:[^']|'')*)'/g;
@@ -84,10 +83,10 @@ function lengthsIn({ numbers }: Literals): number[] {
   );
 }
 
-/** A maker that throws has nothing to offer, as when a literal is no regular expression. */
-function drawn({ table, column }: Subject, make: ValueGenerator<string>): (cell: Cell) => string | undefined {
+/** A generator that throws has nothing to offer, as when a literal is no regular expression. */
+function drawn({ table, column }: Subject, make: ValueGenerator): (cell: Cell) => string | undefined {
   return ({ index }) => {
-    rng.random.start(hash(`${table}.${column.name}`), index);
+    rng.start(hash(`${table}.${column.name}`), index);
     try {
       return make(rng, index);
     } catch {
@@ -326,9 +325,9 @@ function opaqueValues(subject: Subject, domain: OpaqueDomain): Alternative[] {
     () =>
       fromPlain(value, domain);
   const sized = [...lengthsIn(literals), 1, 2, 3].map((length): Alternative => {
-    const stream = streams(table, { ...column, domain: { ...domain, minLength: length, maxLength: length } });
+    const resized = { ...column, domain: { ...domain, minLength: length, maxLength: length } };
     const fits = length >= (domain.minLength ?? 0) && length <= (domain.maxLength ?? Infinity);
-    return ({ index }) => (fits ? (stream(index) ?? undefined) : undefined);
+    return ({ index }) => (fits ? (suggest(table, resized, index) ?? undefined) : undefined);
   });
   if (type === 'json')
     return jsonValues(subject)
@@ -376,12 +375,11 @@ export function takesAnyValue({ generate, transformed }: Column): boolean {
 /** The caller tests each value against the column's own range and rules. */
 export function alternativesFor(subject: Subject): Alternative[] {
   const { table, column } = subject;
-  const stream = streams(table, column);
   const fresh = Array.from(
     { length: FRESH_VALUES },
     (_, draw): Alternative =>
       ({ index }) =>
-        stream(index + (column.generate ? draw + 1 : (draw + 1) * STRIDE)) ?? undefined,
+        suggest(table, column, index + (column.generate ? draw + 1 : (draw + 1) * STRIDE)) ?? undefined,
   );
   const own = takesAnyValue(column) ? invented(subject) : [];
   return [...own, ...fresh, ...(column.nullable ? [(): Value => null] : [])];

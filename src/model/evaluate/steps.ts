@@ -10,7 +10,7 @@ import { compareQuantities, type Quantity } from './quantity';
 
 const NO_ROWS: Scope['rows'] = new Map();
 
-const hasTwoReadings = memo((step: Step) => expressionsOf(step).some(isAmbiguous));
+export const hasTwoReadings = memo((step: Step) => expressionsOf(step).some(isAmbiguous));
 
 function wantedCount(search: Search, inputs: Inputs, reading: Reading): Quantity | null {
   return evaluatorOf(search.count.value)({ rows: NO_ROWS, inputs, reading }) as Quantity | null;

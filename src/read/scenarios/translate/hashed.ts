@@ -6,7 +6,7 @@ import { fromPlain, toPlain } from '../../../model/plain';
 import type { Column } from '../../../model/schema';
 import type { MappedColumn } from '../../entities';
 import { plainToStored, storedToPlain } from '../../entities/conversion';
-import { fixedStream } from '../../entities/fillable';
+import { fixedValue } from '../../entities/fillable';
 import { attempt } from '../../entities/findings';
 
 /** How many values an input may choose from. A case seldom needs more than a few that differ. */
@@ -38,9 +38,8 @@ export class Originals {
     private readonly declared: Field,
     private readonly column: MappedColumn,
   ) {
-    const stream = fixedStream('', declared);
     for (let index = 0; index < ORIGINALS; index++)
-      this.add(plainToStored(toPlain(stream(index), declared.domain), declared.domain));
+      this.add(plainToStored(toPlain(fixedValue('', declared, index), declared.domain), declared.domain));
   }
 
   /** A value that the input's class refuses is left out. */

@@ -1,7 +1,7 @@
-import type { Field, NumberDomain } from '../model/domain';
-import { ceilTo, floorTo } from '../model/plain';
-import type { ValueGenerator } from './rng';
-import { byName, ending, having, type NameTable } from './names';
+import type { Field, NumberDomain } from '../../model/domain';
+import { ceilTo, floorTo } from '../../model/plain';
+import type { ValueGenerator } from './generator';
+import { byName, ending, having } from './names';
 import { argumentOf } from './rules';
 
 /** The multiples of `step` from `min` to `max`. */
@@ -14,10 +14,8 @@ export interface Span {
 /** Where believable values lie, and how many decimals they show. */
 type Usual = readonly [min: number, max: number, decimals?: number];
 
-const COUNTED = ending('id|key|no|number|position|order|index|seq|sequence|rank|version');
-
-const USUAL: NameTable<Usual | 'counted'> = [
-  [COUNTED, 'counted'],
+const usualRange = byName<Usual | 'counted'>([
+  [ending('id|key|no|number|position|order|index|seq|sequence|rank|version'), 'counted'],
   [ending('age'), [18, 80]],
   [/: (.* )?year$/, [1995, 2024]],
   [/: (.* )?month$/, [1, 12]],
@@ -38,20 +36,20 @@ const USUAL: NameTable<Usual | 'counted'> = [
   [having('weight|height|width|length|depth|size|stock|limit|capacity'), [1, 200, 1]],
   [ending('port'), [1024, 49_151]],
   [ending('at|time|timestamp'), [1_672_531_200, 1_735_689_599]],
-];
+]);
 
 export function sizeOf({ min, max, step }: Span): bigint {
   return (floorTo(max, step) - ceilTo(min, step)) / step + 1n;
 }
 
-/** Goes up from the first value that is at least `from`, and on from the start once the span ends. */
+/** The span's values by index, from the first that is at least `from`. After the last it wraps around. */
 export function counter(span: Span, from: bigint): (index: number) => bigint {
   const [first, size] = [ceilTo(span.min, span.step), sizeOf(span)];
   const skipped = from > first && from <= span.max ? (ceilTo(from, span.step) - first) / span.step : 0n;
   return (index) => (size > 0n ? first + ((skipped + BigInt(index)) % size) * span.step : first);
 }
 
-/** Draws from the part of `allowed` that is `usual`, or else from as wide a part at its nearer end. */
+/** Draws from the overlap of the two ranges. If there is none, `usual` is moved to the nearer end of `allowed`. */
 export function within(allowed: Span, usual: Omit<Span, 'step'>): ValueGenerator<bigint> {
   const width = usual.max - usual.min;
   const low = usual.min > allowed.max ? allowed.max - width : usual.min;
@@ -63,7 +61,7 @@ export function within(allowed: Span, usual: Omit<Span, 'step'>): ValueGenerator
   };
   const span = sizeOf(part) > 1n ? part : allowed;
   const [at, size] = [counter(span, span.min), Number(sizeOf(span))];
-  return ({ random }) => at(random.below(Math.min(size, Number.MAX_SAFE_INTEGER)));
+  return (rng) => at(rng.below(Math.min(size, Number.MAX_SAFE_INTEGER)));
 }
 
 function divisorOf(field: Field, scale: number): bigint | undefined {
@@ -71,7 +69,7 @@ function divisorOf(field: Field, scale: number): bigint | undefined {
   return Number.isInteger(divisor) && divisor > 0 ? BigInt(divisor) * 10n ** BigInt(scale) : undefined;
 }
 
-/** The coarsest steps that show `decimals` and that the domain has room for. A float's are powers of two. */
+/** The domain in steps of `decimals` places, or finer if too few such values fit. Floats hold powers of two exactly. */
 function spanOf(field: Field, domain: NumberDomain, decimals: number): Span {
   const { min, max, scale } = domain;
   const divisor = divisorOf(field, scale);
@@ -83,14 +81,14 @@ function spanOf(field: Field, domain: NumberDomain, decimals: number): Span {
   return { min, max, step: 1n };
 }
 
-/** Best first. A number whose name says nothing counts up from 1. */
+/** A number whose name says nothing counts up from 1. */
 export function numberGenerators(
   owner: string,
   field: Field,
   domain: NumberDomain,
 ): ValueGenerator<bigint>[] {
   const one = 10n ** BigInt(domain.scale);
-  const usual = byName(USUAL, owner, field.name) ?? 'counted';
+  const usual = usualRange(owner, field.name) ?? 'counted';
   const [whole, fine] = [counter(spanOf(field, domain, 0), one), counter({ ...domain, step: 1n }, one)];
   const anywhere = within(spanOf(field, domain, 0), { min: -1000n * one, max: 1000n * one });
   const plain: ValueGenerator<bigint>[] = [(_, index) => whole(index), anywhere, (_, index) => fine(index)];

@@ -1,8 +1,7 @@
-/** What to do for names that match a regular expression: see `byName`. */
-export type NameTable<Entry> = readonly (readonly [pattern: RegExp, entry: Entry])[];
+import { entry } from '../../model/memo';
 
 /** `firstName`, `FIRST_NAME` and `first-name[2]` all become `first name`. */
-export function wordsOf(name: string): string {
+function wordsOf(name: string): string {
   return name
     .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, '$1$3 $2$4')
     .toLowerCase()
@@ -10,10 +9,19 @@ export function wordsOf(name: string): string {
     .trim();
 }
 
-/** The first entry whose pattern matches `owner words: field words`. */
-export function byName<Entry>(table: NameTable<Entry>, owner: string, field: string): Entry | undefined {
-  const subject = `${wordsOf(owner)}: ${wordsOf(field)}`;
-  return table.find(([pattern]) => pattern.test(subject))?.[1];
+/** Looks up a field: it gets the first choice whose pattern matches `owner words: field words`. */
+export function byName<Choice>(
+  choices: readonly (readonly [pattern: RegExp, choice: Choice])[],
+): (owner: string, field: string) => Choice | undefined {
+  // Thousands of cases have inputs of the same few names.
+  const positions = new Map<string, number>();
+  return (owner, field) => {
+    const position = entry(positions, `${owner}\n${field}`, () => {
+      const subject = `${wordsOf(owner)}: ${wordsOf(field)}`;
+      return choices.findIndex(([pattern]) => pattern.test(subject));
+    });
+    return choices[position]?.[1];
+  };
 }
 
 /** Words may run together: TypeORM calls an embedded `address.countryCode` `addressCountrycode`. */

@@ -5,19 +5,19 @@ import { loadSqlParser } from '../../src/read/sql';
 import {
   bool,
   complete,
-  draftOf,
+  partialOf,
   int,
   nullable,
   table,
   text,
   timestamp,
   type CaseSpec,
-  type DraftSpec,
+  type StateSpec,
 } from './build';
 
 const LONG_AGO = '1970-01-01T00:00:00.000Z';
 
-describe('tidying', () => {
+describe('improving', () => {
   before(loadSqlParser);
 
   const account = (extras = {}) =>
@@ -100,7 +100,7 @@ describe('tidying', () => {
 
   it("moves a found row's field together with the input that captures it", () => {
     const spec = { tables: [account()], rows: { account: [{ balance: 1 }] } };
-    const found = draftOf({ ...spec, cases: [{ steps: [['SELECT * FROM account', '=', 1]] }] }).model
+    const found = partialOf({ ...spec, cases: [{ steps: [['SELECT * FROM account', '=', 1]] }] }).model
       .cases[0]!.steps[0] as Search;
     const captures = [
       {
@@ -119,7 +119,7 @@ describe('tidying', () => {
   });
 
   it('changes neither settled inputs nor the cells that they pin', () => {
-    const settle: DraftSpec['settle'] = ({ cases }) => [cases[0]!.inputs];
+    const settle: StateSpec['settle'] = ({ cases }) => [cases[0]!.inputs];
     const { rows, inputs } = complete({
       tables: [account()],
       rows: { account: [{ balance: 1 }] },
@@ -147,21 +147,21 @@ describe('tidying', () => {
       tables,
       rows: { account: [{ closed: LONG_AGO }, { closed: LONG_AGO }] },
       cases: [{ steps: [['SELECT * FROM account WHERE closed < NOW()', '>=', 1]] }],
-      leave: [tables[0]!.columns.get('closed')!],
+      pinned: [tables[0]!.columns.get('closed')!],
     });
     expect(rows.map(({ closed }) => closed)).to.deep.equal([undefined, LONG_AGO]);
   });
 
   describe('a time that moves with the clock and lies ahead', () => {
     const AHEAD = '2030-06-14T00:00:00.000Z';
-    const tidied = (name: string, condition: string, more: Partial<CaseSpec> = {}) => {
+    const improved = (name: string, condition: string, more: Partial<CaseSpec> = {}) => {
       const tables = [table('t', { [name]: timestamp })];
       return complete({
         tables,
         dialect: 'postgres',
         rows: { t: [{ [name]: AHEAD }] },
         cases: [{ ...more, steps: [[`SELECT * FROM t WHERE ${condition}`, '=', 1], ...(more.steps ?? [])] }],
-        leave: [...tables[0]!.columns.values()],
+        pinned: [...tables[0]!.columns.values()],
       });
     };
 
@@ -176,12 +176,12 @@ describe('tidying', () => {
       ['scheduled_at', "scheduled_at > NOW() - INTERVAL '30 days'", AHEAD],
     ] as const) {
       it(`${expected === AHEAD ? 'stays' : 'moves into the past'} under ${condition}`, () => {
-        expect(tidied(name, condition).rows).to.deep.equal([{ [name]: expected }]);
+        expect(improved(name, condition).rows).to.deep.equal([{ [name]: expected }]);
       });
     }
 
     it('takes an input that is equal to it along', () => {
-      const { rows, inputs } = tidied('placed_at', 'placed_at = :at', {
+      const { rows, inputs } = improved('placed_at', 'placed_at = :at', {
         inputs: { at: { ...timestamp, captured: true } },
         solved: { at: AHEAD },
         steps: [":at > NOW() - INTERVAL '30 days'"],
@@ -199,7 +199,7 @@ describe('tidying', () => {
     expect(rows).to.deep.equal([{ name: 'b', width: 1, height: 1 }]);
   });
 
-  it('tidies every row of a large table', () => {
+  it('improves every row of a large table', () => {
     const { rows } = complete({
       tables: [account()],
       rows: { account: Array.from({ length: 20_000 }, () => ({ balance: 1, vip: true })) },

@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import type { Search } from '../../src/model/case';
 import { countHits } from '../../src/model/evaluate/hits';
 import { loadSqlParser } from '../../src/read/sql';
-import { NOW, complete, draftOf, int, nullable, table, text, type DraftSpec } from './build';
+import { NOW, complete, partialOf, int, nullable, table, text, type StateSpec } from './build';
 
-describe('tidying random rows', () => {
+describe('improving random rows', () => {
   before(loadSqlParser);
 
   it('never changes a count that a case fixes, and never lowers one below its bound', () => {
@@ -65,7 +65,7 @@ describe('tidying random rows', () => {
         rowsOf,
         fc.array(fc.tuple(select, small, fc.boolean()), { minLength: 1, maxLength: 4 }),
         (t, u, searches) => {
-          const spec = (counts: number[]): DraftSpec => ({
+          const spec = (counts: number[]): StateSpec => ({
             tables,
             rows: { t, u },
             cases: searches.map(([sql, n, exact], at) => ({
@@ -74,14 +74,14 @@ describe('tidying random rows', () => {
               steps: [[sql, exact ? '=' : '>=', counts[at] ?? 0]],
             })),
           });
-          const countsIn = ({ state, cases }: ReturnType<typeof draftOf>['draft']) =>
+          const countsIn = ({ state, cases }: ReturnType<typeof partialOf>['partial']) =>
             cases.map((each) =>
               countHits((each.case.steps[0] as Search).query, state, each.inputs, {
                 now: NOW,
                 mode: 'strict',
               }),
             );
-          const before = countsIn(draftOf(spec([])).draft);
+          const before = countsIn(partialOf(spec([])).partial);
           // Where letter case decides a LIKE, no state is right under both readings.
           fc.pre(
             !searches.some(([sql]) => sql.includes('LIKE')) ||

@@ -1,18 +1,16 @@
-import RandExp from 'randexp';
-import type { ValueGenerator } from './rng';
+import type RandExp from 'randexp';
+import type { ValueGenerator } from './generator';
 import { LOWER } from './formats';
-import type { Call } from './rules';
+import type { RuleCall } from './rules';
 
-type Text = ValueGenerator<string>;
-
-interface Manner {
-  /** How many more times than its least an open-ended repeat such as `+` may go round. */
+interface PatternOptions {
+  /** The most extra repetitions for an open-ended quantifier such as `+`. */
   readonly repeats: number;
   /** Whether sets may give characters beyond ASCII. */
   readonly wide?: boolean;
 }
 
-const MANNERS: readonly Manner[] = [
+const OPTIONS_TO_TRY: readonly PatternOptions[] = [
   { repeats: 8 },
   { repeats: 2 },
   { repeats: 40 },
@@ -39,34 +37,39 @@ function withoutProperties(source: string): string {
 }
 
 /** Strings that match. Lookaheads are ignored, so some may not. */
-export function matching(source: string, flags = '', { repeats, wide }: Manner = { repeats: 8 }): Text {
+export function matching(
+  source: string,
+  flags = '',
+  { repeats, wide }: PatternOptions = { repeats: 8 },
+): ValueGenerator {
   let pattern: RandExp | undefined;
-  return ({ random }) => {
+  return (rng) => {
     if (!pattern) {
-      pattern = new RandExp(withoutProperties(source), flags);
+      const Generator = require('randexp') as typeof RandExp;
+      pattern = new Generator(withoutProperties(source), flags);
       pattern.max = repeats;
       if (wide) pattern.defaultRange.add(0xa1, 0xd7ff);
     }
-    pattern.randInt = (min, max) => min + random.below(max - min + 1);
+    pattern.randInt = (min, max) => min + rng.below(max - min + 1);
     return pattern.gen();
   };
 }
 
 /** The pattern is a regular expression's literal, or its source and then its flags. */
-function fromPattern([pattern, modifiers]: Call['args']): Text[] {
+function fromPattern([pattern, modifiers]: RuleCall['args']): ValueGenerator[] {
   if (typeof pattern !== 'string') return [];
   const [, source = pattern, flags = modifiers] = /^\/(.*)\/([a-z]*)$/s.exec(pattern) ?? [];
-  return MANNERS.map((manner) => matching(source, typeof flags === 'string' ? flags : '', manner));
+  return OPTIONS_TO_TRY.map((options) => matching(source, typeof flags === 'string' ? flags : '', options));
 }
 
-/** A pattern such as `/@corp\.com$/` speaks of a part only, so its matches are also tried beside other text. */
-export function patternGenerators(calls: readonly Call[], other: Text): Text[] {
+/** A pattern such as `/@corp\.com$/` constrains only a part of the text, so its matches are also tried joined to other text. */
+export function patternGenerators(calls: readonly RuleCall[], other: ValueGenerator): ValueGenerator[] {
   const generators = calls.flatMap(({ name, args }) => (name === 'matches' ? fromPattern(args) : []));
   const [match] = generators;
   if (!match) return [];
   return [
     ...generators,
     (rng, index) => match(rng, index) + other(rng, index),
-    (rng, index) => rng.random.characters(LOWER, 6) + match(rng, index),
+    (rng, index) => rng.characters(LOWER, 6) + match(rng, index),
   ];
 }

@@ -1,28 +1,26 @@
-import type { ValueGenerator } from './rng';
+import type { ValueGenerator } from './generator';
 import * as formats from './formats';
-import { byName, ending, having, nameOf, type NameTable } from './names';
-
-type Text = ValueGenerator<string>;
+import { byName, ending, having, nameOf } from './names';
 
 function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-const words: Text = ({ faker }) => capitalized(`${faker.word.adjective()} ${faker.word.noun()}`);
-export const word: Text = ({ faker }) => faker.word.noun();
+const words: ValueGenerator = ({ faker }) => capitalized(`${faker.word.adjective()} ${faker.word.noun()}`);
+export const word: ValueGenerator = ({ faker }) => faker.word.noun();
 
-const person: Text = ({ faker }) => `${faker.person.firstName()} ${faker.person.lastName()}`;
-const company: Text = ({ faker }) => faker.company.name();
-const country: Text = ({ faker }) => faker.location.country();
-const city: Text = ({ faker }) => faker.location.city();
-const department: Text = ({ faker }) => faker.commerce.department();
-const countryCode: Text = ({ faker }) => faker.location.countryCode();
-const fileName: Text = ({ faker }) => faker.system.commonFileName();
+const person: ValueGenerator = ({ faker }) => `${faker.person.firstName()} ${faker.person.lastName()}`;
+const company: ValueGenerator = ({ faker }) => faker.company.name();
+const country: ValueGenerator = ({ faker }) => faker.location.country();
+const city: ValueGenerator = ({ faker }) => faker.location.city();
+const department: ValueGenerator = ({ faker }) => faker.commerce.department();
+const countryCode: ValueGenerator = ({ faker }) => faker.location.countryCode();
+const fileName: ValueGenerator = ({ faker }) => faker.system.commonFileName();
 
 const PEOPLE = 'user|customer|person|people|employee|member|author|contact|owner|student|patient|account';
 
 /** Text that is still believable with a number after it, as in `Jane Doe 2000` and `jane2000@example.com`. */
-const PHRASES: NameTable<Text> = [
+const phraseFor = byName<ValueGenerator>([
   [ending('e mail|e mail address'), formats.email],
   [ending('url|uri|link|website|homepage|avatar|image|photo|picture|logo|thumbnail'), formats.url],
   [ending('user name|login|nick name'), formats.username],
@@ -52,10 +50,10 @@ const PHRASES: NameTable<Text> = [
     ({ faker }) => faker.lorem.sentence(),
   ],
   [/: (?!.*mime)(.* )?(tag|type|kind|role)s?$/, word],
-];
+]);
 
-/** Text with a format of its own. It is tried only for names that `PHRASES` lacks. */
-const CODES: NameTable<Text> = [
+/** Text with a format of its own. It is tried only for names that `phraseFor` lacks. */
+const codeFor = byName<ValueGenerator>([
   [ending('uuid|guid|id'), formats.uuid()],
   [having('hash|token|secret|salt|api key|checksum|digest|signature'), formats.characters(formats.HEX, 32)],
   [having('password|passwd'), formats.password],
@@ -88,14 +86,14 @@ const CODES: NameTable<Text> = [
   [ending('at|timestamp'), formats.isoTime],
   [ending('number|no|barcode'), formats.characters(formats.DIGITS, 10)],
   [ending('code|sku|key|ref|reference'), formats.code],
-];
+]);
 
 /** Whether the name calls for text with a format of its own. */
 export function isCode(owner: string, name: string): boolean {
-  return byName(PHRASES, owner, name) === undefined && byName(CODES, owner, name) !== undefined;
+  return phraseFor(owner, name) === undefined && codeFor(owner, name) !== undefined;
 }
 
-export function textByName(owner: string, name: string, maxLength: number): Text {
-  const make = byName(PHRASES, owner, name) ?? byName(CODES, owner, name) ?? words;
+export function textByName(owner: string, name: string, maxLength: number): ValueGenerator {
+  const make = phraseFor(owner, name) ?? codeFor(owner, name) ?? words;
   return make === country && maxLength <= 3 ? countryCode : make;
 }

@@ -1,7 +1,7 @@
-import type { Field, Plain } from '../model/domain';
+import type { Field, Plain } from '../../model/domain';
 
 /** A rule's name in lower case, and its arguments. */
-export interface Call {
+export interface RuleCall {
   readonly name: string;
   readonly args: readonly Plain[];
 }
@@ -15,7 +15,7 @@ function readArguments(text: string): Plain[] {
 }
 
 /** Reads rule names such as `isEmail`, `isUuid("4")` and `matches(/^a/i)`. */
-export function callsOf(field: Field): Call[] {
+export function callsOf(field: Field): RuleCall[] {
   return (field.rules ?? []).flatMap((rule) => {
     const [, name, args = ''] = /^(\w+)(?:\((.*)\))?$/s.exec(rule.name) ?? [];
     return name === undefined ? [] : { name: name.toLowerCase(), args: readArguments(args) };

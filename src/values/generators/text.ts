@@ -1,13 +1,12 @@
-import type { Field, StringDomain } from '../model/domain';
-import { characters } from '../model/text';
-import type { Rng, ValueGenerator } from './rng';
+import type { Field, StringDomain } from '../../model/domain';
+import { characters } from '../../model/text';
+import type { Rng, ValueGenerator } from './generator';
 import * as formats from './formats';
 import { matching, patternGenerators } from './patterns';
-import { callsOf, type Call } from './rules';
+import { callsOf, type RuleCall } from './rules';
 import { isCode, textByName, word } from './text-by-name';
 import { formatGenerators } from './text-by-rule';
 
-type Text = ValueGenerator<string>;
 type Edit = (text: string) => string;
 
 /** Control characters, and those that MySQL's three-byte UTF-8 cannot store. */
@@ -32,7 +31,7 @@ const OTHER_SCRIPTS = ['а-п', 'α-ρ', 'ب-غ', 'א-ת', 'あ-ん', '가-갛',
   matching(`[${letters}]{3,12}`, '', { repeats: 0, wide: true }),
 );
 
-function editsFor(calls: readonly Call[]): Edit[] {
+function editsFor(calls: readonly RuleCall[]): Edit[] {
   return calls.flatMap(
     ({ name, args: [part] }) => EDITS.get(name)?.(typeof part === 'string' ? part : '') ?? [],
   );
@@ -51,14 +50,14 @@ function shorten(text: string, { minLength, maxLength }: StringDomain): string {
 /** An email address grows before its `@`, and other text at its end. */
 function extend(text: string, extra: string, maxLength: number): string {
   const at = text.includes('@') ? text.lastIndexOf('@') : text.length;
-  const room = maxLength - extra.length - (text.length - at);
-  return text.slice(0, Math.max(0, Math.min(at, room))) + extra + text.slice(at);
+  const space = maxLength - extra.length - (text.length - at);
+  return text.slice(0, Math.max(0, Math.min(at, space))) + extra + text.slice(at);
 }
 
-function lengthen(text: string, { minLength, maxLength }: StringDomain, { random }: Rng): string {
+function lengthen(text: string, { minLength, maxLength }: StringDomain, rng: Rng): string {
   if (text.length >= minLength) return text;
   const alphabet = /[a-z]/.test(text) ? formats.LOWER : /[A-Z]/.test(text) ? formats.UPPER : formats.DIGITS;
-  return extend(text, random.characters(alphabet, minLength - text.length), maxLength);
+  return extend(text, rng.characters(alphabet, minLength - text.length), maxLength);
 }
 
 /** The text with a number in it, to tell it from others like it. */
@@ -73,20 +72,20 @@ export function takesNumber(owner: string, field: Field): boolean {
   return formatGenerators(calls).length === 0 && !isCode(owner, field.name);
 }
 
-/** Best first. A pattern comes after the name, since a real name that matches beats one made to match. */
-export function textGenerators(owner: string, field: Field, domain: StringDomain): Text[] {
+/** A pattern comes after the name, since a real name that matches beats one made to match. */
+export function textGenerators(owner: string, field: Field, domain: StringDomain): ValueGenerator[] {
   const calls = callsOf(field);
   const edits = editsFor(calls);
   const named = textByName(owner, field.name, domain.maxLength);
   const edited =
-    (make: Text): Text =>
+    (make: ValueGenerator): ValueGenerator =>
     (rng, index) =>
       edits.reduce((text, edit) => edit(text), make(rng, index));
   const padded =
-    (make: Text): Text =>
+    (make: ValueGenerator): ValueGenerator =>
     (rng, index) =>
       lengthen(make(rng, index), domain, rng);
-  const fitted = (make: Text): Text =>
+  const fitted = (make: ValueGenerator): ValueGenerator =>
     padded((rng, index) => shorten(edited(make)(rng, index).replace(UNSAFE, '').trim(), domain));
   const formatted = formatGenerators(calls).map((make) => padded(edited(make)));
   const shorter = named === formats.email ? [formats.email, formats.shortEmail].map(edited).map(padded) : [];

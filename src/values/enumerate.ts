@@ -1,11 +1,10 @@
 import type { StringDomain, Value } from '../model/domain';
 import type { Column } from '../model/schema';
-import { DIGITS, LOWER } from './formats';
-import { counter, sizeOf, type Span } from './numbers';
-import type { Stream } from './suggest';
+import { DIGITS, LOWER } from './generators/formats';
+import { counter, sizeOf, type Span } from './generators/numbers';
 
-/** Values to go through when believable ones have run out. Some may repeat, or be null. */
-export interface Listing {
+/** A column's values in order, for a key whose believable ones have run out. Some may repeat, or be null. */
+export interface Enumeration {
   readonly size: number;
   readonly at: (position: number) => Value;
 }
@@ -13,7 +12,7 @@ export interface Listing {
 /** No table has this many rows. */
 const PLENTY = 2 ** 32;
 
-function ofSpan(span: Span, from: bigint): Listing {
+function ofSpan(span: Span, from: bigint): Enumeration {
   return { size: Math.min(Number(sizeOf(span)), PLENTY), at: counter(span, from) };
 }
 
@@ -24,7 +23,7 @@ function wideAlphabet(): string {
   );
 }
 
-function ofStrings({ minLength, maxLength }: StringDomain, rows: number): Listing {
+function ofStrings({ minLength, maxLength }: StringDomain, rows: number): Enumeration {
   const alphabet = 36 ** maxLength >= rows ? LOWER + DIGITS : wideAlphabet();
   const length = Math.max(minLength, Math.min(maxLength, 6));
   const at = (position: number): string => {
@@ -37,12 +36,12 @@ function ofStrings({ minLength, maxLength }: StringDomain, rows: number): Listin
   return { size: Math.min(alphabet.length ** length, PLENTY), at };
 }
 
-/** Where only a rule or a generator knows the values, enough draws to come upon every one of `rows`. */
-export function everyValue(column: Column, stream: Stream, rows: number): Listing {
+/** Where only a rule or a generator knows the values, it has enough suggestions to find `rows` different ones. */
+export function enumerate(column: Column, suggested: Enumeration['at'], rows: number): Enumeration {
   const { domain, oneOf } = column;
-  const drawn = { size: 20 * rows + 500, at: stream };
+  const drawn = { size: 20 * rows + 500, at: suggested };
   if (column.generate || column.transformed) return drawn;
-  if (oneOf) return { size: oneOf.length, at: stream };
+  if (oneOf) return { size: oneOf.length, at: suggested };
   switch (domain.kind) {
     case 'boolean':
       return { size: 2, at: BigInt };
@@ -55,7 +54,8 @@ export function everyValue(column: Column, stream: Stream, rows: number): Listin
       const few = all.size <= drawn.size;
       return few || !(column.rules?.length || domain.approximate) ? all : drawn;
     }
-    default:
+    case 'date':
+    case 'timestamp':
       return ofSpan(domain, BigInt(Date.UTC(2000, 0, 1)));
   }
 }

@@ -1,12 +1,10 @@
-import type { ValueGenerator } from './rng';
+import type { ValueGenerator } from './generator';
 import * as formats from './formats';
 import { DIGITS, HEX, UPPER, characters } from './formats';
 import { matching } from './patterns';
-import type { Call } from './rules';
+import type { RuleCall } from './rules';
 
-type Text = ValueGenerator<string>;
-
-function shapes(...sources: string[]): Text[] {
+function shapes(...sources: string[]): ValueGenerator[] {
   return sources.map((source) => matching(source));
 }
 
@@ -29,14 +27,14 @@ const PHONES = shapes(
 
 const DATES = [formats.isoTime, formats.isoDate];
 const MONEY = shapes('[1-9]\\d{0,2}\\.\\d\\d', '[1-9]\\.\\d', '\\$[1-9]\\d\\.\\d\\d');
-const latitude: Text = ({ faker }) => String(faker.location.latitude());
-const longitude: Text = ({ faker }) => String(faker.location.longitude());
+const latitude: ValueGenerator = ({ faker }) => String(faker.location.latitude());
+const longitude: ValueGenerator = ({ faker }) => String(faker.location.longitude());
 
 /**
  * Text for class-validator's rules, by name in lower case. Where a rule's options pick one of several
  * forms, all are listed, and the rule itself tells which is wanted.
  */
-const BY_RULE: Readonly<Record<string, readonly Text[]>> = {
+const BY_RULE: Readonly<Record<string, readonly ValueGenerator[]>> = {
   isemail: [formats.email, formats.shortEmail, formats.shortestEmail],
   isurl: [formats.url, formats.shortUrl, ...shapes('(http|ftp|wss?)://example\\.com/[a-z]{6}')],
   isfqdn: [formats.host, ...shapes('[a-z]{3}\\.test')],
@@ -96,7 +94,7 @@ const BY_RULE: Readonly<Record<string, readonly Text[]>> = {
   isbtcaddress: [({ faker }) => faker.finance.bitcoinAddress()],
   isethereumaddress: shapes('0x[a-f0-9]{40}'),
   isisbn: ([13, 10] as const).map(
-    (variant): Text =>
+    (variant): ValueGenerator =>
       ({ faker }) =>
         faker.commerce.isbn({ variant, separator: '' }),
   ),
@@ -108,10 +106,10 @@ const BY_RULE: Readonly<Record<string, readonly Text[]>> = {
   isidentitycard: shapes('\\d{8}[A-Z]', '[1-9]\\d{8}', '[1-9]\\d{11}'),
   ispassportnumber: shapes('\\d{9}', 'C\\d{8}', '[A-Z]{2}\\d{7}', '[A-Z]{2}\\d{6}', '[A-Z]\\d{7}'),
   istaxid: shapes('[1-9]\\d-\\d{7}', '\\d{9}', '\\d{10}', '\\d{11}'),
-  isfullwidth: [({ random }) => random.characters(UPPER, 8).replace(/./g, toFullWidth)],
-  ismultibyte: [({ random }) => random.characters(UPPER, 8).replace(/./g, toFullWidth)],
-  isvariablewidth: [({ random }) => random.characters(UPPER, 8).replace(/./, toFullWidth)],
-  issurrogatepair: [({ random }) => `${random.characters(UPPER, 6)}\u{20BB7}`],
+  isfullwidth: [(rng) => rng.characters(UPPER, 8).replace(/./g, toFullWidth)],
+  ismultibyte: [(rng) => rng.characters(UPPER, 8).replace(/./g, toFullWidth)],
+  isvariablewidth: [(rng) => rng.characters(UPPER, 8).replace(/./, toFullWidth)],
+  issurrogatepair: [(rng) => `${rng.characters(UPPER, 6)}\u{20BB7}`],
 };
 
 function toFullWidth(letter: string): string {
@@ -119,10 +117,10 @@ function toFullWidth(letter: string): string {
 }
 
 /** For `isEmail` and `isUrl` with a list of the only hosts allowed. */
-function atListedHosts({ name, args: [options] }: Call): Text[] {
+function atListedHosts({ name, args: [options] }: RuleCall): ValueGenerator[] {
   const { host_whitelist: hosts } = Object(options) as { host_whitelist?: unknown };
   return (Array.isArray(hosts) ? hosts : []).map(
-    (host): Text =>
+    (host): ValueGenerator =>
       (rng, index) =>
         name === 'isemail'
           ? `${formats.username(rng, index)}@${host}`
@@ -130,7 +128,7 @@ function atListedHosts({ name, args: [options] }: Call): Text[] {
   );
 }
 
-export function formatGenerators(calls: readonly Call[]): Text[] {
+export function formatGenerators(calls: readonly RuleCall[]): ValueGenerator[] {
   return calls.flatMap((call) => [
     ...atListedHosts(call),
     ...((Object.hasOwn(BY_RULE, call.name) && BY_RULE[call.name]) || []),

@@ -1,0 +1,59 @@
+import type { ValueGenerator } from './generator';
+
+export const DIGITS = '0123456789';
+export const LOWER = 'abcdefghijklmnopqrstuvwxyz';
+export const UPPER = LOWER.toUpperCase();
+export const HEX = `${DIGITS}abcdef`;
+
+export function characters(alphabet: string, length: number): ValueGenerator {
+  return (rng) => rng.characters(alphabet, length);
+}
+
+export function oneOf(...choices: string[]): ValueGenerator {
+  return (rng) => choices[rng.below(choices.length)] as string;
+}
+
+export function uuid(version = '4'): ValueGenerator {
+  return (rng) => {
+    const hex = rng.characters(HEX, 30);
+    const variant = rng.characters('89ab', 1);
+    const middle = `${hex.slice(8, 12)}-${version}${hex.slice(12, 15)}-${variant}${hex.slice(15, 18)}`;
+    return `${hex.slice(0, 8)}-${middle}-${hex.slice(18)}`;
+  };
+}
+
+export const username: ValueGenerator = ({ faker }) =>
+  faker.internet.username().toLowerCase().replace(/\W/g, '_');
+
+/** In ASCII, whatever the locale. */
+export const slug: ValueGenerator = (rng, index) =>
+  rng.faker.helpers
+    .slugify(rng.faker.word.words(2))
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, '-')
+    .replace(/^-|-$/g, '') || username(rng, index).replace(/_+/g, '-');
+
+// Addresses are in ranges that are reserved for examples, so a test that sends something reaches no one.
+export const email: ValueGenerator = ({ faker }) => faker.internet.exampleEmail().toLowerCase();
+export const shortEmail: ValueGenerator = (rng) => `${rng.characters(LOWER, 3)}@example.com`;
+export const shortestEmail: ValueGenerator = (rng) => `${rng.characters(LOWER, 2)}@a.test`;
+export const host: ValueGenerator = (rng, index) => `${slug(rng, index)}.example.com`;
+export const url: ValueGenerator = (rng, index) => `https://example.com/${slug(rng, index)}`;
+export const shortUrl: ValueGenerator = (rng) => `https://a.test/${rng.characters(LOWER, 3)}`;
+export const ipv4: ValueGenerator = (rng) =>
+  `198.${18 + rng.below(2)}.${rng.below(256)}.${1 + rng.below(254)}`;
+export const ipv6: ValueGenerator = (rng) => `2001:db8::${(1 + rng.below(0xffff)).toString(16)}`;
+
+export const phone: ValueGenerator = ({ faker }) => faker.phone.number({ style: 'international' });
+export const mac: ValueGenerator = ({ faker }) => faker.internet.mac();
+export const isoTime: ValueGenerator = ({ faker }) => `${faker.date.past().toISOString().slice(0, 19)}.000Z`;
+export const isoDate: ValueGenerator = (rng, index) => isoTime(rng, index).slice(0, 10);
+export const timeOfDay: ValueGenerator = (rng, index) => isoTime(rng, index).slice(11, 16);
+export const json: ValueGenerator = ({ faker }) => JSON.stringify({ note: faker.word.noun() });
+export const code: ValueGenerator = (rng) => `${rng.characters(UPPER, 4)}${rng.characters(DIGITS, 4)}`;
+export const whole: ValueGenerator = (_, index) => String(index + 1);
+
+export const password: ValueGenerator = (rng) =>
+  `${rng.characters(UPPER, 2)}${rng.characters(LOWER, 8)}${rng.characters('!#*+', 2)}${rng.characters(DIGITS, 4)}`;
+
+export const base64: ValueGenerator = (rng) => Buffer.from(rng.characters(LOWER, 12)).toString('base64');
