@@ -14,7 +14,11 @@ function product<Item>(choices: readonly (readonly Item[])[]): Item[][] {
   );
 }
 
-function valuesOf({ domain, oneOf, nullable }: Field): Value[] {
+/** The only texts that are tried for a string. */
+export const TEXTS = ['', 'a', 'A', 'ab', 'b'];
+
+function valuesOf({ domain, oneOf: listed, nullable }: Field): Value[] {
+  const oneOf = listed ?? (domain.kind === 'string' ? TEXTS : undefined);
   const [min, max] = 'min' in domain ? [domain.min, domain.max] : [0n, 1n];
   const step = 'step' in domain ? domain.step : 1n;
   const values =
@@ -61,7 +65,7 @@ function fewestToCover(wanted: number, sets: readonly number[]): number {
   return states;
 }
 
-/** Tries every state of a model whose tables have an `id` and only tiny domains. */
+/** Tries every state of a model whose tables have an `id`, and only strings and tiny domains. */
 export function bruteForce(model: Model) {
   const sets = [...holdingSets(model)];
   const feasible = sets.reduce((all, set) => all | set, 0);

@@ -1,4 +1,5 @@
 import fc, { type Arbitrary } from 'fast-check';
+import type { Plain } from '../../src/model/domain';
 import type { DialectName } from '../../src/model/semantics';
 import type { FieldJson } from '../../src/read/model-file/shape';
 
@@ -8,6 +9,8 @@ export type Type = FieldJson['type'];
 export interface Name {
   readonly sql: string;
   readonly type: Type;
+  /** The constants that it is compared with. Default: `VALUES`. */
+  readonly values?: readonly Plain[];
 }
 
 /** Few values, so that rows and conditions often meet. None has `_`, which collations order differently. */
@@ -28,16 +31,17 @@ export const VALUES = {
 
 const quote = (text: string) => `'${text.replaceAll("'", "''")}'`;
 
-function literal(type: Type, dialect: DialectName | undefined): Arbitrary<string> {
+function literal(type: Type, names: readonly Name[], dialect: DialectName | undefined): Arbitrary<string> {
+  const values = names.find((name) => name.type === type)?.values ?? VALUES[type];
+  const texts = values.map((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
   if (type === 'boolean')
     return fc.constantFrom('TRUE', 'FALSE', "'1'", ...(dialect === 'postgres' ? [] : ['0', '1']));
   if (type === 'timestamp') {
-    const spelled = VALUES.timestamp.map((time) => time.slice(0, -1).replace('T', ' '));
+    const spelled = texts.map((time) => time.slice(0, -1).replace('T', ' '));
     return fc
       .constantFrom(...spelled.map((time) => time.replace('.000', '')), ...spelled, ...VALUES.date)
       .map(quote);
   }
-  const texts = VALUES[type].map(String);
   return fc.constantFrom(...(type === 'int' || type === 'decimal' ? texts : texts.map(quote)));
 }
 
@@ -87,7 +91,7 @@ function tests(type: Type, names: readonly Name[], dialect: DialectName | undefi
   const ofType = (...types: Type[]) =>
     names.filter((each) => types.includes(each.type)).map((each) => each.sql);
   const name = fc.constantFrom(...ofType(type));
-  const constant = literal(type, dialect);
+  const constant = literal(type, names, dialect);
   // PostgreSQL gives each enum column a type of its own.
   if (type === 'enum')
     return fc.oneof(sql`${name} ${EQUALITY} ${constant}`, sql`${name} ${NOT}IN (${constant}, ${constant})`);
@@ -112,7 +116,7 @@ function tests(type: Type, names: readonly Name[], dialect: DialectName | undefi
       sql`${name} ${NOT}LIKE ${PATTERN}`,
       sql`LENGTH(${value}) ${COMPARISON} ${among('0|1|2')}`,
     ],
-    timestamp: [sql`DATE(${name}) ${COMPARISON} ${literal('date', dialect)}`],
+    timestamp: [sql`DATE(${name}) ${COMPARISON} ${literal('date', names, dialect)}`],
   };
   return fc.oneof(
     often(sql`${value} ${COMPARISON} ${other}`),

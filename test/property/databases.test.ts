@@ -6,13 +6,16 @@ import { readModelFiles } from '../../src/read/model-file';
 import { readSuite } from '../../src/read/suite';
 import { withFiles } from '../read/model-file/support';
 import { expectCasesToHold } from './holds';
-import { FIELDS, models, type ModelJson } from './models';
+import { FIELDS, type ModelJson } from './models';
+import { modelFileOf } from './plant';
 import { openReferee, REFEREES, type Referee } from './referee';
-import { assertOnModels, TIMEOUT } from './runs';
+import { assertOnPlanted, TIMEOUT } from './runs';
 
-const SIZE = { fields: FIELDS, rows: 99, tables: 3, columns: 4, inputs: 2, cases: 6 };
+const SIZE = { fields: FIELDS, rows: 99, tables: 3, columns: 4, inputs: 2, cases: 6, states: 2 };
 
-/** Gives the number of cases that were solved. */
+/** As the test servers have them. MariaDB's and MySQL's agree on all of `VALUES`. */
+const COLLATIONS = { sqlite: 'binary', postgres: 'locale', mysql: 'general_ci padded' } as const;
+
 async function solveAndCount(json: ModelJson, dialect: DialectName | undefined, referee: Referee) {
   const { dataSource } = referee;
   const { suite, model } = await withFiles([json], async (modelFiles) => {
@@ -20,8 +23,8 @@ async function solveAndCount(json: ModelJson, dialect: DialectName | undefined, 
     return { suite: read, model: read?.model ?? (await readModelFiles(modelFiles)) };
   });
   const { groups, unsolved } = await solve(model, { jobs: 1 });
-  const placed = groups.flatMap(({ cases }) => cases);
-  expect([...placed, ...unsolved].map(({ name }) => name)).to.have.members(
+  expect(unsolved, JSON.stringify(unsolved)).to.deep.equal([]);
+  expect(groups.flatMap(({ cases }) => cases).map(({ name }) => name)).to.have.members(
     json.cases.map(({ name }) => name),
   );
 
@@ -31,21 +34,21 @@ async function solveAndCount(json: ModelJson, dialect: DialectName | undefined, 
       await expectCasesToHold(group, json, referee);
     });
   }
-  return placed.length;
 }
 
 for (const dialect of REFEREES) {
-  describe(`random models (${dialect ?? 'a model file'})`, function () {
+  describe(`random models with a planted solution (${dialect ?? 'a model file'})`, function () {
     this.timeout(TIMEOUT);
 
     it('get states that the database takes, and on which it counts what each case says', async () => {
-      let [solved, written] = [0, 0];
-      await assertOnModels(models(SIZE, dialect), 6, async (json) => {
-        const referee = await openReferee(json.tables, dialect);
-        solved += await solveAndCount(json, dialect, referee).finally(() => referee.drop());
-        written += json.cases.length;
-      });
-      expect(solved).to.be.above(written / 4);
+      await assertOnPlanted(
+        { ...SIZE, dialect, collations: dialect && [COLLATIONS[dialect]] },
+        3,
+        async (_, planted) => {
+          const referee = await openReferee(planted.tables, dialect);
+          await solveAndCount(modelFileOf(planted), dialect, referee).finally(() => referee.drop());
+        },
+      );
     });
   });
 }

@@ -1,7 +1,8 @@
 import fc, { type Arbitrary } from 'fast-check';
+import type { Plain } from '../../src/model/domain';
 import type { DialectName } from '../../src/model/semantics';
 import type { CaseJson, FieldJson, StepJson, TableJson } from '../../src/read/model-file/shape';
-import { conditions, VALUES, type Name } from './conditions';
+import { conditions, VALUES, type Name, type Type } from './conditions';
 
 export type Tables = Record<string, TableJson>;
 
@@ -12,6 +13,8 @@ export interface ModelJson {
 
 export interface Size {
   readonly fields: readonly FieldJson[];
+  /** The constants of conditions, for the types where they are not `VALUES`. */
+  readonly values?: Partial<Record<Type, readonly Plain[]>>;
   /** Each of these is the most there may be. */
   readonly rows: number;
   readonly tables: number;
@@ -31,13 +34,17 @@ export const FIELDS: readonly FieldJson[] = [
   { type: 'timestamp', min: '2024-01-01T00:00:00Z', max: '2024-12-31T00:00:00Z' },
 ];
 
-const rarely = (odds: number) => fc.nat(odds - 1).map((drawn) => drawn === odds - 1);
+export const rarely = (odds: number) => fc.nat(odds - 1).map((drawn) => drawn === odds - 1);
 
-export function namesOf(fields: Record<string, FieldJson>, prefix: string): Name[] {
-  return Object.entries(fields).map(([name, { type }]) => ({ sql: prefix + name, type }));
+export function namesOf(fields: Record<string, FieldJson>, prefix: string, values?: Size['values']): Name[] {
+  return Object.entries(fields).map(([name, { type }]) => ({
+    sql: prefix + name,
+    type,
+    values: values?.[type],
+  }));
 }
 
-function named<Item>(prefix: string, items: readonly Item[]) {
+export function named<Item>(prefix: string, items: readonly Item[]) {
   return Object.fromEntries(items.map((item, at) => [`${prefix}${at}`, item]));
 }
 
@@ -63,7 +70,7 @@ function table(position: number, size: Size, dialect: DialectName | undefined): 
     };
     const unique = isPaired && Object.keys(columns).length > 2 ? [Object.keys(columns).slice(-2)] : [];
     const checks = isChecked
-      ? fc.tuple(conditions(namesOf(named('c', own), ''), dialect, 1))
+      ? fc.tuple(conditions(namesOf(named('c', own), '', size.values), dialect, 1))
       : fc.constant([]);
     return checks.map((each) => ({ columns, unique, checks: [...each] }));
   });
@@ -72,6 +79,7 @@ function table(position: number, size: Size, dialect: DialectName | undefined): 
 function search(
   tables: Tables,
   inputs: readonly Name[],
+  { values }: Size,
   dialect: DialectName | undefined,
 ): Arbitrary<StepJson> {
   const count = fc.constantFrom('>= 1', '= 1', '= 0', '>= 2', '= 2', '< 2', '!= 1', '> 2');
@@ -87,8 +95,8 @@ function search(
       const [first, second] = fromParent ? sides.toReversed() : sides;
       const from = parent ? `${first} ${join} ${second} ON a.parent = b.id` : sides[0];
       const names = [
-        ...namesOf(columns, 'a.'),
-        ...(parent ? namesOf(tables[parent]?.columns ?? {}, 'b.') : []),
+        ...namesOf(columns, 'a.', values),
+        ...(parent ? namesOf(tables[parent]?.columns ?? {}, 'b.', values) : []),
         ...inputs,
       ];
       return fc.record({
@@ -104,22 +112,26 @@ function testCase(tables: Tables, size: Size, dialect: DialectName | undefined) 
       'p',
       fields.filter(({ type }) => type !== 'enum'),
     );
-    const names = namesOf(inputs, ':');
+    const names = namesOf(inputs, ':', size.values);
     const guards = names.length > 0 ? [conditions(names, dialect, 0).map((guard) => ({ guard }))] : [];
-    const step = fc.oneof({ arbitrary: search(tables, names, dialect), weight: 4 }, ...guards);
+    const step = fc.oneof({ arbitrary: search(tables, names, size, dialect), weight: 4 }, ...guards);
     return fc.array<StepJson>(step, { minLength: 1, maxLength: 2 }).map((steps) => ({ inputs, steps }));
   });
 }
 
-/** Model files with keys, checks, NULLs and joins, in SQL that the dialect takes. */
-export function models(size: Size, dialect?: DialectName): Arbitrary<ModelJson> {
+/** Tables with keys, checks and NULLs. Each may refer to itself or to an earlier one. */
+export function schemas(size: Size, dialect: DialectName | undefined): Arbitrary<Tables> {
   return fc
     .integer({ min: 1, max: size.tables })
     .chain((length) => fc.tuple(...Array.from({ length }, (_, position) => table(position, size, dialect))))
-    .chain((list) => {
-      const tables = named('t', list);
-      return fc
-        .array(testCase(tables, size, dialect), { minLength: 2, maxLength: size.cases })
-        .map((cases) => ({ tables, cases: cases.map((each, at) => ({ name: `case ${at}`, ...each })) }));
-    });
+    .map((list) => named('t', list));
+}
+
+/** Model files with joins, in SQL that the dialect takes. */
+export function models(size: Size, dialect?: DialectName): Arbitrary<ModelJson> {
+  return schemas(size, dialect).chain((tables) =>
+    fc
+      .array(testCase(tables, size, dialect), { minLength: 2, maxLength: size.cases })
+      .map((cases) => ({ tables, cases: cases.map((each, at) => ({ name: `case ${at}`, ...each })) })),
+  );
 }
