@@ -2,8 +2,10 @@ import { spawn } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { runInHost } from './commands';
 
 export const CHECKOUT = resolve(__dirname, '../..');
+const CLI = join(CHECKOUT, 'dist/src/cli/main.js');
 
 export interface Run {
   readonly code: number | null;
@@ -11,21 +13,24 @@ export interface Run {
   readonly stderr: string;
 }
 
-/** Runs a program as on a developer's machine: with nothing of this test run's own setup. */
+/** As on a developer's machine: with nothing of this test run's own setup. */
+function environmentWith(variables: NodeJS.ProcessEnv) {
+  const unset = {
+    CI: undefined,
+    DATABASE_URL: undefined,
+    MOCHA_WORKER_ID: undefined,
+    NODE_OPTIONS: undefined,
+  };
+  return { ...process.env, ...unset, ...variables };
+}
+
 export function runIn(
   cwd: string,
   variables: NodeJS.ProcessEnv,
   program: string,
   args: string[],
 ): Promise<Run> {
-  const env = {
-    ...process.env,
-    CI: undefined,
-    DATABASE_URL: undefined,
-    MOCHA_WORKER_ID: undefined,
-    NODE_OPTIONS: undefined,
-    ...variables,
-  };
+  const env = environmentWith(variables);
   const child = spawn(program, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
@@ -93,14 +98,21 @@ export class UserProject {
     return this.run(process.execPath, ...args);
   }
 
-  /** Runs the built command line. */
+  /** Runs the built command line, in a process that is already warm unless the project needs a new one. */
   cli(...args: string[]) {
-    return this.node(join(CHECKOUT, 'dist/src/cli/main.js'), ...args);
+    const hasEsModules = this.has('package.json') && /"type":\s*"module"/.test(this.read('package.json'));
+    if (hasEsModules || this.env.NODE_OPTIONS) return this.spawnCli(...args);
+    return runInHost({ main: CLI, args, cwd: this.root, env: environmentWith(this.env) });
+  }
+
+  /** Runs the built command line in a new process, for tests of its pipes, its start or its end. */
+  spawnCli(...args: string[]) {
+    return this.node(CLI, ...args);
   }
 
   /** Runs the command line where no file may grow beyond this many blocks, so that a write stops midway. */
   cliWithFileLimit(blocks: number, ...args: string[]) {
-    const command = [process.execPath, join(CHECKOUT, 'dist/src/cli/main.js'), ...args];
+    const command = [process.execPath, CLI, ...args];
     return this.run('sh', '-c', `ulimit -f ${blocks} && exec "$@"`, 'sh', ...command);
   }
 
@@ -110,7 +122,7 @@ export class UserProject {
     this.write({
       'spy.cjs': `process.on('exit', () => require('fs').writeFileSync('loaded.txt', ${list}));`,
     });
-    succeeded(await this.node('--require', './spy.cjs', join(CHECKOUT, 'dist/src/cli/main.js'), ...args));
+    succeeded(await this.node('--require', './spy.cjs', CLI, ...args));
     return this.read('loaded.txt');
   }
 

@@ -23,7 +23,10 @@ const SETTINGS = JSON.stringify([OPTIONS, require('@swc/core/package.json').vers
 
 function compile(filename) {
   const source = fs.readFileSync(filename, 'utf8');
-  const cached = join(CACHE, createHash('sha256').update(`${SETTINGS}\0${filename}\0${source}`).digest('hex'));
+  const cached = join(
+    CACHE,
+    createHash('sha256').update(`${SETTINGS}\0${filename}\0${source}`).digest('hex'),
+  );
   if (fs.existsSync(cached)) return fs.readFileSync(cached, 'utf8');
   const { code } = require('@swc/core').transformSync(source, { ...OPTIONS, filename });
   // Renamed into place, so that another worker never reads half a file.

@@ -1,0 +1,40 @@
+import { fork, type ChildProcess } from 'node:child_process';
+import type { Command, Reply } from './command-host';
+import type { Run } from './project';
+
+let idleHost: ChildProcess | undefined;
+let previous: Promise<unknown> = Promise.resolve();
+
+function startHost() {
+  return fork(require.resolve('./command-host'), {
+    execArgv: ['--require', require.resolve('./register.cjs')],
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
+}
+
+async function send(command: Command): Promise<Run> {
+  const host = idleHost ?? startHost();
+  idleHost = undefined;
+  host.ref();
+  host.channel?.ref();
+  const { reusable, ...run } = await new Promise<Reply>((resolve, reject) => {
+    host.once('message', resolve).once('error', reject);
+    host.once('exit', (code, signal) =>
+      reject(new Error(`The command's host ended with ${code ?? signal}.`)),
+    );
+    host.send(command);
+  }).finally(() => ['message', 'error', 'exit'].forEach((event) => host.removeAllListeners(event)));
+  // An idle host does not keep the tests running, and ends when they do.
+  host.unref();
+  host.channel?.unref();
+  if (reusable) idleHost = host;
+  else host.kill('SIGKILL');
+  return run;
+}
+
+/** Runs a command in the process of command-host.ts, which the tests of one mocha worker share. */
+export function runInHost(command: Command): Promise<Run> {
+  const run = previous.then(() => send(command));
+  previous = run.catch(() => undefined);
+  return run;
+}
