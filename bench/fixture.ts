@@ -8,7 +8,7 @@ import { stronglyConnectedComponents } from '../src/database/components';
 import { atTime } from '../src/model/clock';
 import type { Plan, PlainRows } from '../src/model/plan';
 import type { DialectName } from '../src/model/semantics';
-import { solve } from '../src/plan/solve';
+import { solve } from '../src/solve/solve';
 import { fingerprintOf } from '../src/project/fingerprint';
 import { writePlanFile } from '../src/project/plan-file';
 import { DEFAULT_SETTINGS } from '../src/project/settings';

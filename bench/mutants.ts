@@ -9,7 +9,7 @@ import { isScenario } from '../decorators/scenario';
 import example from '../ormconfig';
 import { connect } from '../src/database/connect';
 import { countRows, type Plan } from '../src/model/plan';
-import { solve } from '../src/plan/solve';
+import { solve } from '../src/solve/solve';
 import { writePlanFile } from '../src/project/plan-file';
 import { DEFAULT_SETTINGS } from '../src/project/settings';
 import { toStore } from '../src/project/up-to-date';

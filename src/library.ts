@@ -43,7 +43,7 @@ async function withPlan<Answer>(
   const { checkConfig } = require('./project/config-schema') as typeof import('./project/config-schema');
   const { connect } = require('./database/connect') as typeof import('./database/connect');
   const { readSuite } = require('./read/suite') as typeof import('./read/suite');
-  const solver = require('./plan/solve') as typeof import('./plan/solve');
+  const solver = require('./solve/solve') as typeof import('./solve/solve');
   const { columns, keep, timeLimit, strategy, seed, locale, boundary, jobs } = checkConfig(rest);
   const connection = await connect(dataSource, access);
   try {

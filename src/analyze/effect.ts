@@ -73,8 +73,7 @@ export function effectOf(change: 'insert' | 'delete', table: string, step: Step)
   return change === 'insert' ? effect : REVERSED[effect];
 }
 
-/** Whether the step may stop holding after the change. */
-export function mayBreak(change: 'insert' | 'delete', table: string, step: Step): boolean {
-  const effect = effectOf(change, table, step);
-  return effect !== 'none' && effect !== 'helps';
+/** Whether the step may stop holding after such changes to these tables. */
+export function mayBreak(change: 'insert' | 'delete', tables: Iterable<string>, step: Step): boolean {
+  return [...tables].some((table) => !['none', 'helps'].includes(effectOf(change, table, step)));
 }

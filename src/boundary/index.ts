@@ -4,12 +4,11 @@ import { DAY, HOUR, SECOND } from '../model/domain';
 import { floorTo } from '../model/plain';
 import type { Boundaries, Group, Plan } from '../model/plan';
 import { byName } from '../plan/finish';
-import type { SolveOptions } from '../plan/solve';
+import type { Solve, SolveOptions } from '../plan/make-plan';
 import { grantTargets } from './choose';
 import { grantedIn } from './granted';
 import { targetsOf, type BoundaryTarget } from './targets';
 
-type Solve = (model: Model, options: SolveOptions) => Promise<Plan>;
 type BoundaryTargets = ReadonlyMap<Case, readonly BoundaryTarget[]>;
 
 /** The published method fixes the rows that each search hits, which leaves no way to add a search. */

@@ -52,7 +52,7 @@ async function exportState(project: Project, flags: ExportFlags): Promise<void> 
   const group = chooseGroup(plan, model, flags);
   if (!group) {
     const unsolved = plan.unsolved.find(({ name }) => name === flags.case);
-    say(unsolved ? describeUnsolved(unsolved, model) : summarize(plan, model));
+    say(unsolved ? describeUnsolved(unsolved, plan, model) : summarize(plan, model));
     process.exitCode = EXIT.failed;
     return;
   }

@@ -18,8 +18,8 @@ const SCRIPT = 'seed:scenarios';
 async function solveFirstPlan(dataSource: string): Promise<void> {
   try {
     await withProject({ files: [], dataSource }, {}, async (project) => {
-      const { unsolved } = await ensurePlan(project, {});
-      for (const each of unsolved) say(describeUnsolved(each, project.model));
+      const plan = await ensurePlan(project, {});
+      for (const each of plan.unsolved) say(describeUnsolved(each, plan, project.model));
     });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -39,6 +39,7 @@ export function projectCommand(program: Command, name: string, description: stri
     .option('--no-boundary', 'do not, whatever the config says')
     .option('--jobs <number>', 'solvers that run at once (default: one a core)', wholeNumber(1))
     .option('--time-limit <seconds>', 'stop with the best plan so far', seconds)
+    .option('--no-construct', 'leave every case to MiniZinc, which is slower')
     .option('--emit-mzn <folder>', 'save the MiniZinc models')
     .option('--minizinc <path>', 'use this native MiniZinc instead of the built-in one')
     .option('--solver <name>', 'the MiniZinc solver, such as gecode or chuffed')

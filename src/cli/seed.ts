@@ -32,7 +32,7 @@ async function seed(project: Project, flags: SeedFlags): Promise<void> {
   const only = flags.case !== undefined || flags.group !== undefined;
   const unsolved = plan.unsolved.find(({ name }) => name === flags.case);
   if (!only) say(summarize(plan, model));
-  if (unsolved) say(describeUnsolved(unsolved, model));
+  if (unsolved) say(describeUnsolved(unsolved, plan, model));
   if (!group || (!only && hasFailures(plan, model))) process.exitCode = EXIT.failed;
   if (!group) {
     save();

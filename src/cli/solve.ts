@@ -90,18 +90,11 @@ async function updatePlan(project: Project, flags: SolveFlags): Promise<Plan> {
   return plan;
 }
 
-/** Where the solver is sure to be needed, it gets ready on another core while the project is read. */
-function startSolverEarly({ json, fresh, minizinc, solver }: SolveFlags): void {
-  if ((json || fresh) && minizinc === undefined && solver === undefined)
-    (require('../minizinc/run/wasm') as typeof import('../minizinc/run/wasm')).warmUp();
-}
-
 export function registerSolve(program: Command): void {
   filesArgument(projectCommand(program, 'solve', 'write the plan; changes no database'))
     .option('--json', 'print the result instead; neither reads nor writes a plan')
     .addOption(new Option('--check', 'exit 1 if the plan is out of date').conflicts(['json', 'fresh']))
     .option('--fresh', 'solve from nothing, keeping no part of the old plan')
-    .hook('preAction', (command) => startSolverEarly(command.opts()))
     .action((files: string[], flags: SolveFlags) =>
       withProject({ ...flags, files }, { wholePlan: !flags.json }, async (project) => {
         const getPlan = flags.json ? printResult : flags.check ? checkPlan : updatePlan;

@@ -55,7 +55,8 @@ function whyLater(
   if (options.strategy === 'per-case')
     return Promise.resolve(['The strategy is per-case, which gives every case a state of its own.']);
   const { whyApart } = require('./sharing') as typeof import('./sharing');
-  const { assuming, hasAssumptions } = require('../plan/assumptions') as typeof import('../plan/assumptions');
+  const { assuming, hasAssumptions } =
+    require('../solve/assumptions') as typeof import('../solve/assumptions');
   // Cases share a state only under the assumed rules too.
   const assumed = assuming(model, model.cases);
   const now = options.now ?? BigInt(Date.now());

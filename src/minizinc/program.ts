@@ -1,23 +1,24 @@
 import type { Inputs, State } from '../model/state';
-import { EncodingContext } from './encode/context';
+import type { Budget } from './budget';
 import type { Answer } from './encode/cells';
 import { Conditions } from './encode/conditions';
+import { EncodingContext } from './encode/context';
 import { StateEncoding } from './encode/state';
-import { render, type Decision } from './terms/render';
-import { maxOf, Terms, type Bool, type Int, type Term } from './terms/terms';
+import type { ProblemContext, Part, StateProblem } from './state-problem';
+import { writeFlatZinc, type Branching } from './terms/flatzinc';
+import { maxOf, Terms, type Bool, type Int } from './terms/terms';
 import { Witnesses } from './terms/witnesses';
-import type { Context, Part, StateProblem } from './state-problem';
 
-/** Something to make true in at least one of several worlds. */
+/** Something to make true in at least one of several states. */
 export interface SoftConstraint {
   readonly label: string;
-  /** For each world that will do, the parts that must hold in it. */
+  /** For each state that will do, the parts that must hold in it. */
   readonly choices: readonly { readonly problem: StateProblem; readonly parts: readonly Part[] }[];
-  /** A task's answer is of use only if all its required wishes come true. */
+  /** A task is solved only if all its required constraints hold. */
   readonly required: boolean;
 }
 
-/** Grant as many wishes as possible, and then add as few rows as possible. */
+/** Meet as many of the constraints as possible, and then add as few rows as possible. */
 export interface Task {
   readonly problems: readonly StateProblem[];
   readonly constraints: readonly SoftConstraint[];
@@ -28,165 +29,175 @@ export interface Solution {
     StateProblem,
     { readonly state: State; readonly inputs: ReadonlyMap<Part, Inputs> }
   >;
+  /** The constraints that hold, each with a state that it holds in. */
   readonly granted: ReadonlyMap<SoftConstraint, StateProblem>;
 }
 
-export interface EncodedTask {
-  /** Whether the values on offer were enough for the lack of a solution to be a proof. */
-  readonly complete: boolean;
-  /** `none` if the required wishes did not all come true; `unusable` if the answer cannot be spelled out. */
-  readonly read: (values: readonly number[]) => Solution | 'none' | 'unusable';
-}
+/** `unsolved`: some required constraint does not hold. `unusable`: the copies of a row ran out of keys. */
+type Decoded = Solution | 'unsolved' | 'unusable';
 
-interface Encoded extends Pick<EncodedTask, 'complete'> {
-  readonly score: Int;
-  readonly decisions: readonly Decision[];
-  readonly read: (answer: Answer, holds: (flag: Bool) => boolean) => ReturnType<EncodedTask['read']>;
+export interface EncodedTask {
+  /** Whether the candidate values lose no solution. See `CandidateDomain`. */
+  readonly complete: boolean;
+  readonly read: (values: readonly number[]) => Decoded;
 }
 
 /** The objective must fit the solver's integers. */
 const SCORE_LIMIT = 2 ** 28;
 
-function variables(values: readonly (Int | Bool)[]): Term[] {
-  return values.filter((value): value is Term => typeof value === 'object' && value.op === 'variable');
-}
+/** One task's share of a model. */
+class TaskEncoding {
+  private readonly terms: Terms;
+  /** Guards the required constraints, so that a task with no solution leaves the model's other tasks solvable. */
+  private readonly solved: Bool;
+  private readonly witnesses: Witnesses;
+  private readonly states = new Map<StateProblem, StateEncoding>();
+  private readonly constraints;
 
-function encodeTask(
-  { problems, constraints }: Task,
-  context: Context,
-  conditions: Conditions,
-  name: string,
-  scoreLimit: number,
-): Encoded {
-  const { terms } = conditions;
-  const inUse = terms.flag(`${name} solved`);
-  const witnesses = new Witnesses(terms, name);
-  const choices = constraints.flatMap((constraint) => constraint.choices);
-  const models = new Map(
-    problems.map((problem, at) => {
+  constructor(
+    { problems, constraints }: Task,
+    context: ProblemContext,
+    conditions: Conditions,
+    private readonly name: string,
+  ) {
+    const terms = (this.terms = conditions.terms);
+    this.solved = terms.flag(`${name} solved`);
+    this.witnesses = new Witnesses(terms, name);
+    const choices = constraints.flatMap((constraint) => constraint.choices);
+    for (const [at, problem] of problems.entries()) {
       terms.comment('');
       terms.comment(`===== Problem ${name}, state ${at + 1} =====`);
       const parts = new Set(choices.flatMap((choice) => (choice.problem === problem ? choice.parts : [])));
-      return [
+      const encoding = new EncodingContext(
+        context,
         problem,
-        new StateEncoding(
-          new EncodingContext(context, problem, [...parts], conditions, `${name}s${at + 1}`, inUse),
-        ),
-      ];
-    }),
-  );
-  const encoded = constraints.map((constraint, number) => {
-    terms.comment('');
-    terms.comment(`${constraint.required ? 'Required' : 'Wanted'}: ${constraint.label}`);
-    const places = constraint.choices.map(({ problem, parts }) => {
-      for (const { text } of parts.flatMap(({ steps }) => steps)) terms.comment(`  ${text}`);
-      const holds = terms.and([inUse, ...parts.map((part) => models.get(problem)?.holds(part) ?? false)]);
-      if (holds === false) return { problem, flag: false, own: [] };
-      const flag =
-        constraint.required && constraint.choices.length === 1
-          ? inUse
-          : terms.flag(`${name} case${number + 1} in s${problems.indexOf(problem) + 1}`);
-      return { problem, flag, own: witnesses.require(flag, holds) };
-    });
-    const anywhere = terms.or(places.map(({ flag }) => flag));
-    const granted = constraint.required
-      ? inUse
-      : places.length === 1 || anywhere === false
-        ? anywhere
-        : terms.flag(`${name} case${number + 1}`);
-    terms.require(terms.implies(granted, anywhere));
-    return { constraint, places, granted };
-  });
+        [...parts],
+        conditions,
+        `${name}s${at + 1}`,
+        this.solved,
+      );
+      this.states.set(problem, new StateEncoding(encoding));
+    }
+    this.constraints = constraints.map((constraint, at) => this.add(constraint, `${name} case${at + 1}`));
+  }
 
-  const sizes = [...models.values()].flatMap((model) => model.sizes);
-  const flags = [
-    inUse,
-    ...encoded.filter(({ constraint }) => !constraint.required).map(({ granted }) => granted),
-  ];
-  const rows = terms.sum([...models.values()].map(({ rowCount }) => rowCount));
-  // With counts in the millions, the ranks of the slots' weights must do for the rows.
-  const cost = maxOf(rows) * (flags.length + 1) < scoreLimit ? rows : terms.sum(sizes);
-  const score = terms.sum([
-    ...flags.map((flag) => terms.times(maxOf(cost) + 1, terms.count(flag))),
-    terms.times(-1, cost),
-  ]);
-  const oneByOne = encoded.filter(({ places }) => places.some(({ own }) => own.length > 0));
-  const decisions: Decision[] = [
-    {
-      variables: variables(
-        flags.filter((flag) => flag === inUse || !oneByOne.some(({ granted }) => granted === flag)),
-      ),
-      prefer: 'indomain_max',
-    },
-    ...oneByOne.flatMap(({ granted, places }): Decision[] => [
-      { variables: variables([granted]), prefer: 'indomain_max' },
+  get complete(): boolean {
+    return [...this.states.values()].every(({ encoding }) => encoding.complete);
+  }
+
+  /** One more constraint that holds outweighs any number of rows. */
+  score(limit: number): Int {
+    const { terms } = this;
+    const states = [...this.states.values()];
+    const wanted = new Set([this.solved, ...this.constraints.map(({ holds }) => holds)]);
+    const rows = terms.sum(states.map(({ rowCount }) => rowCount));
+    // Millions of rows would overflow the score. The variables that their number grows with then stand in for it.
+    const cost =
+      maxOf(rows) * (wanted.size + 1) < limit ? rows : terms.sum(states.flatMap(({ sizes }) => sizes));
+    const gain = terms.sum([...wanted].map((flag) => terms.count(flag)));
+    return terms.sum([terms.times(maxOf(cost) + 1, gain), terms.times(-1, cost)]);
+  }
+
+  /** The search makes constraints hold, each in its first state and on the first rows that suit it, and then adds few rows. */
+  branchings(): Branching[] {
+    const counts = (flags: readonly Bool[]): Int[] => flags.map((flag) => this.terms.count(flag));
+    const witnessed = this.constraints.filter(({ choices }) =>
+      choices.some(({ witnesses }) => witnesses.length > 0),
+    );
+    const plain = this.constraints.filter((each) => !witnessed.includes(each)).map(({ holds }) => holds);
+    return [
+      { variables: counts([...new Set([this.solved, ...plain])]), prefer: 'indomain_max' },
+      ...witnessed.flatMap(({ holds, choices }): Branching[] => {
+        const laterStates = counts(choices.slice(1).map(({ chosen }) => chosen)).reverse();
+        return [
+          { variables: counts([holds]), prefer: 'indomain_max' },
+          {
+            variables: [...laterStates, ...choices.flatMap(({ witnesses }) => witnesses)],
+            prefer: 'indomain_min',
+          },
+        ];
+      }),
+      { variables: this.witnesses.nested(), prefer: 'indomain_min' },
       {
-        variables: variables(
-          places
-            .slice(1)
-            .map(({ flag }) => flag)
-            .reverse(),
-        ),
+        variables: [...this.states.values()].flatMap(({ sizes }) => sizes).reverse(),
         prefer: 'indomain_min',
       },
-      { variables: variables(places.flatMap(({ own }) => own)), prefer: 'indomain_min' },
-    ]),
-    { variables: variables(witnesses.nested()), prefer: 'indomain_min' },
-    { variables: variables(sizes.toReversed()), prefer: 'indomain_min' },
-  ];
+    ];
+  }
 
-  const read: Encoded['read'] = (answer, holds) => {
-    if (!holds(inUse)) return 'none';
-    const solved = new Map<StateProblem, { state: State; inputs: ReadonlyMap<Part, Inputs> }>();
-    for (const [problem, model] of models) {
-      const state = model.readState(answer);
+  read(answer: Answer): Decoded {
+    const isSet = (flag: Bool): boolean => answer(this.terms.count(flag)) === 1;
+    if (!isSet(this.solved)) return 'unsolved';
+    const problems = new Map<StateProblem, { state: State; inputs: ReadonlyMap<Part, Inputs> }>();
+    for (const [problem, encoding] of this.states) {
+      const state = encoding.readState(answer);
       if (!state) return 'unusable';
-      solved.set(problem, { state, inputs: model.readInputs(answer) });
+      problems.set(problem, { state, inputs: encoding.readInputs(answer) });
     }
-    const granted = encoded.flatMap(({ constraint, places }) =>
-      places
-        .filter(({ flag }) => holds(flag))
-        .slice(0, 1)
-        .map(({ problem }) => [constraint, problem] as const),
-    );
-    return { problems: solved, granted: new Map(granted) };
-  };
-  return {
-    score,
-    decisions,
-    read,
-    complete: [...models.values()].every(({ encoding }) => encoding.complete),
-  };
+    const granted = new Map<SoftConstraint, StateProblem>();
+    for (const { constraint, choices } of this.constraints) {
+      const choice = choices.find(({ chosen }) => isSet(chosen));
+      if (choice) granted.set(constraint, choice.problem);
+    }
+    return { problems, granted };
+  }
+
+  private add(constraint: SoftConstraint, name: string) {
+    const { terms, solved } = this;
+    const { required, label } = constraint;
+    terms.comment('');
+    terms.comment(`${required ? 'Required' : 'Wanted'}: ${label}`);
+    const choices = constraint.choices.map(({ problem, parts }, at) => {
+      const state = this.states.get(problem);
+      if (!state) throw new Error(`${label} names a state that task ${this.name} lacks`);
+      for (const { text } of parts.flatMap(({ steps }) => steps)) terms.comment(`  ${text}`);
+      const condition = terms.and([solved, ...parts.map((part) => state.holds(part))]);
+      if (condition === false) return { problem, chosen: false, witnesses: [] };
+      const chosen =
+        required && constraint.choices.length === 1 ? solved : terms.flag(`${name} choice${at + 1}`);
+      return { problem, chosen, witnesses: this.witnesses.require(chosen, condition) };
+    });
+    const anywhere = terms.or(choices.map(({ chosen }) => chosen));
+    const holds = required ? solved : choices.length === 1 ? anywhere : terms.flag(name);
+    terms.require(terms.implies(holds, anywhere));
+    return { constraint, choices, holds };
+  }
 }
 
-/** Independent tasks as one MiniZinc model, since each call of the solver has a fixed cost. */
-export function encode(tasks: readonly Task[], context: Context): { text: string; tasks: EncodedTask[] } {
-  const terms = new Terms();
+/** Independent tasks as one model, since each call of the solver has a fixed cost. */
+export function encode(
+  tasks: readonly Task[],
+  context: ProblemContext,
+  budget?: Budget,
+): { text: string; tasks: EncodedTask[] } {
+  const terms = new Terms(budget);
   const conditions = new Conditions(terms);
   terms.comment(
     'Rows and inputs for test cases. A column or an input picks its value by number from the list above it.',
   );
-  const encoded = tasks.map((task, at) =>
-    encodeTask(task, context, conditions, `p${at + 1}`, SCORE_LIMIT / tasks.length),
+  const encodings = tasks.map((task, at) => new TaskEncoding(task, context, conditions, `p${at + 1}`));
+  const variables = terms.statements.flatMap((each) =>
+    typeof each === 'object' && 'declare' in each ? each.declare : [],
   );
-
-  const declared = terms.lines.flatMap((line) =>
-    typeof line === 'object' && 'declare' in line ? [line.declare] : [],
-  );
-  const positions = new Map(declared.map((variable, at) => [variable, at]));
-  const text = render({
-    lines: terms.lines,
-    decisions: encoded.flatMap(({ decisions }) => decisions),
-    maximize: terms.sum(encoded.map(({ score }) => score)),
-    answer: declared,
+  const text = writeFlatZinc({
+    statements: terms.statements,
+    branchings: encodings.flatMap((encoding) => encoding.branchings()),
+    maximize: terms.sum(encodings.map((encoding) => encoding.score(SCORE_LIMIT / tasks.length))),
+    answer: variables,
   });
-  const reader = ({ read, complete }: Encoded): EncodedTask => ({
-    complete,
-    read: (values) => {
-      const answer: Answer = (value) =>
-        typeof value === 'number' ? value : (values[positions.get(value) ?? -1] ?? 0);
-      return read(answer, (flag) => (typeof flag === 'boolean' ? flag : answer(flag) === 1));
-    },
-  });
-  return { text, tasks: encoded.map(reader) };
+  const positions = new Map<Int, number>(variables.map((variable, at) => [variable, at]));
+  const answerFrom =
+    (values: readonly number[]): Answer =>
+    (variable) => {
+      const value = typeof variable === 'number' ? variable : values[positions.get(variable) ?? -1];
+      if (value === undefined) throw new Error("The solver's answer lacks a variable");
+      return value;
+    };
+  return {
+    text,
+    tasks: encodings.map((each) => ({
+      complete: each.complete,
+      read: (values) => each.read(answerFrom(values)),
+    })),
+  };
 }

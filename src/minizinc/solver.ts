@@ -1,57 +1,72 @@
+import type { Limit } from './budget';
 import { encode, type EncodedTask, type Solution, type Task } from './program';
-import type { SearchLimits } from './run/engine';
+import type { Outcome } from './run/engine';
 import type { Pool } from './run/pool';
-import type { Context } from './state-problem';
+import type { ProblemContext } from './state-problem';
 
 export type Verdict =
   | ({ readonly kind: 'solved' } & Solution)
-  /** The required wishes cannot all come true in these worlds. `complete`: nor with any other values. */
+  /** The required constraints cannot all hold within these bounds. `complete`: nor with any other values. */
   | { readonly kind: 'impossible'; readonly complete: boolean }
-  | { readonly kind: 'undecided' }
+  /** A longer time limit can help only if `limit` is `time`. */
+  | { readonly kind: 'undecided'; readonly limit: Limit }
   | { readonly kind: 'crashed'; readonly message: string };
 
-export interface Call extends SearchLimits {
+export interface Call {
+  /** How many dead ends the search may meet. */
+  readonly effort: number;
   /** Names the saved model. */
   readonly label: string;
-
-  /** Whether a task that the search did not settle is worth a call of its own. */
+  /** Whether a task that ran out of effort in a batch is tried again in a smaller one. */
   readonly insist?: boolean;
+}
+
+/**
+ * A task is impossible only after an exhaustive search. Tasks share no variable, and the objective gains from solving
+ * each, so an optimum that leaves one unsolved shows that it has no solution. A model with no solution at all shows
+ * that only if it holds a single task, since any of them might be the cause.
+ */
+function verdictOf(outcome: Outcome, task: EncodedTask | undefined, isOnlyTask: boolean): Verdict {
+  if (outcome.status === 'crashed') return { kind: 'crashed', message: outcome.message };
+  const solution = outcome.answer && task?.read(outcome.answer);
+  if (typeof solution === 'object') return { kind: 'solved', ...solution };
+  if (outcome.status === 'stopped') return { kind: 'undecided', limit: outcome.limit };
+  return task && (solution === 'unsolved' || (solution === undefined && isOnlyTask))
+    ? { kind: 'impossible', complete: task.complete }
+    : { kind: 'undecided', limit: 'effort' };
 }
 
 /** Solves tasks, several to a call. */
 export class Solver {
   constructor(
-    readonly context: Context,
+    readonly context: ProblemContext,
     readonly pool: Pool,
   ) {}
 
-  /** One verdict for each task. A task that crashes the solver does not take the others with it. */
+  /** One verdict for each task. A task that crashes the solver, or is too large, does not take the others with it. */
   async solve(tasks: readonly Task[], call: Call): Promise<Verdict[]> {
     if (tasks.length === 0) return [];
     let encoded: readonly EncodedTask[] = [];
-    const outcome = await this.pool.run(call.label, call, () => {
-      const program = encode(tasks, this.context);
+    const outcome = await this.pool.run(call.label, call.effort, (budget) => {
+      const program = encode(tasks, this.context, budget);
       encoded = program.tasks;
       return program.text;
     });
-    const verdicts = tasks.map((_, at): Verdict => {
-      if (outcome.status === 'crashed') return { kind: 'crashed', message: outcome.message };
-      const settled = outcome.status === 'finished' && outcome.complete;
-      const task = encoded[at];
-      const solution = outcome.answer && task ? task.read(outcome.answer) : undefined;
-      if (typeof solution === 'object') return { kind: 'solved', ...solution };
-      const impossible = settled && (solution === 'none' || (solution === undefined && tasks.length === 1));
-      return impossible ? { kind: 'impossible', complete: task?.complete ?? false } : { kind: 'undecided' };
-    });
-    const again = tasks.filter(
-      (_, at) => verdicts[at]?.kind === 'crashed' || (call.insist && verdicts[at]?.kind === 'undecided'),
+    const results = tasks.map((task, at) => ({
+      task,
+      verdict: verdictOf(outcome, encoded[at], tasks.length === 1),
+    }));
+    const again = results.filter(
+      ({ verdict }) =>
+        tasks.length > 1 &&
+        (verdict.kind === 'crashed' ||
+          (verdict.kind === 'undecided' &&
+            verdict.limit !== 'time' &&
+            (call.insist || verdict.limit === 'size'))),
     );
-    if (tasks.length === 1 || again.length === 0 || this.pool.isOutOfTime()) return verdicts;
     const middle = Math.ceil(again.length / 2);
-    const halves = await Promise.all(
-      [again.slice(0, middle), again.slice(middle)].map((half) => this.solve(half, call)),
-    );
-    const retried = halves.flat();
-    return tasks.map((task, at) => retried[again.indexOf(task)] ?? verdicts[at] ?? { kind: 'undecided' });
+    const halves = [again.slice(0, middle), again.slice(middle)].map((half) => half.map(({ task }) => task));
+    const retried = (await Promise.all(halves.map((half) => this.solve(half, call)))).flat();
+    return results.map((result) => retried[again.indexOf(result)] ?? result.verdict);
   }
 }

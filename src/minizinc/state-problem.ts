@@ -1,13 +1,11 @@
 import type { Input, Search, Step } from '../model/case';
 import type { Field, Value } from '../model/domain';
-import type { Constant } from '../model/expression';
-import type { Source } from '../model/query';
 import type { Setting } from '../model/reading';
 import type { Schema } from '../model/schema';
 import type { State } from '../model/state';
 
 /** What stays the same across all models of one solve. */
-export interface Context {
+export interface ProblemContext {
   readonly schema: Schema;
   readonly setting: Setting;
   /** The columns of a table that the solver decides. The rest are filled in afterwards. */
@@ -22,30 +20,14 @@ export interface Part {
   readonly steps: readonly Step[];
 }
 
-export interface Tie {
-  readonly source: Source;
-  readonly column: string;
-}
-
-/** A row that is planned ahead, for searches that need just one hit and can all have it there. */
-export interface PlannedRow {
-  /** The searches' sources, which are then not tried on the table's other slots. */
-  readonly sources: readonly Source[];
-  /** The values that they ask for by equality. */
-  readonly values: ReadonlyMap<string, Constant>;
-  /** The columns that they join to the key of another source's lane. */
-  readonly ties: ReadonlyMap<string, Tie>;
-}
-
 /** The rows that the solver may add to a table. */
 export interface TableBounds {
   readonly slots: number;
-  readonly plannedRows?: readonly PlannedRow[];
   /** A slot may also stand for this many rows that differ only in their keys. Ascending, from 2 up. */
   readonly weights?: readonly number[];
 }
 
-/** Loosens a world so that, if it has no solution, no state of any size has. See `plan/proof-size.ts`. */
+/** Loosens a problem so that, if it has no solution, no state of any size has. See `plan/proof-size.ts`. */
 export interface Relaxation {
   /** For each table, how many of the first slots must obey its foreign keys. */
   readonly supported: ReadonlyMap<string, number>;
@@ -61,10 +43,10 @@ export interface StateProblem {
   readonly base: State;
   readonly open: ReadonlyMap<string, TableBounds>;
   /**
-   * `near` offers natural values close to the conditions' constants, which is quick and nearly
+   * `reduced` offers natural values close to the conditions' constants, which is quick and nearly
    * always enough. `full` offers a value for every way that the conditions can turn out.
    */
-  readonly reach: 'near' | 'full';
+  readonly domains: 'reduced' | 'full';
   readonly relaxation?: Relaxation;
   /** For the published method: the slots that each search hits, from the first up to the second. */
   readonly arrangement?: ReadonlyMap<Search, readonly [number, number]>;

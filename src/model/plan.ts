@@ -25,6 +25,9 @@ export interface Unsolved {
   readonly detail: string;
 }
 
+/** Starts the `detail` of a case that the solver crashed on. Plans store no other sign of that, so it must not change. */
+export const CRASH = 'the solver crashed';
+
 export type Strategy = 'shared' | 'halving' | 'per-case';
 
 /** What `--boundary` achieved. */
@@ -68,4 +71,11 @@ export function countRows(group: Pick<Group, 'rows'>): number {
 
 export function timeoutsIn({ unsolved }: Plan): Unsolved[] {
   return unsolved.filter(({ reason }) => reason === 'timeout');
+}
+
+/** What to do about a `timeout`. More time helps only if a limit on time was reached. */
+export function timeoutFix({ cutShort }: Pick<Plan, 'cutShort'>): string {
+  return cutShort
+    ? 'Solve again with a longer --time-limit.'
+    : 'Make it easier: narrow the ranges of what it computes with, lower its counts, or split it in two.';
 }

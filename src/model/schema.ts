@@ -115,3 +115,8 @@ export function columnOf(table: Table, name: string): Column {
 export function keysOf(table: Table): readonly Unique[] {
   return table.primaryKey.length > 0 ? [{ columns: table.primaryKey }, ...table.uniques] : table.uniques;
 }
+
+/** The table's checks, and the conditions of its partial uniques. */
+export function conditionsOf({ checks, uniques }: Table): Expr[] {
+  return [...checks.map(({ condition }) => condition), ...uniques.flatMap(({ where }) => where ?? [])];
+}

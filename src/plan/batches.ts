@@ -1,12 +1,11 @@
 import type { Task } from '../minizinc/program';
-import type { SearchLimits } from '../minizinc/run/engine';
 import type { TableBounds, StateProblem } from '../minizinc/state-problem';
 import { searchesOf } from '../model/case';
-import { groupBy } from '../model/memo';
 import { rowsOf } from '../model/state';
 
 /** Tasks for one call of the solver. */
-export interface Batch extends SearchLimits {
+export interface Batch {
+  readonly effort: number;
   readonly tasks: readonly Task[];
 }
 
@@ -16,10 +15,6 @@ const EFFORT_PER_TABLE = 60;
 
 function tableBoundsOf({ problems }: Task): TableBounds[] {
   return problems.flatMap(({ open }) => [...open.values()]);
-}
-
-function hasPlannedRows({ plannedRows = [] }: TableBounds): boolean {
-  return plannedRows.length > 0;
 }
 
 /** About how many row conditions a task comes to. */
@@ -33,9 +28,7 @@ export function weightOf({ problems, constraints }: Task): number {
     .flatMap(({ choices }) => choices)
     .flatMap(({ problem, parts }) =>
       searchesOf(parts.flatMap(({ steps }) => steps)).flatMap(({ query }) =>
-        query.from.map(({ table }, at) =>
-          at === 0 && problem.open.get(table)?.plannedRows?.length ? 2 : size(problem, table),
-        ),
+        query.from.map(({ table }) => size(problem, table)),
       ),
     )
     .reduce((sum, rows) => sum + rows, slots + 10);
@@ -56,10 +49,8 @@ function spread(tasks: readonly Task[]): Task[][] {
 
 /** Spreads tasks over calls by their weight alone, so that the plan does not depend on the number of cores. */
 export function batchesOf(tasks: readonly Task[], effort: number): Batch[] {
-  return [...groupBy(tasks, (task) => tableBoundsOf(task).some(hasPlannedRows))].flatMap(([direct, alike]) =>
-    spread(alike).map((batch) => {
-      const searched = batch.flatMap(tableBoundsOf).filter((each) => each.slots > 0 && !hasPlannedRows(each));
-      return { tasks: batch, direct, effort: effort + EFFORT_PER_TABLE * searched.length };
-    }),
-  );
+  return spread(tasks).map((batch) => {
+    const searched = batch.flatMap(tableBoundsOf).filter(({ slots }) => slots > 0);
+    return { tasks: batch, effort: effort + EFFORT_PER_TABLE * searched.length };
+  });
 }

@@ -1,5 +1,5 @@
 import { Members } from '../minizinc/domains/classes';
-import type { Context } from '../minizinc/state-problem';
+import type { ProblemContext } from '../minizinc/state-problem';
 import { expressionsOf, type Case } from '../model/case';
 import { demandsOf } from '../model/demands';
 import type { Field, Plain, Value } from '../model/domain';
@@ -30,7 +30,7 @@ export class ClockBound {
   constructor(
     cases: readonly Case[],
     state: State,
-    private readonly context: Context,
+    private readonly context: ProblemContext,
   ) {
     const { schema, setting } = context;
     const parts = cases.map(({ inputs, steps }) => ({
@@ -44,7 +44,7 @@ export class ClockBound {
     const open = new Map([...state.keys()].map((name) => [name, { slots: 1 }]));
     for (const { members, atoms } of new Members(
       context,
-      { base: new Map(), open, reach: 'near' },
+      { base: new Map(), open, domains: 'reduced' },
       parts,
     ).classes()) {
       const leaves = atoms.flatMap((atom) => nodes(atom));

@@ -1,9 +1,9 @@
+import { analyze } from '../analyze/analyze';
 import type { Part } from '../minizinc/state-problem';
-import { expressionsOf, searchesOf } from '../model/case';
-import { nodes, type Expr } from '../model/expression';
 import { entry, memo } from '../model/memo';
 import {
   columnOf,
+  conditionsOf,
   keysOf,
   tableOf,
   type Column,
@@ -12,23 +12,8 @@ import {
   type Table,
 } from '../model/schema';
 
-function columnsIn(expr: Expr): { alias: string; column: string }[] {
-  return nodes(expr).filter((node) => node.kind === 'column');
-}
-
-const searchedColumns = memo((part: Part) =>
-  searchesOf(part.steps).flatMap((search) => {
-    const tables = new Map(search.query.from.map(({ alias, table }) => [alias, table]));
-    return expressionsOf(search)
-      .flatMap(columnsIn)
-      .map(({ alias, column }) => ({ table: tables.get(alias) ?? '', column }));
-  }),
-);
-
 const checkedColumns = memo((table: Table) =>
-  [...table.checks.map(({ condition }) => condition), ...table.uniques.flatMap(({ where }) => where ?? [])]
-    .flatMap(columnsIn)
-    .map(({ column }) => column),
+  conditionsOf(table).flatMap((condition) => [...(analyze(condition).tables.get(table.name) ?? [])]),
 );
 
 /** Which columns and foreign keys some parts depend on. */
@@ -40,7 +25,8 @@ export class Usage {
     parts: Iterable<Part>,
   ) {
     for (const part of parts)
-      for (const { table, column } of searchedColumns(part)) this.of(table).add(column);
+      for (const [table, columns] of analyze(part).tables)
+        for (const column of columns) this.of(table).add(column);
   }
 
   /** The columns that the parts or the table's checks mention. */
@@ -71,7 +57,7 @@ export function isRequired(table: Table, key: ForeignKey): boolean {
 }
 
 /** Whether the filler can be trusted to keep a key distinct by way of this column. */
-function isRoomy({ domain, oneOf, derived, nullable, default: preset }: Column): boolean {
+function hasManyValues({ domain, oneOf, derived, nullable, default: preset }: Column): boolean {
   if (derived || (nullable && !preset) || domain.kind === 'opaque') return true;
   if (oneOf) return false;
   return domain.kind === 'string'
@@ -96,7 +82,8 @@ export function solvedColumns(schema: Schema, parts: Iterable<Part>): (table: st
         for (const name of key.references) usage.of(key.table).add(name);
       for (const { columns } of keysOf(table)) {
         const open = columns.filter((name) => !own.has(name));
-        if (!open.some((name) => isRoomy(columnOf(table, name)))) for (const name of open) own.add(name);
+        if (!open.some((name) => hasManyValues(columnOf(table, name))))
+          for (const name of open) own.add(name);
       }
     }
   }

@@ -3,7 +3,6 @@ import { evaluatorOf, type Scope } from '../model/evaluate/expression';
 import { compareQuantities, type Quantity } from '../model/evaluate/quantity';
 import { inputsOf } from '../model/expression';
 import { memo } from '../model/memo';
-import { inputNames } from './goals';
 
 /** The numbers of hits that a search's count allows lie between these. */
 export interface CountRange {
@@ -39,16 +38,3 @@ export const countRange: (search: Search) => CountRange = memo((search) => {
   }[search.count.op] as [number, number];
   return { least: Math.max(0, least), most };
 });
-
-/** Whether adding rows to a state can never make the search fail. */
-export function onlyGains(search: Search): boolean {
-  const { op } = search.count;
-  const isLowerBound = op === '>' || op === '>=' || (op === '!=' && countRange(search).least > 0);
-  return isLowerBound && search.query.from.every(({ join }) => join === 'inner');
-}
-
-/** Whether the search has no inputs, and asks only that something is found. */
-export function wantsOneHit(search: Search): boolean {
-  const { least, most } = countRange(search);
-  return least === 1 && most === Infinity && inputNames(search).size === 0;
-}

@@ -1,4 +1,4 @@
-import type { Context } from '../minizinc/state-problem';
+import type { ProblemContext } from '../minizinc/state-problem';
 import type { Model } from '../model/case';
 import type { Field, Plain, Value } from '../model/domain';
 import { caseFault } from '../model/evaluate/steps';
@@ -19,7 +19,7 @@ export function finish(
   settled: ReadonlySet<Row>,
   model: Model,
   values: Values,
-  context: Context,
+  context: ProblemContext,
   isOutOfTime: () => boolean,
 ): Group {
   const { schema, setting } = context;

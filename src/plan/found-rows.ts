@@ -1,4 +1,4 @@
-import type { Search, Step } from '../model/case';
+import { withQuery, type Search, type Step } from '../model/case';
 import { demandsOf } from '../model/demands';
 import { and, conjuncts, inputsOf, rewrite, type Expr } from '../model/expression';
 import type { Semantics } from '../model/semantics';
@@ -21,7 +21,7 @@ export function demandsOfAll(steps: readonly Step[], dialect: Semantics | undefi
     const [own, found, ...rest] = demandsOf(step, dialect);
     const guards = step.kind === 'search' ? guardsOn(step, steps) : [];
     const narrowed =
-      found?.kind === 'search' ? { ...found, where: and([found.query.where, ...guards]) } : found;
+      found?.kind === 'search' ? withQuery(found, { where: and([found.query.where, ...guards]) }) : found;
     return [own, guards.length > 0 ? narrowed : found, ...rest].filter((each) => each !== undefined);
   });
 }

@@ -1,14 +1,15 @@
-import type { Context } from '../minizinc/state-problem';
+import type { ProblemContext } from '../minizinc/state-problem';
 import { fieldFault } from '../model/evaluate/fields';
 import { demandHolds } from '../model/evaluate/steps';
 import { entry } from '../model/memo';
 import { rowsOf, type Inputs, type Row, type State } from '../model/state';
-import { searchesOf } from '../model/case';
-import { countRange } from './counts';
 import type { Goal, GoalPart } from './goals';
-import { findInputs } from './inputs';
+import { findInputs } from './construct/embedding';
+import type { Presolver } from './presolve/presolve';
 
+/** The inputs that are remembered for a part, to try on other states. */
 const HINTS = 8;
+const NO_INPUTS: Inputs = new Map();
 
 /** Says, by the evaluator alone, whether goals hold on states, and remembers it for as long as their tables stay. */
 export class GoalChecker {
@@ -17,7 +18,10 @@ export class GoalChecker {
   private readonly versions = new WeakMap<readonly Row[], number>();
   private lastVersion = 0;
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly context: ProblemContext,
+    private readonly presolver: Presolver,
+  ) {}
 
   holds(goal: Goal, state: State): boolean {
     return goal.parts.every((part) => this.inputsFor(part, state));
@@ -25,15 +29,12 @@ export class GoalChecker {
 
   inputsFor(part: GoalPart, state: State): Inputs | undefined {
     const search = (): Inputs | false => {
-      const lacksRows = searchesOf(part.steps).some(
-        (step) => countRange(step).least > 0 && rowsOf(state, step.query.from[0]?.table ?? '').length === 0,
-      );
-      if (lacksRows) return false;
-      return (
-        this.hints.get(part)?.find((inputs) => this.passes(part, state, inputs)) ??
-        findInputs(part, state, this.context) ??
-        false
-      );
+      const passes = (inputs: Inputs): boolean => this.passes(part, state, inputs);
+      if (part.inputs.length === 0) return passes(NO_INPUTS) && NO_INPUTS;
+      const hint = this.hints.get(part)?.find(passes);
+      if (hint) return hint;
+      const found = findInputs(part, state, this.context, this.presolver);
+      return !!found && passes(found) && found;
     };
     return (
       entry(
@@ -44,9 +45,10 @@ export class GoalChecker {
     );
   }
 
-  /** Takes inputs from the solver or an earlier plan, if they are right, and tries them first from now on. */
-  propose(part: GoalPart, state: State, inputs: Inputs): void {
-    if (part.inputs.length === 0 || !this.passes(part, state, inputs)) return;
+  /** Takes inputs that were found elsewhere, if they are right, and tries them first from now on. */
+  propose(part: GoalPart, state: State, given: Inputs): void {
+    const inputs = new Map(part.inputs.map(({ name }) => [name, given.get(name) ?? null]));
+    if (inputs.size === 0 || !this.passes(part, state, inputs)) return;
     this.hints.set(part, [inputs, ...(this.hints.get(part) ?? [])].slice(0, HINTS));
     entry(this.verdicts, part, () => new Map()).set(this.versionOf(part, state), inputs);
   }

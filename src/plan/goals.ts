@@ -1,11 +1,12 @@
+import { analyze } from '../analyze/analyze';
 import { expressionKey, queryKey, stepKey } from '../analyze/key';
 import type { Part } from '../minizinc/state-problem';
-import { expressionsOf, searchesOf, type Case, type Input, type Step } from '../model/case';
-
-import { inputsOf } from '../model/expression';
+import { mapExpressions, searchesOf, type Case, type Input, type Search, type Step } from '../model/case';
+import { rewrite, type Expr } from '../model/expression';
 import { entry, memo } from '../model/memo';
 import { connected } from '../model/union-find';
 import type { Semantics } from '../model/semantics';
+import type { Inputs } from '../model/state';
 import { demandsOfAll } from './found-rows';
 
 /** A part that is shared by all goals that have the same steps. */
@@ -15,14 +16,12 @@ export interface GoalPart extends Part {
 }
 
 /** What one or more cases ask for, whatever their names. It holds on a state if each part does. */
-export interface Goal {
+export interface Goal extends Part {
   readonly key: string;
   readonly cases: readonly Case[];
   readonly parts: readonly GoalPart[];
   readonly tables: readonly string[];
 }
-
-export { expressionKey };
 
 /** The same for searches that hit the same rows, whatever counts they want. */
 export function hitsKey(step: Step): string {
@@ -35,16 +34,12 @@ const inputKey = memo(({ name, domain, nullable, oneOf, rules }: Input) =>
   ),
 );
 
-export const inputNames: (step: Step) => ReadonlySet<string> = memo(
-  (step) => new Set(expressionsOf(step).flatMap((expr) => [...inputsOf(expr)])),
-);
-
 export function byKey(a: { key: string }, b: { key: string }): number {
   return a.key < b.key ? -1 : Number(a.key > b.key);
 }
 
 export function tablesOf(steps: readonly Step[]): string[] {
-  return [...new Set(searchesOf(steps).flatMap(({ query }) => query.from.map(({ table }) => table)))].sort();
+  return [...new Set(steps.flatMap((step) => [...analyze(step).tables.keys()]))].sort();
 }
 
 export function labelOf(goal: Goal): string {
@@ -70,16 +65,36 @@ export class GoalFactory {
   /** A goal that belongs to no case. */
   of(steps: readonly Step[], inputs: readonly Input[]): Goal {
     const distinct = [...new Map(steps.map((step) => [stepKey(step), step])).values()];
-    const parts = [...new Set(connected(distinct, inputNames).map((group) => this.part(group, inputs)))].sort(
-      byKey,
-    );
-    return { key: parts.map(({ key }) => key).join('\n'), cases: [], parts, tables: tablesOf(steps) };
+    const parts = [
+      ...new Set(
+        connected(distinct, (step) => analyze(step).inputs).map((group) => this.part(group, inputs)),
+      ),
+    ].sort(byKey);
+    return {
+      key: parts.map(({ key }) => key).join('\n'),
+      cases: [],
+      parts,
+      inputs: parts.flatMap((part) => part.inputs),
+      steps: parts.flatMap((part) => part.steps),
+      tables: tablesOf(steps),
+    };
   }
 
   private part(steps: readonly Step[], declared: readonly Input[]): GoalPart {
-    const names = new Set(steps.flatMap((step) => [...inputNames(step)]));
+    const names = new Set(steps.flatMap((step) => [...analyze(step).inputs]));
     const inputs = [...names].flatMap((name) => declared.filter((input) => input.name === name));
     const key = [...steps.map(stepKey), ...inputs.map(inputKey)].join(';');
     return entry(this.parts, key, () => ({ key, steps, inputs, tables: tablesOf(steps) }));
   }
+}
+
+/** The part's searches with these inputs written in. */
+export function withInputs({ steps }: Part, inputs: Inputs): Search[] {
+  const fill = (expr: Expr): Expr =>
+    rewrite(expr, (node) =>
+      node.kind === 'input'
+        ? { kind: 'constant', type: node.type, value: inputs.get(node.name) ?? null }
+        : node,
+    );
+  return searchesOf(searchesOf(steps).map((search) => mapExpressions(search, fill)));
 }

@@ -61,7 +61,7 @@ function arrange(parts: readonly GoalPart[], overlap: boolean, { context }: Plan
       if (!context.schema.get(table)?.kept)
         open.set(table, { slots: (sizes.get(table) ?? 0) + Math.min(most, sizes.get(child) || most) });
   }
-  return { base: emptyState(context.schema), open, reach: 'full', arrangement };
+  return { base: emptyState(context.schema), open, domains: 'full', arrangement };
 }
 
 /** Step 4, with the ideal arrangement and then the compromise. */

@@ -1,32 +1,39 @@
 import type { Solution, Task } from '../minizinc/program';
+import { trace } from '../minizinc/run/trace';
 import type { Call, Solver, Verdict } from '../minizinc/solver';
-import type { Context, StateProblem } from '../minizinc/state-problem';
+import type { ProblemContext, StateProblem } from '../minizinc/state-problem';
 
 import { referenceFault, tableFault } from '../model/evaluate/integrity';
 import { LIMITS } from '../model/limits';
 import { tableOf } from '../model/schema';
-import type { State } from '../model/state';
+import { rowsOf, type State } from '../model/state';
 import { batchesOf } from './batches';
+import { inputsOf } from './construct/embedding';
+import type { Embedding, StateBuilder } from './construct/state-builder';
 import { Facts } from './facts/facts';
-import type { Goal, GoalPart, GoalFactory } from './goals';
+import { Presolver } from './presolve/presolve';
+import type { Goal, GoalFactory, GoalPart } from './goals';
 import { GoalChecker } from './goal-checker';
 
 /** What every strategy works with. */
 export class PlannerContext {
-  readonly context: Context;
+  readonly context: ProblemContext;
   readonly checker: GoalChecker;
   readonly facts: Facts;
+  readonly presolver: Presolver;
 
   constructor(
     readonly solver: Solver,
     readonly goalFactory: GoalFactory,
-    goals: readonly Goal[],
+    /** False leaves every goal to MiniZinc. */
+    readonly constructs: boolean,
     /** Told how many cases are settled so far. */
     readonly report: (cases: number) => void,
   ) {
     this.context = solver.context;
-    this.checker = new GoalChecker(this.context);
-    this.facts = new Facts(this.context, goals);
+    this.presolver = new Presolver(this.context);
+    this.checker = new GoalChecker(this.context, this.presolver);
+    this.facts = new Facts(this.context, this.presolver.proofSets);
   }
 
   isOutOfTime(): boolean {
@@ -41,26 +48,40 @@ export class PlannerContext {
         for (const [at, verdict] of given.entries()) verdicts.set(batch[at], verdict);
       }),
     );
-    return tasks.map((task) => verdicts.get(task) ?? { kind: 'undecided' });
+    return tasks.map((task) => verdicts.get(task) ?? { kind: 'undecided', limit: 'effort' });
   }
 
-  /** The solver's state for a world, with its inputs made known to the judge; or why the evaluator refuses it. */
+  /** The solver's state for a problem, with its inputs made known to the checker; or why the evaluator refuses it. */
   stateOf(solution: Solution, problem: StateProblem): State | string {
-    const { schema, setting } = this.context;
     const solved = solution.problems.get(problem);
     if (!solved) return 'it gave no rows';
-    const { state } = solved;
+    for (const [part, inputs] of solved.inputs) this.checker.propose(part as GoalPart, solved.state, inputs);
+    return this.faultOf(solved.state, (table) => problem.open.has(table)) ?? solved.state;
+  }
+
+  /** The same for the constructor, whose work ends with this. Undefined if the evaluator refuses the state. */
+  constructedState(builder: StateBuilder, places: Iterable<readonly [Goal, Embedding]>): State | undefined {
+    const { base, rows } = builder.state;
+    const state = new Map(rows);
+    for (const [goal, embedding] of places)
+      for (const part of goal.parts) this.checker.propose(part, state, inputsOf(embedding));
+    const fault = this.faultOf(state, (table) => rowsOf(state, table) !== rowsOf(base, table));
+    if (fault !== undefined) trace('a constructed state was refused: %s', fault);
+    return fault === undefined ? state : undefined;
+  }
+
+  private faultOf(state: State, isChanged: (table: string) => boolean): string | undefined {
+    const { schema, setting } = this.context;
     if ([...state.values()].reduce((sum, rows) => sum + rows.length, 0) > LIMITS.stateRows)
       return `a state may have ${LIMITS.stateRows} rows`;
     let fault: string | undefined;
     for (const name of state.keys()) {
       const table = tableOf(schema, name);
-      if (problem.open.has(name)) fault ??= tableFault(table, schema, state, setting);
+      if (isChanged(name)) fault ??= tableFault(table, schema, state, setting);
       else if (!table.kept)
         for (const key of table.foreignKeys)
-          if (problem.open.has(key.table)) fault ??= referenceFault(table, key, schema, state);
+          if (isChanged(key.table)) fault ??= referenceFault(table, key, schema, state);
     }
-    for (const [part, inputs] of solved.inputs) this.checker.propose(part as GoalPart, state, inputs);
-    return fault ?? state;
+    return fault;
   }
 }

@@ -1,17 +1,21 @@
-import type { Context, Relaxation, StateProblem } from '../minizinc/state-problem';
+import { mayBreak } from '../analyze/effect';
+import type { ProblemContext, Relaxation, StateProblem } from '../minizinc/state-problem';
 import { searchesOf, type Search } from '../model/case';
 import { aliasesOf } from '../model/expression';
 import { tableOf } from '../model/schema';
 import { emptyState } from '../model/state';
 import { Usage } from './columns';
-import { countRange, onlyGains, wantedCount } from './counts';
+import { countRange, wantedCount } from './counts';
 import { capacityOf } from './facts/conflicts';
 import type { GoalPart } from './goals';
 
+// A proof is sound whatever these are. Larger ones prove more, and take longer.
+/** The most hits that are kept of a search. */
 const HITS = 6;
+/** A table with room for at most this many rows is kept whole. */
 const WHOLE_TABLE = 5;
-const SLOTS = 36;
-const DEPTH = 4;
+/** Generations of parents are kept up to this many slots in all, and at most to this depth. */
+const [SLOTS, DEPTH] = [36, 4];
 
 /** The hits to keep of a search. Keeping them meets its lower bound, as the relaxation reads it. */
 function witnessesOf(search: Search): number {
@@ -22,7 +26,7 @@ function witnessesOf(search: Search): number {
 }
 
 /**
- * A world that has a solution if any state at all satisfies the parts.
+ * A problem that has a solution if any state at all satisfies the parts.
  *
  * Take such a state, and keep only: each search's witnesses, then a parent for each foreign key of a
  * kept row, and a match for each left join from it, for a few generations. Deleting rows breaks no
@@ -30,7 +34,7 @@ function witnessesOf(search: Search): number {
  * last generation is excused from its foreign keys and left joins. A table with very few possible
  * rows is kept whole.
  */
-export function proofProblem(parts: readonly GoalPart[], { schema }: Context): StateProblem {
+export function proofProblem(parts: readonly GoalPart[], { schema }: ProblemContext): StateProblem {
   const usage = new Usage(schema, parts);
   const searches = searchesOf(parts.flatMap(({ steps }) => steps));
   const tables = [...usage.withParents(parts.flatMap((part) => part.tables))].sort();
@@ -38,7 +42,9 @@ export function proofProblem(parts: readonly GoalPart[], { schema }: Context): S
   const isWhole = (name: string): boolean => !tables.includes(name) || capacity(name) <= WHOLE_TABLE;
   const enough = new Map(searches.map((search) => [search, witnessesOf(search)]));
 
-  const bounded = searches.filter((search) => !onlyGains(search) && !search.count.op.startsWith('>'));
+  const bounded = searches.filter(
+    (search) => mayBreak('insert', tables, search) && !search.count.op.startsWith('>'),
+  );
   const leftJoins = bounded.flatMap((search) =>
     search.query.from
       .filter(({ join, table }) => join === 'left' && !isWhole(table))
@@ -92,7 +98,7 @@ export function proofProblem(parts: readonly GoalPart[], { schema }: Context): S
   return {
     base: emptyState(schema),
     open: new Map([...slots].map(([name, count]) => [name, { slots: count }])),
-    reach: 'full',
+    domains: 'full',
     relaxation,
   };
 }

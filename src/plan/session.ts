@@ -15,6 +15,8 @@ export interface SessionOptions extends PoolOptions {
   readonly locale?: string;
   /** In milliseconds. Default: the real clock. */
   readonly now?: bigint;
+  /** False leaves every case to MiniZinc. Default: true. */
+  readonly construct?: boolean;
   readonly onProgress?: (progress: { placed: number; total: number }) => void;
 }
 
@@ -47,7 +49,7 @@ export async function withSession<Result>(
       },
       pool,
     );
-    const planner = new PlannerContext(solver, goalFactory, goals, (placed) =>
+    const planner = new PlannerContext(solver, goalFactory, options.construct ?? true, (placed) =>
       options.onProgress?.({ placed, total: cases.length }),
     );
     return await work({ planner, goals, values });

@@ -1,9 +1,11 @@
 import type { Task } from '../minizinc/program';
 import type { Verdict } from '../minizinc/solver';
 import type { StateProblem } from '../minizinc/state-problem';
-import type { Unsolved } from '../model/plan';
+import { CRASH, type Unsolved } from '../model/plan';
 import { emptyState, type State } from '../model/state';
 import { Usage } from './columns';
+import { constructionContext } from './construct/embedding';
+import { StateBuilder } from './construct/state-builder';
 import { plainContradiction } from './facts/conflicts';
 import { labelOf, type Goal } from './goals';
 import { proofProblem } from './proof-size';
@@ -12,12 +14,13 @@ import type { PlannerContext } from './planner-context';
 
 export type Failure = Omit<Unsolved, 'name'>;
 
-/** A state for one goal, and the room that it took to find. */
+/** A state for one goal, and the bounds within which it was found. */
 export interface SingleGoalState {
   readonly state: State;
   readonly bounds: SearchBounds;
 }
 
+/** In dead ends. */
 const EFFORT = 20_000;
 
 export const OUT_OF_TIME: Failure = { reason: 'timeout', detail: 'the time limit was reached' };
@@ -31,7 +34,7 @@ export const DISPROVED: Failure = {
 };
 
 export function crashOf(message: string): Failure {
-  return { reason: 'unsupported', detail: `the solver crashed: ${message}` };
+  return { reason: 'unsupported', detail: `${CRASH}: ${message}` };
 }
 
 function taskFor(goals: readonly Goal[], problem: StateProblem): Task {
@@ -56,9 +59,13 @@ export async function disprove(
   planner: PlannerContext,
   effort = EFFORT,
 ): Promise<boolean[]> {
-  const tasks = sets.map((goals) => proofTask(goals, planner));
+  const open = sets.filter((goals) => !(planner.constructs && planner.presolver.disproves(goals)));
+  const tasks = open.map((goals) => proofTask(goals, planner));
   const verdicts = await planner.solve(tasks, { label: 'proof', effort, insist: true });
-  return verdicts.map((verdict) => verdict.kind === 'impossible' && verdict.complete);
+  const unproved = new Set(
+    open.filter((_, at) => !(verdicts[at]?.kind === 'impossible' && verdicts[at].complete)),
+  );
+  return sets.map((goals) => !unproved.has(goals));
 }
 
 function outcomeOf(
@@ -91,7 +98,11 @@ async function solveWithin(
     const tables = new Usage(schema, goal.parts).withParents(goal.tables);
     return {
       goal,
-      problem: { base, open: tableBoundsFor(goal.parts, tables, bounds, planner.facts), reach: bounds.reach },
+      problem: {
+        base,
+        open: tableBoundsFor(goal.parts, tables, bounds, planner.facts),
+        domains: bounds.domains,
+      },
     };
   });
   const verdicts = await planner.solve(
@@ -103,29 +114,41 @@ async function solveWithin(
   );
 }
 
-/** The goals for which a short search finds a state. Nothing is proved of the others. */
-export async function easyGoals(goals: readonly Goal[], planner: PlannerContext): Promise<Set<Goal>> {
-  const plausible = goals.filter((goal) => plainContradiction(goal, planner.facts) === undefined);
-  const outcomes = await solveWithin(plausible, SEARCH_BOUNDS[0], EFFORT / 5, planner);
-  return new Set([...outcomes].flatMap(([goal, outcome]) => ('state' in outcome ? [goal] : [])));
+/** Why the goal holds on no state, if that can be seen without the solver. */
+export function presolveFailure(goal: Goal, planner: PlannerContext): Failure | undefined {
+  const detail = plainContradiction(goal, planner.facts);
+  if (detail !== undefined) return { reason: 'infeasible', detail };
+  return planner.constructs && planner.presolver.disproves([goal]) ? DISPROVED : undefined;
 }
 
-/** Gives each goal a state of its own, with more room each time, or says why it has none. */
+function constructAlone(goal: Goal, planner: PlannerContext): State | undefined {
+  const { context, presolver, checker } = planner;
+  const builder = new StateBuilder(emptyState(context.schema), constructionContext(context, presolver));
+  const embedding = planner.isOutOfTime() ? undefined : builder.embed(goal, Infinity);
+  const state = embedding && planner.constructedState(builder, [[goal, embedding]]);
+  return state && checker.holds(goal, state) ? state : undefined;
+}
+
+/** `NOT_FOUND` if it takes the solver. */
+function outcomeWithoutSolver(goal: Goal, planner: PlannerContext): SingleGoalState | Failure {
+  const state = planner.constructs ? constructAlone(goal, planner) : undefined;
+  return state ? { state, bounds: SEARCH_BOUNDS[0] } : (presolveFailure(goal, planner) ?? NOT_FOUND);
+}
+
+/** The goals for which a short search finds a state. Nothing is proved of the others. */
+export async function easyGoals(goals: readonly Goal[], planner: PlannerContext): Promise<Set<Goal>> {
+  const outcomes = new Map(goals.map((goal) => [goal, outcomeWithoutSolver(goal, planner)]));
+  const open = goals.filter((goal) => outcomes.get(goal) === NOT_FOUND);
+  const solved = await solveWithin(open, SEARCH_BOUNDS[0], EFFORT / 5, planner);
+  return new Set([...outcomes, ...solved].flatMap(([goal, outcome]) => ('state' in outcome ? [goal] : [])));
+}
+
+/** Gives each goal a state of its own, within wider bounds each time, or says why it has none. */
 export async function solveEachGoal(
   goals: readonly Goal[],
   planner: PlannerContext,
 ): Promise<Map<Goal, SingleGoalState | Failure>> {
-  const base = emptyState(planner.context.schema);
-  const outcomes = new Map<Goal, SingleGoalState | Failure>();
-  for (const goal of goals) {
-    const detail = plainContradiction(goal, planner.facts);
-    if (detail !== undefined) outcomes.set(goal, { reason: 'infeasible', detail });
-    else
-      outcomes.set(
-        goal,
-        planner.checker.holds(goal, base) ? { state: base, bounds: SEARCH_BOUNDS[0] } : NOT_FOUND,
-      );
-  }
+  const outcomes = new Map(goals.map((goal) => [goal, outcomeWithoutSolver(goal, planner)]));
   const open = (): Goal[] =>
     [...outcomes].flatMap(([goal, outcome]) =>
       'state' in outcome || outcome.reason === 'infeasible' ? [] : [goal],

@@ -5,16 +5,15 @@ import { entry, groupBy } from '../model/memo';
 import { keysOf, tableOf, type Schema } from '../model/schema';
 import { rowsOf, type State } from '../model/state';
 import { Usage } from './columns';
-import { countRange, wantedCount, wantsOneHit } from './counts';
+import { countRange, wantedCount } from './counts';
 import { capacityOf } from './facts/conflicts';
 import type { Facts, NeedFact } from './facts/facts';
 import type { GoalPart } from './goals';
-import { plannedRowsOf, packRows } from './packing';
 import { numbersIn, weightsFor } from './weights';
 
-/** How much room a world gets. */
+/** How much room a problem gets. */
 export interface SearchBounds {
-  readonly reach: StateProblem['reach'];
+  readonly domains: StateProblem['domains'];
   /** Slots to spare in a table whose rows are counted from above as well as below. */
   readonly spare: number;
   /** The most rows that get a slot each. Beyond it, slots stand for many. */
@@ -25,15 +24,13 @@ export interface SearchBounds {
 
 /** Tried in turn for a goal that has no solution yet. */
 export const SEARCH_BOUNDS: readonly [SearchBounds, SearchBounds, ...SearchBounds[]] = [
-  { reach: 'near', spare: 3, slotsUpTo: 12 },
-  { reach: 'full', spare: 4, slotsUpTo: 12 },
-  { reach: 'near', spare: 8, slotsUpTo: 150 },
-  { reach: 'near', spare: 2, slotsUpTo: 4, guessCounts: true },
-  { reach: 'full', spare: 12, slotsUpTo: 60 },
+  { domains: 'reduced', spare: 3, slotsUpTo: 12 },
+  { domains: 'full', spare: 4, slotsUpTo: 12 },
+  { domains: 'reduced', spare: 8, slotsUpTo: 150 },
+  { domains: 'reduced', spare: 2, slotsUpTo: 4, guessCounts: true },
+  { domains: 'full', spare: 12, slotsUpTo: 60 },
 ];
 
-/** With this many searches that each want one hit, trying each on every row costs more than it gains. */
-const LANES_FROM = 6;
 const MOST_REPLACED = 200;
 const MOST_LARGE_COUNTS = 6;
 
@@ -88,11 +85,17 @@ function provideParents(
   for (const name of tables) provide(name, []);
 }
 
-interface Circumstances {
-  /** Rows that the slots must be able to replace. */
-  readonly replaced?: State;
-  /** Whether searches may be confined to lanes. */
-  readonly plansAhead?: boolean;
+/** About the fewest rows that meet the needs, by first fit. */
+function rowsToMeet(needs: readonly NeedFact[], rowsFor: (need: NeedFact) => number, facts: Facts): number {
+  const rows: NeedFact[][] = [];
+  for (const need of new Set(needs)) {
+    const taken = rows
+      .filter((row) => row.every((other) => facts.mayOverlap(need, other)))
+      .slice(0, rowsFor(need));
+    for (const row of taken) row.push(need);
+    for (let count = taken.length; count < rowsFor(need); count++) rows.push([need]);
+  }
+  return rows.length;
 }
 
 /** How many slots to open in each table for the parts. */
@@ -101,7 +104,8 @@ export function tableBoundsFor(
   tables: ReadonlySet<string>,
   bounds: SearchBounds,
   facts: Facts,
-  { replaced: current = new Map(), plansAhead = true }: Circumstances = {},
+  /** Rows that the slots must be able to replace. */
+  current: State = new Map(),
 ): Map<string, TableBounds> {
   const { schema } = facts.context;
   const searches = parts.flatMap((part) =>
@@ -112,7 +116,6 @@ export function tableBoundsFor(
     searches.flatMap(({ search, hits }) => facts.needs(search, hits)),
     ({ table }) => table,
   );
-  const packed = packRows(searches, facts, rowsFor);
   const estimates = new Map<string, Estimate>();
   const estimateOf = (table: string): Estimate =>
     entry(estimates, table, () => {
@@ -120,8 +123,7 @@ export function tableBoundsFor(
       const large = own.filter(({ least }) => least > bounds.slotsUpTo);
       return {
         likely:
-          (packed.get(table)?.length ?? 0) +
-          Math.min(MOST_LARGE_COUNTS, Math.max(0, new Set(large).size - 1)),
+          rowsToMeet(own, rowsFor, facts) + Math.min(MOST_LARGE_COUNTS, Math.max(0, new Set(large).size - 1)),
         spare: Math.ceil(bounds.spare / 3),
         most: own.reduce((sum, need) => sum + rowsFor(need), large.length),
         counts: new Set(own.map(({ least }) => least)),
@@ -146,12 +148,6 @@ export function tableBoundsFor(
   }
   provideParents(tables, estimateOf, new Usage(schema, parts), schema);
 
-  const fresh =
-    plansAhead &&
-    bounds === SEARCH_BOUNDS[0] &&
-    searches.length >= LANES_FROM &&
-    searches.every(({ search }) => wantsOneHit(search)) &&
-    [...tables].every((name) => rowsOf(current, name).length === 0);
   const boundsOfTable = (name: string): TableBounds => {
     const estimate = estimateOf(name);
     const weights = Math.max(...estimate.counts) > bounds.slotsUpTo ? weightsFor([...estimate.counts]) : [];
@@ -161,7 +157,7 @@ export function tableBoundsFor(
         ? 0
         : Math.min(present + 1, MOST_REPLACED);
     const slots = Math.min(capacityOf(tableOf(schema, name)), Math.max(slotsOf(estimate), replaced));
-    return { slots, weights, plannedRows: fresh ? plannedRowsOf(packed.get(name) ?? []) : [] };
+    return { slots, weights };
   };
   return new Map([...tables].sort().map((name) => [name, boundsOfTable(name)]));
 }

@@ -1,4 +1,4 @@
-import type { Plan } from '../model/plan';
+import { CRASH, type Plan } from '../model/plan';
 import { abridged, counted, say, withProgress } from '../report/terminal';
 import { shortPath } from './files';
 import { withProofsRenewed } from './old-proofs';
@@ -13,6 +13,7 @@ export interface SolverFlags extends Partial<PlanSettings> {
   readonly jobs?: number;
   /** In seconds, from the start of the process. */
   readonly timeLimit?: number;
+  readonly construct?: boolean;
   readonly emitMzn?: string;
   readonly minizinc?: string;
   readonly solver?: string;
@@ -25,14 +26,32 @@ export function solveProject(
   settings: PlanSettings,
   old?: StoredPlan,
 ): Promise<Plan> {
-  const { solve } = require('../plan/solve') as typeof import('../plan/solve');
-  const { emitMzn, minizinc, solver, jobs = config.jobs, timeLimit: seconds = config.timeLimit } = flags;
+  const { solve } = require('../solve/solve') as typeof import('../solve/solve');
+  const {
+    construct,
+    emitMzn,
+    minizinc,
+    solver,
+    jobs = config.jobs,
+    timeLimit: seconds = config.timeLimit,
+  } = flags;
   const previous = old && isReusable(old, model, settings) ? old.plan : undefined;
   const edited = old && editedCases(old, model);
   const timeLimit =
     seconds === undefined ? undefined : Math.max(1, Math.round((seconds - process.uptime()) * 1000));
   return withProgress('Solving cases', model.cases.length, (onProgress) =>
-    solve(model, { ...settings, previous, edited, jobs, timeLimit, emitMzn, minizinc, solver, onProgress }),
+    solve(model, {
+      ...settings,
+      previous,
+      edited,
+      jobs,
+      timeLimit,
+      construct,
+      emitMzn,
+      minizinc,
+      solver,
+      onProgress,
+    }),
   );
 }
 
@@ -56,7 +75,7 @@ export function sayOutOfDate({ config }: Project, reasons: readonly string[]): v
 
 /** A crash says nothing about a case, so a plan that records one is worth solving again. */
 export function crashesIn({ unsolved }: Plan): string[] {
-  const count = unsolved.filter(({ detail }) => detail.startsWith('the solver crashed')).length;
+  const count = unsolved.filter(({ detail }) => detail.startsWith(CRASH)).length;
   return count > 0 ? [`the solver crashed on ${counted(count, 'case')}`] : [];
 }
 

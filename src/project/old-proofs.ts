@@ -29,7 +29,7 @@ export async function withProofsRenewed(stored: StoredPlan, model: Model): Promi
   const doubtful = doubtfulCases(stored, model);
   const cases = doubtful.filter((each) => !isInfeasible.has(each));
   if (cases.length > 0) {
-    const { solve } = require('../plan/solve') as typeof import('../plan/solve');
+    const { solve } = require('../solve/solve') as typeof import('../solve/solve');
     const { unsolved } = await solve({ ...model, cases }, { strategy: 'per-case' });
     const reasons = new Map(unsolved.map(({ name, reason }) => [name, reason]));
     for (const each of cases) isInfeasible.set(each, reasons.get(each.name) === 'infeasible');

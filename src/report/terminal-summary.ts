@@ -1,6 +1,6 @@
 import type { Model } from '../model/case';
 import { casesByName } from '../model/evaluate/group';
-import { countRows, timeoutsIn, type Plan, type Unsolved } from '../model/plan';
+import { countRows, timeoutFix, timeoutsIn, type Plan, type Unsolved } from '../model/plan';
 import { describeProblem } from '../model/problem';
 import { counted, paint } from './terminal';
 
@@ -22,7 +22,7 @@ export function hasFailures(plan: Plan, model: Model): boolean {
   return plan.unsolved.some((each) => !isDeadPath(each, model));
 }
 
-export function describeUnsolved(unsolved: Unsolved, model: Model): string {
+export function describeUnsolved(unsolved: Unsolved, plan: Plan, model: Model): string {
   const { name, reason, detail } = unsolved;
   const each = casesByName(model).get(name);
   const place = each?.unsupported?.place ?? each?.place;
@@ -31,7 +31,7 @@ export function describeUnsolved(unsolved: Unsolved, model: Model): string {
     infeasible: dead
       ? undefined
       : 'Run `typeorm-scenarios explain` on it to see the conditions that conflict.',
-    timeout: 'Solve again with a longer --time-limit.',
+    timeout: timeoutFix(plan),
     unsupported: each?.unsupported?.fix,
   };
   const cause = `${JSON.stringify(name)} ${dead ? 'can never be taken' : VERDICTS[reason]}: ${each?.unsupported?.cause ?? detail}`;
@@ -79,7 +79,7 @@ function unsolvedLines(plan: Plan, model: Model): string[] {
   const hidden = new Set(timeoutsIn(plan).slice(TIMEOUTS_SHOWN));
   const more = `${counted(hidden.size, 'more case')} ran out of time. The plan and --json list them under "unsolved".`;
   return [
-    ...plan.unsolved.filter((each) => !hidden.has(each)).map((each) => describeUnsolved(each, model)),
+    ...plan.unsolved.filter((each) => !hidden.has(each)).map((each) => describeUnsolved(each, plan, model)),
     ...(hidden.size > 0 ? [more] : []),
   ];
 }

@@ -1,6 +1,6 @@
 import { analyze } from '../analyze/analyze';
 import { type Case } from '../model/case';
-import type { PlacedCase } from '../model/plan';
+import { timeoutFix, type PlacedCase } from '../model/plan';
 import { describeProblem } from '../model/problem';
 import type { Loaded } from '../read/suite';
 import { say } from '../report/terminal';
@@ -102,8 +102,7 @@ export class TestAttempt implements Attempt {
     const { reason = 'not in the plan', detail = '' } = placement?.unsolved ?? {};
     const cause = `${JSON.stringify(each.name)} has no state (${reason}): ${detail}`;
     const explain = `Run npx typeorm-scenarios explain ${shellWord(each.name)}`;
-    const fix =
-      reason === 'timeout' ? 'Solve again with a longer --time-limit.' : (each.unsupported?.fix ?? explain);
+    const fix = plan && reason === 'timeout' ? timeoutFix(plan) : (each.unsupported?.fix ?? explain);
     throw new Error(describeProblem({ place: each.unsupported?.place ?? each.place, cause, fix }));
   }
 }

@@ -4,7 +4,7 @@ import type { Model } from '../../src/model/case';
 import { DAY, HOUR, SECOND } from '../../src/model/domain';
 import { groupFault } from '../../src/model/evaluate/group';
 import type { Plan } from '../../src/model/plan';
-import { solve } from '../../src/plan/solve';
+import { solve } from '../../src/solve/solve';
 import { fromDocument, planDocument, toText } from '../../src/project/plan-format';
 import { DEFAULT_SETTINGS } from '../../src/project/settings';
 import { toStore } from '../../src/project/up-to-date';

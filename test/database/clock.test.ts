@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { MaxDate } from 'class-validator';
 import { Check, Column, CreateDateColumn, Entity, LessThan, MoreThan, PrimaryColumn, Raw } from 'typeorm';
 import { commitGroup } from '../../src/database/seed';
-import { solve } from '../../src/plan/solve';
+import { solve } from '../../src/solve/solve';
 import { readFlow } from '../read/scenarios/support';
 import { describeDatabases } from '../support/databases';
 

@@ -56,7 +56,7 @@ function free({ schema, dialect }: Model, example: Example): Question {
   const open = new Map(tables.map(({ name }) => [name, { slots: rowsOf(example.state, name).length }]));
   const steps = example.case.steps.flatMap((step) => demandsOf(step, dialect));
   return {
-    problem: { base: emptyState(schema), open, reach: 'full' },
+    problem: { base: emptyState(schema), open, domains: 'full' },
     part: { inputs: example.case.inputs, steps },
   };
 }

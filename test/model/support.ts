@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { loadGroup } from '../../src/database/load';
 import { rolledBack } from '../../src/database/transaction';
-import { solve } from '../../src/plan/solve';
+import { solve } from '../../src/solve/solve';
 import { counting, suiteOf } from '../database/support';
 import type { TestDatabase } from '../support/databases';
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { countRows, type Plan } from '../../src/model/plan';
-import { solve, type SolveOptions } from '../../src/plan/solve';
+import { solve, type SolveOptions } from '../../src/solve/solve';
 import { readModelFiles } from '../../src/read/model-file';
 import { expectCasesToHold } from '../property/holds';
 import type { ModelJson } from '../property/models';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { solve } from '../../src/plan/solve';
+import { solve } from '../../src/solve/solve';
 import { modelOf } from '../read/model-file/support';
 import { bruteForce, TEXTS } from './brute-force';
 import { models, type Size } from './models';

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { loadGroup } from '../../src/database/load';
 import type { DialectName } from '../../src/model/semantics';
-import { solve } from '../../src/plan/solve';
+import { solve } from '../../src/solve/solve';
 import { readModelFiles } from '../../src/read/model-file';
 import { readSuite } from '../../src/read/suite';
 import { withFiles } from '../read/model-file/support';

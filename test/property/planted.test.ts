@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { withSession } from '../../src/plan/session';
 import { disprove } from '../../src/plan/single-goal';
-import { solve } from '../../src/plan/solve';
+import { solve } from '../../src/solve/solve';
 import { FAMILIES } from './families';
 import { NOW } from './plant';
 import { assertOnPlanted, TIMEOUT } from './runs';

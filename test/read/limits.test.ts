@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { Column, Entity, MoreThan, Not, PrimaryColumn } from 'typeorm';
-import { solve } from '../../src/plan/solve';
+import { solve } from '../../src/solve/solve';
 import { readEntities } from '../../src/read/entities';
 import { describeDatabases } from '../support/databases';
 import { modelOf } from './model-file/support';

@@ -5,7 +5,7 @@ import { collationOf, isCall, nodes, type Compare, type Expr, type Like } from '
 import type { Reading } from '../../model/reading';
 import { FOLDER } from '../encode/conditions';
 import { knownValue, NULL, type Literal } from '../encode/operand';
-import type { Context, StateProblem } from '../state-problem';
+import type { ProblemContext, StateProblem } from '../state-problem';
 import type { Member, ValueClass } from './classes';
 
 export type Present = Exclude<Value, null>;
@@ -40,7 +40,7 @@ export interface RangedDomain {
 export type CandidateDomain = ListedDomain | RangedDomain;
 
 export interface DomainRequest extends ValueClass {
-  readonly context: Context;
+  readonly context: ProblemContext;
   readonly problem: StateProblem;
 }
 
@@ -85,7 +85,7 @@ export function collationsIn({ members, atoms }: ValueClass): Set<Collation> {
 export function valuesPerKind(request: DomainRequest): number {
   if (!isLinked(request)) return 1;
   const cells = request.members.map((member) => member.cells);
-  if (request.problem.reach === 'full') return cells.reduce((sum, each) => sum + each);
+  if (request.problem.domains === 'full') return cells.reduce((sum, each) => sum + each);
   return Math.max(...cells) + Math.min(2, cells.length - 1) + (cells.length === 1 ? 1 : 0);
 }
 

@@ -3,10 +3,10 @@ import type { Field, Value } from '../../model/domain';
 import { children, inputsOf, isCall, nodes, typeOf } from '../../model/expression';
 import type { ColumnRef, Compare, Constant, Expr, InputRef, Like } from '../../model/expression';
 import { entry, groupBy, memo } from '../../model/memo';
-import { columnOf, keysOf, tableOf, type ForeignKey, type Table } from '../../model/schema';
+import { columnOf, conditionsOf, keysOf, tableOf, type ForeignKey, type Table } from '../../model/schema';
 import { rowsOf } from '../../model/state';
 import { UnionFind } from '../../model/union-find';
-import type { Context, Part, StateProblem } from '../state-problem';
+import type { ProblemContext, Part, StateProblem } from '../state-problem';
 
 export type Reference = ColumnRef | InputRef;
 
@@ -15,7 +15,7 @@ export interface Member {
   /** Its table's name, or empty for an input. */
   readonly owner: string;
   readonly field: Field;
-  /** How many variables it has in this world. */
+  /** How many variables it has in this problem. */
   readonly cells: number;
   readonly isKey: boolean;
   /** Its values in the rows that stay as they are. */
@@ -59,14 +59,14 @@ export function operandsIn(expr: Expr): Reference[] {
   return expr.kind === 'column' || expr.kind === 'input' ? [expr] : children(expr).flatMap(operandsIn);
 }
 
-/** Finds the members of one world and which of them belong together. */
+/** Finds the members of one problem and which of them belong together. */
 export class Members {
   private readonly columns = new Map<string, Map<string, Member>>();
   private readonly inputs = new Map<Part, Map<string, Member>>();
   private readonly unionFind = new UnionFind<Member>();
 
   constructor(
-    private readonly context: Context,
+    private readonly context: ProblemContext,
     private readonly problem: StateProblem,
     parts: readonly Part[],
   ) {
@@ -170,11 +170,7 @@ export class Members {
 
   private addTable(table: Table): void {
     for (const name of this.context.solvedColumns(table.name)) this.column(table.name, name);
-    const conditions = [
-      ...table.checks.map(({ condition }) => condition),
-      ...table.uniques.flatMap(({ where }) => where ?? []),
-    ];
-    for (const condition of conditions)
+    for (const condition of conditionsOf(table))
       this.addCondition(condition, (reference) => this.column(table.name, (reference as ColumnRef).column));
   }
 

@@ -1,4 +1,7 @@
-import { DAY, HOUR, SECOND, type Domain, type ValueType } from '../../model/domain';
+import { bisect } from '../../analyze/breakpoints';
+import { unitsFor } from '../../analyze/samples';
+import { ascending, greatest, least, type Interval } from '../../analyze/value-set';
+import { SECOND, type Domain, type ValueType } from '../../model/domain';
 import {
   children,
   commonType,
@@ -27,12 +30,12 @@ import {
   valuesPerKind,
 } from './candidates';
 import type { ListedDomain, CandidateDomain, DomainRequest, Spare } from './candidates';
-import { ascending, intervalValues, boundsOf, greatest, least, type Interval } from './intervals';
+import { boundsOf, intervalValues } from './intervals';
 import { rangedDomain } from './ranges';
 
 /** Where the conditions on a class change their outcome. */
 interface Breakpoints {
-  /** Each is the first value of a band. */
+  /** Each is the first value of an interval. */
   readonly cuts: Set<bigint>;
   /** Values that an equality names. */
   readonly points: Set<bigint>;
@@ -48,20 +51,6 @@ function isMonotone(expr: Expr): boolean {
     children(expr).some(isClosed) &&
     (isClosed(expr.right) ? isMonotone(expr.left) : '+-*'.includes(expr.op) && isMonotone(expr.right))
   );
-}
-
-/** The first value at which a monotone condition differs from what it is at the band's start. */
-function turningPoint(condition: Expr, { min, max }: Interval, type: ValueType, reading: Reading): bigint {
-  const at = (value: bigint): unknown =>
-    FOLDER.is(true, condition, { read: () => fixed(literalOf(value, type)), reading });
-  const start = at(min);
-  let [same, different] = [min, max + 1n];
-  while (different - same > 1n) {
-    const middle = (same + different) >> 1n;
-    if (at(middle) === start) same = middle;
-    else different = middle;
-  }
-  return different;
 }
 
 /** False if the atom needs real arithmetic. */
@@ -81,15 +70,12 @@ function mark(
     }
     if (!isReference(open)) {
       if (!isMonotone(open)) return false;
-      for (const op of ['<', '<='] as const)
-        breakpoints.cuts.add(
-          turningPoint(
-            compare(asCompared(open, reading.mode), op, asCompared(closed, reading.mode)),
-            span,
-            type,
-            reading,
-          ),
-        );
+      for (const op of ['<', '<='] as const) {
+        const condition = compare(asCompared(open, reading.mode), op, asCompared(closed, reading.mode));
+        const holdsAt = (value: bigint): unknown =>
+          FOLDER.is(true, condition, { read: () => fixed(literalOf(value, type)), reading });
+        for (const cut of bisect(span, 1n, holdsAt)) breakpoints.cuts.add(cut);
+      }
       return true;
     }
     const value = closedValue(asCompared(closed, reading.mode), reading);
@@ -112,15 +98,6 @@ export function rescale(value: bigint, from: ValueType, to: ValueType): bigint |
   if (shift >= 0) return shift === 0 ? value : value * 10n ** BigInt(shift);
   const unit = 10n ** BigInt(-shift);
   return value % unit === 0n ? value / unit : undefined;
-}
-
-/** Units to space values by, the roundest first. */
-function unitsFor(type: ValueType, step: bigint): bigint[] {
-  const round =
-    type.kind === 'number'
-      ? [10n ** BigInt(type.scale), 10n ** BigInt(Math.max(0, type.scale - 2))]
-      : [DAY, HOUR, 60n * SECOND, SECOND];
-  return [...round.filter((unit) => unit > step && unit % step === 0n), step];
 }
 
 function isApproximate(domain: Domain): boolean {
@@ -155,7 +132,7 @@ function listedDomain(request: DomainRequest, type: ValueType, breakpoints: Brea
   const intervals = edges.slice(1).map((end, at): Interval => ({ min: edges[at] ?? end, max: end - 1n }));
   // SQLite compares times as text, so the very instant that a condition names may fall on either side.
   const usable = intervals.filter(
-    ({ min, max }) => problem.reach === 'full' || type.kind !== 'timestamp' || max - min >= SECOND,
+    ({ min, max }) => problem.domains === 'full' || type.kind !== 'timestamp' || max - min >= SECOND,
   );
   for (const step of new Set(bounds.map((bound) => bound.step))) {
     const takers = solved.filter(({ field }, at) => bounds[at]?.step === step && !field.oneOf);
@@ -223,6 +200,7 @@ export function numberDomain(request: DomainRequest): CandidateDomain {
       return modes.every((mode) => mark(atom, span, type, { ...context.setting, mode }, breakpoints));
     });
   const mixedSteps = new Set(bounds.map(({ step }) => step)).size > 1;
-  if (listable && !(problem.reach === 'full' && mixedSteps)) return listedDomain(request, type, breakpoints);
+  if (listable && !(problem.domains === 'full' && mixedSteps))
+    return listedDomain(request, type, breakpoints);
   return rangedDomain(request, !members.some(({ field }) => isApproximate(field.domain)));
 }

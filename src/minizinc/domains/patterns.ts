@@ -64,7 +64,7 @@ export interface WitnessRequest {
 const NODE_LIMIT = 3000;
 
 /**
- * For each combination of patterns that some string matches, and each band of lengths, the `each`
+ * For each combination of patterns that some string matches, and each interval of lengths, the `each`
  * shortest strings. `complete` is false if the patterns were too many to follow all at once.
  */
 export function witnesses({ patterns, lengths, maxLength, each, bothCases }: WitnessRequest): {

@@ -55,7 +55,7 @@ function askAbout(
       `${atom.letterCase}${value}${atom.collation ?? ''}`,
       modes.map((mode) => patternOf(atom, value, { ...reading, mode })),
     );
-    questions.bothCases ||= atom.letterCase === 'ignored' && request.problem.reach === 'full';
+    questions.bothCases ||= atom.letterCase === 'ignored' && request.problem.domains === 'full';
   } else if (!isEquality(atom)) questions.bounds.add(value);
   if (referencesIn(atom).length === 1 && !(isEquality(atom) && isReference(open))) {
     const shape = JSON.stringify(atom, (key, each: unknown) =>

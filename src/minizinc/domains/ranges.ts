@@ -1,8 +1,10 @@
+import { ORDINARY_TIME } from '../../analyze/samples';
+import { greatest, least, type Interval } from '../../analyze/value-set';
 import { DAY, HOUR, SECOND } from '../../model/domain';
 import { children, nodes, scaleOf, type Constant } from '../../model/expression';
 import { ceilTo, floorTo } from '../../model/plain';
 import { timeOf } from '../../model/reading';
-import { boundsOf, greatest, least, ORDINARY_TIME, type Interval } from './intervals';
+import { boundsOf } from './intervals';
 import type { Member } from './classes';
 import { isEquality, type DomainRequest, type RangedDomain } from './candidates';
 
@@ -63,7 +65,7 @@ function clip(range: Interval, window: Interval): Interval {
   return { min, max: least([range.max, min + width]) };
 }
 
-/** Near, a variable takes round values of about the size of the constants that its class meets. */
+/** With reduced domains, a variable takes round values of about the size of the constants that its class meets. */
 export function rangedDomain(request: DomainRequest, complete: boolean): RangedDomain {
   const { numbers, times } = constantsOf(request);
   const places = placesOf(request);
@@ -90,7 +92,7 @@ export function rangedDomain(request: DomainRequest, complete: boolean): RangedD
 
   const rangeOf: RangedDomain['rangeOf'] = (member) => {
     const range = boundsOf(member.field.domain, member.field.domain);
-    if (request.problem.reach === 'full' || member.field.oneOf) return range;
+    if (request.problem.domains === 'full' || member.field.oneOf) return range;
     const window = windowOf(member);
     const clipped = clip(range, window);
     return { ...clipped, step: clipped.max - clipped.min >= 4n * window.step ? window.step : range.step };

@@ -1,3 +1,4 @@
+import { around, spliced } from '../../analyze/samples';
 import { ignoresCase, isDeterministic, isPadded, type Collation } from '../../model/collation';
 import { commonType } from '../../model/expression';
 import { entry } from '../../model/memo';
@@ -16,7 +17,7 @@ import {
   type Spare,
 } from './candidates';
 import { questionsOf } from './questions';
-import { around, fillsGaps, inOtherCases, madeTexts, ofLength, spliced, variantsOf } from './texts';
+import { fillsGaps, inOtherCases, madeTexts, ofLength, variantsOf } from './texts';
 
 const LONGEST_PADDED = 255;
 
@@ -27,7 +28,7 @@ export function stringDomain(request: DomainRequest): ListedDomain {
   const collation: Collation = type.kind === 'string' ? type.collation : 'binary';
   const questions = questionsOf(request);
   const each = valuesPerKind(request);
-  const full = problem.reach === 'full';
+  const full = problem.domains === 'full';
   const given = members.flatMap(({ field, given: own }) => [
     ...(field.oneOf ?? []),
     ...(isLinked(request) ? own : []),
@@ -109,7 +110,7 @@ export function stringDomain(request: DomainRequest): ListedDomain {
   const endings = Array.from({ length: each }, (_, at) => at.toString(36));
   offer(believable);
   offer(
-    believable.slice(0, each + 2).flatMap((text) => patterns.flatMap((pattern) => spliced(pattern, text))),
+    believable.slice(0, each + 2).flatMap((text) => patterns.flatMap(({ tokens }) => spliced(tokens, text))),
   );
   offer(bounds.flatMap((bound) => around(bound, endings)));
   for (const voice of voices)

@@ -1,25 +1,12 @@
 import { entry } from '../../model/memo';
-import { ANY_ONE, ANY_RUN, characters, compareText } from '../../model/text';
-import type { Context } from '../state-problem';
+import { characters, compareText } from '../../model/text';
+import type { ProblemContext } from '../state-problem';
 import type { Member } from './classes';
 import type { DomainRequest } from './candidates';
-import { witnesses, type Pattern } from './patterns';
+import { witnesses } from './patterns';
 import type { Questions } from './questions';
 
 const PATTERNS_AT_ONCE = 8;
-
-/** The pattern with a believable text, or its first word, where its outer `%` stand. */
-export function spliced({ tokens }: Pattern, text: string): string[] {
-  const fills = ['', /^[\p{L}\d]*/u.exec(text)?.[0] ?? '', text];
-  const [first, last] = [tokens.indexOf(ANY_RUN), tokens.lastIndexOf(ANY_RUN)];
-  const spell = (head: string, tail: string): string =>
-    tokens
-      .map((token, at) =>
-        token === ANY_ONE ? 'x' : token !== ANY_RUN ? token : at === last ? tail : at === first ? head : '',
-      )
-      .join('');
-  return fills.flatMap((head) => fills.map((tail) => spell(head, tail))).reverse();
-}
 
 /** The text in lower case, in upper case, and in up to `mixed` spellings with some capitals. */
 export function inOtherCases(text: string, mixed: number): string[] {
@@ -37,7 +24,7 @@ export function ofLength(
   { owner, field }: Member,
   length: number,
   count: number,
-  context: Context,
+  context: ProblemContext,
 ): string[] {
   const { domain, rules } = field;
   if (domain.kind !== 'string' || !rules?.length || length < domain.minLength || length > domain.maxLength)
@@ -46,19 +33,6 @@ export function ofLength(
   return Array.from({ length: count }, (_, index) => context.suggest(owner, narrowed, index)).filter(
     (text) => typeof text === 'string',
   );
-}
-
-/** Texts just above a bound and just below it. */
-export function around(bound: string, endings: readonly string[]): string[] {
-  const letters = characters(bound);
-  const [stem, last] = [letters.slice(0, -1).join(''), letters.at(-1)?.codePointAt(0) ?? 0];
-  const neighbours = [last - 1, last + 1]
-    .filter((code) => code > 32 && (code < 0xd800 || (code > 0xffff && code <= 0x10ffff)))
-    .map((code) => stem + String.fromCodePoint(code));
-  return [bound, ...neighbours, `${bound}!`, stem].flatMap((start) => [
-    start,
-    ...endings.map((ending) => start + ending),
-  ]);
 }
 
 const knownWitnesses = new WeakMap<object, Map<string, ReturnType<typeof witnesses>>>();

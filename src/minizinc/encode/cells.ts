@@ -1,12 +1,12 @@
+import { ascending } from '../../analyze/value-set';
 import { isBytes } from '../../model/bytes';
 import { collatorOf } from '../../model/collation';
 import type { Value, ValueType } from '../../model/domain';
 import { scaleOf, type Constant } from '../../model/expression';
 import { ceilTo, floorTo, toPlain } from '../../model/plain';
 import { collationKey, compareText } from '../../model/text';
-import { ascending } from '../domains/intervals';
 import { bytesDomain } from '../domains/bytes';
-import type { Member, ValueClass } from '../domains/classes';
+import type { Member } from '../domains/classes';
 import { numberDomain, rescale } from '../domains/numbers';
 import { allows, collationsIn, isEquality, isReference, pairsOf } from '../domains/candidates';
 import type {
@@ -44,7 +44,7 @@ export function fixedCell(value: Value, type: ValueType): Cell {
   return { operand: fixed(literalOf(value, type)), read: () => value };
 }
 
-function paletteFor(request: DomainRequest): CandidateDomain {
+function domainFor(request: DomainRequest): CandidateDomain {
   const [{ owner, field }] = request.members as [Member];
   const { domain } = field;
   if (domain.kind === 'string') return stringDomain(request);
@@ -82,7 +82,7 @@ export class ClassCells {
     private readonly request: DomainRequest,
     private readonly operations: Operations,
   ) {
-    const candidates = (this.candidates = paletteFor(request));
+    const candidates = (this.candidates = domainFor(request));
     if (candidates.kind === 'ranged') return;
     const sorted = (this.sorted = candidates.values.toSorted((a, b) => order(a, b, candidates.type)));
     const { type } = candidates;
@@ -98,10 +98,6 @@ export class ClassCells {
       ranked,
       ...(type.kind === 'string' && { collator: collatorOf(type.collation, 'strict') }),
     };
-  }
-
-  get class(): ValueClass {
-    return this.request;
   }
 
   /** What the numbers that a list's variables take stand for. */
@@ -127,14 +123,6 @@ export class ClassCells {
       : this.pick(member, this.operations.terms.among(name, [first, ...rest]), candidates);
   }
 
-  /** A cell with this value, if the value is on the member's list. */
-  holding(member: Member, value: Value | undefined): Cell | undefined {
-    const { candidates } = this;
-    if (value === undefined || candidates.kind === 'ranged') return undefined;
-    const cells = this.indexesFor(member, candidates).map((index) => this.pick(member, index, candidates));
-    return cells.find(({ read }) => read(Number) === value);
-  }
-
   /** A value for a column that nothing here depends on. */
   resting(member: Member): Cell | undefined {
     const { candidates } = this;
@@ -149,7 +137,7 @@ export class ClassCells {
    * Values for a key that is only ever tested for equality, so that the solver need not try their
    * permutations: `named` ones that conditions or `referenced` ask for, and `others`. That loses no
    * solution for the first such key of a class with no constants, whose members all take the same
-   * values. Near, it is done for the rest too.
+   * values. With reduced domains, it is done for the rest too.
    */
   fixedKeys(member: Member, referenced: readonly Value[]): { named: Cell[]; others: Cell[] } | undefined {
     const { candidates, request } = this;
@@ -188,7 +176,7 @@ export class ClassCells {
     if (
       others.length < count ||
       named.length > MOST_NAMED + 2 * member.cells ||
-      (request.problem.reach === 'full' && !losesNothing)
+      (request.problem.domains === 'full' && !losesNothing)
     )
       return undefined;
     this.keysFixed = true;

@@ -4,15 +4,16 @@ import { modesFor } from '../../model/mode';
 import { differsByCollation, differsOtherwise, undecided, usesFloats } from '../../model/reading';
 import { Members, referencesIn, type Member, type ValueClass } from '../domains/classes';
 import { isEquality, isReference, pairsOf, type CandidateDomain } from '../domains/candidates';
-import { keyOf, type Bool, type Terms } from '../terms/terms';
-import type { Context, Part, StateProblem } from '../state-problem';
+import { idOf, type Bool, type Terms } from '../terms/terms';
+import { wideId } from '../terms/wide';
+import type { ProblemContext, Part, StateProblem } from '../state-problem';
 import { ClassCells } from './cells';
 import type { Conditions, Scope } from './conditions';
 import { knownValue, literalKey } from './operand';
 
 const hasTwoReadings = memo((expr: Expr) => nodes(expr).some(differsOtherwise));
 
-/** What the encoding of one world is drawn on: its value classes, and the model's terms. */
+/** What the encoding of one problem is drawn on: its value classes, and the model's terms. */
 export class EncodingContext {
   readonly terms: Terms;
   readonly members: Members;
@@ -21,24 +22,25 @@ export class EncodingContext {
   private readonly cells = new Map<Member, ClassCells>();
   private readonly described = new Set<ClassCells>();
   private readonly doubtful = new Set<Compare | Like>();
-  /** The atoms whose collation's two readings differ for some values of this world. */
+  /** The atoms whose collation's two readings differ for some values of this problem. */
   private readonly readTwice = new Set<Expr>();
   private readonly guesses = new Map<string, Bool>();
 
   constructor(
-    readonly context: Context,
+    readonly context: ProblemContext,
     readonly problem: StateProblem,
     parts: readonly Part[],
     readonly conditions: Conditions,
-    /** Starts the names of this world's variables. */
+    /** Starts the names of this problem's variables. */
     readonly prefix: string,
-    /** If false, the world's answer is thrown away, so nothing has to hold in it. */
+    /** If false, the problem's answer is thrown away, so nothing has to hold in it. */
     readonly inUse: Bool,
   ) {
     this.terms = conditions.terms;
     this.members = new Members(context, problem, parts);
     let complete = true;
     for (const each of this.members.classes()) {
+      this.terms.budget?.checkClock();
       const isOpen = each.members.some(({ cells }) => cells > 0);
       const cells = isOpen ? new ClassCells({ ...each, context, problem }, conditions.operations) : undefined;
       this.noteUndecided(each, cells?.candidates);
@@ -68,7 +70,7 @@ export class EncodingContext {
   /** One scope for each reading under which the expressions must come out right. */
   scopesFor(expressions: readonly Expr[], read: Scope['read']): Scope[] {
     const { setting } = this.context;
-    const { relaxation, reach } = this.problem;
+    const { relaxation, domains } = this.problem;
     // A case that only the running clock spoils is not infeasible.
     const isUndecided = (expr: Expr): boolean =>
       this.readTwice.size > 0 && nodes(expr).some((node) => this.readTwice.has(node));
@@ -78,7 +80,7 @@ export class EncodingContext {
     return modesFor(twice).map((mode) => ({
       read,
       reading: { ...setting, mode },
-      avoidTies: reach === 'near' && usesFloats(setting),
+      avoidTies: domains === 'reduced' && usesFloats(setting),
       guess: relaxation && ((atom) => (this.doubtful.has(atom) ? this.guess(atom, read) : undefined)),
       guessOrder: relaxation && ((atom) => this.guess(atom, read)),
     }));
@@ -104,7 +106,7 @@ export class EncodingContext {
       .map(({ value }) => {
         const known = knownValue(value);
         if (known !== undefined) return literalKey(known);
-        return value.kind === 'pick' ? keyOf(value.index) : value.numerator.limbs.map(keyOf).join();
+        return value.kind === 'pick' ? idOf(value.index) : wideId(value.numerator);
       });
     const key = JSON.stringify([atom, variables], (_name, each: unknown) =>
       typeof each === 'bigint' ? String(each) : each,

@@ -4,7 +4,7 @@ import { scaleOf } from '../../model/expression';
 import type { Bool, Int } from '../terms/terms';
 import type { Wide } from '../terms/wide';
 
-/** A number, a boolean or a time. `bottom` is positive. */
+/** A number, a boolean or a time. `denominator` is positive. */
 export interface Ratio {
   readonly numerator: bigint;
   readonly denominator: bigint;
@@ -29,7 +29,7 @@ export interface Pick {
   readonly copiesOf?: symbol;
 }
 
-/** A fraction that the solver computes. `bottom` is positive. */
+/** A fraction that the solver computes. `denominator` is positive. */
 export interface Exact {
   readonly kind: 'exact';
   readonly numerator: Wide;

@@ -69,7 +69,7 @@ export class RowMultiplicity {
     const choices = slots.map((_, at) =>
       terms.range(`${prefix} ${table.name}${at + 1} weight`, 0, weights.length),
     );
-    const counts = choices.map((choice) => terms.lookUp([0, ...weights.map((rows) => rows - 1)], choice));
+    const counts = choices.map((choice) => terms.element([0, ...weights.map((rows) => rows - 1)], choice));
     const solved = context.solvedColumns(table.name);
     const makers = new Map<string, KeyMaker>();
     for (const { columns } of keysOf(table)) {
@@ -83,8 +83,8 @@ export class RowMultiplicity {
       // A column that few conditions mention is the least likely to be needed the same in all copies.
       const ranked = used.filter((member) => member !== false).sort((a, b) => a.atoms.size - b.atoms.size);
       const found = ranked.some(({ field: { name } }) => {
-        const goalFactory = this.keyMaker(table, name, terms.sum(counts));
-        return goalFactory && makers.set(name, goalFactory);
+        const maker = this.keyMaker(table, name, terms.sum(counts));
+        return maker && makers.set(name, maker);
       });
       if (!found) {
         terms.require(terms.equal(terms.sum(counts), 0));

@@ -2,7 +2,6 @@ import { collatorOf } from '../../model/collation';
 import type { Value } from '../../model/domain';
 import type { ColumnRef, Expr } from '../../model/expression';
 import { entry } from '../../model/memo';
-import type { Source } from '../../model/query';
 import { columnOf, keysOf, tableOf, type ForeignKey, type Table, type Unique } from '../../model/schema';
 import { rowsOf, type Row } from '../../model/state';
 import type { Member } from '../domains/classes';
@@ -11,7 +10,7 @@ import type { Wide } from '../terms/wide';
 import type { EncodingContext } from './context';
 import { fixedCell, type Answer, type Cell } from './cells';
 import { NULL, type Operand } from './operand';
-import { SymmetryBreaking, type SlotPreset } from './symmetry-breaking';
+import { presetSlots, type SlotPreset } from './symmetry-breaking';
 
 /** A row that a search may hit: one that stays as it is, a slot, or a slot's copies. */
 export interface Candidate {
@@ -43,14 +42,12 @@ export function readSlot({ cells }: Slot, answer: Answer): Row {
 /** Declares each open table's slots, and holds them to the table's checks and keys. */
 export class Rows {
   readonly opened = new Map<string, Slots>();
-  private readonly plannedRows = new Map<Source, Slot>();
   private readonly given = new Map<string, Candidate[]>();
 
   constructor(private readonly encoding: EncodingContext) {
     const { context, problem, members } = encoding;
     const references = members.referencesFromBase();
-    const symmetry = new SymmetryBreaking(encoding);
-    const candidateed = [...problem.open].map(([name, { slots }]) => {
+    for (const [name, { slots }] of problem.open) {
       const wanted = (column: string): Value[] =>
         references.flatMap(({ table, key }) =>
           key.table === name && key.references.includes(column)
@@ -58,10 +55,8 @@ export class Rows {
             : [],
         );
       const table = tableOf(context.schema, name);
-      return { table, presets: symmetry.add(table, slots, wanted) };
-    });
-    for (const { table, presets } of candidateed)
-      this.opened.set(table.name, this.declare(table, presets, symmetry));
+      this.opened.set(name, this.declare(table, presetSlots(encoding, table, slots, wanted)));
+    }
     for (const slots of this.opened.values()) this.constrain(slots);
     for (const { table, key } of references) {
       for (const row of this.baseOf(table.name))
@@ -74,12 +69,6 @@ export class Rows {
   /** The rows that stay, then the slots. */
   rowsOf(table: string): Candidate[] {
     return [...this.baseOf(table), ...(this.opened.get(table)?.slots ?? [])];
-  }
-
-  /** The rows that stay and the one slot planned for a source, if there is one. */
-  plannedRowOf(source: Source): ReadonlySet<Candidate> | undefined {
-    const slot = this.plannedRows.get(source);
-    return slot && new Set([...this.baseOf(source.table), slot]);
   }
 
   requireChecks(table: Table, row: Candidate): void {
@@ -104,15 +93,14 @@ export class Rows {
     });
   }
 
-  private declare(table: Table, presets: readonly SlotPreset[], symmetry: SymmetryBreaking): Slots {
+  private declare(table: Table, presets: readonly SlotPreset[]): Slots {
     const { terms, context, members, prefix } = this.encoding;
     if (presets.length === 0) return { table, sizes: [], slots: [] };
     terms.comment(`New rows of ${table.name}`);
     const columns = [...context.solvedColumns(table.name)].map((name) => members.column(table.name, name));
     const cellFor = (member: Member, preset: SlotPreset, at: number): Cell | undefined => {
       const cells = this.encoding.cellsOf(member);
-      const known =
-        preset.keys.get(member.field.name) ?? cells.holding(member, symmetry.valueFor(preset, member));
+      const known = preset.keys.get(member.field.name);
       if (known) return known;
       if (!member.used && (member.field.nullable || !member.isKey)) return cells.resting(member);
       return cells.variable(member, `${prefix} ${table.name}${at + 1} ${member.field.name}`);
@@ -123,7 +111,7 @@ export class Rows {
     if (!made.every((cells): cells is (readonly [string, Cell])[] => cells.every(([, cell]) => cell)))
       return { table, sizes: [], slots: [] };
 
-    const reserved = presets.filter(({ named, plannedRows }) => named || plannedRows.length > 0).length;
+    const reserved = presets.filter(({ named }) => named).length;
     const size = terms.range(`${prefix} ${table.name} rows`, 0, presets.length - reserved);
     const slots = made.map((entries, at): Slot => {
       const cells = new Map(entries);
@@ -131,16 +119,13 @@ export class Rows {
         at < reserved
           ? [terms.range(`${prefix} ${table.name}${at + 1} exists`, 0, 1), 1]
           : [size, at - reserved + 1];
-      const slot: Slot = {
+      return {
         counter,
         least,
         exists: terms.atMost(least, counter),
         cells,
         value: (column) => cells.get(column)?.operand ?? NULL,
       };
-      for (const { sources } of presets[at]?.plannedRows ?? [])
-        for (const each of sources) this.plannedRows.set(each, slot);
-      return slot;
     });
     return { table, sizes: [...new Set(slots.map(({ counter }) => counter))], slots };
   }
@@ -159,9 +144,11 @@ export class Rows {
       });
     }
     for (const key of table.foreignKeys.filter((each) => members.isEnforced(table, each))) {
-      // Near, nothing is its own ancestor unless it has to be.
+      // With reduced domains, a self-reference points only to an earlier row, which rules out cycles.
       const ordered =
-        key.table === table.name && !problem.relaxation && (key.acyclic === true || problem.reach === 'near');
+        key.table === table.name &&
+        !problem.relaxation &&
+        (key.acyclic === true || problem.domains === 'reduced');
       const itself = Number(!key.acyclic && key.columns.every((name) => !columnOf(table, name).nullable));
       slots.slice(0, problem.relaxation?.supported.get(table.name)).forEach((slot, at) => {
         const parents = ordered ? rows.slice(0, first + at + itself) : this.rowsOf(key.table);

@@ -13,8 +13,6 @@ import type { Candidate } from './rows';
 
 export interface Tables {
   readonly candidates: (table: string) => readonly Candidate[];
-  /** The only rows to try for a source, if it has a lane. */
-  readonly plannedRow: (source: Source) => ReadonlySet<Candidate> | undefined;
   /** How many rows a table has, if some of its candidates stand for many. */
   readonly bulkSize: (table: string) => Wide | undefined;
 }
@@ -42,7 +40,6 @@ class Counter {
     private readonly scope: Scope,
     /** The position of each bound alias's row among its table's candidates; -1 on the NULL side. */
     private readonly positions: Map<string, number>,
-    private readonly usesPlannedRows: boolean,
   ) {}
 
   exists(tree: JoinTree): Bool {
@@ -86,9 +83,7 @@ class Counter {
       const passes = present !== false && terms.and([present, conditions.is(true, filter, this.scope)]);
       if (passes !== false) results.push(visit(passes, row));
     };
-    const plannedRow = this.usesPlannedRows ? this.tables.plannedRow(source) : undefined;
     const matches = this.tables.candidates(source.table).map((row, at) => {
-      if (plannedRow && !plannedRow.has(row)) return false;
       this.positions.set(source.alias, at);
       const matched = terms.and([row.exists, conditions.is(true, on, this.scope)]);
       consider(matched, row);
@@ -100,7 +95,7 @@ class Counter {
   }
 }
 
-/** The condition under which a step holds in one world. */
+/** The condition under which a step holds in one problem. */
 export class Steps {
   constructor(
     private readonly encoding: EncodingContext,
@@ -134,13 +129,7 @@ export class Steps {
     const { terms, conditions, problem } = this.encoding;
     const taken = problem.arrangement?.get(search);
     if (taken) return this.arranged(search, taken, scope, positions);
-    const counter = new Counter(
-      this.encoding,
-      this.tables,
-      scope,
-      positions,
-      search.count.op !== '=' && !search.count.op.startsWith('<'),
-    );
+    const counter = new Counter(this.encoding, this.tables, scope, positions);
     const wanted = conditions.value(search.count.value, scope);
     const { op } = search.count;
     if (!problem.relaxation) return this.hasCount(counter, search, op, wanted);

@@ -11,7 +11,7 @@ import { NULL } from './operand';
 import { readSlot, Rows, type Candidate } from './rows';
 import { Steps } from './searches';
 
-/** One world's variables and constraints, and the way back from their values to rows and inputs. */
+/** One problem's variables and constraints, and the way back from their values to rows and inputs. */
 export class StateEncoding {
   /** The number of new rows. */
   readonly rowCount: Int;
@@ -45,7 +45,6 @@ export class StateEncoding {
     const candidates = new Map<string, readonly Candidate[]>();
     this.steps = new Steps(encoding, {
       candidates: (table) => entry(candidates, table, () => [...rows.rowsOf(table), ...copies.of(table)]),
-      plannedRow: (source) => rows.plannedRowOf(source),
       bulkSize: (table) => {
         const total = copies.of(table).length > 0 ? totals.get(table) : undefined;
         return total === undefined

@@ -1,22 +1,19 @@
-export interface SearchLimits {
+import type { Limit } from '../budget';
+
+export interface Run {
   /** How many dead ends the search may meet. Unlike a time, this gives the same answer on every machine. */
   readonly effort: number;
-  /** Whether the model's own search order should lead straight to an answer, so that restarts would only undo it. */
-  readonly direct?: boolean;
-}
-
-export interface Run extends SearchLimits {
-  /** The text of a MiniZinc model. */
+  /** In FlatZinc. It prints an array of integers named `answer`. */
   readonly model: string;
   /** Aborting ends the run at once. */
   readonly signal: AbortSignal;
 }
 
 export type Outcome =
-  /** `complete`: the search ended by itself, so the answer is the best one, or there is none. */
-  | { readonly status: 'finished'; readonly answer?: readonly number[]; readonly complete: boolean }
-  /** A limit on real time ended the run. */
-  | { readonly status: 'stopped'; readonly answer?: readonly number[] }
+  /** The search was exhaustive, so the answer is the best one, or there is none. */
+  | { readonly status: 'finished'; readonly answer?: readonly number[] }
+  /** The answer is the best that was found until then. */
+  | { readonly status: 'stopped'; readonly limit: Limit; readonly answer?: readonly number[] }
   | { readonly status: 'crashed'; readonly message: string };
 
 /** One solver process or thread, which takes one run at a time. */
@@ -25,11 +22,12 @@ export interface Engine {
   close(): Promise<void>;
 }
 
-/** A line of MiniZinc's `--json-stream` output, or the exit message that its wrappers add. */
+/** A line of MiniZinc's `--json-stream` output, or a message that its wrappers add. */
 export interface Message {
   readonly type: string;
   readonly status?: string;
-  readonly output?: { readonly json?: { readonly answer?: number[] } };
+  readonly output?: { readonly dzn?: string };
+  readonly files?: Readonly<Record<string, string | null>>;
   readonly message?: string;
   readonly value?: string;
   readonly code?: number | null;
@@ -42,6 +40,9 @@ export function outcomeOf(messages: readonly Message[]): Outcome {
     const said = last('error')?.message ?? last('stderr')?.value ?? last('exit')?.message;
     return { status: 'crashed', message: said?.trim() ?? 'it gave no reason' };
   }
-  const complete = status === 'OPTIMAL_SOLUTION' || status === 'UNSATISFIABLE';
-  return { status: 'finished', answer: last('solution')?.output?.json?.answer, complete };
+  const printed = last('solution')?.output?.dzn;
+  const answer =
+    printed === undefined ? undefined : (JSON.parse(/\[[^]*\]/.exec(printed)?.[0] ?? printed) as number[]);
+  const isExhausted = status === 'OPTIMAL_SOLUTION' || status === 'UNSATISFIABLE';
+  return isExhausted ? { status: 'finished', answer } : { status: 'stopped', limit: 'effort', answer };
 }

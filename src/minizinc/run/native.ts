@@ -1,6 +1,7 @@
 import { InputError } from '../../model/problem';
 import { outcomeOf, type Engine, type Message, type Outcome, type Run } from './engine';
 
+/** An installed solver cannot count dead ends, so it gets about the time that they would take. */
 const MILLISECONDS_PER_DEAD_END = 1;
 
 interface SolverConfig {
@@ -14,7 +15,7 @@ interface MiniZinc {
   solvers(): Promise<SolverConfig[]>;
   Model: new () => {
     addFile(name: string, text: string): void;
-    solve(config: { options: object }): {
+    solve(config: { options: object; jsonOutput: boolean }): {
       on(event: string, listener: (message: Message) => void): void;
       cancel(): void;
     };
@@ -28,15 +29,16 @@ class NativeEngine implements Engine {
     private readonly solver: SolverConfig,
   ) {}
 
-  async run({ model: text, effort, direct, signal }: Run): Promise<Outcome> {
+  async run({ model: text, effort, signal }: Run): Promise<Outcome> {
     const model = new this.minizinc.Model();
     model.addFile('model.mzn', text);
     const options = {
       solver: this.solver.id,
+      'output-mode': 'dzn',
       'solver-time-limit': effort * MILLISECONDS_PER_DEAD_END,
-      ...(this.solver.id.endsWith('chuffed') && !direct && { 'free-search': true }),
+      ...(this.solver.id.endsWith('chuffed') && { 'free-search': true }),
     };
-    const solving = model.solve({ options });
+    const solving = model.solve({ options, jsonOutput: false });
     const cancel = (): void => solving.cancel();
     signal.addEventListener('abort', cancel);
     const messages: Message[] = [];
@@ -45,11 +47,7 @@ class NativeEngine implements Engine {
     }
     await new Promise((resolve) => solving.on('exit', resolve));
     signal.removeEventListener('abort', cancel);
-    if (signal.aborted) return { status: 'stopped' };
-    const outcome = outcomeOf(messages);
-    return outcome.status === 'finished' && !outcome.complete
-      ? { status: 'stopped', answer: outcome.answer }
-      : outcome;
+    return signal.aborted ? { status: 'stopped', limit: 'time' } : outcomeOf(messages);
   }
 
   close(): Promise<void> {

@@ -1,10 +1,9 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import type { Engine, Outcome, SearchLimits } from './engine';
-import { nativeEngines } from './native';
+import { Budget, LimitReached } from '../budget';
+import type { Engine, Outcome } from './engine';
 import { trace } from './trace';
-import { warmUp, WasmEngine } from './wasm';
 
 export interface PoolOptions {
   /** How many models are solved at once. Default: one for each core. */
@@ -15,23 +14,24 @@ export interface PoolOptions {
   readonly emitMzn?: string;
   /** The path of an installed MiniZinc. Default: the built-in one, unless `solver` is given. */
   readonly minizinc?: string;
-  /** For work that may well need no solver: starts it only when a model is ready. */
-  readonly lazy?: boolean;
   /** A solver of the installed MiniZinc. */
   readonly solver?: string;
 }
 
-/** Ends a run whose search makes no headway without meeting dead ends. */
+/** With no time limit, this ends a run that propagates on and on without meeting a dead end. */
 const RUN_MILLISECONDS = 120_000;
 
-/** A model is searched for at least about as long as MiniZinc takes to compile it. */
-const CHARACTERS_PER_DEAD_END = 70;
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** A large model is searched for at least about as long as the solver takes to load it. */
+const CHARACTERS_PER_DEAD_END = 200;
 
 const elapsed = (): number => Math.round(performance.now());
 
 /** Runs models on engines that start when first needed, within the time limit. */
 export class Pool {
-  /** Whether real time has ended a run, or kept one from starting. */
+  /** Whether a limit on time has ended a run, or kept one from starting. A longer `timeLimit` may then help. */
   cutShort = false;
   private readonly deadline: number;
   private readonly idle: Engine[] = [];
@@ -48,10 +48,12 @@ export class Pool {
 
   static async open(options: PoolOptions): Promise<Pool> {
     const { minizinc, solver } = options;
-    if (minizinc !== undefined || solver !== undefined)
+    // An installed MiniZinc is checked at once, so that a wrong path is reported even if no model needs it.
+    if (minizinc !== undefined || solver !== undefined) {
+      const { nativeEngines } = require('./native') as typeof import('./native');
       return new Pool(await nativeEngines(minizinc ?? 'minizinc', solver), options);
-    if (!options.lazy) warmUp();
-    return new Pool(() => new WasmEngine(), options);
+    }
+    return new Pool(() => new (require('./wasm') as typeof import('./wasm')).WasmEngine(), options);
   }
 
   /** Whether the time is up. Asking counts as being cut short if it is. */
@@ -62,33 +64,42 @@ export class Pool {
   }
 
   /** `write` is called once an engine is free, so that few models are in memory at a time. */
-  async run(label: string, { effort: asked, direct }: SearchLimits, write: () => string): Promise<Outcome> {
+  async run(label: string, leastEffort: number, write: (budget: Budget) => string): Promise<Outcome> {
     const name = `${String(++this.runs).padStart(4, '0')}-${label}.mzn`;
-    if (this.isOutOfTime()) return { status: 'stopped' };
+    if (this.isOutOfTime()) return { status: 'stopped', limit: 'time' };
     const engine = await this.take();
-    try {
-      if (this.isOutOfTime()) return { status: 'stopped' };
-      const began = elapsed();
-      const model = write();
-      const effort = Math.max(asked, Math.round(model.length / CHARACTERS_PER_DEAD_END));
-      await this.emit(name, model);
-      const left = Math.min(RUN_MILLISECONDS, this.deadline - performance.now());
-      const outcome = await engine.run({
-        model,
-        effort,
-        direct,
-        signal: AbortSignal.timeout(Math.max(0, Math.ceil(left))),
-      });
-      trace('%s: %d characters, effort %d, from %d to %d ms', name, model.length, effort, began, elapsed());
-      this.cutShort ||= outcome.status === 'stopped';
-      return outcome;
-    } finally {
-      this.release(engine);
-    }
+    const outcome = await this.runOn(engine, name, leastEffort, write)
+      .catch((error: unknown): Outcome => {
+        if (error instanceof LimitReached) return { status: 'stopped', limit: error.limit };
+        throw error;
+      })
+      .finally(() => this.release(engine));
+    if (outcome.status === 'stopped') trace('%s: stopped by the limit on %s', name, outcome.limit);
+    this.cutShort ||= outcome.status === 'stopped' && outcome.limit === 'time';
+    return outcome;
   }
 
   async close(): Promise<void> {
     await Promise.all(this.idle.splice(0).map((engine) => engine.close()));
+  }
+
+  private async runOn(
+    engine: Engine,
+    name: string,
+    leastEffort: number,
+    write: (budget: Budget) => string,
+  ): Promise<Outcome> {
+    const [began, budget] = [elapsed(), new Budget(this.deadline)];
+    budget.checkClock();
+    const model = write(budget);
+    const effort = Math.max(leastEffort, Math.round(model.length / CHARACTERS_PER_DEAD_END));
+    await this.emit(name, model);
+    budget.checkClock();
+    const left = this.deadline === Infinity ? RUN_MILLISECONDS : this.deadline - performance.now();
+    const signal = AbortSignal.timeout(Math.min(LONGEST_TIMER, Math.max(0, Math.ceil(left))));
+    const outcome = await engine.run({ model, effort, signal });
+    trace('%s: %d characters, effort %d, from %d to %d ms', name, model.length, effort, began, elapsed());
+    return outcome;
   }
 
   private async take(): Promise<Engine> {

@@ -1,23 +1,20 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { outcomeOf, type Engine, type Message, type Outcome, type Run, type SearchLimits } from './engine';
-import type { Request, Start } from './worker';
+import { outcomeOf, type Engine, type Message, type Outcome, type Run } from './engine';
+import type { Prepared, SolveMessage } from './worker';
 
+/** How often Chuffed and MiniZinc read the clock, which the worker makes tick once a read. */
 const CLOCK_READS_PER_DEAD_END = 3;
 const CLOCK_READS_TO_START = 200;
-const TRIVIAL_MODEL = 'var 1..3: x; var bool: b; constraint b -> x = 1; solve maximize x + b;';
-const CHUFFED = ['--solver', 'chuffed', '--random-seed', '1', '--output-mode', 'json'];
 
-let compiled: Promise<WebAssembly.Module> | undefined;
+let prepared: Promise<Prepared> | undefined;
 
-function requestFor(model: string, { effort, direct }: SearchLimits): Request {
+function argumentsFor(effort: number): string[] {
   const limit = String(CLOCK_READS_TO_START + effort * CLOCK_READS_PER_DEAD_END);
-  const order = direct ? ['--switch-to-vsids-after', String(Math.ceil(effort / 2))] : ['--free-search'];
-  const args = [...CHUFFED, ...order, '--solver-time-limit', limit, 'model.mzn'];
-  return { files: { 'model.mzn': model }, args };
+  return ['--solver', 'chuffed', '--random-seed', '1', '--free-search', '--solver-time-limit', limit];
 }
 
-function spawn(workerData: Start): Worker {
+function spawn(workerData?: Prepared): Worker {
   // Through `require`, so that the worker also loads from source. Its own output is only noise.
   const main = `require(${JSON.stringify(require.resolve('./worker'))})`;
   const options = { eval: true, workerData, stdout: true, stderr: true };
@@ -26,45 +23,31 @@ function spawn(workerData: Start): Worker {
   return worker.on('error', () => undefined);
 }
 
-function moduleFrom(worker: Worker): Promise<WebAssembly.Module> {
-  const module = once(worker, 'message').then(([message]) => message as WebAssembly.Module);
-  // Whoever needs the solver hears of a failure.
-  module.catch(() => undefined);
-  return module;
-}
-
-/**
- * Starts to compile MiniZinc on a thread of its own. A function is compiled when first called, for all
- * threads, so the thread goes on to solve a trivial model while the caller writes a real one.
- */
-export function warmUp(): void {
-  if (compiled) return;
-  const worker = spawn({ rehearsal: requestFor(TRIVIAL_MODEL, { effort: 0 }) });
-  compiled = moduleFrom(worker);
-  worker.once('message', () => worker.unref());
-}
-
+/** The process's first worker compiles MiniZinc, and the others wait for that and share it. */
 async function startWorker(): Promise<Worker> {
-  if (compiled) return spawn({ module: await compiled });
-  const worker = spawn({});
-  await (compiled = moduleFrom(worker));
+  if (prepared) return spawn(await prepared);
+  const worker = spawn();
+  await (prepared = once(worker, 'message').then(([message]) => message as Prepared));
   return worker;
 }
 
 /** Chuffed in the WebAssembly build of MiniZinc, on a thread of its own. */
 export class WasmEngine implements Engine {
+  /** It starts at once, and so gets ready while the first model is written. */
   private worker: Promise<Worker> | undefined = startWorker();
 
-  async run({ model, signal, ...limits }: Run): Promise<Outcome> {
+  async run({ model, signal, effort }: Run): Promise<Outcome> {
     try {
       const worker = await (this.worker ??= startWorker());
       if (worker.threadId < 0) throw new Error('its thread has ended');
-      worker.postMessage(requestFor(model, limits));
+      worker.postMessage({ flatZinc: model, args: argumentsFor(effort) } satisfies SolveMessage);
       const [messages] = (await once(worker, 'message', { signal })) as [Message[]];
       return outcomeOf(messages);
     } catch (error) {
       await this.close();
-      return signal.aborted ? { status: 'stopped' } : { status: 'crashed', message: String(error) };
+      return signal.aborted
+        ? { status: 'stopped', limit: 'time' }
+        : { status: 'crashed', message: String(error) };
     }
   }
 

@@ -6,24 +6,23 @@ import { readFileSync } from 'node:fs';
 import { compileFunction } from 'node:vm';
 import { parentPort, workerData } from 'node:worker_threads';
 import type { Message } from './engine';
+import { trimmedLibrary } from './library';
 
-export interface Request {
-  readonly files: Readonly<Record<string, string>>;
+export interface SolveMessage {
+  readonly flatZinc: string;
   readonly args: readonly string[];
 }
 
-export interface Start {
-  /** Without one, the worker compiles the module and sends it back first. */
-  readonly module?: WebAssembly.Module;
-  /** With one, the worker runs it and takes no requests. */
-  readonly rehearsal?: Request;
+/** What the first worker prepares and sends back, and later ones are started with. */
+export interface Prepared {
+  readonly module: WebAssembly.Module;
+  readonly library: Readonly<Record<string, string>>;
 }
 
 type Listener = (event: { data: object }) => Promise<void>;
+/** Sends MiniZinc one request, and returns its replies. */
+type Instance = (request: object) => Promise<Message[]>;
 
-const { module: given, rehearsal } = workerData as Start;
-const compiled = given ?? new WebAssembly.Module(readFileSync(require.resolve('minizinc/minizinc.wasm')));
-if (!given) parentPort?.postMessage(compiled);
 const script = compileFunction(readFileSync(require.resolve('minizinc/minizinc-worker.js'), 'utf8'), [
   'require',
   '__dirname',
@@ -33,40 +32,54 @@ const script = compileFunction(readFileSync(require.resolve('minizinc/minizinc-w
   'performance',
 ]);
 
-/** Gives the script the module that is already compiled, whatever file it has read. */
-const precompiled: unknown = Object.create(WebAssembly, {
-  instantiate: {
-    value: async (_file: unknown, imports: WebAssembly.Imports) => ({
-      instance: await WebAssembly.instantiate(compiled, imports),
-    }),
-  },
-});
-
 /** An instance is good for one Chuffed run: a second gives stray solutions. */
-async function newInstance(): Promise<(request: Request) => Promise<Message[]>> {
+async function newInstance(module: WebAssembly.Module): Promise<Instance> {
   const messages: Message[] = [];
   let listener: Listener | undefined;
   const listen = (_event: string, given: Listener): void => void (listener = given);
+  // Gives the script the module that is already compiled, whatever file it has read.
+  const instantiate = async (_file: unknown, imports: WebAssembly.Imports): Promise<object> => ({
+    instance: await WebAssembly.instantiate(module, imports),
+  });
+  const precompiled: unknown = Object.create(WebAssembly, { instantiate: { value: instantiate } });
   // Chuffed reads the clock at each dead end. One that ticks when read turns its time limit into a count.
   let ticks = 0;
-  script(require, __dirname, listen, (message: Message) => messages.push(message), precompiled, {
-    now: () => ++ticks,
-  });
-  await listener?.({ data: { wasmURL: __filename, dataURL: require.resolve('minizinc/minizinc.data') } });
-  return async (request) => {
-    await listener?.({ data: { jsonStream: true, ...request } });
-    return messages;
+  const clock = { now: () => ++ticks };
+  script(require, __dirname, listen, (message: Message) => messages.push(message), precompiled, clock);
+  const instance: Instance = async (data) => {
+    await listener?.({ data });
+    return messages.splice(0);
   };
+  await instance({ wasmURL: __filename, dataURL: require.resolve('minizinc/minizinc.data') });
+  return instance;
 }
 
-let next = newInstance();
-if (rehearsal) {
-  void next.then((run) => run(rehearsal));
-} else {
-  parentPort?.on('message', (request: Request) => {
-    void next.then(async (run) => {
-      parentPort?.postMessage(await run(request));
-      next = newInstance();
+async function readLibraryFile(instance: Instance, path: string): Promise<string> {
+  const [reply] = await instance({ readStdlibFiles: [`std/${path}`] });
+  const text = reply?.files?.[`std/${path}`];
+  if (typeof text !== 'string') throw new Error(`MiniZinc's library has no ${path}`);
+  return text;
+}
+
+async function serve(given: Prepared | undefined): Promise<void> {
+  const module =
+    given?.module ?? new WebAssembly.Module(readFileSync(require.resolve('minizinc/minizinc.wasm')));
+  const first = await newInstance(module);
+  const library = given?.library ?? (await trimmedLibrary((path) => readLibraryFile(first, path)));
+  if (!given) parentPort?.postMessage({ module, library } satisfies Prepared);
+  let next = Promise.resolve(first);
+  parentPort?.on('message', ({ flatZinc, args }: SolveMessage) => {
+    const files = { ...library, 'model.fzn': flatZinc };
+    const request = {
+      jsonStream: true,
+      files,
+      args: [...args, '--stdlib-dir', '/minizinc/library', 'model.fzn'],
+    };
+    void next.then(async (instance) => {
+      parentPort?.postMessage(await instance(request));
+      next = newInstance(module);
     });
   });
 }
+
+void serve(workerData as Prepared | undefined);

@@ -1,23 +1,38 @@
 import { entry } from '../../model/memo';
+import type { Budget } from '../budget';
 
-/** A MiniZinc expression. Equal expressions are the same object. */
-export interface Term {
-  readonly id: number;
-  readonly isBool: boolean;
-  readonly min: number;
-  readonly max: number;
-  /** Its text, with other terms in it. */
-  readonly pieces: readonly (string | Term)[];
-  readonly op: 'variable' | 'and' | 'or' | 'not' | 'sum' | 'other';
-  readonly operands: readonly Term[];
+/** The sum of each term times its coefficient, plus a constant. */
+export interface Linear {
+  readonly addends: readonly (readonly [IntTerm, number])[];
+  readonly constant: number;
 }
 
-export type Bool = boolean | Term;
-export type Int = number | Term;
+type BoolNode =
+  | { readonly op: 'not'; readonly operand: BoolTerm }
+  | { readonly op: 'and' | 'or'; readonly operands: readonly BoolTerm[] }
+  /** Compares the sum with zero. */
+  | ({ readonly op: 'le' | 'eq' } & Linear);
+
+type IntNode = { readonly min: number; readonly max: number } & (
+  | { readonly op: 'variable'; readonly name: string; readonly values?: readonly number[] }
+  | { readonly op: 'count'; readonly operand: BoolTerm }
+  | ({ readonly op: 'sum' } & Linear)
+  | { readonly op: 'times'; readonly operands: readonly IntTerm[] }
+  | { readonly op: 'element'; readonly values: readonly number[]; readonly position: Int }
+);
+
+/** An expression over the solver's variables. Equal terms are the same object. */
+export type BoolTerm = BoolNode & { readonly id: number };
+export type IntTerm = IntNode & { readonly id: number };
+
+export type Bool = boolean | BoolTerm;
+export type Int = number | IntTerm;
 
 /** A comment, a variable's declaration, or a constraint. */
-export type Line =
-  string | { readonly declare: Term; readonly domain: string } | { readonly require: Term | false };
+export type Statement = string | { readonly declare: IntTerm } | { readonly require: BoolTerm | false };
+
+/** Chuffed adds up a linear constraint in 32 bits. */
+const LINEAR_LIMIT = 2 ** 30;
 
 export function minOf(value: Int): number {
   return typeof value === 'number' ? value : value.min;
@@ -27,11 +42,7 @@ export function maxOf(value: Int): number {
   return typeof value === 'number' ? value : value.max;
 }
 
-export function piece(value: Int): string | Term {
-  return typeof value === 'number' ? String(value) : value;
-}
-
-export function keyOf(value: Int | Bool): string {
+export function idOf(value: Int | Bool): string {
   return typeof value === 'object' ? `#${value.id}` : String(value);
 }
 
@@ -46,43 +57,80 @@ function runsOf(values: readonly number[]): [number, number][] {
   return runs;
 }
 
-/** Builds one model's variables and constraints, folding whatever is already known. */
+function boundsOf({ addends, constant }: Linear): { min: number; max: number } {
+  let [min, max] = [constant, constant];
+  for (const [term, factor] of addends) {
+    min += factor * (factor > 0 ? term.min : term.max);
+    max += factor * (factor > 0 ? term.max : term.min);
+  }
+  return { min, max };
+}
+
+/** Inner sums are merged into the result, so that `x + 1 - x` is 1, unless its numbers would then overflow. */
+function linear(parts: readonly (readonly [Int, number])[], merges = true): Linear {
+  const factors = new Map<IntTerm, number>();
+  let constant = 0;
+  const add = (value: Int, factor: number): void => {
+    if (typeof value === 'number') constant += factor * value;
+    else if (value.op === 'sum' && merges) {
+      constant += factor * value.constant;
+      for (const [term, inner] of value.addends) add(term, factor * inner);
+    } else factors.set(value, (factors.get(value) ?? 0) + factor);
+  };
+  for (const [value, factor] of parts) add(value, factor);
+  const addends = [...factors].filter(([, factor]) => factor !== 0).sort(([a], [b]) => a.id - b.id);
+  const size = addends.reduce(
+    (sum, [{ min, max }, factor]) => sum + Math.abs(factor) * Math.max(-min, max),
+    Math.abs(constant),
+  );
+  return merges && size > LINEAR_LIMIT ? linear(parts, false) : { addends, constant };
+}
+
+function linearId({ addends, constant }: Linear): string {
+  return `${addends.map(([term, factor]) => `${factor}#${term.id}`).join()}:${constant}`;
+}
+
+/** Builds one model's variables and constraints, and simplifies whatever the bounds already decide. */
 export class Terms {
-  readonly lines: Line[] = [];
-  private readonly known = new Map<string, Term>();
-  private readonly names = new Map<string, number>();
+  readonly statements: Statement[] = [];
+  private readonly known = new Map<string, { readonly id: number }>();
+  private readonly flags = new Map<Bool, Int>();
+
+  constructor(readonly budget?: Budget) {}
 
   comment(text: string): void {
-    this.lines.push(text);
+    this.statements.push(text);
   }
 
   require(condition: Bool): void {
     if (condition === true) return;
     if (condition !== false && condition.op === 'and')
       for (const each of condition.operands) this.require(each);
-    else this.lines.push({ require: condition });
+    else this.statements.push({ require: condition });
   }
 
-  flag(name: string): Term {
-    return this.declare(name, 'bool', 0, 1);
+  /** A boolean variable. `count` gives the integer variable behind it, to search on or to read. */
+  flag(name: string): Bool {
+    const variable = this.range(name, 0, 1);
+    const flag = this.atMost(1, variable);
+    this.flags.set(flag, variable);
+    return flag;
   }
 
   range(name: string, min: number, max: number): Int {
-    return min === max ? min : this.declare(name, `${min}..${max}`, min, max);
+    return min === max ? min : this.declare(name, min, max);
   }
 
   /** A variable that takes one of these ascending values. */
   among(name: string, values: readonly [number, ...number[]]): Int {
     const [min, max] = [values[0], values.at(-1) ?? values[0]];
-    if (max - min + 1 === values.length) return this.range(name, min, max);
-    const domain = runsOf(values).map(([from, to]) => `${from}..${to}`);
-    return this.declare(name, domain.join(' union '), min, max);
+    return max - min < values.length ? this.range(name, min, max) : this.declare(name, min, max, values);
   }
 
   not(condition: Bool): Bool {
     if (typeof condition === 'boolean') return !condition;
-    if (condition.op === 'not' && condition.operands[0]) return condition.operands[0];
-    return this.make(['not ', condition], true, 0, 1, 'not', [condition]);
+    if (condition.op === 'not') return condition.operand;
+    return this.make(`not${condition.id}`, { op: 'not', operand: condition });
   }
 
   and(conditions: readonly Bool[]): Bool {
@@ -98,19 +146,24 @@ export class Terms {
   }
 
   atMost(left: Int, right: Int): Bool {
-    if (maxOf(left) <= minOf(right) || left === right) return true;
-    if (minOf(left) > maxOf(right)) return false;
-    return this.make(
-      typeof left === 'number' ? [piece(right), ` >= ${left}`] : [left, ' <= ', piece(right)],
-      true,
-    );
+    if (maxOf(left) <= minOf(right) || minOf(left) > maxOf(right)) return maxOf(left) <= minOf(right);
+    const difference = this.difference(left, right);
+    const { min, max } = boundsOf(difference);
+    if (max <= 0 || min > 0) return max <= 0;
+    // A comparison and its opposite share one term: the one whose first coefficient is positive.
+    if (Number(difference.addends[0]?.[1]) > 0)
+      return this.make(`le${linearId(difference)}`, { op: 'le', ...difference });
+    const opposite = this.difference(right, left, 1);
+    return this.not(this.make(`le${linearId(opposite)}`, { op: 'le', ...opposite }));
   }
 
   equal(left: Int, right: Int): Bool {
-    if (left === right) return true;
     if (maxOf(left) < minOf(right) || minOf(left) > maxOf(right)) return false;
-    const swap = typeof left === 'number' || (typeof right !== 'number' && right.id < left.id);
-    return this.make(swap ? [piece(right), ' = ', piece(left)] : [left, ' = ', piece(right)], true);
+    const difference = this.difference(left, right);
+    const [first] = difference.addends;
+    if (!first) return difference.constant === 0;
+    const normal = first[1] > 0 ? difference : this.difference(right, left);
+    return this.make(`eq${linearId(normal)}`, { op: 'eq', ...normal });
   }
 
   /** Whether `value` is one of these ascending numbers. */
@@ -118,9 +171,8 @@ export class Terms {
     const [min, max] = [minOf(value), maxOf(value)];
     const runs = runsOf(allowed.filter((each) => each >= min && each <= max));
     const [first, second] = runs;
-    if (runs.length === 2 && first?.[0] === min && second?.[1] === max && first[1] + 2 === second[0]) {
+    if (runs.length === 2 && first?.[0] === min && second?.[1] === max && first[1] + 2 === second[0])
       return this.not(this.equal(value, first[1] + 1));
-    }
     const inRun = ([from, to]: [number, number]): Bool =>
       from === to ? this.equal(value, from) : this.and([this.atMost(from, value), this.atMost(value, to)]);
     return this.or(runs.map(inRun));
@@ -128,81 +180,75 @@ export class Terms {
 
   /** 1 if the condition holds, and 0 if not. */
   count(condition: Bool): Int {
-    return typeof condition === 'boolean'
-      ? Number(condition)
-      : this.make(['bool2int(', condition, ')'], false);
+    if (typeof condition === 'boolean') return Number(condition);
+    return (
+      this.flags.get(condition) ??
+      this.make(`count${condition.id}`, { op: 'count', operand: condition, min: 0, max: 1 })
+    );
   }
 
   sum(values: readonly Int[]): Int {
-    const terms = values.filter((value) => typeof value !== 'number');
-    const constant = values.reduce<number>(
-      (sum, value) => (typeof value === 'number' ? sum + value : sum),
-      0,
-    );
-    if (terms.length === 0) return constant;
-    if (terms.length === 1 && terms[0] && constant === 0) return terms[0];
-    const pieces = terms.flatMap((term, at) => (at === 0 ? [term] : [', ', term]));
-    const total = (bound: 'min' | 'max'): number => terms.reduce((sum, term) => sum + term[bound], constant);
-    const end = constant === 0 ? '])' : `, ${constant}])`;
-    return this.make(['sum([', ...pieces, end], false, total('min'), total('max'), 'sum');
+    return this.total(linear(values.map((value) => [value, 1])));
   }
 
   times(left: Int, right: Int): Int {
-    if (left === 0 || right === 0) return 0;
-    if (typeof left === 'number' && typeof right === 'number') return left * right;
-    if (left === 1 || right === 1) return left === 1 ? right : left;
-    const corners = [minOf(left), maxOf(left)].flatMap((a) => [a * minOf(right), a * maxOf(right)]);
-    return this.make([piece(left), ' * ', piece(right)], false, Math.min(...corners), Math.max(...corners));
+    if (typeof left === 'number') return this.total(linear([[right, left]]));
+    if (typeof right === 'number') return this.times(right, left);
+    const corners = [left.min, left.max].flatMap((a) => [a * right.min, a * right.max]);
+    const [min, max] = [Math.min(...corners), Math.max(...corners)];
+    return this.make(`times${left.id},${right.id}`, { op: 'times', operands: [left, right], min, max });
   }
 
-  /** The entry at `index`, from 0, of an ascending list. */
-  lookUp(values: readonly number[], index: Int): Int {
-    if (typeof index === 'number') return values[index] ?? 0;
-    return this.make([`[${values.join(', ')}][`, index, ' + 1]'], false, values[0], values.at(-1));
+  /** The entry of a list at `index`, counted from 0. */
+  element(values: readonly number[], index: Int): Int {
+    const [min, max, position] = [Math.min(...values), Math.max(...values), this.sum([index, 1])];
+    return this.make(`element${values.join()}${idOf(index)}`, { op: 'element', values, position, min, max });
+  }
+
+  private difference(left: Int, right: Int, offset = 0): Linear {
+    return linear([
+      [left, 1],
+      [right, -1],
+      [offset, 1],
+    ]);
+  }
+
+  private total(sum: Linear): Int {
+    const [first, second] = sum.addends;
+    if (!first) return sum.constant;
+    if (!second && first[1] === 1 && sum.constant === 0) return first[0];
+    return this.make(`sum${linearId(sum)}`, { op: 'sum', ...sum, ...boundsOf(sum) });
   }
 
   private connect(op: 'and' | 'or', conditions: readonly Bool[]): Bool {
+    this.budget?.step();
     const decisive = op === 'or';
-    const distinct = new Set<Term>();
+    if (conditions.includes(decisive)) return decisive;
+    const distinct = new Set<BoolTerm>();
     for (const condition of conditions) {
-      if (condition === decisive) return decisive;
       if (typeof condition === 'boolean') continue;
       if (condition.op === op) for (const inner of condition.operands) distinct.add(inner);
       else distinct.add(condition);
     }
     const operands = [...distinct].sort((a, b) => a.id - b.id);
     if (operands.length <= 1) return operands[0] ?? !decisive;
-    if (operands.some((each) => each.op === 'not' && distinct.has(each.operands[0] ?? each))) return decisive;
-    const pieces = operands.flatMap((each, at) => (at === 0 ? [each] : [', ', each]));
-    return this.make([op === 'and' ? 'forall([' : 'exists([', ...pieces, '])'], true, 0, 1, op, operands);
+    if (operands.some((each) => each.op === 'not' && distinct.has(each.operand))) return decisive;
+    return this.make(op + operands.map(({ id }) => id).join(), { op, operands });
   }
 
-  private make(
-    pieces: Term['pieces'],
-    isBool: boolean,
-    min = 0,
-    max = 1,
-    op: Term['op'] = 'other',
-    operands: readonly Term[] = [],
-  ): Term {
-    let key = '';
-    for (const each of pieces) key += typeof each === 'string' ? each : `#${each.id}`;
-    return entry(this.known, key, () => ({ id: this.known.size, isBool, min, max, pieces, op, operands }));
+  private make<Node extends BoolNode | IntNode>(key: string, node: Node): Node & { readonly id: number } {
+    const term = entry(this.known, key, () => {
+      this.budget?.addTerm();
+      return Object.assign(node, { id: this.known.size });
+    });
+    return term as Node & { readonly id: number };
   }
 
   /** Users' names reach the model only as letters, digits and underscores, behind a prefix of ours. */
-  private declare(name: string, domain: string, min: number, max: number): Term {
-    const stem = name.replace(/[^A-Za-z0-9]+/g, '_').slice(0, 60);
-    const uses = (this.names.get(stem) ?? 0) + 1;
-    this.names.set(stem, uses);
-    const variable = this.make(
-      [uses === 1 ? stem : `${stem}__${uses}`],
-      domain === 'bool',
-      min,
-      max,
-      'variable',
-    );
-    this.lines.push({ declare: variable, domain });
+  private declare(label: string, min: number, max: number, values?: readonly number[]): IntTerm {
+    const name = `${label.replace(/[^A-Za-z0-9]+/g, '_').slice(0, 60)}_${this.known.size}`;
+    const variable = this.make(name, { op: 'variable', name, min, max, values });
+    this.statements.push({ declare: variable });
     return variable;
   }
 }

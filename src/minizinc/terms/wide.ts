@@ -1,5 +1,5 @@
 import { entry } from '../../model/memo';
-import { keyOf, maxOf, minOf, type Bool, type Int, type Terms } from './terms';
+import { idOf, maxOf, minOf, type Bool, type Int, type Terms } from './terms';
 
 /**
  * An integer of any size, for solvers that hold 32 bits: the sum of each limb times `BASE` to the
@@ -46,8 +46,8 @@ export function readWide({ limbs }: Wide, valueOf: (limb: Int) => number): bigin
   return limbs.reduceRight<bigint>((high, limb) => high * BIG_BASE + BigInt(valueOf(limb)), 0n);
 }
 
-function idOf({ limbs }: Wide): string {
-  return limbs.map(keyOf).join();
+export function wideId({ limbs }: Wide): string {
+  return limbs.map(idOf).join();
 }
 
 /** Exact integer arithmetic and comparison. */
@@ -124,7 +124,7 @@ export class WideMath {
         remainder: constant(dividend.min % divisor.min),
       };
     }
-    return entry(this.divided, `${idOf(dividend)}/${idOf(divisor)}`, () =>
+    return entry(this.divided, `${wideId(dividend)}/${wideId(divisor)}`, () =>
       this.newDivision(dividend, divisor),
     );
   }
@@ -181,7 +181,7 @@ export class WideMath {
 
   /** The same number with every limb a digit, but the highest, which is small and has the sign. */
   private carry(value: Wide): Wide {
-    return entry(this.carried, idOf(value), () => {
+    return entry(this.carried, wideId(value), () => {
       const limbs: Int[] = [];
       let carry: Int = 0;
       for (let at = 0; ; at++) {

@@ -1,14 +1,16 @@
 import { entry } from '../../model/memo';
-import type { Bool, Int, Term, Terms } from './terms';
+import type { Bool, BoolTerm, Int, Terms } from './terms';
+
+type Disjunction = BoolTerm & { readonly op: 'or' };
 
 /** Shorter disjunctions are left to the solver. */
 const WORTH_A_WITNESS = 10;
 
-function conjunctsOf(term: Term): readonly Term[] {
+function conjunctsOf(term: BoolTerm): readonly BoolTerm[] {
   return term.op === 'and' ? term.operands : [term];
 }
 
-function isLong(term: Term): boolean {
+function isLong(term: BoolTerm): term is Disjunction {
   return term.op === 'or' && term.operands.length >= WORTH_A_WITNESS;
 }
 
@@ -19,7 +21,7 @@ function isLong(term: Term): boolean {
  * left, and proving that too few are left takes exponential time.
  */
 export class Witnesses {
-  private readonly inner = new Map<Term, { witness: Int; depth: number }>();
+  private readonly inner = new Map<BoolTerm, { witness: Int; depth: number }>();
 
   constructor(
     private readonly terms: Terms,
@@ -32,7 +34,7 @@ export class Witnesses {
   }
 
   /** Requires that the premise implies the conclusion, and returns the conclusion's own witnesses. */
-  require(premise: Bool, conclusion: Term | true): Int[] {
+  require(premise: Bool, conclusion: BoolTerm | true): Int[] {
     const { terms } = this;
     return (conclusion === true ? [] : conjunctsOf(conclusion)).flatMap((each) => {
       const witness = isLong(each) ? this.declare(each, 0) : undefined;
@@ -41,7 +43,7 @@ export class Witnesses {
     });
   }
 
-  private declare({ operands }: Term, depth: number): Int {
+  private declare({ operands }: Disjunction, depth: number): Int {
     const { terms } = this;
     const witness = terms.range(`${this.prefix} witness`, 0, operands.length);
     for (const [at, alternative] of operands.entries()) {

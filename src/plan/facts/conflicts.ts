@@ -72,7 +72,7 @@ export function plainContradiction(goal: Goal, facts: Facts): string | undefined
     if (conditions.some(isNever)) return `a condition in ${step.text} is never true`;
   }
   for (const need of facts.of(goal).filter((fact) => fact.kind === 'need')) {
-    const [empty] = [...facts.shapeOf(need).masks].filter(([, mask]) => mask === 0n);
+    const [empty] = [...facts.shapeOf(need).sets].filter(([, set]) => set.isEmpty);
     if (empty)
       return `no value of ${need.table}.${empty[0]} meets both its conditions and the column's rules`;
     const capacity =

@@ -1,3 +1,5 @@
+import { analyze } from '../../analyze/analyze';
+import { expressionKey } from '../../analyze/key';
 import type { Search } from '../../model/case';
 import { isDeterministic } from '../../model/collation';
 import {
@@ -16,7 +18,6 @@ import { determinedBy, filtersOf, isToOne } from '../../model/joins';
 import type { Source } from '../../model/query';
 import { columnOf, tableOf, type Schema } from '../../model/schema';
 import { countRange } from '../counts';
-import { expressionKey, inputNames } from '../goals';
 
 /** Some rows of one table, described by conditions that need no inputs and use the table's name as alias. */
 export interface RowSet {
@@ -197,7 +198,7 @@ export function limitsOf(search: Search, schema: Schema): Limit[] {
   const [source, joined] = search.query.from;
   const { least, most } = countRange(search);
   if (joined) return least > 0 ? absencesOf(search, schema) : [];
-  if (!source || most === Infinity || inputNames(search).size > 0) return [];
+  if (!source || most === Infinity || analyze(search).inputs.size > 0) return [];
   const conditions = filtersOf(search.query).map((each) =>
     renamed(each, new Map([[source.alias, source.table]])),
   );

@@ -1,17 +1,21 @@
-import type { Context } from '../../minizinc/state-problem';
+import { analyze } from '../../analyze/analyze';
+import { expressionKey } from '../../analyze/key';
+import type { TruthSets } from '../../analyze/truth-set';
+import type { ValueSet } from '../../analyze/value-set';
+import type { ProblemContext } from '../../minizinc/state-problem';
 import { searchesOf, type Search } from '../../model/case';
-import { nodes, TRUE, type Expr } from '../../model/expression';
+import { TRUE } from '../../model/expression';
 import { entry, memo } from '../../model/memo';
-import { columnOf, keysOf, tableOf } from '../../model/schema';
+import { columnOf, keysOf, tableOf, type Column } from '../../model/schema';
 import { isRequired } from '../columns';
 import { countRange, type CountRange } from '../counts';
-import { expressionKey, hitsKey, inputNames, type Goal, type GoalPart } from '../goals';
+import { hitsKey, type Goal, type GoalPart } from '../goals';
+import { leavesOf } from '../presolve/tableau';
 import { fixedValues, limitsOf, needsOf, type Limit, type Need, type RowSet } from './extract';
-import { ColumnMasks, isSimple } from './masks';
 
 /** The values that each column may have in a set's rows, and the conditions that this leaves out. */
 export interface Shape {
-  readonly masks: ReadonlyMap<string, bigint>;
+  readonly sets: ReadonlyMap<string, ValueSet>;
   readonly others: readonly string[];
 }
 
@@ -37,8 +41,6 @@ function needKey({ conditions, has, lacks, partners }: Need): unknown[] {
 export class Facts {
   private readonly interned = new Map<string, Fact>();
   private readonly knownNeeds = memo((_search: Search) => new Map<number, NeedFact[]>());
-  private readonly conditions = new Map<string, Map<string, Expr[]>>();
-  private readonly masks = new Map<Expr[], ColumnMasks>();
 
   readonly ofPart: (part: GoalPart) => readonly Fact[] = memo((part) =>
     searchesOf(part.steps).flatMap((search) => this.ofSearch(search)),
@@ -48,29 +50,23 @@ export class Facts {
   ]);
 
   readonly shapeOf: (set: RowSet) => Shape = memo(({ table, conditions }) => {
-    const masks = new Map<string, bigint>();
+    const sets = new Map<string, ValueSet>();
     const others: string[] = [];
     for (const condition of conditions) {
-      const column = this.simpleColumn(table, condition);
-      if (column === undefined) others.push(expressionKey(condition));
-      else masks.set(column, (masks.get(column) ?? -1n) & this.masksFor(table, column).of(condition));
+      const [leaf, another] = leavesOf(condition);
+      const column = leaf?.kind === 'column' && !another && this.columnOf(table, leaf.column);
+      const set = column && this.sets.where(column, condition);
+      if (set) sets.set(column.name, sets.get(column.name)?.intersect(set) ?? set);
+      else others.push(expressionKey(condition));
     }
-    return { masks, others };
+    return { sets, others };
   });
 
-  /** Proofs may rest only on these goals, or on goals made of their steps: their constants are the samples. */
   constructor(
-    readonly context: Context,
-    goals: readonly Goal[],
-  ) {
-    for (const fact of new Set(goals.flatMap(this.of))) {
-      if (fact.kind === 'tally') continue;
-      for (const condition of fact.conditions) {
-        const column = this.simpleColumn(fact.table, condition);
-        if (column !== undefined) this.conditionsOn(fact.table, column).push(condition);
-      }
-    }
-  }
+    readonly context: ProblemContext,
+    /** For proofs. */
+    private readonly sets: TruthSets,
+  ) {}
 
   /** Names the one row that a need can be about, for each key that it fixes to constants. */
   pinsOf({ table, conditions }: Need): string[] {
@@ -84,9 +80,9 @@ export class Facts {
 
   /** False if no row is in both sets. */
   mayOverlap(a: Need, b: Need): boolean {
-    const other = this.shapeOf(b).masks;
-    for (const [column, mask] of this.shapeOf(a).masks)
-      if ((mask & (other.get(column) ?? -1n)) === 0n) return false;
+    const other = this.shapeOf(b).sets;
+    for (const [column, set] of this.shapeOf(a).sets)
+      if (other.get(column)?.intersect(set).isEmpty) return false;
     for (const [join, partner] of a.partners)
       if (!this.mayOverlap(partner, b.partners.get(join) ?? partner)) return false;
     return !a.has.some((join) => b.lacks.includes(join)) && !a.lacks.some((join) => b.has.includes(join));
@@ -97,9 +93,8 @@ export class Facts {
     const [own, wanted] = [this.shapeOf(inner), this.shapeOf(outer)];
     return (
       wanted.others.every((key) => own.others.includes(key)) &&
-      [...wanted.masks].every(
-        ([column, mask]) =>
-          ((own.masks.get(column) ?? this.masksFor(inner.table, column).all) & ~mask) === 0n,
+      [...wanted.sets].every(([column, set]) =>
+        (own.sets.get(column) ?? this.sets.all(this.columnOf(inner.table, column))).isWithin(set),
       )
     );
   }
@@ -132,7 +127,7 @@ export class Facts {
         this.intern({ kind: 'limit', ...limit }, [limit.most]),
       ),
     ];
-    if (search.query.from.length === 1 || inputNames(search).size > 0) return facts;
+    if (search.query.from.length === 1 || analyze(search).inputs.size > 0) return facts;
     return [
       ...facts,
       this.intern({ kind: 'tally', hits: hitsKey(search), ...range }, [range.least, range.most]),
@@ -145,33 +140,7 @@ export class Facts {
     return entry(this.interned, JSON.stringify([fact.kind, subject, details]), () => fact) as Kind;
   }
 
-  private simpleColumn(table: string, condition: Expr): string | undefined {
-    const [column, another] = new Set(
-      nodes(condition).flatMap((node) => (node.kind === 'column' ? [node.column] : [])),
-    );
-    if (column === undefined || another !== undefined) return undefined;
-    return isSimple(condition, columnOf(tableOf(this.context.schema, table), column)) ? column : undefined;
-  }
-
-  private conditionsOn(table: string, column: string): Expr[] {
-    return entry(
-      entry(this.conditions, table, () => new Map<string, Expr[]>()),
-      column,
-      () => [],
-    );
-  }
-
-  private masksFor(table: string, name: string): ColumnMasks {
-    const { schema, setting } = this.context;
-    const conditions = this.conditionsOn(table, name);
-    return entry(
-      this.masks,
-      conditions,
-      () =>
-        new ColumnMasks(table, columnOf(tableOf(schema, table), name), conditions, {
-          ...setting,
-          mode: 'strict',
-        }),
-    );
+  private columnOf(table: string, column: string): Column {
+    return columnOf(tableOf(this.context.schema, table), column);
   }
 }

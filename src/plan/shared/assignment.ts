@@ -2,6 +2,7 @@ import { entry } from '../../model/memo';
 import type { State } from '../../model/state';
 import { Conflicts } from '../facts/conflicts';
 import type { Goal } from '../goals';
+import type { Failure } from '../single-goal';
 import type { SearchBounds } from '../table-bounds';
 import type { PlannerContext } from '../planner-context';
 
@@ -18,14 +19,13 @@ export type Ranking = (goal: Goal) => { candidate: CandidateState; clashes: numb
 export class Assignment {
   candidates: CandidateState[] = [];
   readonly conflicts = new Conflicts();
-  /** Where the solver put a goal, or means to. It stays true there; other goals hold where they happen to. */
+  /** The state that was built for a goal, or that it had in the previous plan. It may hold on others too. */
   readonly pinned = new Map<Goal, CandidateState>();
   /** Where a goal that has been edited was in the previous plan. */
   readonly former = new Map<Goal, CandidateState>();
-  /** For a goal that counts only in one state. */
-  readonly tied = new Map<Goal, CandidateState>();
-  /** For a goal that needs more than the least room. */
+  /** The bounds within which each goal's own state was found. */
   readonly searchBounds = new Map<Goal, SearchBounds>();
+  readonly failures = new Map<Goal, Failure>();
   private byTable = new Map<string, Goal[]>();
   private active: readonly Goal[] = [];
 
@@ -43,14 +43,18 @@ export class Assignment {
       for (const table of goal.tables) entry(this.byTable, table, () => []).push(goal);
   }
 
+  /** Takes goals that get no state out of `goals`. */
+  giveUp(failures: ReadonlyMap<Goal, Failure>): void {
+    for (const [goal, failure] of failures) this.failures.set(goal, failure);
+    if (failures.size > 0) this.goals = this.goals.filter((goal) => !failures.has(goal));
+  }
+
   touching(tables: Iterable<string>): Goal[] {
     return [...new Set([...tables].flatMap((table) => this.byTable.get(table) ?? []))];
   }
 
   holds(goal: Goal, candidate: CandidateState): boolean {
-    return (
-      (this.tied.get(goal) ?? candidate) === candidate && this.planner.checker.holds(goal, candidate.state)
-    );
+    return this.planner.checker.holds(goal, candidate.state);
   }
 
   homesOf(goal: Goal): CandidateState[] {
@@ -69,12 +73,11 @@ export class Assignment {
     return goals.filter((goal) => !this.homeOf(goal));
   }
 
-  /** The goals that hold on this state and no other. */
-  dependentsOf(candidate: CandidateState): Goal[] {
-    return this.active.filter(
-      (goal) =>
-        this.holds(goal, candidate) &&
-        !this.candidates.some((other) => other !== candidate && this.holds(goal, other)),
+  /** Whether the goal holds on this state and no other. */
+  dependsOn(goal: Goal, candidate: CandidateState): boolean {
+    return (
+      this.homeOf(goal) === candidate &&
+      !this.candidates.some((other) => other !== candidate && this.holds(goal, other))
     );
   }
 
@@ -90,9 +93,7 @@ export class Assignment {
         candidate,
         clashes: against.filter((mark) => marks.get(candidate)?.has(mark)).length,
       }));
-      return ranked
-        .filter(({ candidate }) => (this.tied.get(goal) ?? candidate) === candidate)
-        .sort((a, b) => a.clashes - b.clashes);
+      return ranked.sort((a, b) => a.clashes - b.clashes);
     };
   }
 

@@ -39,7 +39,7 @@ function adopt(assignment: Assignment, { attempt, problems, goals }: Prepared, s
   return true;
 }
 
-/** Runs attempts that change different tables, side by side. Says of each whether it changed the board. */
+/** Runs attempts that change different tables, side by side. Says of each whether it changed the assignment. */
 export async function run(
   assignment: Assignment,
   attempts: readonly Attempt[],

@@ -1,9 +1,8 @@
+import { mayBreak } from '../../analyze/effect';
 import type { Task, SoftConstraint } from '../../minizinc/program';
 import type { StateProblem } from '../../minizinc/state-problem';
-import type { State } from '../../model/state';
-import { labelOf, type Goal, type GoalPart } from '../goals';
+import { labelOf, withInputs, type Goal, type GoalPart } from '../goals';
 import { tableBoundsFor, SEARCH_BOUNDS, type SearchBounds } from '../table-bounds';
-import { fearsRowsIn, rowsInTheWay, withInputs } from './appending';
 import type { Assignment, CandidateState } from './assignment';
 
 /** A try at placing goals, by solving some tables of some states again. */
@@ -12,8 +11,6 @@ export interface Attempt {
   readonly tables: ReadonlySet<string>;
   /** Whether they keep their rows and gain more, instead of being solved from nothing. */
   readonly appends: boolean;
-  /** Whether rows that hold a key which an offered goal names are solved again even so. */
-  readonly evicts?: boolean;
   /** The goals to place, each with the states to try. */
   readonly offers: ReadonlyMap<Goal, readonly CandidateState[]>;
   /** Whether goals that are already placed may move to another of the states. */
@@ -37,7 +34,7 @@ interface Choice {
 const MOVES = 4;
 
 /** The parts that the solver must see to. Undefined if one that it cannot change fails on the state. */
-export function openParts(
+function openParts(
   assignment: Assignment,
   goal: Goal,
   candidate: CandidateState,
@@ -69,11 +66,11 @@ function protectedGoals(
   for (const goal of assignment.touching(tables)) {
     const homes = offers.has(goal) ? [] : assignment.homesOf(goal);
     const pin = homes.find((candidate) => candidate === assignment.pinned.get(goal));
-    const refuge = homes.find((candidate) => !candidates.includes(candidate));
-    if (pin && refuge && candidates.includes(pin) && pin.id === undefined)
-      assignment.pinned.set(goal, refuge);
+    const otherHome = homes.find((candidate) => !candidates.includes(candidate));
+    if (pin && otherHome && candidates.includes(pin) && pin.id === undefined)
+      assignment.pinned.set(goal, otherHome);
     const stays = pin?.id !== undefined && candidates.includes(pin);
-    if (homes.length === 0 || (refuge && !stays)) continue;
+    if (homes.length === 0 || (otherHome && !stays)) continue;
     if (movable)
       kept.set(
         goal,
@@ -84,42 +81,20 @@ function protectedGoals(
   return kept;
 }
 
-/** The rows of a state that the attempt leaves as they are. */
-function baseOf(
-  assignment: Assignment,
-  { tables, appends, evicts, offers }: Attempt,
-  candidate: CandidateState,
-): State {
-  if (!appends) return new Map([...candidate.state].filter(([table]) => !tables.has(table)));
-  const offered = [...offers].flatMap(([goal, candidates]) =>
-    evicts && candidates.includes(candidate) ? [goal] : [],
-  );
-  const evicted = rowsInTheWay(offered, candidate.state, assignment.planner.facts);
-  return new Map(
-    [...candidate.state].map(([table, rows]) => [
-      table,
-      tables.has(table) && rows.some((row) => evicted.has(row))
-        ? rows.filter((row) => !evicted.has(row))
-        : rows,
-    ]),
-  );
-}
-
 /** States the attempt as a task for the solver. */
 export function prepare(assignment: Assignment, attempt: Attempt): Prepared {
   const { tables, appends, offers } = attempt;
   const { checker, facts } = assignment.planner;
   const offered = new Set([...offers.values()].flat());
   const candidates = assignment.candidates.filter((candidate) => offered.has(candidate));
-  const bases = new Map(candidates.map((candidate) => [candidate, baseOf(assignment, attempt, candidate)]));
   const met = new Set<GoalPart>();
 
   /** When rows stay, a part that already holds only has to go on holding, and may as well keep its inputs. */
   const reduce = (part: GoalPart, candidate: CandidateState): GoalPart[] => {
-    const inputs = appends && checker.inputsFor(part, bases.get(candidate) ?? candidate.state);
+    const inputs = appends && checker.inputsFor(part, candidate.state);
     if (!inputs) return [part];
-    if (!fearsRowsIn(part, tables)) return [];
-    const fixed = { ...withInputs(part, inputs) };
+    if (!part.steps.some((step) => mayBreak('insert', tables, step))) return [];
+    const fixed = { ...part, inputs: [], steps: withInputs(part, inputs) };
     met.add(fixed);
     return [fixed];
   };
@@ -133,7 +108,7 @@ export function prepare(assignment: Assignment, attempt: Attempt): Prepared {
     }))
     .filter(({ goal, choices }) => offers.has(goal) || choices.every(({ parts }) => parts.length > 0));
 
-  const problemFor = (candidate: CandidateState, base: State): StateProblem => {
+  const problemFor = (candidate: CandidateState): StateProblem => {
     const present = entries.flatMap(({ goal, choices }) =>
       choices.flatMap((choice) => (choice.candidate === candidate ? [{ goal, parts: choice.parts }] : [])),
     );
@@ -144,15 +119,12 @@ export function prepare(assignment: Assignment, attempt: Attempt): Prepared {
     ];
     const bounds = SEARCH_BOUNDS.findLast((each) => searchBounds.includes(each)) ?? SEARCH_BOUNDS[0];
     return {
-      base,
-      open: tableBoundsFor([...unmet], tables, bounds, facts, {
-        replaced: appends ? new Map() : candidate.state,
-        plansAhead: !attempt.evicts,
-      }),
-      reach: searchBounds.some(({ reach }) => reach === 'full') ? 'full' : 'near',
+      base: appends ? candidate.state : new Map([...candidate.state].filter(([table]) => !tables.has(table))),
+      open: tableBoundsFor([...unmet], tables, bounds, facts, appends ? undefined : candidate.state),
+      domains: searchBounds.some(({ domains }) => domains === 'full') ? 'full' : 'reduced',
     };
   };
-  const problems = new Map([...bases].map(([candidate, base]) => [candidate, problemFor(candidate, base)]));
+  const problems = new Map(candidates.map((candidate) => [candidate, problemFor(candidate)]));
   const goals = new Map(
     entries.map(({ goal, choices }): [SoftConstraint, Goal] => [
       {

@@ -1,4 +1,4 @@
-import type { Context } from '../../minizinc/state-problem';
+import type { ProblemContext } from '../../minizinc/state-problem';
 import type { Case } from '../../model/case';
 import { stateFault, tableFault } from '../../model/evaluate/integrity';
 import { caseFault } from '../../model/evaluate/steps';
@@ -10,7 +10,7 @@ import { emptyState, readValues, unlessMistyped, type Inputs, type Row, type Sta
 import type { Assignment, CandidateState } from './assignment';
 
 /** A stored row under today's schema: without the columns that are gone, and with the solved ones that are new. */
-function carryRow(plain: PlainRow, index: number, table: Table, context: Context): Row {
+function carryRow(plain: PlainRow, index: number, table: Table, context: ProblemContext): Row {
   const row = readValues(plain, table.columns.values(), context.setting.now);
   for (const column of table.columns.values()) {
     if (row.has(column.name) || !context.solvedColumns(table.name).has(column.name)) continue;
@@ -23,7 +23,7 @@ function carryRow(plain: PlainRow, index: number, table: Table, context: Context
 }
 
 /** The group's state without the tables whose rows are no longer valid. */
-function carryState({ rows }: Group, context: Context): State {
+function carryState({ rows }: Group, context: ProblemContext): State {
   const { schema, setting } = context;
   const state = emptyState(schema);
   for (const [name, plain] of Object.entries(rows)) {
@@ -50,7 +50,7 @@ export class Previous {
   private readonly places = new Map<Case, { candidate: CandidateState; inputs: Inputs; heldOn: State }>();
   private readonly watchers = new Map<CandidateState, Map<string, Case[]>>();
 
-  /** Puts the plan's states on the board, and pins each goal that still holds where it was. */
+  /** Adds the plan's states to the assignment, and pins each goal that still holds where it was. */
   constructor(
     plan: Plan,
     private readonly assignment: Assignment,
@@ -69,12 +69,7 @@ export class Previous {
         const inputs =
           each && unlessMistyped(() => readValues(placed.inputs, each.inputs, context.setting.now));
         if (!goal || !each || !inputs) continue;
-        for (const part of goal.parts)
-          checker.propose(
-            part,
-            candidate.state,
-            new Map(part.inputs.map(({ name }) => [name, inputs.get(name) ?? null])),
-          );
+        for (const part of goal.parts) checker.propose(part, candidate.state, inputs);
         if (assignment.holds(goal, candidate)) assignment.pinned.set(goal, candidate);
         else assignment.former.set(goal, candidate);
         if (caseFault(each, candidate.state, inputs, context.setting) === undefined)

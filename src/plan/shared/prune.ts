@@ -15,7 +15,7 @@ export function dropSpareCandidates(assignment: Assignment): void {
     ),
   );
   for (const candidate of assignment.candidates.toReversed()) {
-    if (!inUse.has(candidate) && assignment.dependentsOf(candidate).length === 0)
+    if (!inUse.has(candidate) && !assignment.goals.some((goal) => assignment.dependsOn(goal, candidate)))
       assignment.candidates = assignment.candidates.filter((other) => other !== candidate);
   }
 }
@@ -32,7 +32,7 @@ export function pruneRows(
     for (const key of table.foreignKeys) entry(referrers, key.table, () => []).push({ table, key });
 
   const pruneTable = (candidate: CandidateState, name: string): boolean => {
-    const goals = assignment.touching([name]);
+    const goals = assignment.touching([name]).filter((goal) => assignment.homeOf(goal));
     const before = rowsOf(candidate.state, name);
     for (const row of before.toReversed()) {
       const { state } = candidate;

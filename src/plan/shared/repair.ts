@@ -14,10 +14,12 @@ import type { Attempt } from './prepare';
  */
 export type Remedy = 'append' | 'replace' | 'rearrange';
 
+/** In dead ends. */
 const EFFORT = { append: 1000, replace: 3000, rearrange: 6000 };
 /** Pairs of an offered goal and a state in one attempt. */
 const OFFERS = 80;
-const SEATS = 4;
+/** The states that a goal is offered to in one attempt. */
+const STATES = 4;
 /** The placed goals that one attempt is to solve again, and the most that it ever does. */
 const [USUAL_LOAD, MOST_LOAD] = [80, 400];
 /** The most pairs of a goal and a state to consider when goals may move. */
@@ -25,6 +27,7 @@ const MOVABLE_CHOICES = 900;
 /** Up to this many goals on the tables, the search can afford every value and more rows. */
 const FEW_GOALS = 12;
 
+/** Goals that hold nowhere, and the tables that may change for them. */
 interface Gap {
   readonly tables: ReadonlySet<string>;
   readonly goals: readonly Goal[];
@@ -84,7 +87,7 @@ function attemptFor(
   const { tables, goals } = gap;
   const placed = assignment.touching(tables).length;
   const [appends, movable] = [remedy === 'append', remedy === 'rearrange'];
-  const each = movable ? Math.min(SEATS + 2, Math.floor(MOVABLE_CHOICES / placed)) : SEATS;
+  const each = movable ? Math.min(STATES + 2, Math.floor(MOVABLE_CHOICES / placed)) : STATES;
   if (each < 2) return undefined;
   const allowed =
     remedy === 'replace'
@@ -93,15 +96,15 @@ function attemptFor(
   const offers = new Map<Goal, CandidateState[]>();
   let choices = 0;
   for (const goal of goals) {
-    const open = untried(goal).filter((candidate) => allowed.includes(candidate));
-    const former = open.find((candidate) => appends && candidate === assignment.former.get(goal));
-    const candidates = former ? [former] : open.slice(0, each);
+    const candidates = untried(goal)
+      .filter((candidate) => allowed.includes(candidate))
+      .slice(0, each);
     if (candidates.length > 0) offers.set(goal, candidates);
     if ((choices += candidates.length) >= OFFERS) break;
   }
   const bounds = movable && placed <= FEW_GOALS ? SEARCH_BOUNDS[1] : SEARCH_BOUNDS[0];
 
-  return offers.size > 0 ? { tables, offers, appends, evicts: appends, movable, bounds } : undefined;
+  return offers.size > 0 ? { tables, offers, appends, movable, bounds } : undefined;
 }
 
 /** Applies a remedy to the goals that hold nowhere, until each has tried these states or has a place. */

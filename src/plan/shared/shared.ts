@@ -1,38 +1,39 @@
 import { entry } from '../../model/memo';
 import type { Plan } from '../../model/plan';
-import { OUT_OF_TIME, solveEachGoal, type Failure, type SingleGoalState } from '../single-goal';
-
-import { plainContradiction } from '../facts/conflicts';
+import { largestClique } from '../facts/clique';
 import type { Goal } from '../goals';
-import { placeOn, type Placement, type Placed } from '../placement';
+import { placeOn, type Placed, type Placement } from '../placement';
 import type { PlannerContext } from '../planner-context';
+import {
+  OUT_OF_TIME,
+  presolveFailure,
+  solveEachGoal,
+  type Failure,
+  type SingleGoalState,
+} from '../single-goal';
 import { Assignment, type CandidateState } from './assignment';
-
+import { construct } from './construct';
 import { findConflictClique } from './lower-bound';
 import { Previous } from './previous';
 import { dropSpareCandidates, pruneRows } from './prune';
-import { repair } from './repair';
-import { build } from './sweep';
+import { repair, type Remedy } from './repair';
 
 const TRIES_TO_DROP_A_STATE = 2;
 
-/** Sets aside the pending goals that have no state even alone, and returns a state for each of the others. */
-async function triage(
-  assignment: Assignment,
-  failures: Map<Goal, Failure>,
-): Promise<Map<Goal, SingleGoalState>> {
+/** Has the solver place the pending goals: on the states that there are if it can, and otherwise on new ones. */
+async function placeBySolver(assignment: Assignment, mayMoveGoals: boolean): Promise<void> {
   const owned = new Map<Goal, SingleGoalState>();
+  const failures = new Map<Goal, Failure>();
   for (const [goal, outcome] of await solveEachGoal(assignment.pending(), assignment.planner)) {
     if ('reason' in outcome) failures.set(goal, outcome);
     else owned.set(goal, outcome);
   }
+  assignment.giveUp(failures);
   for (const [goal, { bounds }] of owned) assignment.searchBounds.set(goal, bounds);
-  assignment.goals = assignment.goals.filter((goal) => !failures.has(goal));
-  return owned;
-}
-
-/** Adds states until every goal holds, each starting as the own state of a goal that is left. */
-async function addStates(assignment: Assignment, owned: ReadonlyMap<Goal, SingleGoalState>): Promise<void> {
+  if (owned.size === 0) return;
+  await repair(assignment, 'append');
+  await repair(assignment, 'replace');
+  if (mayMoveGoals && assignment.candidates.length > 1) await repair(assignment, 'rearrange');
   for (const [goal, { state }] of owned) {
     if (assignment.homeOf(goal)) continue;
     const candidate = { state };
@@ -40,20 +41,23 @@ async function addStates(assignment: Assignment, owned: ReadonlyMap<Goal, Single
     assignment.pinned.set(goal, candidate);
     await repair(assignment, 'replace', [candidate]);
   }
+  assignment.giveUp(new Map(assignment.pending().map((goal) => [goal, OUT_OF_TIME])));
 }
 
-/** Takes away a state that few goals depend on, and keeps it away if they all find room elsewhere. */
-async function dropOneState(assignment: Assignment): Promise<boolean> {
-  const weighed = assignment.candidates.map((candidate) => ({
-    candidate,
-    dependents: assignment.dependentsOf(candidate).length,
-  }));
+/** Removes a new state that few goals depend on, if the solver can place them all on the others. */
+async function dropOneState(assignment: Assignment, remedies: readonly Remedy[]): Promise<boolean> {
+  const weighed = assignment.candidates
+    .filter(({ id }) => id === undefined)
+    .map((candidate) => ({
+      candidate,
+      dependents: assignment.goals.filter((goal) => assignment.dependsOn(goal, candidate)).length,
+    }));
   for (const { candidate } of weighed
     .sort((a, b) => a.dependents - b.dependents)
     .slice(0, TRIES_TO_DROP_A_STATE)) {
     const restore = assignment.checkpoint();
     assignment.candidates = assignment.candidates.filter((other) => other !== candidate);
-    await repair(assignment, 'rearrange');
+    for (const remedy of remedies) await repair(assignment, remedy);
     if (assignment.pending().length === 0) return true;
     restore();
   }
@@ -87,40 +91,40 @@ export async function shared(
   /** Given if the goals are only some of the plan's: the tables that no other goal reads. */
   within?: ReadonlySet<string>,
 ): Promise<Placement> {
-  const failures = new Map<Goal, Failure>();
   const assignment = new Assignment(planner);
   assignment.goals = goals;
   let previous = plan && new Previous(plan, assignment);
-  if (assignment.pinned.size === 0) previous = undefined;
-  for (const goal of goals) {
-    const detail = assignment.pinned.has(goal) ? undefined : plainContradiction(goal, planner.facts);
-    if (detail !== undefined) failures.set(goal, { reason: 'infeasible', detail });
-  }
-  assignment.goals = goals.filter((goal) => !failures.has(goal));
-  assignment.conflicts.facts(assignment.goals, planner.facts);
+  if (assignment.pinned.size === 0) [previous, assignment.candidates] = [undefined, []];
+  const prune = (): void =>
+    pruneRows(
+      assignment,
+      within,
+      (candidate, table, state) => previous?.wouldDisturb(candidate, table, state) ?? false,
+    );
 
-  if (!previous) await build(assignment);
-  await repair(assignment, 'append');
-  const owned = await triage(assignment, failures);
-  await repair(assignment, 'replace');
-  if (!previous && assignment.candidates.length > 1) await repair(assignment, 'rearrange');
-  await addStates(assignment, owned);
-  for (const goal of assignment.pending()) failures.set(goal, OUT_OF_TIME);
-  assignment.goals = assignment.goals.filter((goal) => !failures.has(goal));
+  assignment.conflicts.facts(goals, planner.facts);
+  assignment.giveUp(
+    new Map(
+      assignment.pending().flatMap((goal) => {
+        const failure = presolveFailure(goal, planner);
+        return failure ? [[goal, failure]] : [];
+      }),
+    ),
+  );
+  const clique = largestClique(assignment.goals, assignment.conflicts);
+  if (previous && planner.constructs) construct(assignment, clique, assignment.candidates.length);
+  // The rows that an edited case no longer needs may be what is in its way.
+  if (previous && assignment.pending().length > 0) prune();
+  if (planner.constructs) construct(assignment, clique);
+  await placeBySolver(assignment, !previous);
 
   dropSpareCandidates(assignment);
   const conflictClique = within ? [] : await findConflictClique(assignment);
-  while (
-    !previous &&
-    assignment.candidates.length > conflictClique.length &&
-    (await dropOneState(assignment))
-  )
+  const remedies: Remedy[] = previous ? ['append', 'replace'] : ['rearrange'];
+  while (assignment.candidates.length > conflictClique.length && (await dropOneState(assignment, remedies)))
     dropSpareCandidates(assignment);
-  pruneRows(
-    assignment,
-    within,
-    (candidate, table, state) => previous?.wouldDisturb(candidate, table, state) ?? false,
-  );
+  prune();
+  const { failures } = assignment;
   return {
     partialGroups: partial(assignment, previous),
     failures,

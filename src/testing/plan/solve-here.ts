@@ -39,7 +39,7 @@ function withOthers(solved: StoredPlan, old: StoredPlan, model: Model): StoredPl
 
 /** For a project that has a DataSource object and no file for the command to load it from. */
 export async function solveHere(config: ProjectConfig, model: Model): Promise<void> {
-  const { solve } = require('../../plan/solve') as typeof import('../../plan/solve');
+  const { solve } = require('../../solve/solve') as typeof import('../../solve/solve');
   const old = storedPlan(config);
   const settings = chooseSettings(config, old?.settings);
   const previous = old && isReusable(old, model, settings) ? planFor(old.plan, model) : undefined;

@@ -4,7 +4,7 @@ import { loadGroup, type LoadOptions } from '../../../src/database/load';
 import { rolledBack } from '../../../src/database/transaction';
 import type { Group } from '../../../src/model/plan';
 import type { DialectName } from '../../../src/model/semantics';
-import { solve } from '../../../src/plan/solve';
+import { solve } from '../../../src/solve/solve';
 import type { Suite } from '../../../src/read/suite';
 import { createScratch, DIALECTS, type Scratch } from '../../support/databases';
 import { counting, runAll, suiteOf } from '../support';

@@ -3,7 +3,7 @@ import { IsIP, IsUUID } from 'class-validator';
 import { Column, Entity, In, JoinColumn, ManyToOne, Not, PrimaryColumn } from 'typeorm';
 import { commitGroup } from '../../../src/database/seed';
 import type { DialectName } from '../../../src/model/semantics';
-import { solve } from '../../../src/plan/solve';
+import { solve } from '../../../src/solve/solve';
 import { seeded } from '../../read/entities/seeded';
 import { eachPath, Nothing } from '../../read/scenarios/each-path';
 import { readFlow } from '../../read/scenarios/support';

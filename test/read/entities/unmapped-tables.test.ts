@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { Entity, PrimaryGeneratedColumn, Tree, TreeChildren, TreeParent } from 'typeorm';
 import { commitGroup } from '../../../src/database/seed';
-import { solve } from '../../../src/plan/solve';
+import { solve } from '../../../src/solve/solve';
 import { counting, dump, failureOf, runAll, suiteOf } from '../../database/support';
 import { describeDatabases } from '../../support/databases';
 import { readFlow } from '../scenarios/support';

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { IsIn, IsInt, Max, Min, ValidateIf } from 'class-validator';
 import { Check, Column, DataSource, Entity, LessThan, MoreThan, PrimaryGeneratedColumn } from 'typeorm';
 import { explain } from '../../../src/explain/explain';
-import { solve } from '../../../src/plan/solve';
+import { solve } from '../../../src/solve/solve';
 import { DEFAULT_SETTINGS as settings } from '../../../src/project/settings';
 import { staleReasons, toStore } from '../../../src/project/up-to-date';
 import type { Suite } from '../../../src/read/suite';

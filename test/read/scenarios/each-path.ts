@@ -5,7 +5,7 @@ import type { Path } from '../../../src';
 import { verifyGroup } from '../../../src/database/verify';
 import { writeState } from '../../../src/database/write';
 import { atTime } from '../../../src/model/clock';
-import { solve } from '../../../src/plan/solve';
+import { solve } from '../../../src/solve/solve';
 import type { TestDatabase } from '../../support/databases';
 import { readFlow } from './support';
 

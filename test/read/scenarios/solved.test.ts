@@ -11,7 +11,7 @@ import {
 } from 'class-validator';
 import { Between, In, IsNull, LessThan, Like, MoreThan, MoreThanOrEqual, Not } from 'typeorm';
 import { Range } from '../../../src';
-import { solve } from '../../../src/plan/solve';
+import { solve } from '../../../src/solve/solve';
 import { describeDatabases } from '../../support/databases';
 import { Author, Badge, BLOG, Issue, Post, Tag, Token } from './blog';
 import { eachPath, Nothing } from './each-path';

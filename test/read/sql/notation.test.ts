@@ -4,7 +4,7 @@ import { EntitySchema } from 'typeorm';
 import { loadGroup } from '../../../src/database/load';
 import { rolledBack } from '../../../src/database/transaction';
 import { InputError } from '../../../src/model/problem';
-import { solve } from '../../../src/plan/solve';
+import { solve } from '../../../src/solve/solve';
 import { loadSqlParser, readSelect, Unsupported } from '../../../src/read/sql';
 import { counting, suiteOf } from '../../database/support';
 import { runs } from '../../property/runs';

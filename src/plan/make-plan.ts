@@ -1,11 +1,9 @@
-import { solveOnEdges } from '../boundary';
 import type { Model } from '../model/case';
 import { groupFault } from '../model/evaluate/group';
 
 import type { Group, Plan, Strategy, Unsolved } from '../model/plan';
 import { describeProblem } from '../model/problem';
 
-import { hasAssumptions, solveWithAssumptions, solveWithValidators } from './assumptions';
 import { solveEdit } from './edit';
 import { byName, finish } from './finish';
 import type { Goal } from './goals';
@@ -26,6 +24,8 @@ export interface SolveOptions extends SessionOptions {
   readonly edited?: ReadonlySet<string>;
   readonly boundary?: boolean;
 }
+
+export type Solve = (model: Model, options: SolveOptions) => Promise<Plan>;
 
 function runStrategy(
   model: Model,
@@ -96,22 +96,16 @@ function solveWhole(model: Model, options: SolveOptions, within?: ReadonlySet<st
   });
 }
 
-async function solveAsGiven(model: Model, options: SolveOptions = {}): Promise<Plan> {
+/** A plan for the model as it is given, with no regard to assumptions or to `boundary`. */
+export async function makePlan(model: Model, options: SolveOptions): Promise<Plan> {
   const { previous, edited, timeLimit, now = BigInt(Date.now()) } = options;
-  if (hasAssumptions(model)) return solveWithAssumptions(model, options, solveAsGiven);
-  if (options.boundary) return solveOnEdges(model, { ...options, edited: undefined }, solveAsGiven);
   if (!previous || !edited) return solveWhole(model, options);
   const began = performance.now();
   const plan = await solveEdit(model, previous, edited, now, (cases, part, tables) =>
-    solveWhole({ ...model, cases }, { ...options, previous: part, lazy: true }, tables),
+    solveWhole({ ...model, cases }, { ...options, previous: part }, tables),
   );
   // One more state may mean a higher bound, which takes all the cases to prove.
   if (plan && (plan.cutShort || plan.groups.length <= previous.groups.length)) return plan;
   const left = timeLimit && Math.max(1, timeLimit - (performance.now() - began));
   return solveWhole(model, { ...options, previous: plan ?? previous, timeLimit: left });
-}
-
-/** Finds states and inputs for the model's cases. The evaluator has checked every group that it returns. */
-export function solve(model: Model, options: SolveOptions = {}): Promise<Plan> {
-  return solveWithValidators(model, options, solveAsGiven);
 }

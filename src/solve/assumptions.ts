@@ -6,10 +6,8 @@ import { withoutConditionalValidators } from '../model/conditional';
 import { groupBy } from '../model/memo';
 import type { Group, Plan } from '../model/plan';
 import type { Separation, Table } from '../model/schema';
-import { byName } from './finish';
-import type { SolveOptions } from './solve';
-
-type Solve = (model: Model, options: SolveOptions) => Promise<Plan>;
+import { byName } from '../plan/finish';
+import type { Solve, SolveOptions } from '../plan/make-plan';
 
 export function hasAssumptions({ schema }: Model): boolean {
   return [...schema.values()].some(({ assumed }) => assumed !== undefined);

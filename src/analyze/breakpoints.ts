@@ -1,0 +1,89 @@
+import { isDeterministic } from '../model/collation';
+import type { Value } from '../model/domain';
+import { evaluatorOf, type Result } from '../model/evaluate/expression';
+import { children, collationOf, nodes, scaleOf, typeOf, type Compare, type Expr } from '../model/expression';
+import { floorTo } from '../model/plain';
+import type { Reading } from '../model/reading';
+import { ascending, type Interval, type ValueTest } from './value-set';
+
+/** The input that stands for the one unknown in a condition. */
+export const UNKNOWN = 'unknown';
+
+export function valueAt(expr: Expr, value: Value, reading: Reading): Result {
+  return evaluatorOf(expr)({ rows: new Map(), inputs: new Map([[UNKNOWN, value]]), reading });
+}
+
+export const isKnown = (expr: Expr): boolean => nodes(expr).every(({ kind }) => kind !== 'input');
+
+/** Whether a number only rises, or only falls, as the unknown rises from one value to the next. */
+function isMonotonic(expr: Expr): boolean {
+  if (expr.kind === 'input' || isKnown(expr)) return true;
+  if (expr.kind === 'call') return expr.name === 'coalesce' && expr.args[0]?.kind === 'input';
+  if (expr.kind !== 'arithmetic' || expr.op === '%') return false;
+  const isSymmetric = expr.op === '+' || expr.op === '-' || expr.op === '*';
+  return isKnown(expr.right)
+    ? isMonotonic(expr.left)
+    : isSymmetric && isKnown(expr.left) && isMonotonic(expr.right);
+}
+
+/** Whether a condition's outcome changes only at a few values, which `breakpointsOf` finds. */
+export function hasBreakpoints(condition: Expr, isText: boolean): boolean {
+  if (condition.kind === 'and' || condition.kind === 'or' || condition.kind === 'not')
+    return children(condition).every((operand) => hasBreakpoints(operand, isText));
+  if (isKnown(condition)) return true;
+  if (condition.kind === 'isNull') return isMonotonic(condition.operand);
+  if (condition.kind !== 'compare') return false;
+  const { op, left, right } = condition;
+  const side = isKnown(right) ? left : isKnown(left) ? right : undefined;
+  if (!side || !isText) return !!side && isMonotonic(side);
+  return (
+    side.kind === 'input' &&
+    (op === '=' || op === '!=') &&
+    isDeterministic(collationOf(condition) ?? 'binary')
+  );
+}
+
+/** The first multiple of `step` in the range at which a monotonic test differs from its start, if there is one. */
+export function bisect({ min, max }: Interval, step: bigint, test: (value: bigint) => unknown): bigint[] {
+  const start = test(min);
+  if (test(max) === start) return [];
+  let [low, high] = [min, max];
+  while (high - low > step) {
+    const middle = low + floorTo((high - low) / 2n, step);
+    if (test(middle) === start) low = middle;
+    else high = middle;
+  }
+  return [high];
+}
+
+/** The values at which a comparison of numbers or times may turn out otherwise than just below them. */
+export function breakpointsOf(atom: Compare, range: Interval, step: bigint, reading: Reading): bigint[] {
+  const [side, other] = isKnown(atom.right) ? [atom.left, atom.right] : [atom.right, atom.left];
+  const bound = side.kind === 'input' && other.kind === 'constant' ? other.value : undefined;
+  if (typeof bound === 'bigint') {
+    const scaled = (bound * 10n ** BigInt(scaleOf(typeOf(side)))) / 10n ** BigInt(scaleOf(typeOf(other)));
+    return [floorTo(scaled, step), floorTo(scaled, step) + step];
+  }
+  return (['<', '>'] as const).flatMap((op) => {
+    const test = { ...atom, op };
+    return bisect(range, step, (value) => valueAt(test, value, reading));
+  });
+}
+
+/** The pieces between the breakpoints, if `accepts` takes their first value. Neighbours are joined. */
+export function piecesOf(
+  range: Interval,
+  breakpoints: readonly bigint[],
+  step: bigint,
+  accepts: ValueTest['accepts'],
+): Interval[] {
+  const inside = breakpoints.filter((value) => range.min < value && value <= range.max);
+  const starts = [range.min, ...new Set(inside.sort(ascending))];
+  const pieces: Interval[] = [];
+  for (const [at, min] of starts.entries()) {
+    if (!accepts(min)) continue;
+    const joined = pieces.at(-1)?.max === min - step ? pieces.pop() : undefined;
+    pieces.push({ min: joined?.min ?? min, max: (starts[at + 1] ?? range.max + step) - step });
+  }
+  return pieces;
+}

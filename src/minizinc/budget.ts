@@ -1,0 +1,40 @@
+/**
+ * What ended a try before it had an answer or a proof.
+ * - `time`: the time limit, so a longer one may help.
+ * - `effort`: the number of dead ends that the search was allowed.
+ * - `size`: the model was too large to write.
+ */
+export type Limit = 'time' | 'effort' | 'size';
+
+export class LimitReached extends Error {
+  constructor(readonly limit: Limit) {
+    super(`The limit on ${limit} was reached`);
+  }
+}
+
+const MOST_TERMS = 400_000;
+const MOST_STEPS = 20_000_000;
+const STEPS_BETWEEN_CLOCK_READS = 1024;
+
+/** Stops the writing of one model, by throwing `LimitReached`. Sizes are counts, so that every machine agrees on them. */
+export class Budget {
+  private terms = 0;
+  private steps = 0;
+
+  /** `deadline` is on the clock of `performance.now()`. */
+  constructor(private readonly deadline: number) {}
+
+  addTerm(): void {
+    if (++this.terms > MOST_TERMS) throw new LimitReached('size');
+  }
+
+  /** Conditions on constant rows make no terms, and still take time. */
+  step(): void {
+    if (++this.steps > MOST_STEPS) throw new LimitReached('size');
+    if (this.steps % STEPS_BETWEEN_CLOCK_READS === 0) this.checkClock();
+  }
+
+  checkClock(): void {
+    if (performance.now() >= this.deadline) throw new LimitReached('time');
+  }
+}

@@ -1,0 +1,100 @@
+import { entry } from '../../model/memo';
+import { Usage } from '../columns';
+import type { Goal } from '../goals';
+import type { ConstructionContext, Embedding, StateBuilder } from './state-builder';
+
+/** The steps to spend on making room for one goal. That takes about as long as a small call of the solver. */
+const EVICTION_STEPS = 5000;
+
+interface Place {
+  readonly builder: StateBuilder;
+  readonly embedding: Embedding;
+}
+
+/** Which goals the states under construction hold. Every change can be undone through the trail. */
+export class Construction {
+  readonly places = new Map<Goal, Place>();
+  private readonly byTable = new Map<string, Set<Goal>>();
+
+  /** When each goal was first placed. */
+  private readonly order = new Map<Goal, number>();
+
+  constructor(readonly context: ConstructionContext) {}
+
+  /** Places the goal on the first of the states where it needs the fewest new rows. */
+  place(goal: Goal, builders: readonly StateBuilder[]): boolean {
+    if (builders.some((builder) => this.placeOn(goal, builder, 0))) return true;
+    let [best, limit] = [undefined as StateBuilder | undefined, Infinity];
+    let bestLimit = limit;
+    for (const builder of builders) {
+      if (limit <= 0) break;
+      const before = builder.size;
+      const isKept = this.context.trail.attempt(() => {
+        if (!this.placeOn(goal, builder, limit)) return false;
+        [best, bestLimit, limit] = [builder, limit, builder.size - before - 1];
+        return limit <= 0 || builder === builders.at(-1);
+      });
+      if (isKept) return true;
+    }
+    return !!best && this.placeOn(goal, best, bestLimit);
+  }
+
+  /** Places a goal that fits nowhere, by taking the goals that share its tables off a state, and placing them again. */
+  placeByEviction(goal: Goal, builders: readonly StateBuilder[]): boolean {
+    const limit = this.context.steps + EVICTION_STEPS;
+    /** With `isFirst`, a goal that was evicted may evict others in turn. */
+    const force = (forced: Goal, isFirst: boolean): boolean => {
+      const neighbours = this.touching(this.tablesOf([forced]));
+      return builders
+        .map((builder) => ({
+          builder,
+          evicted: neighbours.filter((each) => this.places.get(each)?.builder === builder),
+        }))
+        .filter(({ evicted }) => evicted.length > 0)
+        .sort((a, b) => a.evicted.length - b.evicted.length)
+        .some(
+          ({ builder, evicted }) =>
+            this.context.steps < limit &&
+            this.context.trail.attempt(() => {
+              this.retract(evicted, builder);
+              builder.removeUnclaimed(this.tablesOf([forced, ...evicted]));
+              return (
+                this.place(forced, [builder]) &&
+                evicted.every((each) => this.place(each, builders) || (isFirst && force(each, false)))
+              );
+            }),
+        );
+    };
+    return force(goal, true);
+  }
+
+  private tablesOf(goals: readonly Goal[]): string[] {
+    return [
+      ...new Usage(this.context.schema, goals).withParents(goals.flatMap(({ tables }) => tables)),
+    ].sort();
+  }
+
+  /** The placed goals that search any of the tables, in the order in which they were first placed. */
+  private touching(tables: readonly string[]): Goal[] {
+    const goals = new Set(tables.flatMap((table) => [...(this.byTable.get(table) ?? [])]));
+    const rank = (goal: Goal): number => this.order.get(goal) ?? Infinity;
+    return [...goals].filter((goal) => this.places.has(goal)).sort((a, b) => rank(a) - rank(b));
+  }
+
+  private retract(goals: readonly Goal[], builder: StateBuilder): void {
+    for (const goal of goals) {
+      const place = this.places.get(goal);
+      if (place) builder.retract(place.embedding);
+      this.context.trail.put(this.places, goal, undefined);
+    }
+  }
+
+  private placeOn(goal: Goal, builder: StateBuilder, mostNewRows: number): boolean {
+    const embedding = builder.embed(goal, mostNewRows);
+    if (!embedding) return false;
+    this.context.trail.put(this.places, goal, { builder, embedding });
+    entry(this.order, goal, () => this.order.size);
+    for (const table of goal.tables) entry(this.byTable, table, () => new Set()).add(goal);
+    return true;
+  }
+}

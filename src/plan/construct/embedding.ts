@@ -1,0 +1,24 @@
+import type { Part, ProblemContext } from '../../minizinc/state-problem';
+import type { Inputs, State } from '../../model/state';
+import type { Presolver } from '../presolve/presolve';
+import { StateBuilder, type ConstructionContext, type Embedding } from './state-builder';
+import { Trail } from './trail';
+
+export function inputsOf({ tableau, tuple }: Embedding): Inputs {
+  return new Map(Array.from(tableau.inputs, ([input, { name }]) => [input, tuple.values.get(name) ?? null]));
+}
+
+export function constructionContext(context: ProblemContext, presolver: Presolver): ConstructionContext {
+  return { ...context, presolver, trail: new Trail(), steps: 0 };
+}
+
+/** Inputs under which the steps hold on the state as it is. It may miss some. */
+export function findInputs(
+  part: Part,
+  state: State,
+  context: ProblemContext,
+  presolver: Presolver,
+): Inputs | undefined {
+  const embedding = new StateBuilder(state, constructionContext(context, presolver)).embed(part, 0);
+  return embedding && inputsOf(embedding);
+}

@@ -1,0 +1,170 @@
+import { UNKNOWN } from '../../analyze/breakpoints';
+import { isOutcome, truthSet, type Outcome } from '../../analyze/truth-set';
+import type { ValueSet } from '../../analyze/value-set';
+import type { Value } from '../../model/domain';
+import { evaluatorOf, type Scope } from '../../model/evaluate/expression';
+import { indexOn } from '../../model/evaluate/hits';
+import { rewrite, type Expr } from '../../model/expression';
+import type { Reading } from '../../model/reading';
+import { rowsOf } from '../../model/state';
+import { leavesOf } from '../presolve/tableau';
+import type { Constraint, PartialState, Tuple } from './partial-state';
+import { chooseValue, valueOf, type Used, type Variable } from './variables';
+
+/** A condition whose columns are those of `rows`, and whose inputs are the cells of `tuple`. */
+export interface BoundCondition {
+  readonly condition: Expr;
+  readonly outcome: Outcome;
+  readonly rows: Scope['rows'];
+  readonly tuple: Tuple;
+  readonly readings: readonly Reading[];
+  /** The table of each alias. */
+  readonly tables?: ReadonlyMap<string, string>;
+}
+
+/** Repairs to try before a search gives up. Doubling it placed no more cases of the benchmark's models. */
+const MOST_REPAIRS = 40;
+
+export function isMet({ condition, outcome, rows, tuple, readings }: BoundCondition): boolean {
+  const evaluate = evaluatorOf(condition);
+  return readings.every((reading) => isOutcome(evaluate({ rows, inputs: tuple.values, reading }), outcome));
+}
+
+/** Undefined for a constant row's column, and for anything that is no column or input. */
+function variableAt(node: Expr, { rows, tuple }: BoundCondition, state: PartialState): Variable | undefined {
+  if (node.kind === 'input') return tuple.cells.get(node.name)?.variable;
+  const row = node.kind === 'column' && rows.get(node.alias);
+  return row ? state.tuples.get(row)?.cells.get(node.column)?.variable : undefined;
+}
+
+/** The smallest parts of an unmet condition, of which one must change for it to be met. */
+function unmetParts(bound: BoundCondition): BoundCondition[] {
+  const { condition, outcome } = bound;
+  if (leavesOf(condition).length < 2) return [bound];
+  if (condition.kind === 'not')
+    return unmetParts({
+      ...bound,
+      condition: condition.operand,
+      outcome: { ...outcome, value: !outcome.value },
+    });
+  if (condition.kind !== 'and' && condition.kind !== 'or') return [bound];
+  const unmet = condition.operands
+    .map((operand) => ({ ...bound, condition: operand }))
+    .filter((each) => !isMet(each));
+  const needsAll = (condition.kind === 'and') === (outcome.value !== outcome.negated);
+  return (needsAll ? unmet.slice(0, 1) : unmet).flatMap(unmetParts);
+}
+
+/** Narrows a variable until the search ends, and gives it a value in the new set. False if it finds none. */
+export function narrow(state: PartialState, variable: Variable, set: ValueSet, used?: Used): boolean {
+  const value = set.isEmpty ? undefined : chooseValue(variable, set, used);
+  if (value === undefined) return false;
+  state.trail.put(state.narrowed, variable, set);
+  state.assign(variable, value);
+  return true;
+}
+
+/** If the part is an equality that must not hold, the values of the column in it, which are best avoided too. */
+function valuesToAvoid(
+  { condition, outcome, tables }: BoundCondition,
+  state: PartialState,
+): Used | undefined {
+  if (condition.kind !== 'compare' || condition.op !== '=' || outcome.value !== outcome.negated)
+    return undefined;
+  const column = [condition.left, condition.right].find((side) => side.kind === 'column');
+  const table = column && tables?.get(column.alias);
+  return column && table !== undefined ? indexOn(rowsOf(state.rows, table), column.column) : undefined;
+}
+
+/** The values of one variable that meet the part, with all others as they are. */
+function solutionsFor(variable: Variable, part: BoundCondition, state: PartialState): ValueSet {
+  const { condition, outcome, rows, tuple, readings } = part;
+  const [cell] = variable.cells;
+  const shared = cell && leavesOf(condition).length === 1 && state.sets.where(cell.field, condition, outcome);
+  if (shared) return state.valuesLeft(variable).intersect(shared);
+  const known = rewrite(condition, (node) => {
+    if (node.kind !== 'column' && node.kind !== 'input') return node;
+    if (variableAt(node, part, state) === variable) return { kind: 'input', name: UNKNOWN, type: node.type };
+    const value =
+      node.kind === 'input' ? tuple.values.get(node.name) : rows.get(node.alias)?.get(node.column);
+    return { kind: 'constant', value: value ?? null, type: node.type };
+  });
+  return truthSet(state.valuesLeft(variable), known, outcome, readings);
+}
+
+/** Values from which another variable may be able to meet a condition: any if it is NULL, and its extremes. */
+function probesOf(variable: Variable, state: PartialState): Value[] {
+  const set = state.valuesLeft(variable).withoutNull();
+  const ends = set.listed ?? [set.span?.min, set.span?.max];
+  const probes = new Set([chooseValue(variable, set), ends[0], ends.at(-1)]);
+  return [...probes].filter((value) => value !== undefined).filter((value) => value !== valueOf(variable));
+}
+
+/**
+ * Repairs, of which any one brings one of the conditions closer to being met. Variables that few tableaux rest on come
+ * first. A part that no single variable can meet, such as `a * b > 100` from zeros, needs a probe and then a repair.
+ */
+export function* repairsOf(
+  conditions: readonly BoundCondition[],
+  state: PartialState,
+): Generator<() => boolean> {
+  const parts = conditions.flatMap(unmetParts).map((part) => {
+    const variables = new Set(
+      leavesOf(part.condition).flatMap((leaf) => variableAt(leaf, part, state) ?? []),
+    );
+    return { part, free: [...variables].filter((variable) => state.valuesLeft(variable).only === undefined) };
+  });
+  const isInRow = ({ cells }: Variable): number => Number(cells.some(({ tuple }) => tuple.table));
+  const moves = parts
+    .flatMap(({ part, free }) => free.map((variable) => ({ part, variable })))
+    .sort(
+      (a, b) =>
+        isInRow(a.variable) - isInRow(b.variable) || a.variable.cells.length - b.variable.cells.length,
+    );
+  for (const { part, variable } of moves) {
+    const set = solutionsFor(variable, part, state);
+    if (!set.isEmpty && !set.has(valueOf(variable)))
+      yield () => narrow(state, variable, set, valuesToAvoid(part, state));
+  }
+  for (const { part, free } of parts) {
+    if (free.length < 2 || valuesToAvoid(part, state)) continue;
+    for (const variable of free)
+      for (const value of probesOf(variable, state))
+        yield () => narrow(state, variable, state.valuesLeft(variable).narrowTo(value));
+  }
+}
+
+/**
+ * Repairs the constraints that were woken, and those that the repairs wake, by depth-first search. A repair narrows a
+ * variable, so that no later one undoes it. If it returns false, the caller must undo the changes.
+ */
+export function settle(state: PartialState, onRepair: () => void): boolean {
+  let left = MOST_REPAIRS;
+  /** The constraints that are to blame if it fails. */
+  const search = (agenda: readonly Constraint[]): Set<Constraint> | undefined => {
+    const at = agenda.findIndex((constraint) => !constraint.holds());
+    const broken = agenda[at];
+    if (!broken) return undefined;
+    const blamed = new Set([broken]);
+    for (const repair of broken.repairs()) {
+      let [woken, failed] = [new Set<Constraint>(), undefined as Set<Constraint> | undefined];
+      onRepair();
+      const succeeded = state.trail.attempt(() => {
+        const isMade = repair();
+        woken = state.takeWoken();
+        if (!isMade || left-- <= 0) return false;
+        failed = search([...new Set([...woken, ...agenda.slice(at)])]);
+        return !failed;
+      });
+      if (succeeded) return undefined;
+      // Backjumping: if the repair had no part in the failure, no other repair here can prevent it.
+      if (failed && ![...failed].some((each) => each === broken || woken.has(each))) return failed;
+      for (const each of failed ?? []) blamed.add(each);
+      if (left <= 0) break;
+    }
+    return blamed;
+  };
+  const isSettled = !search([...state.takeWoken()]);
+  state.narrowed.clear();
+  return isSettled;
+}

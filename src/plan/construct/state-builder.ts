@@ -1,0 +1,216 @@
+import type { Part, ProblemContext } from '../../minizinc/state-problem';
+import type { Search } from '../../model/case';
+import type { Value } from '../../model/domain';
+import { indexOn } from '../../model/evaluate/hits';
+import { columnOf, keysOf, tableOf, type Table } from '../../model/schema';
+import { rowsOf, type Row, type State } from '../../model/state';
+import type { Presolver } from '../presolve/presolve';
+import type { Tableau, TableauRow } from '../presolve/tableau';
+import { Constraints } from './constraints';
+import { PartialState, type Tuple } from './partial-state';
+import { reference } from './references';
+import { settle } from './repairs';
+import { rankRows } from './row-choice';
+import type { Trail } from './trail';
+import { addCell, cellOf } from './variables';
+
+/** What the states of one construction share. */
+export interface ConstructionContext extends ProblemContext {
+  readonly presolver: Presolver;
+  readonly trail: Trail;
+  /** Rows and repairs tried so far. Limits count these and not time, so that a plan is the same on any machine. */
+  steps: number;
+}
+
+/** A tableau on a state: the values of its placeholders, and the row that stands for each of its rows. */
+export interface Embedding {
+  readonly tableau: Tableau;
+  readonly tuple: Tuple;
+  readonly rows: readonly Row[];
+}
+
+/** The choices that may fail in one embedding. */
+const MOST_FAILURES = 60;
+
+const newTuple = (table?: Table): Tuple => ({
+  table,
+  values: new Map(),
+  cells: new Map(),
+  constraints: [],
+  claims: 0,
+});
+
+/** Embeds tableaux in one state. Each method leaves all constraints holding, or changes nothing. */
+export class StateBuilder {
+  readonly state: PartialState;
+  private readonly constraints: Constraints;
+  /** The most rows that the state may have added to it, for the change under way. */
+  private rowLimit = 0;
+
+  constructor(
+    base: State,
+    private readonly context: ConstructionContext,
+  ) {
+    this.state = new PartialState(base, context.trail, context.presolver.stateSets);
+    this.constraints = new Constraints(this.state, context.setting);
+  }
+
+  /** The number of rows added. */
+  get size(): number {
+    return this.state.tuples.size;
+  }
+
+  /** Keeps new rows from breaking searches that hold on the base. They must have no inputs. */
+  protect(searches: readonly Search[]): void {
+    const tuple = newTuple();
+    tuple.constraints.push(...searches.map((search) => this.constraints.search(search, tuple)));
+    this.state.add(tuple);
+    this.state.takeWoken();
+  }
+
+  /** Makes the steps hold, by the first of their tableaux that fits. */
+  embed(part: Part, mostNewRows: number): Embedding | undefined {
+    for (const tableau of this.context.presolver.tableauxOf(part)) {
+      const embedding = this.embedTableau(tableau, mostNewRows);
+      if (embedding) return embedding;
+    }
+    return undefined;
+  }
+
+  /** Finds a row for each of the tableau's by depth-first search: an existing one if possible, or else a new one. */
+  private embedTableau(tableau: Tableau, mostNewRows: number): Embedding | undefined {
+    const { context, state } = this;
+    this.rowLimit = this.size + mostNewRows;
+    const tuple = newTuple();
+    const chosen: Row[] = [];
+    let failures = 0;
+    /** `passed` holds, for each count, the rows that it has taken or tried. The order of its hits makes no difference. */
+    const embedFrom = (at: number, passed: ReadonlyMap<object, ReadonlySet<Row>>): boolean => {
+      const wanted = tableau.rows[at];
+      if (!wanted) return true;
+      const tried = new Map(passed);
+      const isPassed = (row: Row): boolean => wanted.counts.some((count) => passed.get(count)?.has(row));
+      const canAdd = this.size < this.rowLimit && !wanted.table.kept;
+      const take = (existing?: Row): boolean =>
+        context.trail.attempt(() => {
+          let row = existing;
+          if (
+            !this.change(() => !!(row ??= this.addRow(wanted.table)) && this.claim(row, wanted, tuple)) ||
+            !row
+          )
+            return false;
+          chosen[at] = row;
+          for (const count of wanted.counts) tried.set(count, new Set(tried.get(count)).add(row));
+          return embedFrom(at + 1, tried);
+        });
+      for (const row of rankRows(wanted, tuple, state, isPassed, canAdd)) {
+        if (failures > MOST_FAILURES) break;
+        if (take(row)) return true;
+        failures++;
+      }
+      return canAdd && failures++ <= 2 * MOST_FAILURES && take();
+    };
+    const isEmbedded = context.trail.attempt(
+      () => this.change(() => this.declare(tableau, tuple)) && embedFrom(0, new Map()),
+    );
+    return isEmbedded ? { tableau, tuple, rows: chosen } : undefined;
+  }
+
+  /** Frees the cells that an embedding holds. Its rows stay. */
+  retract({ tuple, rows }: Embedding): void {
+    this.state.remove(tuple);
+    for (const row of rows.flatMap((each) => this.state.tuples.get(each) ?? []))
+      this.context.trail.assign(row, 'claims', row.claims - 1);
+  }
+
+  /** Deletes the rows of these tables that no tableau and no other row needs. */
+  removeUnclaimed(tables: Iterable<string>): void {
+    const { state } = this;
+    this.rowLimit = 0;
+    const remove = (row: Tuple): boolean =>
+      this.context.trail.attempt(() => {
+        state.remove(row);
+        return this.change(() => true);
+      });
+    let rows = [...tables]
+      .flatMap((table) => rowsOf(state.rows, table).flatMap((row) => state.tuples.get(row) ?? []))
+      .filter(({ claims }) => claims === 0);
+    // A parent can go once its children have.
+    for (let before = Infinity; rows.length < before;) {
+      before = rows.length;
+      rows = rows.filter((row) => !remove(row));
+    }
+  }
+
+  /** Makes a change, and repairs what it breaks. If it returns false, the caller must undo both. */
+  private change(make: () => boolean): boolean {
+    this.context.steps++;
+    const isMade = make() && settle(this.state, () => this.context.steps++);
+    this.state.takeWoken();
+    return isMade;
+  }
+
+  private declare({ placeholders, guards, upperBounds }: Tableau, tuple: Tuple): boolean {
+    const { constraints, context } = this;
+    const hasValues = placeholders.every(({ name, field, owner, set }) =>
+      addCell(tuple, {
+        name,
+        field,
+        set,
+        isKey: false,
+        natural: (attempt) => context.suggest(owner, field, attempt),
+      }),
+    );
+    if (!hasValues) return false;
+    tuple.constraints.push(
+      ...guards.map((guard) => constraints.guard(guard, tuple)),
+      ...upperBounds.map((bound) => constraints.upperBound(bound, tuple)),
+    );
+    this.state.add(tuple);
+    return true;
+  }
+
+  private claim(row: Row, { cells }: TableauRow, tuple: Tuple): boolean {
+    const { state } = this;
+    const own = state.tuples.get(row);
+    if (own) state.trail.assign(own, 'claims', own.claims + 1);
+    return [...cells].every(([column, { name }]) =>
+      own
+        ? state.link(cellOf(tuple, name), cellOf(own, column))
+        : state.fix(cellOf(tuple, name), row.get(column) ?? null),
+    );
+  }
+
+  /** A row with a value in each solved column. Undefined if the state may take no more. */
+  private addRow(table: Table): Row | undefined {
+    const { context, constraints, state } = this;
+    if (table.kept || this.size >= this.rowLimit) return undefined;
+    const row = newTuple(table);
+    const others = rowsOf(state.rows, table.name);
+    const solved = context.solvedColumns(table.name);
+    const isSolved = ({ columns }: { columns: readonly string[] }): boolean =>
+      columns.every((name) => solved.has(name));
+    const uniques = keysOf(table).filter(isSolved);
+    for (const name of solved) {
+      const column = columnOf(table, name);
+      const isKey = uniques.some(
+        ({ columns, where }) => !where && columns.length === 1 && columns[0] === name,
+      );
+      const natural = (attempt: number): Value =>
+        context.suggest(table.name, column, others.length + attempt);
+      const cell = { name, field: column, set: context.presolver.stateSets.all(column), isKey, natural };
+      if (!addCell(row, cell, isKey ? indexOn(others, name) : undefined)) return undefined;
+    }
+    row.constraints.push(
+      ...table.checks.map(({ condition }) => constraints.check(condition, table, row)),
+      ...table.foreignKeys
+        .filter(isSolved)
+        .map((key) =>
+          reference(key, table, row, state, () => this.addRow(tableOf(context.schema, key.table))),
+        ),
+      ...uniques.map((unique) => constraints.unique(unique, table, row)),
+    );
+    state.add(row);
+    return row.values;
+  }
+}

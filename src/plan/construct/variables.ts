@@ -1,0 +1,84 @@
+import { samples } from '../../analyze/samples';
+import { greatest, least, stepOf, type ValueSet } from '../../analyze/value-set';
+import type { Field, Value } from '../../model/domain';
+import type { Tuple } from './partial-state';
+
+/** Cells that must have the same value. */
+export interface Variable {
+  cells: readonly Cell[];
+  /** What the sets of all its cells allow. */
+  set: ValueSet;
+}
+
+/** One value of a tuple. */
+export interface Cell {
+  readonly tuple: Tuple;
+  readonly name: string;
+  readonly field: Field;
+  /** Whether it is a key of its table by itself. */
+  readonly isKey: boolean;
+  /** Believable values, which need not be in the set. */
+  readonly natural: (attempt: number) => Value;
+  set: ValueSet;
+  /** A row's cell is linked to the placeholders that it stands for, and they to it. */
+  links: readonly Cell[];
+  variable: Variable;
+}
+
+/** For an input that must match no row: far enough from the keys in use that new rows do not reach it. */
+const UNUSED_NUMBER = 999_999n;
+
+/** Adds a cell to the tuple, as a variable of its own. False if no value was found for it. */
+export function addCell(
+  tuple: Tuple,
+  cell: Pick<Cell, 'name' | 'field' | 'set' | 'isKey' | 'natural'>,
+  used?: Used,
+): boolean {
+  const variable: Variable = { cells: [], set: cell.set };
+  const added = { ...cell, tuple, links: [], variable };
+  variable.cells = [added];
+  tuple.cells.set(cell.name, added);
+  const value = chooseValue(variable, cell.set, used);
+  if (value !== undefined) tuple.values.set(cell.name, value);
+  return value !== undefined;
+}
+
+export function valueOf({ cells: [cell] }: Variable): Value {
+  const value = cell?.tuple.values.get(cell.name);
+  if (value === undefined) throw new Error('A variable has no value');
+  return value;
+}
+
+/** The values that a column holds. */
+export type Used = ReadonlyMap<Value, unknown>;
+
+function* preferredValues(cell: Cell, set: ValueSet, used: Used | undefined): Generator<Value> {
+  const { domain } = set;
+  const isRow = cell.tuple.table !== undefined;
+  if (isRow) yield null;
+  if (used && domain.kind === 'number' && !set.listed) {
+    if (!isRow) yield least([domain.max, UNUSED_NUMBER]);
+    yield cell.natural(0);
+    yield greatest([0n, ...[...used.keys()].filter((value) => typeof value === 'bigint')]) + stepOf(domain);
+  }
+  yield* samples(set, cell.natural);
+  yield null;
+}
+
+/** The plainest value in the set: NULL for a column, and if possible none of those `used`. Undefined if none is found. */
+export function chooseValue({ cells }: Variable, set: ValueSet, used?: Used): Value | undefined {
+  const cell = cells.find(({ tuple }) => tuple.table) ?? cells[0];
+  let fallback: Value | undefined;
+  for (const value of cell ? preferredValues(cell, set, used) : []) {
+    if (!set.has(value)) continue;
+    if (value === null || !used?.has(value)) return value;
+    fallback ??= value;
+  }
+  return fallback;
+}
+
+export function cellOf({ cells }: Tuple, name: string): Cell {
+  const cell = cells.get(name);
+  if (!cell) throw new Error(`A tuple has no cell ${name}`);
+  return cell;
+}
