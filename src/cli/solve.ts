@@ -86,7 +86,7 @@ async function updatePlan(project: Project, flags: SolveFlags): Promise<Plan> {
     sayOutOfDate(project, reasons);
   }
   const plan = await solveProject(project, flags, settings, kept);
-  savePlan(project, plan, settings, stored);
+  savePlan(project, plan, settings, stored, flags);
   return plan;
 }
 

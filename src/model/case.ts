@@ -1,4 +1,4 @@
-import type { Field } from './domain';
+import type { Field, Plain } from './domain';
 import type { ColumnRef, Comparison, Expr } from './expression';
 import type { Place, Problem } from './problem';
 import { clausesOf, mapClauses, type Query } from './query';
@@ -11,18 +11,24 @@ export interface Input extends Field {
   readonly captured?: boolean;
 }
 
-interface Written {
+/** Plain data, of which a plan can hold a digest. */
+export type Hashable =
+  undefined | Plain | bigint | readonly Hashable[] | { readonly [key: string]: Hashable };
+
+interface Origin {
   /** The step as users would recognise it. */
   readonly text: string;
+  /** What the user wrote, which is the same on every dialect. Absent for a step that we added. */
+  readonly written?: Hashable;
   readonly place?: Place;
 }
 
-export interface Guard extends Written {
+export interface Guard extends Origin {
   readonly kind: 'guard';
   readonly condition: Expr;
 }
 
-export interface Search extends Written {
+export interface Search extends Origin {
   readonly kind: 'search';
   readonly query: Query;
   /** `value` is a number that may depend on inputs. */

@@ -17,6 +17,11 @@ export function changeCase(text: string, to: 'lower' | 'upper', dialect: Semanti
   return semanticsOf(dialect).hasAsciiCaseOnly ? text.replace(/[a-z]+/gi, change) : change(text);
 }
 
+/** Line endings and indentation carry no meaning in SQL or in code. */
+export function collapseWhitespace(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}
+
 export function characters(text: string): string[] {
   return Array.from(text);
 }

@@ -61,8 +61,9 @@ export function savePlan(
   plan: Plan,
   settings: PlanSettings,
   old?: StoredPlan,
+  { fresh = false } = {},
 ): void {
-  writePlanFile(config.plan, toStore(plan, model, settings));
+  writePlanFile(config.plan, toStore(plan, model, settings, fresh ? undefined : old));
   const removed = old ? absentCases(old, model) : [];
   if (removed.length > 0)
     say(`Removed ${counted(removed.length, 'case')} from the plan: ${abridged(removed)}.`);

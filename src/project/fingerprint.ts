@@ -1,10 +1,11 @@
 import { bearsOn, meetsConditionalValidators, tablesReachedBy } from '../analyze/relevance';
 import { columnsOfRule, withAssumptions, type AnyRule } from '../model/assumptions';
-import type { Case, Model, Step } from '../model/case';
+import type { Case, Hashable, Model, Step } from '../model/case';
 import { memo } from '../model/memo';
 import type { Plan, Unsolved } from '../model/plan';
 import type { Check, Column, ForeignKey, Table, Unique } from '../model/schema';
 import type { DialectName } from '../model/semantics';
+import { collapseWhitespace } from '../model/text';
 import { digest } from './digest';
 import { misreadCollations } from './misread-collations';
 import {
@@ -15,7 +16,6 @@ import {
   recordInput,
   recordRule,
   recordStep,
-  type Recording,
 } from './recording';
 
 /** What a plan was solved for. Names map to digests. */
@@ -85,29 +85,48 @@ const misreadingsOf = memo((table: Table): AnyRule[] => {
   return [...rulesOf(first).filter((rule) => !certain.has(canonical(recordRule(rule)))), ...columns];
 });
 
-/** Line endings and indentation carry no meaning. */
-function collapseWhitespace(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
-}
+/**
+ * Version 1, of the first release, hashed how steps and problems are worded for users. Version 2 does not. New digests
+ * are of version 2, and a stored one may be of either.
+ */
+type Version = 1 | 2;
 
-function stepAsWritten(step: Step): Recording {
+const VERSIONS: readonly Version[] = [2, 1];
+
+function stepAsWorded(step: Step): Hashable {
   if (step.kind === 'guard') return collapseWhitespace(step.text);
   const { op, value } = step.count;
   return [collapseWhitespace(step.text), op, value.kind === 'constant' ? value.value : null];
 }
 
-export const caseAsWritten = memo(({ inputs, steps }: Case): string => {
+function digestOfSteps({ inputs }: Case, steps: readonly Hashable[]): string {
   const declared = inputs.filter((input) => !input.captured).map(({ name, domain }) => [name, domain.kind]);
-  return digest(canonical([asSet(declared), steps.map(stepAsWritten)]));
-});
+  return digest(canonical([asSet(declared), steps]));
+}
+
+const caseAsWritten: Readonly<Record<Version, (each: Case) => string>> = {
+  1: memo((each) => digestOfSteps(each, each.steps.map(stepAsWorded))),
+  2: memo((each) =>
+    digestOfSteps(
+      each,
+      each.steps.map(({ written }) => written).filter((written) => written !== undefined),
+    ),
+  ),
+};
 
 /**
  * A digest of what the case means. For an infeasible case it also covers the doubtful rules that bear on it. So a
  * proof that may have used a rule is made again when that rule turns out to be misread, or not to be enforced.
  * The same goes for a collation, and for a validator that may not apply.
  */
-export function caseInFull(each: Case, model: Model, reason: Unsolved['reason'] | undefined): string {
+export function caseInFull(
+  each: Case,
+  model: Model,
+  reason: Unsolved['reason'] | undefined,
+  version: Version = 2,
+): string {
   const { inputs, steps, unsupported } = each;
+  const problem = unsupported && (version === 1 ? unsupported.cause : 'unsupported');
   const doubts = (reason === 'infeasible' ? tablesReachedBy(each, model.schema) : []).flatMap((table) =>
     misreadingsOf(table)
       .filter(bearsOn(each, table))
@@ -120,11 +139,28 @@ export function caseInFull(each: Case, model: Model, reason: Unsolved['reason'] 
     canonical([
       asSet(inputs.map(recordInput)),
       steps.map(recordStep),
-      unsupported?.cause,
+      problem,
       ...asSet(doubts),
       ...collations,
       ...validators,
     ]),
+  );
+}
+
+/** Whether the case is written as it was when the plan was solved. */
+export function isWrittenAsStored(each: Case, stored: Fingerprint): boolean {
+  return VERSIONS.some((version) => stored.cases.get(each.name) === caseAsWritten[version](each));
+}
+
+/** Whether an unsolved case means what it did when the plan was solved. */
+export function meansAsStored(
+  each: Case,
+  stored: Fingerprint,
+  model: Model,
+  reason?: Unsolved['reason'],
+): boolean {
+  return VERSIONS.some(
+    (version) => stored.unsolved.get(each.name) === caseInFull(each, model, reason, version),
   );
 }
 
@@ -158,11 +194,14 @@ export const firstReleaseDigests = memo(({ schema }: Model) =>
   digestsOf([...schema.values()].flatMap((table) => asFirstRead(table) ?? [])),
 );
 
-export function fingerprintOf(model: Model, plan: Plan): Fingerprint {
+/** A case that has not changed keeps its digest from `old`, whatever its version, and so its line in the plan. */
+export function fingerprintOf(model: Model, plan: Plan, old?: Fingerprint): Fingerprint {
+  const writtenOf = (each: Case): string =>
+    (old && isWrittenAsStored(each, old) && old.cases.get(each.name)) || caseAsWritten[2](each);
   const reasons = new Map(plan.unsolved.map(({ name, reason }) => [name, reason]));
   return {
     ...schemaFingerprint(model),
-    cases: new Map(model.cases.map((each) => [each.name, caseAsWritten(each)])),
+    cases: new Map(model.cases.map((each) => [each.name, writtenOf(each)])),
     unsolved: new Map(
       model.cases
         .filter(({ name }) => reasons.has(name))

@@ -1,5 +1,5 @@
 import type { Case, Model } from '../model/case';
-import { caseAsWritten, caseInFull } from './fingerprint';
+import { fingerprintOf, isWrittenAsStored, meansAsStored } from './fingerprint';
 import type { StoredPlan } from './plan-format';
 
 // The first release misread some rules and some inputs, so a case that it called infeasible may not be. Most still
@@ -15,8 +15,7 @@ function doubtfulCases({ plan, fingerprint }: StoredPlan, model: Model): Case[] 
     plan.unsolved.filter(({ reason }) => reason === 'infeasible').map(({ name }) => name),
   );
   const isStoredAs = (each: Case, reason?: 'infeasible'): boolean =>
-    fingerprint.cases.get(each.name) === caseAsWritten(each) &&
-    fingerprint.unsolved.get(each.name) === caseInFull(each, model, reason);
+    isWrittenAsStored(each, fingerprint) && meansAsStored(each, fingerprint, model, reason);
   return model.cases.filter((each) => {
     if (!names.has(each.name) || isStoredAs(each, 'infeasible')) return false;
     const { inputs, steps } = each.asFirstRead?.() ?? each;
@@ -36,18 +35,14 @@ export async function withProofsRenewed(stored: StoredPlan, model: Model): Promi
   }
   const proved = doubtful.filter((each) => isInfeasible.get(each));
   if (proved.length === 0) return stored;
-  const renewed = (
-    digests: ReadonlyMap<string, string>,
-    digestOf: (each: Case) => string,
-  ): Map<string, string> =>
-    new Map([...digests, ...proved.map((each) => [each.name, digestOf(each)] as const)]);
-  const { fingerprint } = stored;
+  const { fingerprint, plan } = stored;
+  const renewed = fingerprintOf({ ...model, cases: proved }, plan);
   return {
     ...stored,
     fingerprint: {
       ...fingerprint,
-      cases: renewed(fingerprint.cases, caseAsWritten),
-      unsolved: renewed(fingerprint.unsolved, (each) => caseInFull(each, model, 'infeasible')),
+      cases: new Map([...fingerprint.cases, ...renewed.cases]),
+      unsolved: new Map([...fingerprint.unsolved, ...renewed.unsolved]),
     },
   };
 }

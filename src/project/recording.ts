@@ -1,4 +1,4 @@
-import type { Input, Step } from '../model/case';
+import type { Hashable, Input, Step } from '../model/case';
 import type { Domain, Field, Plain, ValueType } from '../model/domain';
 import type { Call, Expr } from '../model/expression';
 import type { Check, Column, ForeignKey, Separation, Unique } from '../model/schema';
@@ -11,18 +11,8 @@ import { compareText } from '../model/text';
 // Left out on purpose are places, display text, collations and padding, which differ from one machine to the next,
 // and whatever matters only to a running test.
 
-export type Recording =
-  | undefined
-  | null
-  | boolean
-  | number
-  | bigint
-  | string
-  | readonly Recording[]
-  | { readonly [key: string]: Recording };
-
 /** A text that is the same for equal recordings, whatever the order of their keys. */
-export function canonical(data: Recording): string {
+export function canonical(data: Hashable): string {
   if (Array.isArray(data)) return `[${data.map(canonical).join()}]`;
   if (typeof data === 'bigint') return `${data}n`;
   if (typeof data !== 'object' || data === null) return JSON.stringify(data) ?? '';
@@ -34,7 +24,7 @@ export function canonical(data: Recording): string {
 }
 
 /** The same whatever the order of the items, and however often one comes. */
-export function asSet(items: Iterable<Recording>): string[] {
+export function asSet(items: Iterable<Hashable>): string[] {
   return [...new Set(Array.from(items, canonical))].sort(compareText);
 }
 
@@ -43,7 +33,7 @@ function pick<Data, Key extends keyof Data>(data: Data, ...keys: Key[]): { [Each
 }
 
 /** The type of an expression is often the whole domain of a field, and its bounds are then recorded too. */
-function recordType(type: ValueType | Domain): Recording {
+function recordType(type: ValueType | Domain): Hashable {
   const domain = type as Domain;
   switch (domain.kind) {
     case 'boolean':
@@ -63,14 +53,14 @@ function recordType(type: ValueType | Domain): Recording {
   }
 }
 
-function recordCall({ name, args }: Call): Recording {
+function recordCall({ name, args }: Call): Hashable {
   const operands = args.map(recordExpr);
   if (name === 'octet_length') return { kind: 'length', operand: operands[0], bytes: true };
   if (name === 'lower' || name === 'upper' || name === 'length') return { kind: name, operand: operands[0] };
   return { kind: name, operands };
 }
 
-function recordExpr(expr: Expr): Recording {
+function recordExpr(expr: Expr): Hashable {
   const { kind } = expr;
   switch (kind) {
     case 'constant':
@@ -99,7 +89,7 @@ function recordExpr(expr: Expr): Recording {
   }
 }
 
-export function recordField(field: Field): Record<keyof Omit<Field, 'place'>, Recording> {
+export function recordField(field: Field): Record<keyof Omit<Field, 'place'>, Hashable> {
   return {
     ...pick(field, 'name', 'nullable'),
     domain: recordType(field.domain),
@@ -109,7 +99,7 @@ export function recordField(field: Field): Record<keyof Omit<Field, 'place'>, Re
 }
 
 /** An input that is hashed for a column has that column's properties too. */
-export function recordInput(input: Input): Recording {
+export function recordInput(input: Input): Hashable {
   return { ...recordColumn(input), captured: input.captured };
 }
 
@@ -124,14 +114,14 @@ const SKIPPED = new Set([
   'onlyIfMatched',
 ]);
 
-function recordDefault(value: Plain): Recording {
+function recordDefault(value: Plain): Hashable {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map(recordDefault);
   const entries = Object.entries(value).filter(([key]) => !SKIPPED.has(key));
   return Object.fromEntries(entries.map(([key, item]) => [key, recordDefault(item)]));
 }
 
-export function recordColumn(column: Column): Record<string, Recording> {
+export function recordColumn(column: Column): Record<string, Hashable> {
   const { default: given, derived, derivedAs, transformed } = column;
   return {
     ...recordField(column),
@@ -142,14 +132,14 @@ export function recordColumn(column: Column): Record<string, Recording> {
   };
 }
 
-export function recordRule(rule: Unique | Separation | ForeignKey | Check): Recording {
+export function recordRule(rule: Unique | Separation | ForeignKey | Check): Hashable {
   if ('references' in rule) return pick(rule, 'columns', 'table', 'references', 'acyclic');
   if ('condition' in rule) return { condition: recordExpr(rule.condition), incidental: rule.incidental };
   const compared = 'compared' in rule ? rule.compared : undefined;
   return { ...pick(rule, 'columns', 'incidental'), compared, where: rule.where && recordExpr(rule.where) };
 }
 
-export function recordStep(step: Step): Recording {
+export function recordStep(step: Step): Hashable {
   switch (step.kind) {
     case 'guard':
       return { kind: step.kind, condition: recordExpr(step.condition) };

@@ -2,8 +2,14 @@ import type { Case, Model } from '../model/case';
 import { plannedGroupFault } from '../model/planned-group';
 import { casesByName } from '../model/evaluate/group';
 import type { Plan } from '../model/plan';
-import { caseAsWritten, caseInFull, fingerprintOf, schemaFingerprint, type Fingerprint } from './fingerprint';
-import { firstReleaseDigests } from './fingerprint';
+import {
+  fingerprintOf,
+  firstReleaseDigests,
+  isWrittenAsStored,
+  meansAsStored,
+  schemaFingerprint,
+  type Fingerprint,
+} from './fingerprint';
 import type { StoredPlan } from './plan-format';
 import type { PlanSettings } from './settings';
 
@@ -27,12 +33,12 @@ export function planFor(plan: Plan, model: Model): Plan {
 }
 
 /** A plan as it is stored: with what it was solved for, and without places, which move with every edit. */
-export function toStore(plan: Plan, model: Model, settings: PlanSettings): StoredPlan {
+export function toStore(plan: Plan, model: Model, settings: PlanSettings, old?: StoredPlan): StoredPlan {
   const unsolved = plan.unsolved.map((each) => ({
     ...each,
     detail: casesByName(model).get(each.name)?.unsupported?.cause ?? each.detail,
   }));
-  return { plan: { ...plan, unsolved }, settings, fingerprint: fingerprintOf(model, plan) };
+  return { plan: { ...plan, unsolved }, settings, fingerprint: fingerprintOf(model, plan, old?.fingerprint) };
 }
 
 /** The cases that the plan holds and the model lacks. */
@@ -64,10 +70,10 @@ function changedSchema(stored: Fingerprint, model: Model): string[] {
 function changedCases({ fingerprint: stored, plan }: StoredPlan, model: Model): string[] {
   const reasons = new Map(plan.unsolved.map(({ name, reason }) => [name, reason]));
   const isSame = (each: Case): boolean => {
-    const meaning = stored.dialect === model.dialect?.name ? stored.unsolved.get(each.name) : undefined;
+    const hasMeaning = stored.dialect === model.dialect?.name && stored.unsolved.has(each.name);
     return (
-      stored.cases.get(each.name) === caseAsWritten(each) &&
-      (meaning === undefined || meaning === caseInFull(each, model, reasons.get(each.name)))
+      isWrittenAsStored(each, stored) &&
+      (!hasMeaning || meansAsStored(each, stored, model, reasons.get(each.name)))
     );
   };
   return model.cases.filter((each) => !isSame(each)).map(({ name }) => name);
@@ -76,8 +82,7 @@ function changedCases({ fingerprint: stored, plan }: StoredPlan, model: Model): 
 function changeOf(name: string, { fingerprint }: StoredPlan, model: Model): string {
   const each = casesByName(model).get(name);
   if (!each || !fingerprint.cases.has(name)) return 'is new';
-  const isAsBefore = fingerprint.unsolved.get(name) === caseInFull(each, model, undefined);
-  return isAsBefore && fingerprint.cases.get(name) === caseAsWritten(each)
+  return isWrittenAsStored(each, fingerprint) && meansAsStored(each, fingerprint, model)
     ? 'was called infeasible by a rule that the database may not enforce'
     : 'has changed';
 }

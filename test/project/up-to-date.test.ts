@@ -44,6 +44,11 @@ describe('whether a plan is up to date', () => {
     expect(await reasons(bookModel(CASES))).to.deep.equal([]);
   });
 
+  it("gives the first release's digests to the schema and to an infeasible case", () => {
+    const { schema, unsolved } = frozen.fingerprint;
+    expect(current.fingerprint).to.deep.include({ schema, unsolved });
+  });
+
   it('ignores the order of cases and columns, and where they are written', async () => {
     const columns = Object.fromEntries(Object.entries(BOOK_TABLES.book.columns).reverse());
     expect(await reasons(JSON.stringify(bookModel(CASES.toReversed(), { book: { columns } })))).to.deep.equal(

@@ -1,7 +1,8 @@
-import type { Input, Search, Step } from '../../model/case';
-import { integer, type Comparison } from '../../model/expression';
+import type { Input, Step } from '../../model/case';
+import { integer, type Comparison, type Constant } from '../../model/expression';
 import type { Problem } from '../../model/problem';
 import type { SqlDialect } from '../../dialects/portable';
+import { collapseWhitespace } from '../../model/text';
 import { readCondition, readSelect, Unsupported, type SqlScope } from '../sql';
 import { didYouMean, findName } from '../suggest';
 import { inputRef, mistake } from '../typing';
@@ -23,7 +24,7 @@ export type ReadStep = Step | { readonly kind: 'unsupported'; readonly problem: 
 
 const SPELLINGS: Readonly<Record<string, Comparison>> = { '==': '=', '<>': '!=' };
 
-function readCount(count: string | number): Search['count'] {
+function readCount(count: string | number): { op: Comparison; value: Constant } {
   const [, op = '=', value = '0'] = COUNT.exec(String(count)) ?? [];
   return { op: SPELLINGS[op] ?? (op as Comparison), value: integer(BigInt(value)) };
 }
@@ -54,15 +55,17 @@ function readGuard(text: string, context: Context, { place }: Spot): ReadStep {
     column,
     parameter: parameterOf(context),
   });
-  return { kind: 'guard', condition, text, place };
+  return { kind: 'guard', condition, text, written: collapseWhitespace(text), place };
 }
 
-function readSearch(text: string, written: string | number, context: Context, { place }: Spot): ReadStep {
+function readSearch(text: string, wanted: string | number, context: Context, { place }: Spot): ReadStep {
   const { schema, dialect, blocked } = context;
   const query = readSelect(text, { schema, dialect, place, parameter: parameterOf(context) });
   const [problem] = query.from.flatMap(({ table }) => blocked.get(table) ?? []);
   if (problem) return { kind: 'unsupported', problem };
-  return { kind: 'search', query, count: readCount(written), text, place };
+  const count = readCount(wanted);
+  const written = [collapseWhitespace(text), count.op, count.value.value];
+  return { kind: 'search', query, count, text, written, place };
 }
 
 function attempt(spot: Spot, context: Context, read: (context: Context, spot: Spot) => ReadStep): ReadStep[] {

@@ -2,8 +2,10 @@ import { inspect } from 'node:util';
 import type { FindOperator } from 'typeorm';
 import { OPPOSITES, type Comparison } from '../../model/expression';
 import { isDate } from '../entities/conversion';
-import { Bracketed, isOperator, isPlainObject, Unknown } from './written';
+import { argumentsOf, Bracketed, isOperator, isPlainObject, Unknown } from './written';
 import type { BuiltQuery, Clause, Condition, Lookup, Term } from './written';
+
+// Plans of the first release hold digests of these texts. Before changing one, keep its old form for those plans.
 
 const WHOLE = { breakLength: Infinity, maxStringLength: Infinity };
 
@@ -45,14 +47,6 @@ export function describeTerm(term: Term): string {
 
 export function operatorName({ type }: FindOperator<unknown>): string {
   return type === 'ilike' ? 'ILike' : type.charAt(0).toUpperCase() + type.slice(1);
-}
-
-function argumentsOf(operator: FindOperator<unknown>): readonly unknown[] {
-  const { type, child, value, getSql, objectLiteralParameters } = operator;
-  if (child) return [child];
-  if (getSql) return [getSql('column'), ...(objectLiteralParameters ? [objectLiteralParameters] : [])];
-  if (type === 'isNull') return [];
-  return Array.isArray(value) && ['between', 'and', 'or'].includes(type) ? value : [value];
 }
 
 /** A value as it would be typed. */

@@ -108,6 +108,15 @@ export function isOperator(value: unknown): value is FindOperator<unknown> {
   return isTypeormObject(value, 'FindOperator', 'EqualOperator');
 }
 
+/** What the operator was called with. */
+export function argumentsOf(operator: FindOperator<unknown>): readonly unknown[] {
+  const { type, child, value, getSql, objectLiteralParameters } = operator;
+  if (child) return [child];
+  if (getSql) return [getSql('column'), ...(objectLiteralParameters ? [objectLiteralParameters] : [])];
+  if (type === 'isNull') return [];
+  return Array.isArray(value) && ['between', 'and', 'or'].includes(type) ? value : [value];
+}
+
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
   if (typeof value !== 'object' || value === null) return false;
   const prototype: unknown = Object.getPrototypeOf(value);

@@ -45,7 +45,7 @@ export async function solveHere(config: ProjectConfig, model: Model): Promise<vo
   const previous = old && isReusable(old, model, settings) ? planFor(old.plan, model) : undefined;
   const timeLimit = config.timeLimit === undefined ? undefined : config.timeLimit * 1000;
   const plan: Plan = await solve(model, { ...settings, previous, jobs: config.jobs, timeLimit });
-  const solved = toStore(plan, model, settings);
+  const solved = toStore(plan, model, settings, old);
   const comparison = { settings, someCases: true, foreignCompiler: true };
   const othersHold = old && staleReasons(old, { ...model, cases: [] }, comparison).length === 0;
   writePlanFile(config.plan, othersHold ? withOthers(solved, old, model) : solved);

@@ -18,6 +18,7 @@ import type { ColumnMetadata } from '../../entities/entities';
 import { columnRef, inputRef, located, mistake } from '../../typing';
 import { unsupported } from '../../typing/errors';
 import { describe, describeCondition, describeSearch } from '../describe';
+import { hashableCondition, hashableLookup } from '../hashable';
 import { COUNTS, type Lookup, type RowRef, type Statement, type Verb } from '../written';
 import { mappedColumn, withOrigin, type Context, type Held } from './context';
 import { guardCondition } from './guards';
@@ -87,20 +88,20 @@ export class Steps {
 
   add(statement: Statement): void {
     if (statement.kind === 'search') return this.addVerb(statement.lookup, statement.verb);
-    const { condition: written, holds, place } = statement;
-    const condition = this.at(place, () => guardCondition(this.context, written, holds));
+    const { condition: given, holds, place } = statement;
+    const written = hashableCondition(given, holds);
+    const condition = this.at(place, () => guardCondition(this.context, given, holds));
     const rest = conjuncts(condition).filter((test) => {
       const { left, op, right } = test.kind === 'compare' ? test : {};
       const counted = left?.kind === 'input' ? this.hidden.get(left.name) : undefined;
       if (!counted || counted.column || !op || !right) return true;
-      const text = describeCondition(written, holds, describeSearch(counted.lookup, 'count'));
-      this.addSearch(counted.lookup, { op, value: right }, text, place);
+      const text = describeCondition(given, holds, describeSearch(counted.lookup, 'count'));
+      this.addSearch(counted.lookup, { op, value: right }, { text, written, place });
       return false;
     });
     if (rest.length === 0) return;
-    const text =
-      describeCondition(written, holds) + ('sql' in written ? `, ${describe(written.parameters)}` : '');
-    this.steps.push({ step: { kind: 'guard', condition: and(rest), text, place } });
+    const text = describeCondition(given, holds) + ('sql' in given ? `, ${describe(given.parameters)}` : '');
+    this.steps.push({ step: { kind: 'guard', condition: and(rest), text, written, place } });
   }
 
   /** The steps with their searches as written, and the hidden inputs that they or `wanted` use. */
@@ -116,7 +117,8 @@ export class Steps {
       if (!each || each.column) continue;
       const { input, lookup } = each;
       const text = `${describeSearch(lookup, 'count')} as ${name}`;
-      use(expressionsOf(this.addSearch(lookup, { op: '=', value: inputRef(input) }, text, lookup.place)));
+      const origin = { text, written: ['count', hashableLookup(lookup)], place: lookup.place };
+      use(expressionsOf(this.addSearch(lookup, { op: '=', value: inputRef(input) }, origin)));
     }
 
     const hidden = [...this.hidden.values()].filter(({ input }) => used.has(input.name));
@@ -137,19 +139,24 @@ export class Steps {
     return entry(this.queries, lookup, () => this.at(lookup.place, () => queryOf(this.context, lookup)));
   }
 
-  private addSearch(lookup: Lookup, count: Search['count'], text: string, place: Place): Search {
-    const step: Search = { kind: 'search', query: this.query(lookup), count, text, place };
+  private addSearch(
+    lookup: Lookup,
+    count: Search['count'],
+    origin: Pick<Search, 'text' | 'written' | 'place'>,
+  ): Search {
+    const step: Search = { kind: 'search', query: this.query(lookup), count, ...origin };
     this.steps.push({ step, lookup });
     for (const gap of gapsAfterTextTimes(this.context, step.query)) {
       const isKnown = this.steps.some((each) => each.step.text === gap.text);
-      if (!isKnown) this.steps.push({ step: { ...gap, place } });
+      if (!isKnown) this.steps.push({ step: { ...gap, place: origin.place } });
     }
     return step;
   }
 
   private addVerb(lookup: Lookup, verb: Verb): void {
     const [op, count] = COUNTS[verb];
-    this.addSearch(lookup, { op, value: integer(count) }, describeSearch(lookup, verb), lookup.place);
+    const [text, written] = [describeSearch(lookup, verb), [verb, hashableLookup(lookup)]];
+    this.addSearch(lookup, { op, value: integer(count) }, { text, written, place: lookup.place });
   }
 
   private held(term: Held): InputRef {
@@ -197,12 +204,12 @@ export class Steps {
       );
 
     const lookup = this.lookupOf(row);
-    const selection = this.query(lookup);
+    const query = this.query(lookup);
     if (!this.steps.some((each) => each.lookup === lookup))
       throw mistake(`${row.name} was found in another case or path`, 'Find it again in this one.');
     const column = columnRef(mainAlias(lookup), mapped.column);
     const input = { name, domain, nullable, oneOf, rules, place, captured: true };
-    const pinned = pinnedTo(selection, column);
+    const pinned = pinnedTo(query, column);
     if (!pinned) this.hidden.set(name, { input, lookup, column });
     return withOrigin(this.context, pinned ?? inputRef(input), { field: mapped.column, column: mapped });
   }
