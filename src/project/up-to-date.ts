@@ -67,7 +67,8 @@ function changedSchema(stored: Fingerprint, model: Model): string[] {
   return same ? [] : ['the schema has changed'];
 }
 
-function changedCases({ fingerprint: stored, plan }: StoredPlan, model: Model): string[] {
+/** The cases of the model that the plan lacks, or holds in another form. */
+export function changedCases({ fingerprint: stored, plan }: StoredPlan, model: Model): string[] {
   const reasons = new Map(plan.unsolved.map(({ name, reason }) => [name, reason]));
   const isSame = (each: Case): boolean => {
     const hasMeaning = stored.dialect === model.dialect?.name && stored.unsolved.has(each.name);

@@ -9,6 +9,7 @@ import type { NotePlace } from './failure';
 import { withCallContext } from './isolation/call-context';
 import { openBlocks, type Block } from './open-blocks';
 import { checkDescribeOptions, checkTestOptions } from './options';
+import type { Importer } from './plan/all-scenarios';
 import { configAt } from './plan/stored';
 import { prepare, type PreparedRun } from './run';
 import { TestAttempt } from './test-attempt';
@@ -32,6 +33,8 @@ export interface RunnerAdapter {
   readonly claim: DatabaseClaim;
   /** Its hooks learn a test's name only with the titles of the blocks around it in front. */
   readonly hasFullNames?: boolean;
+  /** For a runner that has a module loader of its own, which neither `require` nor `import` reaches. */
+  readonly importer?: Importer;
   add(test: TestToAdd): void;
 }
 
@@ -124,7 +127,8 @@ export class DescribeBlock implements Block {
     for (const scenario of this.scenarios) scenarios.add(scenario);
     connectedOnce.add(dataSource);
     const isDefaultConfig = options.config === undefined;
-    return prepare({ ...options, dataSource, config, isDefaultConfig, scenarios, claim: runner.claim });
+    const { claim, importer } = runner;
+    return prepare({ ...options, dataSource, config, isDefaultConfig, scenarios, claim, importer });
   }
 
   async start(name: string, run: PreparedRun): Promise<TestAttempt> {

@@ -1,9 +1,10 @@
 import { declaredMethods, declaredScenario, type ScenarioClass } from '../../decorators/scenario';
 import type { Plan } from '../model/plan';
 import type { ProjectConfig } from '../project/config';
+import { pathNames } from '../read/scenarios/path-names';
 import type { Suite } from '../read/suite';
-import { isOnThisShard } from './plan/shard';
-import { solveIfEdited } from './plan/solve-by-cli';
+import { awaitsSolving, refreshNow } from './plan/current';
+import { isOnThisShard, isSharded } from './plan/shard';
 import { placementsOf, storedPlan, type Placement } from './plan/stored';
 import type { Case } from '../model/case';
 
@@ -28,9 +29,29 @@ function pathsIn(plan: Plan | undefined, flow: string): string[] {
   return names.filter((name) => name === flow || name.startsWith(`${flow}/`)).sort();
 }
 
+/**
+ * Runners want a flow's paths before any hook has opened the database. They come from the plan, or after an edit
+ * from the flow itself, so that solving can wait for a hook. Where neither will do, the plan is solved first.
+ */
+function pathsToRegister(
+  config: ProjectConfig,
+  scenario: ScenarioClass,
+  method: string,
+  whole: string,
+): string[] {
+  if (awaitsSolving(config, scenario)) {
+    // A shard is chosen by the groups of the new plan.
+    const paths = storedPlan(config) && !isSharded() ? pathNames(scenario, method) : undefined;
+    if (paths) return paths.sort();
+    refreshNow(config, scenario);
+  }
+  return pathsIn(storedPlan(config)?.plan, whole);
+}
+
 export function entriesOf(config: ProjectConfig, scenario: ScenarioClass, method: string): TestEntry[] {
   const isFlow = declaredMethods(scenario).some(({ name, kind }) => name === method && kind === 'flow');
-  solveIfEdited(config, scenario);
+  const whole = `${declaredScenario(scenario)?.name ?? scenario.name}.${method}`;
+  const paths = pathsToRegister(config, scenario, method, whole);
   const plan = storedPlan(config)?.plan;
   const placementOf = (name: string): Placement | undefined => plan && placementsOf(plan).get(name);
   const entryOf = (name: string): TestEntry => {
@@ -45,9 +66,7 @@ export function entriesOf(config: ProjectConfig, scenario: ScenarioClass, method
       skipped: isFlow && isDead(placement) ? 'dead path' : elsewhere,
     };
   };
-  const whole = `${declaredScenario(scenario)?.name ?? scenario.name}.${method}`;
   if (!isFlow) return [entryOf(whole)];
-  const paths = pathsIn(plan, whole);
   const live = paths.filter((name) => !isDead(placementOf(name)));
   const dead = paths.filter((name) => isDead(placementOf(name)));
   const [first = whole, ...others] = live;

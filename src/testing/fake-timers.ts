@@ -59,6 +59,10 @@ export function isClockFake(): boolean {
   return shown < before || shown > after;
 }
 
+export function areTimersFake(): boolean {
+  return originalOf(globalThis, 'setTimeout') !== undefined;
+}
+
 /** Runs `work` with the real `Date`, unless the entities were loaded with the fake one and so need it. */
 export async function withRealDate<Result>(
   dataSource: DataSource,

@@ -10,6 +10,7 @@ import { databaseOf } from './databases';
 import { withRealDate } from './fake-timers';
 import { Fixture } from './fixture';
 import { Isolation } from './isolation/isolation';
+import type { Importer } from './plan/all-scenarios';
 import { currentPlan } from './plan/current';
 import { rollbackStore } from './rollback-store';
 import { SingleEntryCache } from './single-entry-cache';
@@ -25,6 +26,7 @@ export interface RunRequest extends Pick<DescribeOptions, 'mode' | 'reset'> {
   readonly isDefaultConfig: boolean;
   readonly scenarios: ReadonlySet<ScenarioClass>;
   readonly claim: DatabaseClaim;
+  readonly importer: Importer | undefined;
 }
 
 /** Scenarios, and a plan that holds for them. There is no plan if there are no scenarios. */
@@ -41,12 +43,12 @@ export interface PreparedRun extends SolvedSuite {
 const solvedFor = memo<object, SingleEntryCache<SolvedSuite>>(() => new SingleEntryCache());
 
 async function readSolved(request: RunRequest): Promise<SolvedSuite> {
-  const { dataSource, config, mode } = request;
+  const { dataSource, config, mode, importer } = request;
   const source = { dataSource, scenarios: [...request.scenarios], modelFiles: [] };
   const reading = readSuite({ ...source, columns: config.columns, keep: config.keep });
   if (source.scenarios.length > 0) {
     const suite = await reading;
-    return { suite, plan: await currentPlan(config, suite) };
+    return { suite, plan: await currentPlan(config, { suite, scenarios: source.scenarios, importer }) };
   }
   const suite = await reading.catch((error: unknown) => {
     // A block that only rolls back deletes nothing, so it can do without a config that names other tables.

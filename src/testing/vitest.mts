@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, beforeEach, describe, it, type RunnerTask } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, it, vi, type RunnerTask } from 'vitest';
 import { DescribeBlock, finishRun, HOOK_TIMEOUT } from './describe-block.js';
 import type { DescribeScenarios } from './types.js';
 
@@ -15,6 +15,7 @@ export const describeScenarios: DescribeScenarios = (dataSource, define, options
   const block = new DescribeBlock(dataSource, options, {
     notePlace: 'message',
     claim: 'either',
+    importer: (file) => vi.importActual(file),
     add({ title, variant, timeout, run }) {
       (variant === 'run' ? it : it[variant])(
         title,

@@ -130,6 +130,57 @@ describe('typeorm-scenarios/register', () => {
       expect(await output(project.write({ 'status.ts': TEXT_ENUM }))).to.equal('String\ntrue');
     });
 
+    describe('after an edit to a file whose types no other needs', () => {
+      const READS = `const fs = require('node:fs');
+        const { readFileSync } = fs;
+        fs.readFileSync = (path, ...rest) => {
+          if (String(path).endsWith('lib.es5.d.ts')) console.log('whole program');
+          return readFileSync(path, ...rest);
+        };`;
+      const leaf = (body: string) => `import { Case, type Path } from 'typeorm-scenarios';
+        import { Level, Status } from './status';
+        const Marked = (_target: object, _key: string) => {};
+        export class Leaf {
+          @Marked count!: number;
+          @Marked since!: Date;
+          @Case() open(_path: Path<Leaf>): void {}
+        }
+        ${body}`;
+      let project: UserProject;
+      const run = async (body: string) => {
+        project.write({ 'leaf.ts': leaf(body) });
+        const flags = ['--require=./reads.cjs', '--require=typeorm-scenarios/register'];
+        return succeeded(await project.node(...flags, 'main.ts')).stdout.trim();
+      };
+      before(async () => {
+        project = create({
+          ...files,
+          'reads.cjs': READS,
+          'status.ts': `${TEXT_ENUM}\nexport const enum Level { Highest = 9 }`,
+          'order.ts': printsType('./status'),
+          'main.ts': `import './order';\nimport './leaf';`,
+        }).link();
+        expect(await run('')).to.equal('whole program\nString');
+      });
+
+      it('compiles that file alone, with its metadata and its true lines', async () => {
+        const body = `const typeOf = (key: string) => Reflect.getMetadata('design:type', Leaf.prototype, key).name;
+          console.log(typeOf('count'), typeOf('since'), Status.Open, /leaf.ts:(\\d+)/.exec(new Error().stack!)![1]);`;
+        expect(await run(body)).to.equal('String\nNumber Date open 10');
+      });
+
+      it('reads the whole program once the file needs a type or a constant of another', async () => {
+        expect(await run('console.log(Level.Highest);')).to.equal('String\nwhole program\n9');
+        const body = `class Typed { @Marked status!: Status; }
+          console.log(Reflect.getMetadata('design:type', Typed.prototype, 'status').name);`;
+        expect(await run(body)).to.equal('String\nwhole program\nString');
+      });
+
+      it('compiles the others again if the file declares something global', async () => {
+        expect(await run('declare global { type Name = string; }')).to.equal('whole program\nString');
+      });
+    });
+
     it('is not needed', async () => {
       const project = create(files)
         .link()

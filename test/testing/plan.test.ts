@@ -1,9 +1,9 @@
-import { rmSync } from 'node:fs';
+import { rmSync, utimesSync } from 'node:fs';
 import { expect } from 'chai';
 import { assignShards } from '../../src/testing/plan/shard';
 import { DIALECTS } from '../support/databases';
 import { exited, succeeded } from '../support/project';
-import { useBank } from './bank-project';
+import { RUNNERS, SIDE_BY_SIDE, useBank, type RunnerName } from './bank-project';
 
 const FLOW = `describeScenarios(dataSource, (test) => test(Withdraw, 'attempt', ({ outcome }) => record(outcome)));`;
 const CASE = `describeScenarios(dataSource, (test) => test(Withdraw, 'overdrawn', () => record('ran')));`;
@@ -21,7 +21,7 @@ describe("the tests' plan", () => {
     expect(run.lines).to.deep.equal(['ran', 'ran']);
   });
 
-  it('is an error under CI when a scenario has changed, and is solved in another process otherwise', async () => {
+  it('is an error under CI when a scenario has changed, and is solved otherwise', async () => {
     succeeded(await bank().test('mocha', [CASE]));
     const plan = bank().edit('bank.scenario.js', "'poor'", "'short'").read('plan.json');
     bank().env.CI = 'true';
@@ -29,9 +29,10 @@ describe("the tests' plan", () => {
     expect(bank().read('plan.json')).to.equal(plan);
 
     delete bank().env.CI;
-    const run = await bank().test('mocha', [FLOW + SPY]);
+    const run = await bank().test('mocha', [FLOW]);
     expect(succeeded(run).stdout).to.match(/Withdraw\.attempt\/.*not short/);
-    expect(run.lines).to.have.members(['unknown', 'refused', 'paid', '']);
+    expect(run.lines).to.have.members(['unknown', 'refused', 'paid']);
+    expect((await bank().test('mocha', [FLOW + SPY])).lines.at(-1), 'heavy modules').to.equal('');
   });
 
   it('is solved in the test process for a project with no data source file, keeping other cases', async () => {
@@ -43,6 +44,90 @@ describe("the tests' plan", () => {
     succeeded(await bank().test('mocha', [other]));
     bank().env.CI = 'true';
     expect(succeeded(await bank().test('mocha', [FLOW, other])).stdout).to.include('4 passing');
+  });
+});
+
+describe("the tests' plan, after an edit to a scenario", () => {
+  const bank = useBank('sqlite');
+  /** A scenario that no test imports. A third account would break it. */
+  const OTHER = `const { Case, Scenario } = require('typeorm-scenarios');
+    const { Account } = require('./entities.js');
+    class Audit {
+      twoAccounts({ db }) { db.count(Account, {}, 2); }
+    }
+    Case()(Audit.prototype, 'twoAccounts');
+    Scenario()(Audit);
+    module.exports = { Audit };`;
+  const files: Record<string, string> = {};
+  const hasRunCommand = () => bank().read('programs.txt').includes('solve-for-tests');
+  const editFlow = () =>
+    bank().edit(
+      'bank.scenario.js',
+      "return 'unknown';",
+      "return when(input.amount, 7) ? 'seven' : 'unknown';",
+    );
+  const editCase = () => bank().edit('bank.scenario.js', 'Account, {}, 2)', 'Account, {}, 3)');
+
+  before(async () => {
+    const note = `require('node:fs').appendFileSync('programs.txt', process.argv[1] + '\\n');`;
+    bank().write({
+      'other.scenario.js': OTHER,
+      'data-source.js': `${bank().read('data-source.js')}\n${note}`,
+    });
+    await bank().cli('solve');
+    for (const file of ['bank.scenario.js', 'other.scenario.js', 'plan.json'])
+      files[file] = bank().read(file);
+  });
+  beforeEach(() => {
+    bank().write({ ...files, 'programs.txt': '' });
+    const ago = (seconds: number) => Date.now() / 1000 - seconds;
+    for (const file of Object.keys(files))
+      utimesSync(bank().path(file), ago(9), ago(file === 'plan.json' ? 5 : 9));
+  });
+  const expectUpToDate = async () =>
+    expect((await bank().cli('solve', '--check')).stderr).to.include('plan.json is up to date');
+
+  for (const runner of Object.keys(RUNNERS) as RunnerName[]) {
+    it(`is solved once by ${runner}'s workers, with a test for each new path, and holds for other files`, async () => {
+      editCase();
+      editFlow();
+      const run = await bank().test(runner, [FLOW, CASE], ...SIDE_BY_SIDE[runner]);
+      succeeded(run);
+      expect(run.lines).to.have.members(['seven', 'unknown', 'refused', 'paid', 'ran']);
+      expect(run.output)
+        .to.include('no Account/input.amount = 7')
+        .and.include('no Account/input.amount != 7');
+      expect(run.output.match(/Bringing plan.json up to date/g)).to.have.length(1);
+      expect(hasRunCommand()).to.equal(false);
+      await expectUpToDate();
+    });
+  }
+
+  it('loses the cases that were deleted, though the tests do not need that', async () => {
+    bank().edit('bank.scenario.js', /emptyBank/g, 'noAccounts');
+    succeeded(await bank().test('mocha', [CASE]));
+    expect(bank().read('plan.json')).to.include('Withdraw.noAccounts').and.not.include('emptyBank');
+  });
+
+  it('is left to the command if another scenario file connects as it loads, which is not obeyed', async () => {
+    const wipe = `new (require('typeorm').DataSource)({ ...require('./data-source.js').options, dropSchema: true }).initialize();`;
+    editCase().write({ 'other.scenario.js': OTHER + wipe });
+    expect(succeeded(await bank().test('mocha', [CASE])).stdout).to.include('1 passing');
+    expect(hasRunCommand()).to.equal(true);
+    await bank().expectUntouched();
+  });
+
+  it("is left to the command if the tests' setup changes a scenario that was not edited", async () => {
+    bank().write({ 'other.scenario.js': OTHER.replace('{}, 2', '{}, globalThis.mocked ?? 2') });
+    utimesSync(bank().path('other.scenario.js'), 1, 1);
+    editCase();
+    succeeded(await bank().test('mocha', [`globalThis.mocked = 5; ${CASE}`]));
+    await expectUpToDate();
+  });
+
+  it('names a mistake in another scenario file', async () => {
+    editCase().write({ 'other.scenario.js': OTHER.replace('Account, {}', 'Account, { colour: 1 }') });
+    expect(exited(1, await bank().test('mocha', [CASE])).stdout).to.match(/other\.scenario\.js.*colour/);
   });
 });
 

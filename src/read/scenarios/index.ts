@@ -12,7 +12,7 @@ import type { ValidatorSwitches } from '../entities/validator-switches';
 import { inferTypes, type Translatable } from './input-types';
 import { ScenarioInputs } from './inputs';
 import { loadOutcome } from './outcome';
-import { recordPaths, type Runnable } from './paths';
+import { caseName, recordPaths, runnableOf, type Runnable } from './paths';
 import { countWithTypeOrm } from './probe';
 import { translate, type Translation } from './translate';
 import type { Solution } from './translate/context';
@@ -68,7 +68,7 @@ function caseOf(
   return {
     method: method.name,
     case: {
-      name: [title, ...branches].join('/'),
+      name: caseName(method, recording),
       inputs,
       steps,
       ...(kind === 'flow' && { path: { flow: title, branches } }),
@@ -120,7 +120,7 @@ export function readScenario(
 ): ScenarioReading {
   const wrong = classMistake(scenario);
   if (wrong) return { cases: [], mistakes: [wrong], warnings: [] };
-  const { input, name = scenario.name, place } = declaredScenario(scenario) ?? {};
+  const { input, place } = declaredScenario(scenario) ?? {};
   const inputs = new ScenarioInputs(input, { switches: [validators], usedAt: place });
   const mistakes: Problem[] = [];
   const collecting = <Item>(read: () => Item[]): Item[] => {
@@ -134,11 +134,7 @@ export function readScenario(
   };
 
   const recorded = declaredMethods(scenario).flatMap((declared) => {
-    const call = (path: object): unknown => {
-      const instance = new scenario();
-      return Reflect.apply(Reflect.get(instance, declared.name) as Function, instance, [path]);
-    };
-    const method: Runnable = { ...declared, title: `${name}.${declared.name}`, dataSource, inputs, call };
+    const method = runnableOf(scenario, declared, { dataSource, inputs });
     return collecting(() => recordPaths(method).map((recording) => ({ method, recording })));
   });
   const pathsWith = (given: ScenarioInputs): Path[] => {

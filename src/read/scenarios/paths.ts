@@ -1,4 +1,4 @@
-import type { DeclaredMethod } from '../../../decorators/scenario';
+import { declaredScenario, type DeclaredMethod, type ScenarioClass } from '../../../decorators/scenario';
 import { LIMITS } from '../../model/limits';
 import { entry } from '../../model/memo';
 import { InputError, type Place, type Problem } from '../../model/problem';
@@ -12,6 +12,23 @@ export interface Runnable extends DeclaredMethod, Pick<Recorder, 'dataSource' | 
   /** `Scenario.method`. */
   readonly title: string;
   readonly call: (path: object) => unknown;
+}
+
+export function runnableOf(
+  scenario: ScenarioClass,
+  declared: DeclaredMethod,
+  setting: Pick<Runnable, 'dataSource' | 'inputs'>,
+): Runnable {
+  const title = `${declaredScenario(scenario)?.name ?? scenario.name}.${declared.name}`;
+  const call = (path: object): unknown => {
+    const instance = new scenario();
+    return Reflect.apply(Reflect.get(instance, declared.name) as Function, instance, [path]);
+  };
+  return { ...declared, ...setting, title, call };
+}
+
+export function caseName({ title }: Runnable, { branches }: Recording): string {
+  return [title, ...branches].join('/');
 }
 
 /** A symbol or a query, and the mistake that it is if no path uses it. */

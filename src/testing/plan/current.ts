@@ -1,3 +1,4 @@
+import type { ScenarioClass } from '../../../decorators/scenario';
 import type { Model } from '../../model/case';
 import type { Plan } from '../../model/plan';
 import { InputError } from '../../model/problem';
@@ -7,16 +8,40 @@ import { blockingMigrations } from '../../project/migrations';
 import { withProofsRenewed } from '../../project/old-proofs';
 import { chooseSettings } from '../../project/settings';
 import { staleReasons } from '../../project/up-to-date';
-import type { Suite } from '../../read/suite';
-import { abridged, say } from '../../report/terminal';
+import { abridged } from '../../report/terminal';
 import { withLock } from '../lock';
 import { warnOnce } from '../warnings';
-import { hasDataSourceFile, solveByCli } from './solve-by-cli';
+import { isEdited } from './edits';
+import { announceSolving, hasDataSourceFile, solveByCli } from './solve-by-cli';
+import type { TestSuite } from './solve-edit';
 import { solveHere } from './solve-here';
 import { isCI, storedPlan } from './stored';
 
 /** Output of solves that left the plan stale, keyed by the reasons. Prevents a retry for every test. */
 const staleSolveOutputs = new Map<string, string>();
+
+/** The configs that this process has run the command for after an edit. If that failed, it would fail again. */
+const refreshed = new WeakSet<ProjectConfig>();
+
+/** Whether the plan is yet to be solved for an edit to this scenario. */
+export function awaitsSolving(config: ProjectConfig, scenario: ScenarioClass): boolean {
+  return !isCI() && !refreshed.has(config) && hasDataSourceFile(config) && isEdited(config, scenario);
+}
+
+/** Solves for an edit without waiting, for a runner that is collecting tests. */
+export function refreshNow(config: ProjectConfig, scenario: ScenarioClass): void {
+  refreshed.add(config);
+  solveByCli(config, () => isEdited(config, scenario));
+}
+
+/** Of several workers that wait their turn, only the first finds the scenarios newer than the plan. */
+async function refresh(config: ProjectConfig, tests: TestSuite): Promise<void> {
+  const needed = (): boolean => tests.scenarios.some((each) => isEdited(config, each));
+  const { solveEdit } = require('./solve-edit') as typeof import('./solve-edit');
+  if (await withLock(config.plan, async () => !needed() || solveEdit(config, tests))) return;
+  refreshed.add(config);
+  solveByCli(config, needed);
+}
 
 function reasonsOf(config: ProjectConfig, model: Model, stored = storedPlan(config)): string[] {
   if (!stored) return ['there is no such file'];
@@ -38,17 +63,20 @@ async function solveLocally(config: ProjectConfig, model: Model): Promise<string
   }
   await withLock(config.plan, async () => {
     if (!needed()) return;
-    say(`Bringing ${shortPath(config.plan)} up to date.`);
+    announceSolving(config);
     await solveHere(config, model);
   });
   return 'Delete it, and run the tests again.';
 }
 
 /** The stored plan, once it holds for the model's cases. Under CI, or with a migration pending, it is never solved again. */
-export async function currentPlan(config: ProjectConfig, { model, dataSource }: Suite): Promise<Plan> {
+export async function currentPlan(config: ProjectConfig, tests: TestSuite): Promise<Plan> {
+  const { model, dataSource } = tests.suite;
+  const pending = await blockingMigrations(dataSource);
+  if (pending.length === 0 && tests.scenarios.some((each) => awaitsSolving(config, each)))
+    await refresh(config, tests);
   const old = storedPlan(config);
   let reasons = reasonsOf(config, model, old && (await withProofsRenewed(old, model)));
-  const pending = await blockingMigrations(dataSource);
   // The plan may well be right, and the database behind.
   if (pending.length > 0 && reasons.length > 0) throw new InputError(pending);
   warnOnce(pending);

@@ -12,6 +12,10 @@ function readShard(): { index: number; total: number } {
   throw new InputError([{ cause: `${VARIABLE} is ${JSON.stringify(text)}.`, fix }]);
 }
 
+export function isSharded(): boolean {
+  return readShard().total > 1;
+}
+
 /** Greedy load balancing: from the largest group down, each goes to the shard with the fewest cases so far. */
 export function assignShards(groups: readonly Group[], total: number): Map<Group, number> {
   const sizes = Array.from({ length: total }, () => 0);

@@ -3,7 +3,7 @@ import { casesByName } from '../../model/evaluate/group';
 import type { Plan } from '../../model/plan';
 import type { ProjectConfig } from '../../project/config';
 import { writePlanFile, type StoredPlan } from '../../project/plan-file';
-import { chooseSettings } from '../../project/settings';
+import { chooseSettings, type PlanSettings } from '../../project/settings';
 import { isReusable, planFor, staleReasons, toStore } from '../../project/up-to-date';
 import { storedPlan } from './stored';
 
@@ -37,15 +37,25 @@ function withOthers(solved: StoredPlan, old: StoredPlan, model: Model): StoredPl
   };
 }
 
+/** Runs the planner, which is loaded only now. */
+export function solveModel(
+  config: ProjectConfig,
+  model: Model,
+  settings: PlanSettings,
+  previous: Plan | undefined,
+  edited?: ReadonlySet<string>,
+): Promise<Plan> {
+  const { solve } = require('../../solve/solve') as typeof import('../../solve/solve');
+  const timeLimit = config.timeLimit === undefined ? undefined : config.timeLimit * 1000;
+  return solve(model, { ...settings, previous, edited, jobs: config.jobs, timeLimit });
+}
+
 /** For a project that has a DataSource object and no file for the command to load it from. */
 export async function solveHere(config: ProjectConfig, model: Model): Promise<void> {
-  const { solve } = require('../../solve/solve') as typeof import('../../solve/solve');
   const old = storedPlan(config);
   const settings = chooseSettings(config, old?.settings);
   const previous = old && isReusable(old, model, settings) ? planFor(old.plan, model) : undefined;
-  const timeLimit = config.timeLimit === undefined ? undefined : config.timeLimit * 1000;
-  const plan: Plan = await solve(model, { ...settings, previous, jobs: config.jobs, timeLimit });
-  const solved = toStore(plan, model, settings, old);
+  const solved = toStore(await solveModel(config, model, settings, previous), model, settings, old);
   const comparison = { settings, someCases: true, foreignCompiler: true };
   const othersHold = old && staleReasons(old, { ...model, cases: [] }, comparison).length === 0;
   writePlanFile(config.plan, othersHold ? withOthers(solved, old, model) : solved);
