@@ -1,5 +1,4 @@
-import type { Case, Model } from '../model/case';
-import { casesByName } from '../model/evaluate/group';
+import { casesByName, type Case, type Model } from '../model/case';
 import { stateFault } from '../model/evaluate/integrity';
 import { caseFault } from '../model/evaluate/steps';
 import type { Group } from '../model/plan';

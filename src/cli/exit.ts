@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander';
 import { Disagreement } from '../database/disagreement';
 import { InputError } from '../model/problem';
-import { flush, say, sayProblems } from '../report/terminal';
+import { flush, say, sayProblems } from '../terminal/output';
 
 export const EXIT = { done: 0, failed: 1, badInput: 2 } as const;
 

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
+import { isDeadPath } from '../model/plan';
 import { findCase } from '../project/choose';
 import { ensurePlan } from '../project/ensure-plan';
 import { readPlanFile } from '../project/plan-file';
 import type { Project } from '../project/project';
 import { chooseSettings } from '../project/settings';
 import { locateEveryClass } from '../read/entities/places';
-import { print } from '../report/terminal';
-import { isDeadPath } from '../report/terminal-summary';
+import { print } from '../terminal/output';
 import { shellWord } from '../testing/failure';
 import { EXIT } from './exit';
 import { filesArgument, projectCommand, withProject, type Flags } from './options';

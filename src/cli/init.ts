@@ -3,8 +3,8 @@ import { InputError } from '../model/problem';
 import { ensurePlan } from '../project/ensure-plan';
 import { shortPath } from '../project/files';
 import { RUNNERS, type RunnerName } from '../project/init/runner';
-import { say, sayProblems } from '../report/terminal';
-import { describeUnsolved } from '../report/terminal-summary';
+import { say, sayProblems } from '../terminal/output';
+import { describeUnsolved } from './summary';
 import { withProject } from './options';
 
 interface InitFlags {

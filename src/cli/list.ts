@@ -1,13 +1,12 @@
 import type { Command } from 'commander';
-import type { Model } from '../model/case';
-import { casesByName } from '../model/evaluate/group';
-import { countRows, type Plan } from '../model/plan';
+import { casesByName, type Model } from '../model/case';
+import { isDeadPath, countRows, type Plan } from '../model/plan';
 import { describePlace } from '../model/problem';
 import { compareText } from '../model/text';
 import { ensurePlan } from '../project/ensure-plan';
-import { counted, paint, print } from '../report/terminal';
-import { escapeName } from '../report/terminal-escapes';
-import { hasFailures, isDeadPath } from '../report/terminal-summary';
+import { counted, paint, print } from '../terminal/output';
+import { escapeName } from '../terminal/escapes';
+import { hasFailures } from './summary';
 import { EXIT } from './exit';
 import { filesArgument, projectCommand, withProject, type Flags } from './options';
 

@@ -2,7 +2,7 @@
 import './tuning';
 import { Command } from 'commander';
 import { hideQueryLog } from '../project/query-log';
-import { print, reserveStdout, say } from '../report/terminal';
+import { print, reserveStdout, say } from '../terminal/output';
 import { flushAndExit, reportError } from './exit';
 import { registerExplain } from './explain';
 import { registerExport } from './export';

@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { SolverFlags } from '../project/ensure-plan';
 import { openProject, type OpenOptions, type Project, type ProjectFlags } from '../project/project';
 import { STRATEGIES } from '../project/settings';
-import { sayProblems } from '../report/terminal';
+import { sayProblems } from '../terminal/output';
 
 /** The options of every `projectCommand`. */
 export type Flags = Omit<ProjectFlags, 'files'> & SolverFlags;

@@ -9,8 +9,8 @@ import type { Project } from '../project/project';
 import { resultOf } from '../project/result';
 import { chooseSettings, type PlanSettings } from '../project/settings';
 import { absentCases, staleReasons } from '../project/up-to-date';
-import { counted, printData, say } from '../report/terminal';
-import { hasFailures, summarize } from '../report/terminal-summary';
+import { counted, printData, say } from '../terminal/output';
+import { hasFailures, summarize } from './summary';
 import { EXIT } from './exit';
 import { filesArgument, projectCommand, withProject, type Flags } from './options';
 

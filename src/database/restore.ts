@@ -1,9 +1,9 @@
 import type { QueryRunner } from 'typeorm';
+import { casesByName } from '../model/case';
 import { analyze } from '../analyze/analyze';
 import { dialectOf, syntaxOf } from '../dialects';
 import type { StoredTable } from '../dialects/catalog';
 import { runScript } from '../dialects/script';
-import { casesByName } from '../model/evaluate/group';
 import { entry } from '../model/memo';
 import type { Group } from '../model/plan';
 import type { Suite } from '../read/suite';

@@ -1,5 +1,5 @@
 import type { QueryRunner } from 'typeorm';
-import { casesByName } from '../model/evaluate/group';
+import { casesByName } from '../model/case';
 import { memo } from '../model/memo';
 import type { Group } from '../model/plan';
 import { InputError } from '../model/problem';

@@ -1,8 +1,7 @@
 import type { QueryRunner } from 'typeorm';
-import type { Case, Guard, Search, Step } from '../model/case';
+import { casesByName, type Case, type Guard, type Search, type Step } from '../model/case';
 import { demandsOf } from '../model/demands';
 import { evaluatorOf } from '../model/evaluate/expression';
-import { casesByName } from '../model/evaluate/group';
 import { countIsRight, demandHolds } from '../model/evaluate/steps';
 import { nodes, typeOf } from '../model/expression';
 import type { Group, PlacedCase } from '../model/plan';

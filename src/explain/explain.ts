@@ -3,7 +3,7 @@ import { withoutConditionalValidators } from '../model/conditional';
 import { groupFault } from '../model/evaluate/group';
 import { countRows, type Group, type Plan, type Strategy, type Unsolved } from '../model/plan';
 import type { SessionOptions } from '../plan/session';
-import { counted } from '../report/terminal';
+import { counted } from '../terminal/output';
 import type { Oracle } from './oracle';
 import { entryAt, quoted, section, spaced, styled } from './text/layout';
 import { sharingLines } from './text/sharing';

@@ -1,5 +1,4 @@
-import type { Case, Model } from '../model/case';
-import { casesByName } from '../model/evaluate/group';
+import { casesByName, type Case, type Model } from '../model/case';
 import { connected } from '../model/union-find';
 import type { Group } from '../model/plan';
 import { readState } from '../model/state';

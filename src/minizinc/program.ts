@@ -42,6 +42,16 @@ export interface EncodedTask {
   readonly read: (values: readonly number[]) => Decoded;
 }
 
+interface EncodedConstraint {
+  readonly constraint: SoftConstraint;
+  readonly choices: readonly {
+    readonly problem: StateProblem;
+    readonly chosen: Bool;
+    readonly witnesses: readonly Int[];
+  }[];
+  readonly holds: Bool;
+}
+
 /** The objective must fit the solver's integers. */
 const SCORE_LIMIT = 2 ** 28;
 
@@ -52,7 +62,7 @@ class TaskEncoding {
   private readonly solved: Bool;
   private readonly witnesses: Witnesses;
   private readonly states = new Map<StateProblem, StateEncoding>();
-  private readonly constraints;
+  private readonly constraints: readonly EncodedConstraint[];
 
   constructor(
     { problems, constraints }: Task,
@@ -142,7 +152,7 @@ class TaskEncoding {
     return { problems, granted };
   }
 
-  private add(constraint: SoftConstraint, name: string) {
+  private add(constraint: SoftConstraint, name: string): EncodedConstraint {
     const { terms, solved } = this;
     const { required, label } = constraint;
     terms.comment('');

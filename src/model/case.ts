@@ -1,5 +1,6 @@
 import type { Field, Plain } from './domain';
 import type { ColumnRef, Comparison, Expr } from './expression';
+import { memo } from './memo';
 import type { Place, Problem } from './problem';
 import { clausesOf, mapClauses, type Query } from './query';
 import type { Schema } from './schema';
@@ -88,3 +89,7 @@ export function mapExpressions(step: Step, change: (expr: Expr) => Expr): Step {
 export function withQuery(search: Search, parts: Partial<Query>): Search {
   return { ...search, query: { ...search.query, ...parts } };
 }
+
+export const casesByName: (model: Model) => ReadonlyMap<string, Case> = memo(
+  (model) => new Map(model.cases.map((each) => [each.name, each])),
+);

@@ -1,3 +1,4 @@
+import { casesByName, type Model } from './case';
 import type { Plain } from './domain';
 import type { PlainRow } from './schema';
 
@@ -78,4 +79,9 @@ export function timeoutFix({ cutShort }: Pick<Plan, 'cutShort'>): string {
   return cutShort
     ? 'Solve again with a longer --time-limit.'
     : 'Make it easier: narrow the ranges of what it computes with, lower its counts, or split it in two.';
+}
+
+/** A flow's path that no state can reach is dead code, not a failure. */
+export function isDeadPath({ name, reason }: Unsolved, model: Model): boolean {
+  return reason === 'infeasible' && casesByName(model).get(name)?.path !== undefined;
 }

@@ -1,9 +1,8 @@
-import type { Case, Model } from '../model/case';
-import { casesByName } from '../model/evaluate/group';
+import { casesByName, type Case, type Model } from '../model/case';
 import type { Group, Plan } from '../model/plan';
 import { InputError } from '../model/problem';
 import { didYouMean } from '../read/suggest';
-import { abridged } from '../report/terminal';
+import { abridged } from '../terminal/output';
 
 /** Throws `InputError` for an unknown name. */
 export function findCase(name: string, model: Model): Case {

@@ -1,5 +1,5 @@
 import { CRASH, type Plan } from '../model/plan';
-import { abridged, counted, say, withProgress } from '../report/terminal';
+import { abridged, counted, say, withProgress } from '../terminal/output';
 import { shortPath } from './files';
 import { withProofsRenewed } from './old-proofs';
 import { readPlanFile, writePlanFile, type StoredPlan } from './plan-file';

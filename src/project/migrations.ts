@@ -4,7 +4,7 @@ import { withOwnRunner } from '../database/own-runner';
 import { syntaxOf } from '../dialects';
 import { select } from '../dialects/syntax';
 import type { Problem } from '../model/problem';
-import { abridged, counted } from '../report/terminal';
+import { abridged, counted } from '../terminal/output';
 import { ownTablePaths } from '../typeorm/own-tables';
 
 /** TypeORM's own ways to ask create the migrations table, and `solve` changes no database. */

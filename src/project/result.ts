@@ -1,6 +1,5 @@
-import type { Model } from '../model/case';
+import { casesByName, type Model } from '../model/case';
 import { atTime } from '../model/clock';
-import { casesByName } from '../model/evaluate/group';
 import type { Boundaries, PlacedCase, Plan, PlainRows, Unsolved } from '../model/plan';
 
 /** A plan with everything spelled out, by the database's table and column names. */

@@ -1,6 +1,5 @@
-import type { Case, Model } from '../model/case';
+import { casesByName, type Case, type Model } from '../model/case';
 import { plannedGroupFault } from '../model/planned-group';
-import { casesByName } from '../model/evaluate/group';
 import type { Plan } from '../model/plan';
 import {
   fingerprintOf,

@@ -1,4 +1,4 @@
-import { solveOnEdges } from '../boundary';
+import { solveOnEdges } from '../boundary/solve-on-edges';
 import type { Model } from '../model/case';
 import type { Plan } from '../model/plan';
 import { makePlan, type SolveOptions } from '../plan/make-plan';

@@ -3,7 +3,7 @@ import { type Case } from '../model/case';
 import { timeoutFix, type PlacedCase } from '../model/plan';
 import { describeProblem } from '../model/problem';
 import type { Loaded } from '../read/suite';
-import { say } from '../report/terminal';
+import { say } from '../terminal/output';
 import { casesOf, type TestEntry } from './entries';
 import { describeCase, shellWord, withNote, type NotePlace } from './failure';
 import { isClockFake } from './fake-timers';

@@ -1,5 +1,5 @@
 import { describeProblem, type Problem } from '../model/problem';
-import { displayable } from '../report/terminal';
+import { displayable } from '../terminal/output';
 
 const SHOWN = Symbol.for('typeorm-scenarios.warnings');
 

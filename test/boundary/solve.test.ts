@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { solveOnEdges } from '../../src/boundary';
+import { solveOnEdges } from '../../src/boundary/solve-on-edges';
 import type { Model } from '../../src/model/case';
 import { DAY, HOUR, SECOND } from '../../src/model/domain';
 import { groupFault } from '../../src/model/evaluate/group';
@@ -8,7 +8,7 @@ import { solve } from '../../src/solve/solve';
 import { fromDocument, planDocument, toText } from '../../src/project/plan-format';
 import { DEFAULT_SETTINGS } from '../../src/project/settings';
 import { toStore } from '../../src/project/up-to-date';
-import { summarize } from '../../src/report/terminal-summary';
+import { summarize } from '../../src/cli/summary';
 import { modelOf } from '../read/model-file/support';
 import { bookModel, books, IMPOSSIBLE } from '../support/book-model';
 import { SHELVES } from './support';

@@ -1,9 +1,8 @@
 import { analyze, readsColumn } from '../../analyze/analyze';
 import { columnsOfRule, withAssumptions } from '../../model/assumptions';
-import { expressionsOf, type Case, type Model } from '../../model/case';
+import { casesByName, expressionsOf, type Case, type Model } from '../../model/case';
 import type { Value } from '../../model/domain';
 import { fieldFault } from '../../model/evaluate/fields';
-import { casesByName } from '../../model/evaluate/group';
 import { brokenCheck, referenceFault, uniqueFault } from '../../model/evaluate/integrity';
 import { caseFault } from '../../model/evaluate/steps';
 import { nodes } from '../../model/expression';

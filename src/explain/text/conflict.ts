@@ -3,7 +3,7 @@ import type { Case, Model } from '../../model/case';
 import { demandsOf } from '../../model/demands';
 import { nodes } from '../../model/expression';
 import { groupBy } from '../../model/memo';
-import { counted } from '../../report/terminal';
+import { counted } from '../../terminal/output';
 import type { Conflict } from '../conflict';
 import { mentionedIn, testsOf, type Mention } from '../mentions';
 import { casesIn, conditionsIn, isCondition, type Premise } from '../premise';

@@ -1,6 +1,6 @@
 import type { Case } from '../../model/case';
 import { describePlace, type Place } from '../../model/problem';
-import { paint } from '../../report/terminal';
+import { paint } from '../../terminal/output';
 
 export function styled(style: Parameters<typeof paint>[0], text: string): string {
   return paint(style, text, process.stdout);

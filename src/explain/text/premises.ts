@@ -5,7 +5,7 @@ import { listOf, literal, sqlOf, type Namer } from '../../model/printer';
 import type { Place } from '../../model/problem';
 import { columnOf, type Table } from '../../model/schema';
 import { isModelFile } from '../../project/sources';
-import { counted } from '../../report/terminal';
+import { counted } from '../../terminal/output';
 import type { Mention } from '../mentions';
 import type { Aspect, Condition, TableRule } from '../premise';
 

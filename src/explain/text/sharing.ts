@@ -1,5 +1,5 @@
 import type { Case, Model } from '../../model/case';
-import { counted } from '../../report/terminal';
+import { counted } from '../../terminal/output';
 import type { Conflict } from '../conflict';
 import type { Sharing } from '../sharing';
 import { conflictClaim, conflictLines } from './conflict';

@@ -63,7 +63,12 @@ export class Conditions {
           : this.atom(outcome, expr, scope);
       case 'like':
         return this.atom(outcome, expr, scope);
-      default:
+      case 'constant':
+      case 'column':
+      case 'input':
+      case 'now':
+      case 'arithmetic':
+      case 'call':
         return operations.compare(this.value(expr, scope), outcome ? '!=' : '=', whole(0n));
     }
   }
@@ -83,7 +88,12 @@ export class Conditions {
         return operations.calculate(inner(expr.left), expr.op, inner(expr.right));
       case 'call':
         return this.call(expr, scope);
-      default:
+      case 'and':
+      case 'or':
+      case 'not':
+      case 'isNull':
+      case 'compare':
+      case 'like':
         return [true, false].flatMap((outcome) =>
           operations.only(this.is(outcome, expr, scope), whole(BigInt(outcome))),
         );

@@ -1,13 +1,8 @@
-import type { Case, Model } from '../case';
-import { memo } from '../memo';
+import { casesByName, type Model } from '../case';
 import type { Group } from '../plan';
 import { MistypedValue, readState, readValues } from '../state';
 import { stateFault } from './integrity';
 import { caseFault } from './steps';
-
-export const casesByName: (model: Model) => ReadonlyMap<string, Case> = memo(
-  (model) => new Map(model.cases.map((each) => [each.name, each])),
-);
 
 /** Why a finished group is wrong for the model at the time `now`, if it is. */
 export function groupFault(group: Group, model: Model, now: bigint): string | undefined {

@@ -1,13 +1,18 @@
-import type { Case, Model, Step } from '../../model/case';
+import { casesByName, type Case, type Model, type Step } from '../../model/case';
 import type { Plain } from '../../model/domain';
-import { casesByName } from '../../model/evaluate/group';
-import { countRows, type Group, type Plan, type PlacedCase, type Unsolved } from '../../model/plan';
+import {
+  isDeadPath,
+  countRows,
+  type Group,
+  type Plan,
+  type PlacedCase,
+  type Unsolved,
+} from '../../model/plan';
 import { describePlace } from '../../model/problem';
 import type { Reading } from '../../model/reading';
 import type { Column, PlainRow, Table } from '../../model/schema';
 import { readState, readValues, type State } from '../../model/state';
-import { isDeadPath } from '../terminal-summary';
-import { hitsOf } from './hits';
+import { hitsOf } from '../../explain/hits';
 import type { CaseView, Cell, Report, StateView, StepView, TableView } from './page/data';
 
 const MOST_ROWS = 50_000;

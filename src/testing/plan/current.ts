@@ -8,7 +8,7 @@ import { blockingMigrations } from '../../project/migrations';
 import { withProofsRenewed } from '../../project/old-proofs';
 import { chooseSettings } from '../../project/settings';
 import { staleReasons } from '../../project/up-to-date';
-import { abridged } from '../../report/terminal';
+import { abridged } from '../../terminal/output';
 import { withLock } from '../lock';
 import { warnOnce } from '../warnings';
 import { isEdited } from './edits';

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { realNow } from '../../database/real-timers';
 import type { ProjectConfig } from '../../project/config';
 import { shortPath } from '../../project/files';
-import { say } from '../../report/terminal';
+import { say } from '../../terminal/output';
 import { withLockSync } from '../lock';
 import { datePlan } from './edits';
 

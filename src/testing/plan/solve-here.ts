@@ -1,5 +1,4 @@
-import type { Model } from '../../model/case';
-import { casesByName } from '../../model/evaluate/group';
+import { casesByName, type Model } from '../../model/case';
 import type { Plan } from '../../model/plan';
 import type { ProjectConfig } from '../../project/config';
 import { writePlanFile, type StoredPlan } from '../../project/plan-file';

@@ -5,7 +5,7 @@ import { readCatalog, syntaxOf } from '../../dialects';
 import type { Catalog, StoredTable } from '../../dialects/catalog';
 import { select } from '../../dialects/syntax';
 import { WORKER_PREFIX, type Definition, type ServerCopying } from '../../dialects/workers';
-import { abridged } from '../../report/terminal';
+import { abridged } from '../../terminal/output';
 import { openSideConnection } from '../../typeorm/side-connection';
 import { warnOnce } from '../warnings';
 import type { DatabaseCopy } from './copy';

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import { describeProblem, type Problem } from '../model/problem';
-import { escapeControls, escapeName } from './terminal-escapes';
+import { escapeControls, escapeName } from './escapes';
 
 type Style = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
 

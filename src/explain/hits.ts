@@ -1,10 +1,21 @@
-import type { Search } from '../../model/case';
-import { evaluatorOf } from '../../model/evaluate/expression';
-import { visitHits } from '../../model/evaluate/hits';
-import { memo } from '../../model/memo';
-import type { Reading } from '../../model/reading';
-import { rowsOf, type Inputs, type Row, type State } from '../../model/state';
-import type { Hits, Run } from './page/data';
+import type { Search } from '../model/case';
+import { evaluatorOf } from '../model/evaluate/expression';
+import { visitHits } from '../model/evaluate/hits';
+import { memo } from '../model/memo';
+import type { Reading } from '../model/reading';
+import { rowsOf, type Inputs, type Row, type State } from '../model/state';
+
+/** The first and last position of some consecutive rows. */
+type Run = readonly [number, number];
+
+export interface SearchHits {
+  /** The count that the search asks for, such as `>= 3`. */
+  readonly wanted: string;
+  readonly count: number;
+  /** Whether counting stopped at `count`. */
+  readonly more: boolean;
+  readonly rows: readonly { readonly table: string; readonly runs: readonly Run[] }[];
+}
 
 /** A join of large tables may have billions of hits. */
 const MOST_HITS = 200_000;
@@ -30,7 +41,7 @@ function wantedCount({ count }: Search, inputs: Inputs, reading: Reading): strin
 }
 
 /** How many hits a search has, and every row that is part of one. */
-export function hitsOf(search: Search, state: State, inputs: Inputs, reading: Reading): Hits {
+export function hitsOf(search: Search, state: State, inputs: Inputs, reading: Reading): SearchHits {
   const found = new Map(search.query.from.map(({ table }) => [table, new Set<Row>()]));
   const roots = new Set<Row | undefined>();
   let joined = 0;

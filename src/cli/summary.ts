@@ -1,8 +1,7 @@
-import type { Model } from '../model/case';
-import { casesByName } from '../model/evaluate/group';
-import { countRows, timeoutFix, timeoutsIn, type Plan, type Unsolved } from '../model/plan';
+import { casesByName, type Model } from '../model/case';
+import { countRows, isDeadPath, timeoutFix, timeoutsIn, type Plan, type Unsolved } from '../model/plan';
 import { describeProblem } from '../model/problem';
-import { counted, paint } from './terminal';
+import { counted, paint } from '../terminal/output';
 
 const GROUPS_SHOWN = 20;
 const TIMEOUTS_SHOWN = 10;
@@ -12,11 +11,6 @@ const VERDICTS: Record<Unsolved['reason'], string> = {
   timeout: 'was not solved in time',
   unsupported: 'is not supported',
 };
-
-/** A flow's path that no state can reach is dead code, not a failure. */
-export function isDeadPath({ name, reason }: Unsolved, model: Model): boolean {
-  return reason === 'infeasible' && casesByName(model).get(name)?.path !== undefined;
-}
 
 export function hasFailures(plan: Plan, model: Model): boolean {
   return plan.unsolved.some((each) => !isDeadPath(each, model));

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import type { Plan } from '../../src/model/plan';
-import { summarize } from '../../src/report/terminal-summary';
+import { summarize } from '../../src/cli/summary';
 import { modelFile } from '../plan/support';
 import { modelOf } from '../read/model-file/support';
 
