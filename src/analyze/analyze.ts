@@ -12,6 +12,8 @@ export interface Analysis {
   /** Every table whose rows matter, with the columns that are read of it. */
   readonly tables: ReadonlyMap<string, ReadonlySet<string>>;
   readonly inputs: ReadonlySet<string>;
+  /** Each mention of a column or an input. */
+  readonly fields: readonly FieldId[];
   readonly clocks: readonly Now[];
   /** Each comparison and LIKE, with the fields that are read on either side of it. */
   readonly comparisons: readonly { readonly atom: Compare | Like; readonly fields: readonly FieldId[] }[];
@@ -23,6 +25,7 @@ type Aliases = ReadonlyMap<string, string>;
 class Analyzer implements Analysis {
   readonly tables = new Map<string, Set<string>>();
   readonly inputs = new Set<string>();
+  readonly fields: FieldId[] = [];
   readonly clocks: Now[] = [];
   readonly comparisons: Analysis['comparisons'][number][] = [];
 
@@ -53,11 +56,11 @@ class Analyzer implements Analysis {
       case 'column': {
         const table = aliases?.get(expr.alias) ?? expr.alias;
         this.columnsOf(table).add(expr.column);
-        return [{ kind: 'column', table, column: expr.column }];
+        return this.mention({ kind: 'column', table, column: expr.column });
       }
       case 'input':
         this.inputs.add(expr.name);
-        return [{ kind: 'input', name: expr.name }];
+        return this.mention({ kind: 'input', name: expr.name });
       case 'now':
         this.clocks.push(expr);
         return fields;
@@ -74,6 +77,11 @@ class Analyzer implements Analysis {
       case 'call':
         return fields;
     }
+  }
+
+  private mention(field: FieldId): FieldId[] {
+    this.fields.push(field);
+    return [field];
   }
 
   private columnsOf(table: string): Set<string> {

@@ -5,21 +5,21 @@ import { withSession, type SessionOptions } from '../plan/session';
 import type { PlannerContext } from '../plan/planner-context';
 import { strengthen, type BoundaryTarget } from './targets';
 
-/** A case's wishes that are worth a try, and those of them that are known to hold together. */
+/** A case's targets that are worth a try, and those of them that are known to hold together. */
 export interface Request {
   readonly case: Case;
   readonly targets: readonly BoundaryTarget[];
   readonly granted: readonly BoundaryTarget[];
 }
 
-/** Yields sets of wishes, is told for each whether the case has a state with it, and returns the set to keep. */
+/** Yields sets of targets, is told for each whether the case has a state with it, and returns the set to keep. */
 type Inquiry = Generator<
   readonly (readonly BoundaryTarget[])[],
   readonly BoundaryTarget[],
   readonly boolean[]
 >;
 
-/** Keeps each wish that can hold with those kept before it, in few rounds. */
+/** Keeps each target that can hold with those kept before it, in few rounds. */
 function* inquire(granted: readonly BoundaryTarget[], untried: readonly BoundaryTarget[]): Inquiry {
   let [kept, open] = [granted, untried];
   for (let round = 0; open.length > 0; round++) {
@@ -62,7 +62,7 @@ function begin({ case: each, targets, granted }: Request, { goalFactory, facts }
   );
 }
 
-/** Each case with as many of its wishes as it has a state for. The cases share their calls of the solver. */
+/** Each case with as many of its targets as it has a state for. The cases share their calls of the solver. */
 export function grantTargets(
   requests: readonly Request[],
   model: Model,
@@ -96,7 +96,7 @@ export function grantTargets(
         answers: tries.map((each) => solved.has(each)),
       }));
     }
-    // In the order of the wishes, so that the steps do not depend on what was granted before.
+    // In the order of the targets, so that the steps do not depend on what was granted before.
     const strong = requests.map((request) =>
       strengthen(
         request.case,

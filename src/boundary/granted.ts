@@ -5,7 +5,7 @@ import type { Group } from '../model/plan';
 import { readState, readValues, unlessMistyped } from '../model/state';
 import type { BoundaryTarget } from './targets';
 
-/** For each case that holds in its group at the time `now`, the wishes that hold with it. */
+/** For each case that holds in its group at the time `now`, the targets that hold with it. */
 export function grantedIn(
   groups: readonly Group[],
   targets: ReadonlyMap<Case, readonly BoundaryTarget[]>,

@@ -97,7 +97,7 @@ function rank({ kind, touches }: BoundaryTarget): number {
   return kind === 'count' ? 0 : touches ? 1 : 2;
 }
 
-/** A case's wishes. Of two that exclude each other, the earlier is worth more. */
+/** A case's targets. Of two that exclude each other, the earlier is worth more. */
 export function targetsOf({ steps }: Case, schema: Schema): BoundaryTarget[] {
   const all = steps.flatMap((step) =>
     step.kind === 'guard' ? guardTargets(step) : searchTargets(step, schema),
@@ -109,7 +109,7 @@ export function targetsOf({ steps }: Case, schema: Schema): BoundaryTarget[] {
     .sort((a, b) => rank(a) - rank(b));
 }
 
-/** The case with the wishes as steps of its own. */
+/** The case with the targets as steps of its own. */
 export function strengthen(each: Case, targets: readonly BoundaryTarget[]): Case {
   const counts = new Map(
     targets.flatMap(({ kind, step, steps }) => (kind === 'count' ? [[step, steps]] : [])),

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { timeoutsIn, type Plan } from '../model/plan';
+import { timeoutCause, timeoutsIn, type Plan } from '../model/plan';
 import { InputError } from '../model/problem';
 import { crashesIn, savePlan, sayOutOfDate, solveProject } from '../project/ensure-plan';
 import { shortPath } from '../project/files';
@@ -52,7 +52,7 @@ async function reasonsToSolve(
   return [
     ...staleReasons(await withProofsRenewed(stored, model), model, { settings }),
     ...crashesIn(stored.plan),
-    ...(timeouts > 0 ? [`${counted(timeouts, 'case')} ran out of time`] : []),
+    ...(timeouts > 0 ? [`${counted(timeouts, 'case')} ${timeoutCause(stored.plan)}`] : []),
   ];
 }
 

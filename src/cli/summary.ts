@@ -1,5 +1,5 @@
 import { casesByName, type Model } from '../model/case';
-import { countRows, isDeadPath, timeoutFix, timeoutsIn, type Plan, type Unsolved } from '../model/plan';
+import { countRows, isDeadPath, timeoutCause, timeoutFix, timeoutsIn, type Plan, type Unsolved } from '../model/plan';
 import { describeProblem } from '../model/problem';
 import { counted, paint } from '../terminal/output';
 
@@ -8,7 +8,7 @@ const TIMEOUTS_SHOWN = 10;
 
 const VERDICTS: Record<Unsolved['reason'], string> = {
   infeasible: 'has no solution',
-  timeout: 'was not solved in time',
+  timeout: 'was not solved',
   unsupported: 'is not supported',
 };
 
@@ -53,7 +53,7 @@ function totals(plan: Plan): string[] {
   const bound = groups.length <= lowerBound ? 'the minimum' : `at least ${lowerBound}`;
   const states = `${counted(groups.length, 'state')} (${bound})`;
   const timeouts = timeoutsIn(plan).length;
-  const missing = timeouts > 0 ? ` ${counted(timeouts, 'other case')} ran out of time.` : '';
+  const missing = timeouts > 0 ? ` ${counted(timeouts, 'other case')} ${timeoutCause(plan)}.` : '';
   return [
     paint('bold', `${counted(cases, 'case')} in ${states}, with ${counted(rows, 'row')}.${missing}`),
     `One state per case would take ${counted(cases, 'state')} and at least ${counted(perCaseRows, 'row')}.`,
@@ -71,7 +71,7 @@ function boundaryTotals({ boundaries }: Plan): string[] {
 /** A time limit can leave hundreds of cases, all with the same cause and fix. */
 function unsolvedLines(plan: Plan, model: Model): string[] {
   const hidden = new Set(timeoutsIn(plan).slice(TIMEOUTS_SHOWN));
-  const more = `${counted(hidden.size, 'more case')} ran out of time. The plan and --json list them under "unsolved".`;
+  const more = `${counted(hidden.size, 'more case')} ${timeoutCause(plan)}. The plan and --json list them under "unsolved".`;
   return [
     ...plan.unsolved.filter((each) => !hidden.has(each)).map((each) => describeUnsolved(each, plan, model)),
     ...(hidden.size > 0 ? [more] : []),

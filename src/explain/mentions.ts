@@ -1,6 +1,7 @@
-import { expressionsOf, searchesOf, type Case, type Step } from '../model/case';
+import { analyze, type FieldId } from '../analyze/analyze';
+import type { Case, Step } from '../model/case';
 import type { Field } from '../model/domain';
-import { nodes, type Expr } from '../model/expression';
+import type { Expr } from '../model/expression';
 import { columnOf, tableOf, type Schema, type Table } from '../model/schema';
 
 /** A column with its table, or an input with its case. */
@@ -15,46 +16,24 @@ export function columnsOf(table: Table, names: readonly string[]): Mention[] {
 
 /** What a check or a partial unique names. */
 export function mentionedByRule(table: Table, condition: Expr): Mention[] {
-  return columnsOf(
-    table,
-    nodes(condition).flatMap((node) => (node.kind === 'column' ? [node.column] : [])),
+  return columnsOf(table, [...(analyze(condition).tables.get(table.name) ?? [])]);
+}
+
+export function mentionsOf(fields: readonly FieldId[], each: Case, schema: Schema): Mention[] {
+  return fields.flatMap((id): Mention[] =>
+    id.kind === 'column'
+      ? columnsOf(tableOf(schema, id.table), [id.column])
+      : each.inputs.filter(({ name }) => name === id.name).map((field) => ({ owner: each, field })),
   );
 }
 
-/** What a part of a step names. */
-export function mentionedIn(expr: Expr, each: Case, step: Step, schema: Schema): Mention[] {
-  return nodes(expr).flatMap((node): Mention[] => {
-    if (node.kind === 'input')
-      return each.inputs.filter(({ name }) => name === node.name).map((field) => ({ owner: each, field }));
-    if (node.kind !== 'column' || step.kind !== 'search') return [];
-    return step.query.from
-      .filter(({ alias }) => alias === node.alias)
-      .flatMap(({ table }) => columnsOf(tableOf(schema, table), [node.column]));
-  });
-}
-
-/** A step's expressions, with each of its captures as an equality. */
-export function testsOf(step: Step): Expr[] {
-  const captures = step.kind === 'search' ? (step.captures ?? []) : [];
-  return [
-    ...expressionsOf(step),
-    ...captures.map(({ input, column }): Expr => ({
-      kind: 'compare',
-      op: '=',
-      left: column,
-      right: { kind: 'input', name: input, type: column.type },
-    })),
-  ];
-}
-
-export function mentionedBy(each: Case, schema: Schema): Mention[] {
-  return each.steps.flatMap((step) => testsOf(step).flatMap((expr) => mentionedIn(expr, each, step, schema)));
+/** What a case names, or one of its steps. */
+export function mentionedBy(each: Case, schema: Schema, step?: Step): Mention[] {
+  return mentionsOf(analyze(step ?? each).fields, each, schema);
 }
 
 export function searchedTables(steps: readonly Step[], schema: Schema): Set<Table> {
-  return new Set(
-    searchesOf(steps).flatMap(({ query }) => query.from.map(({ table }) => tableOf(schema, table))),
-  );
+  return new Set([...analyze({ steps }).tables.keys()].map((name) => tableOf(schema, name)));
 }
 
 /** The tables that the steps search, and all that new rows in those may refer to, nearest first. */

@@ -1,3 +1,4 @@
+import { analyze, type Analysis } from '../analyze/analyze';
 import { searchesOf, type Case } from '../model/case';
 import type { Domain, Field } from '../model/domain';
 import { nodes, scaleOf, typeOf, type Expr } from '../model/expression';
@@ -6,7 +7,7 @@ import { connected } from '../model/union-find';
 import { ceilTo, floorTo } from '../model/plain';
 import { tableOf, type Schema } from '../model/schema';
 import { ANY_LENGTH } from '../read/entities/column-types';
-import { columnsOf, mentionedByRule, mentionedIn, reachedTables, testsOf, type Mention } from './mentions';
+import { columnsOf, mentionedByRule, mentionsOf, reachedTables, type Mention } from './mentions';
 
 const FIRST_TIME = BigInt(Date.parse('0001-01-01'));
 const LAST_TIME = BigInt(Date.parse('9999-12-31T23:59:59.999Z'));
@@ -50,19 +51,16 @@ function leverage({ atom, mentions }: Link): bigint {
 }
 
 function linksOf(cases: readonly Case[], schema: Schema): Link[] {
-  const atoms = (expr: Expr): Expr[] => nodes(expr).filter(({ kind }) => kind === 'compare');
+  const comparisons = (subject: Case | Expr): Analysis['comparisons'] =>
+    analyze(subject).comparisons.filter(({ atom }) => atom.kind === 'compare');
   const written = cases.flatMap((each) =>
-    each.steps.flatMap((step) =>
-      testsOf(step)
-        .flatMap(atoms)
-        .map((atom) => ({ atom, mentions: mentionedIn(atom, each, step, schema) })),
-    ),
+    comparisons(each).map(({ atom, fields }) => ({ atom, mentions: mentionsOf(fields, each, schema) })),
   );
   const steps = cases.flatMap((each) => each.steps);
   const ruled = [...reachedTables(steps, schema)].flatMap((table): Link[] => [
     ...table.checks
-      .flatMap(({ condition }) => atoms(condition))
-      .map((atom) => ({ atom, mentions: mentionedByRule(table, atom) })),
+      .flatMap(({ condition }) => comparisons(condition))
+      .map(({ atom }) => ({ atom, mentions: mentionedByRule(table, atom) })),
     ...table.foreignKeys.map((key) => ({
       mentions: [...columnsOf(table, key.columns), ...columnsOf(tableOf(schema, key.table), key.references)],
     })),

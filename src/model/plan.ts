@@ -74,6 +74,11 @@ export function timeoutsIn({ unsolved }: Plan): Unsolved[] {
   return unsolved.filter(({ reason }) => reason === 'timeout');
 }
 
+/** What befell the cases that are a `timeout`. The search can end without an answer though no time limit is set. */
+export function timeoutCause({ cutShort }: Pick<Plan, 'cutShort'>): string {
+  return cutShort ? 'ran out of time' : 'proved too hard';
+}
+
 /** What to do about a `timeout`. More time helps only if a limit on time was reached. */
 export function timeoutFix({ cutShort }: Pick<Plan, 'cutShort'>): string {
   return cutShort

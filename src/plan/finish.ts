@@ -13,7 +13,7 @@ export function byName(a: { name: string }, b: { name: string }): number {
   return a.name < b.name ? -1 : Number(a.name > b.name);
 }
 
-/** Fills in a sketch, and writes it as a plan holds it. */
+/** Fills in the values that the planner left open, and writes the group as a plan holds it. */
 export function finish(
   partial: PartialGroup & { id: number },
   settled: ReadonlySet<Row>,

@@ -5,7 +5,7 @@ import type { Goal } from './goals';
 import { placeOn, type Placement, type PartialGroup } from './placement';
 import type { PlannerContext } from './planner-context';
 
-/** A layout with the lower bound that the goals' facts give without the solver. */
+/** A placement with the lower bound that the goals' facts give without the solver. */
 export function withPlainBound(
   placement: Omit<Placement, 'conflictClique'>,
   goals: readonly Goal[],

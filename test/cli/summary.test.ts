@@ -22,6 +22,6 @@ describe('the summary of a plan that ran out of time', () => {
       .to.contain('with 0 rows. 12 other cases ran out of time.')
       .and.contain('2 more cases ran out of time.')
       .and.contain(`"${names[14]}" has no solution`);
-    expect(summary.match(/was not solved in time/g)).to.have.length(10);
+    expect(summary.match(/was not solved/g)).to.have.length(10);
   });
 });

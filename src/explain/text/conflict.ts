@@ -5,7 +5,7 @@ import { nodes } from '../../model/expression';
 import { groupBy } from '../../model/memo';
 import { counted } from '../../terminal/output';
 import type { Conflict } from '../conflict';
-import { mentionedIn, testsOf, type Mention } from '../mentions';
+import { mentionedBy, type Mention } from '../mentions';
 import { casesIn, conditionsIn, isCondition, type Premise } from '../premise';
 import { stepsOf } from '../trial';
 import { entryAt, oneLine, quoted, section, styled } from './layout';
@@ -62,7 +62,7 @@ function reminders({ items }: Conflict, { schema, dialect }: Model): string[] {
     each.steps.flatMap((step) => stepsOf(conditionsIn(items, each, step)).map((part) => ({ each, part }))),
   );
   const mentions = steps.flatMap(({ each, part }) =>
-    testsOf(part).flatMap((expr) => mentionedIn(expr, each, part, schema)),
+    mentionedBy(each, schema, part)
   );
   const tests = steps.flatMap(({ part }) => nodes(part.kind === 'guard' ? part.condition : part.query.where));
   const subjects = (kind: 'isNull' | 'compare'): string[] =>

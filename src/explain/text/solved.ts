@@ -6,7 +6,7 @@ import { tableOf, type Column, type PlainRow, type Table } from '../../model/sch
 import { readState, readValues } from '../../model/state';
 import { hitsOf } from '../hits';
 import { counted } from '../../terminal/output';
-import { mentionedIn, testsOf } from '../mentions';
+import { mentionedBy } from '../mentions';
 import { entryAt, indented, oneLine, section, spaced, styled } from './layout';
 import { countText } from './premises';
 
@@ -64,7 +64,7 @@ function rowLines(
 
 function hitLines(each: Case, search: Search, hits: Hits, group: Group, { schema }: Model): string[] {
   const read = new Set(
-    testsOf(search).flatMap((expr) => mentionedIn(expr, each, search, schema).map(({ field }) => field)),
+    mentionedBy(each, schema, search).map(({ field }) => field)
   );
   const tables = hits.rows.flatMap(({ table: name, runs }) => {
     const table = tableOf(schema, name);

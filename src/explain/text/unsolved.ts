@@ -71,7 +71,7 @@ function adviceFor({ reason }: Unsolved, hasState: boolean): string[] {
 /** For a case that has no state in the plan, and no conflict to show for it. */
 export function undecidedLines(each: Case, unsolved: Unsolved, hasState: boolean): string[] {
   const { reason, detail } = unsolved;
-  const verdict = reason === 'timeout' ? 'was not solved in time' : 'got no state';
+  const verdict = reason === 'timeout' ? 'was not solved' : 'got no state';
   return spaced([
     reason === 'infeasible' && !hasState ? impossibleHeadline(each) : headline(each, verdict),
     section('Cause', [`When the plan was solved: ${oneLine(detail)}.`]),
