@@ -96,7 +96,7 @@ function* candidates(set: ValueSet, natural: (attempt: number) => Value): Genera
   const [first] = intervals ?? [];
   if (!('step' in domain) || (first && startOf(first, domain) === ORDINARY_TIME)) yield natural(0);
   if (listed) return yield* listed;
-  if (intervals) yield* variationsOf(1n, set);
+  if (first && set.tests.some((test) => test.examples)) yield* variationsOf(startOf(first, domain), set);
   yield* roundValues(set);
   if (intervals && set.tests.length === 0) return;
   // Believable texts come first. Short ones are for where those are too long, or all in use.

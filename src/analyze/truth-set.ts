@@ -100,6 +100,7 @@ export function truthSet(
     if (named.every(accepts)) return hasNull ? set : set.withoutNull();
   }
   const examples = (seed: NonNull): NonNull[] => {
+    if (domain.kind === 'opaque') return bounds().filter((bound) => typeof bound === 'string');
     if (typeof seed === 'string')
       return readings.slice(0, 1).flatMap((reading) => textExamples(atoms, seed, reading));
     const unit = 10n ** BigInt(scaleOf(domain));

@@ -2,12 +2,11 @@ import { Members } from '../minizinc/domains/classes';
 import type { ProblemContext } from '../minizinc/state-problem';
 import { expressionsOf, type Case } from '../model/case';
 import { demandsOf } from '../model/demands';
-import type { Field, Plain, Value } from '../model/domain';
+import { DAY, type Field, type Plain, type Value } from '../model/domain';
 import { nodes, type Expr } from '../model/expression';
 import { clockOf, relativeTime, toPlain } from '../model/plain';
 import { timeOf } from '../model/reading';
 import { tableOf } from '../model/schema';
-import type { State } from '../model/state';
 
 /** The times that a field is compared with, directly or through other fields. */
 interface ComparedTimes {
@@ -23,13 +22,13 @@ function distance(value: bigint, marks: readonly bigint[]): number {
   return Math.min(...marks.map((mark) => Math.abs(Number(value - mark))));
 }
 
-/** The columns and inputs of one group that its conditions tie to the clock. */
+/** The columns and inputs that the conditions of some cases tie to the clock. */
 export class ClockBound {
   readonly fields = new Map<Field, ComparedTimes>();
 
   constructor(
     cases: readonly Case[],
-    state: State,
+    tables: readonly string[],
     private readonly context: ProblemContext,
   ) {
     const { schema, setting } = context;
@@ -37,11 +36,9 @@ export class ClockBound {
       inputs,
       steps: steps.flatMap((step) => demandsOf(step, setting.dialect)),
     }));
-    const checks = [...state.keys()].flatMap((name) =>
-      tableOf(schema, name).checks.map(({ condition }) => condition),
-    );
+    const checks = tables.flatMap((name) => tableOf(schema, name).checks.map(({ condition }) => condition));
     if (![...parts.flatMap(({ steps }) => steps.flatMap(expressionsOf)), ...checks].some(readsClock)) return;
-    const open = new Map([...state.keys()].map((name) => [name, { slots: 1 }]));
+    const open = new Map(tables.map((name) => [name, { slots: 1 }]));
     for (const { members, atoms } of new Members(
       context,
       { base: new Map(), open, domains: 'reduced' },
@@ -58,6 +55,12 @@ export class ClockBound {
       );
       if (moving.length > 0) for (const { field } of members) this.fields.set(field, { moving, fixed });
     }
+  }
+
+  /** A time in the recent past, for a field that is compared with the clock alone. Unlike a date, it is stored the same on any day. */
+  suggest(field: Field, index: number): Value | undefined {
+    if (!('step' in field.domain) || this.fields.get(field)?.fixed.length !== 0) return undefined;
+    return clockOf(field.domain, this.context.setting.now) - BigInt(index + 3) * DAY;
   }
 
   /** A time is stored relative to the clock, unless it is nearer to a fixed date in the conditions. */

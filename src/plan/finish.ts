@@ -26,7 +26,7 @@ export function finish(
   const placed = partial.cases.toSorted((a, b) => byName(a.case, b.case));
   const clock = new ClockBound(
     placed.map((each) => each.case),
-    partial.state,
+    [...partial.state.keys()],
     context,
   );
   const kept = placed.filter((each) => each.settled);

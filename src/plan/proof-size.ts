@@ -10,19 +10,34 @@ import { capacityOf } from './facts/conflicts';
 import type { GoalPart } from './goals';
 
 // A proof is sound whatever these are. Larger ones prove more, and take longer.
-/** The most hits that are kept of a search. */
-const HITS = 6;
+/** The most hits that are kept of a search. Fewer are if they would take more than this many rows of one table. */
+const [HITS, HIT_ROWS] = [6, 12];
 /** A table with room for at most this many rows is kept whole. */
 const WHOLE_TABLE = 5;
 /** Generations of parents are kept up to this many slots in all, and at most to this depth. */
 const [SLOTS, DEPTH] = [36, 4];
 
 /** The hits to keep of a search. Keeping them meets its lower bound, as the relaxation reads it. */
-function witnessesOf(search: Search): number {
+function witnessesOf(search: Search, most: number): number {
   const wanted = wantedCount(search);
   if (search.count.op.startsWith('<')) return 0;
-  if (!wanted) return HITS / 2;
-  return Math.min(HITS, search.count.op === '!=' ? Math.max(0, wanted.floor + 1) : countRange(search).least);
+  if (!wanted) return Math.ceil(most / 2);
+  return Math.min(most, search.count.op === '!=' ? Math.max(0, wanted.floor + 1) : countRange(search).least);
+}
+
+function rowsOfHits(hits: ReadonlyMap<Search, number>, table: string): number {
+  const sources = (search: Search): number => search.query.from.filter((each) => each.table === table).length;
+  return [...hits].reduce((sum, [search, count]) => sum + count * sources(search), 0);
+}
+
+function hitsToKeep(
+  searches: readonly Search[],
+  tables: readonly string[],
+  most = HITS,
+): Map<Search, number> {
+  const hits = new Map(searches.map((search) => [search, witnessesOf(search, most)]));
+  const isSmall = most === 1 || tables.every((table) => rowsOfHits(hits, table) <= HIT_ROWS);
+  return isSmall ? hits : hitsToKeep(searches, tables, most - 1);
 }
 
 /**
@@ -40,7 +55,7 @@ export function proofProblem(parts: readonly GoalPart[], { schema }: ProblemCont
   const tables = [...usage.withParents(parts.flatMap((part) => part.tables))].sort();
   const capacity = (name: string): number => capacityOf(tableOf(schema, name));
   const isWhole = (name: string): boolean => !tables.includes(name) || capacity(name) <= WHOLE_TABLE;
-  const enough = new Map(searches.map((search) => [search, witnessesOf(search)]));
+  const enough = hitsToKeep(searches, tables);
 
   const bounded = searches.filter(
     (search) => mayBreak('insert', tables, search) && !search.count.op.startsWith('>'),
@@ -67,11 +82,7 @@ export function proofProblem(parts: readonly GoalPart[], { schema }: ProblemCont
   const slotsFor = (supported: ReadonlyMap<string, number>): Map<string, number> =>
     new Map(
       tables.map((name) => {
-        const witnesses = searches.reduce(
-          (sum, search) =>
-            sum + (enough.get(search) ?? 0) * search.query.from.filter(({ table }) => table === name).length,
-          0,
-        );
+        const witnesses = rowsOfHits(enough, name);
         const partners = links.reduce(
           (sum, { from, to }) => sum + (to === name ? (supported.get(from ?? '') ?? 0) : 0),
           0,

@@ -1,9 +1,11 @@
 import { Pool, type PoolOptions } from '../minizinc/run/pool';
 import { Solver } from '../minizinc/solver';
-import type { Case, Model } from '../model/case';
+import type { ProblemContext } from '../minizinc/state-problem';
+import type { Model } from '../model/case';
 import { DAY, HOUR } from '../model/domain';
 import { floorTo } from '../model/plain';
 import { createValues, type Values } from '../values/values';
+import { ClockBound } from './clock-bound';
 import { solvedColumns } from './columns';
 import { GoalFactory, type Goal } from './goals';
 import { PlannerContext } from './planner-context';
@@ -37,18 +39,20 @@ export async function withSession<Result>(
   try {
     const values = createValues(options);
     const goalFactory = new GoalFactory(dialect);
-    const goals = goalFactory.distinct(cases.filter((each: Case) => !each.unsupported));
+    const supported = cases.filter((each) => !each.unsupported);
+    const goals = goalFactory.distinct(supported);
     // Solving at noon, whatever the hour, gives the same relative times on any day.
     const now = floorTo(options.now ?? BigInt(Date.now()), DAY) + 12n * HOUR;
-    const solver = new Solver(
-      {
-        schema,
-        setting: { now, dialect },
-        solvedColumns: solvedColumns(schema, new Set(goals.flatMap(({ parts }) => parts))),
-        suggest: (owner, field, index) => values.suggest(owner, field, index),
-      },
-      pool,
-    );
+    const context: ProblemContext = {
+      schema,
+      setting: { now, dialect },
+      solvedColumns: solvedColumns(schema, new Set(goals.flatMap(({ parts }) => parts))),
+      suggest: values.suggest,
+    };
+    const clockBound = new ClockBound(supported, [...schema.keys()], context);
+    const suggest: ProblemContext['suggest'] = (owner, field, index) =>
+      clockBound.suggest(field, index) ?? values.suggest(owner, field, index);
+    const solver = new Solver({ ...context, suggest }, pool);
     const planner = new PlannerContext(solver, goalFactory, options.construct ?? true, (placed) =>
       options.onProgress?.({ placed, total: cases.length }),
     );

@@ -33,6 +33,7 @@ function treatsAllHitsAlike(op: Comparison, wanted: Operand): boolean {
 /** Counts one search's hits, under one reading. */
 class Counter {
   private readonly existences = new Map<JoinTree, Map<string, Bool>>();
+  private readonly counts = new Map<JoinTree, Map<string, Wide>>();
 
   constructor(
     private readonly encoding: EncodingContext,
@@ -44,11 +45,8 @@ class Counter {
 
   exists(tree: JoinTree): Bool {
     const { terms } = this.encoding;
-    const key = tree.context.map((alias) => this.positions.get(alias)).join();
-    return entry(
-      entry(this.existences, tree, () => new Map()),
-      key,
-      () => terms.or(this.forEachRow(tree, (passes) => this.withBranches(passes, tree.branches))),
+    return this.once(this.existences, tree, () =>
+      terms.or(this.forEachRow(tree, (passes) => this.withBranches(passes, tree.branches))),
     );
   }
 
@@ -62,10 +60,27 @@ class Counter {
         passes,
         tree.branches.filter((branch) => !many.includes(branch)),
       );
-      const factors = [(!tree.toOne && row?.weight) || ONE, ...many.map((branch) => this.count(branch))];
+      const factors = [
+        (!tree.toOne && row?.weight) || ONE,
+        ...many.map((branch) => this.once(this.counts, branch, () => this.count(branch))),
+      ];
       return factors.reduce((product, factor) => math.multiply(product, factor), narrow(terms.count(hit)));
     });
     return math.sum(counts);
+  }
+
+  /** A branch's result depends only on the rows of its context, so a chain of joins costs the sum of its links. */
+  private once<Result>(
+    known: Map<JoinTree, Map<string, Result>>,
+    tree: JoinTree,
+    find: () => Result,
+  ): Result {
+    const key = tree.context.map((alias) => this.positions.get(alias)).join();
+    return entry(
+      entry(known, tree, () => new Map()),
+      key,
+      find,
+    );
   }
 
   private withBranches(passes: Bool, branches: readonly JoinTree[]): Bool {

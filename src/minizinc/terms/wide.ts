@@ -1,3 +1,4 @@
+import { greatest, least } from '../../analyze/value-set';
 import { entry } from '../../model/memo';
 import { idOf, maxOf, minOf, type Bool, type Int, type Terms } from './terms';
 
@@ -104,8 +105,9 @@ export class WideMath {
   }
 
   multiply(left: Wide, right: Wide): Wide {
+    if (isConstant(right) && right.min === 1n && !isConstant(left)) return left;
     const corners = [left.min, left.max].flatMap((a) => [a * right.min, a * right.max]);
-    const [min, max] = [corners.reduce((a, b) => (a < b ? a : b)), corners.reduce((a, b) => (a > b ? a : b))];
+    const [min, max] = [least(corners), greatest(corners)];
     if (min === max) return constant(min);
     const overlap = Math.min(left.limbs.length, right.limbs.length);
     const fits = largestLimb(left) * largestLimb(right) * overlap <= LIMB_LIMIT;

@@ -1,5 +1,5 @@
 import { indexOn } from '../../model/evaluate/hits';
-import { columnOf, type ForeignKey, type Table } from '../../model/schema';
+import { columnOf, tableOf, type ForeignKey, type Schema, type Table } from '../../model/schema';
 import { rowsOf, type Row } from '../../model/state';
 import { changeKey, type Constraint, type PartialState, type Tuple } from './partial-state';
 import { narrow } from './repairs';
@@ -7,6 +7,19 @@ import { cellOf, valueOf } from './variables';
 
 /** The parents to try for a row before a new one is made. */
 const MOST_PARENTS = 8;
+
+/** The length of the chain of foreign keys that a column's value passes along. */
+export function ancestorsOf(
+  table: Table,
+  column: string,
+  schema: Schema,
+  seen: readonly Table[] = [],
+): number {
+  const key = table.foreignKeys.find(({ columns }) => columns.includes(column));
+  const referenced = key?.references[key.columns.indexOf(column)];
+  if (!key || referenced === undefined || seen.includes(table)) return 0;
+  return 1 + ancestorsOf(tableOf(schema, key.table), referenced, schema, [...seen, table]);
+}
 
 /** A row's foreign key, as a constraint. `addParent` adds a row to the referenced table, if that is allowed. */
 export function reference(

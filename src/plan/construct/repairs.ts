@@ -102,7 +102,8 @@ function probesOf(variable: Variable, state: PartialState): Value[] {
 
 /**
  * Repairs, of which any one brings one of the conditions closer to being met. Variables that few tableaux rest on come
- * first. A part that no single variable can meet, such as `a * b > 100` from zeros, needs a probe and then a repair.
+ * first, and then those that call for few new parents. A part that no single variable can meet, such as `a * b > 100`
+ * from zeros, needs a probe and then a repair.
  */
 export function* repairsOf(
   conditions: readonly BoundCondition[],
@@ -115,11 +116,14 @@ export function* repairsOf(
     return { part, free: [...variables].filter((variable) => state.valuesLeft(variable).only === undefined) };
   });
   const isInRow = ({ cells }: Variable): number => Number(cells.some(({ tuple }) => tuple.table));
+  const ancestors = ({ cells }: Variable): number => Math.max(...cells.map((cell) => cell.ancestors));
   const moves = parts
     .flatMap(({ part, free }) => free.map((variable) => ({ part, variable })))
     .sort(
       (a, b) =>
-        isInRow(a.variable) - isInRow(b.variable) || a.variable.cells.length - b.variable.cells.length,
+        isInRow(a.variable) - isInRow(b.variable) ||
+        a.variable.cells.length - b.variable.cells.length ||
+        ancestors(a.variable) - ancestors(b.variable),
     );
   for (const { part, variable } of moves) {
     const set = solutionsFor(variable, part, state);

@@ -1,4 +1,7 @@
+import type { Interval } from '../../analyze/value-set';
 import { indexOn } from '../../model/evaluate/hits';
+import { lifeCycleOf } from '../../model/life-cycle';
+import type { Column } from '../../model/schema';
 import { rowsOf, type Row } from '../../model/state';
 import type { TableauRow } from '../presolve/tableau';
 import type { PartialState, Tuple } from './partial-state';
@@ -12,8 +15,22 @@ type Wanted = readonly (readonly [column: string, variable: Variable])[];
 /** What it takes for a row to serve: the cells that get another value, and those that lose some of their freedom. */
 interface Fit {
   readonly row: Row;
+  /** 1 if the row would have to be updated or deleted before it was created. */
+  readonly backwards: number;
   readonly changed: number;
   readonly narrowed: number;
+}
+
+function runsBackwards(row: Tuple, wanted: Wanted): boolean {
+  const lifeCycle = row.table && lifeCycleOf(row.table);
+  if (!lifeCycle) return false;
+  const spanOf = ({ name }: Column): Interval | undefined => {
+    const own = row.cells.get(name)?.variable.set;
+    const asked = wanted.find(([column]) => column === name)?.[1].set;
+    return (own && asked ? own.intersect(asked) : own)?.span;
+  };
+  const created = spanOf(lifeCycle.created);
+  return !!created && lifeCycle.later.some((column) => (spanOf(column)?.max ?? created.min) < created.min);
 }
 
 function fitOf(row: Tuple, wanted: Wanted): Fit | undefined {
@@ -27,7 +44,7 @@ function fitOf(row: Tuple, wanted: Wanted): Fit | undefined {
     if (!staysAsItIs) changed++;
     if (isLinked || !own.set.isWithin(variable.set)) narrowed++;
   }
-  return { row: row.values, changed, narrowed };
+  return { row: row.values, backwards: Number(runsBackwards(row, wanted)), changed, narrowed };
 }
 
 function* constantRows(rows: readonly Row[], wanted: Wanted): Generator<Row> {
@@ -67,6 +84,6 @@ export function* rankRows(
       const tuple = state.tuples.get(row);
       return (tuple && !isExcluded(row) && fitOf(tuple, wanted)) || [];
     })
-    .sort((a, b) => a.changed - b.changed || a.narrowed - b.narrowed);
+    .sort((a, b) => a.backwards - b.backwards || a.changed - b.changed || a.narrowed - b.narrowed);
   for (const { row } of canAdd ? fits.slice(0, MOST_CANDIDATES) : fits) yield row;
 }

@@ -8,7 +8,7 @@ import type { Presolver } from '../presolve/presolve';
 import type { Tableau, TableauRow } from '../presolve/tableau';
 import { Constraints } from './constraints';
 import { PartialState, type Tuple } from './partial-state';
-import { reference } from './references';
+import { ancestorsOf, reference } from './references';
 import { settle } from './repairs';
 import { rankRows } from './row-choice';
 import type { Trail } from './trail';
@@ -158,6 +158,7 @@ export class StateBuilder {
         field,
         set,
         isKey: false,
+        ancestors: 0,
         natural: (attempt) => context.suggest(owner, field, attempt),
       }),
     );
@@ -198,7 +199,11 @@ export class StateBuilder {
       );
       const natural = (attempt: number): Value =>
         context.suggest(table.name, column, others.length + attempt);
-      const cell = { name, field: column, set: context.presolver.stateSets.all(column), isKey, natural };
+      const [set, ancestors] = [
+        context.presolver.stateSets.all(column),
+        ancestorsOf(table, name, context.schema),
+      ];
+      const cell = { name, field: column, set, isKey, ancestors, natural };
       if (!addCell(row, cell, isKey ? indexOn(others, name) : undefined)) return undefined;
     }
     row.constraints.push(

@@ -17,6 +17,8 @@ export interface Cell {
   readonly field: Field;
   /** Whether it is a key of its table by itself. */
   readonly isKey: boolean;
+  /** How many generations of parents a new value may call for. */
+  readonly ancestors: number;
   /** Believable values, which need not be in the set. */
   readonly natural: (attempt: number) => Value;
   set: ValueSet;
@@ -31,7 +33,7 @@ const UNUSED_NUMBER = 999_999n;
 /** Adds a cell to the tuple, as a variable of its own. False if no value was found for it. */
 export function addCell(
   tuple: Tuple,
-  cell: Pick<Cell, 'name' | 'field' | 'set' | 'isKey' | 'natural'>,
+  cell: Pick<Cell, 'name' | 'field' | 'set' | 'isKey' | 'ancestors' | 'natural'>,
   used?: Used,
 ): boolean {
   const variable: Variable = { cells: [], set: cell.set };
