@@ -4,41 +4,60 @@ import { join } from 'node:path';
 export interface Measured {
   readonly seconds: number;
   readonly megabytes: number;
+  readonly status: number;
   readonly stdout: string;
   readonly stderr: string;
 }
 
-const CLI = join(__dirname, '../dist/src/cli/main.js');
+/** A run of Node. `prepare` comes before each repetition. */
+export interface Command {
+  readonly args: readonly string[];
+  readonly cwd: string;
+  readonly prepare?: () => void;
+}
+
 const RUNS = 3;
-/** A command that takes longer than this is not repeated. */
+/** Commands are not repeated if one of them takes longer than this. */
 const LONG_SECONDS = 30;
 
-function runOnce(args: readonly string[], cwd: string): Measured {
+/** The command line of the package that is built in `checkout`. */
+export function cli(checkout: string, args: readonly string[], cwd = checkout): Command {
+  return { args: [join(checkout, 'dist/src/cli/main.js'), ...args], cwd };
+}
+
+export function runOnce({ args, cwd, prepare }: Command): Measured {
+  prepare?.();
   const start = performance.now();
-  const { status, output } = spawnSync(process.execPath, ['-r', join(__dirname, 'peak.cjs'), CLI, ...args], {
+  const { status, output } = spawnSync(process.execPath, ['-r', join(__dirname, 'peak.cjs'), ...args], {
     cwd,
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
-    env: { ...process.env, NODE_DEBUG: 'typeorm-scenarios' },
+    env: { ...process.env, NODE_DEBUG: 'typeorm-scenarios', CI: undefined, DATABASE_URL: undefined },
     encoding: 'utf8',
     maxBuffer: 2 ** 30,
   });
-  const [, stdout, stderr, peak] = output;
-  // 1 says that some case has no state, which the tables show.
-  if (status !== 0 && status !== 1) throw new Error(`${args.join(' ')} failed:\n${stderr}`);
   const seconds = (performance.now() - start) / 1000;
-  return { seconds, megabytes: Number(peak) / 1024, stdout: stdout ?? '', stderr: stderr ?? '' };
+  const [stdout, stderr] = [output[1] ?? '', output[2] ?? ''];
+  // 1 says that some case has no state, which the tables show.
+  if (status !== 0 && status !== 1) throw new Error(`${args.join(' ')} failed:\n${stdout}${stderr}`);
+  return { seconds, megabytes: Number(output[3]) / 1024, status, stdout, stderr };
 }
 
-/** The median run of the built command, as a whole process. `prepare` comes before each run. */
-export function measure(args: readonly string[], cwd: string, prepare?: () => void): Measured {
-  const runs: Measured[] = [];
-  while (runs.length < RUNS && (runs[0]?.seconds ?? 0) < LONG_SECONDS) {
-    prepare?.();
-    runs.push(runOnce(args, cwd));
-  }
-  return runs.toSorted((a, b) => a.seconds - b.seconds)[runs.length >> 1] as Measured;
+/** Each command's median run, as a whole process. They take turns, so that a change in the machine's load hits all. */
+export function measure<Commands extends readonly Command[]>(
+  ...commands: Commands
+): { [At in keyof Commands]: Measured } {
+  const rounds: Measured[][] = [];
+  while (rounds.length < RUNS && !rounds[0]?.some(({ seconds }) => seconds > LONG_SECONDS))
+    rounds.push(commands.map(runOnce));
+  const median = (at: number): Measured | undefined =>
+    rounds.flatMap((round) => round[at] ?? []).sort((a, b) => a.seconds - b.seconds)[rounds.length >> 1];
+  return commands.map((_, at) => median(at)) as { [At in keyof Commands]: Measured };
 }
 
 export function solverCalls({ stderr }: Measured): number {
   return stderr.split('\n').filter((line) => line.includes('.mzn: ')).length;
+}
+
+export function secondsOf({ seconds }: Measured): number {
+  return Number(seconds.toFixed(2));
 }

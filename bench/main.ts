@@ -1,7 +1,12 @@
-import { availableParallelism, cpus } from 'node:os';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { DIALECTS } from '../test/support/databases';
+import { checkOutBaseline, copyCheckout } from './checkout';
+import { benchEdits } from './edit';
 import { benchFixture } from './fixture';
+import { benchKeptRows } from './kept';
 import { measureLoad } from './load';
 import { benchSolving } from './solve';
 import { atLeast, printTargets, type Target } from './targets';
@@ -42,15 +47,24 @@ async function bench(files: string[], { only }: { only?: string }): Promise<void
   if (DIALECTS.length < 3)
     console.log('Set TEST_POSTGRES_URL and TEST_MYSQL_URL to measure on both servers.');
   const runs = (part: string): boolean => (only ?? part) === part;
-  printTargets([
-    ...(runs('solve') ? benchSolving(files) : []),
-    ...(runs('load') ? await benchLoading() : []),
-    ...(runs('fixture') ? await benchFixtures() : []),
-  ]);
+  const folder = mkdtempSync(join(tmpdir(), 'scenarios-bench-'));
+  const paths = files.map((file) => resolve(file));
+  try {
+    const checkout = copyCheckout(join(folder, 'current'));
+    printTargets([
+      ...(runs('edit') ? benchEdits(checkout) : []),
+      ...(runs('kept') ? await benchKeptRows(checkout) : []),
+      ...(runs('solve') ? benchSolving(checkout, checkOutBaseline(join(folder, 'baseline')), paths) : []),
+      ...(runs('load') ? await benchLoading() : []),
+      ...(runs('fixture') ? await benchFixtures() : []),
+    ]);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }
 
 void new Command('bench')
   .argument('[files...]', 'more model files to solve')
-  .addOption(new Option('--only <part>').choices(['solve', 'load', 'fixture']))
+  .addOption(new Option('--only <part>').choices(['edit', 'kept', 'solve', 'load', 'fixture']))
   .action(bench)
   .parseAsync();

@@ -56,3 +56,22 @@ export function withCountRaised({ tables, cases }: ModelJson, at: number): Model
     cases: cases.with(at, { name, ...rest, steps: steps.with(-1, { ...steps.at(-1), count }) }),
   };
 }
+
+/** A flow that branches on each column of one row in turn. It has `2 ** branches` paths, and each needs its own row. */
+export function flowOf(branches: number): object {
+  const names = Array.from({ length: branches }, (_, at) => `c${at}`);
+  const columns = Object.fromEntries(names.map((name) => [name, { type: 'int', min: 0 }]));
+  const edges = names.flatMap((name, at) =>
+    Object.entries({ high: '>', low: '<=' }).map(([side, op]) => ({
+      id: `${name} ${side}`,
+      from: `n${at}`,
+      to: `n${at + 1}`,
+      search: `SELECT * FROM item WHERE id = :id AND ${name} ${op} 10`,
+      count: '= 1',
+    })),
+  );
+  return {
+    tables: { item: { columns: { id: { type: 'int', min: 1, primary: true }, ...columns } } },
+    flows: [{ name: 'check', inputs: { id: { type: 'int' } }, start: 'n0', edges }],
+  };
+}

@@ -1,119 +1,128 @@
-import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
-import { countRows, type Strategy } from '../src/model/plan';
+import { writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { countRows } from '../src/model/plan';
 import type { Result } from '../src/project/result';
-import { STRATEGIES } from '../src/project/settings';
-import { measure, solverCalls, type Measured } from './command';
-import { modelPath, multiplied, readModel, withCountsDivided, withCountRaised } from './models';
+import { BASELINE } from './checkout';
+import { cli, measure, secondsOf, solverCalls, type Command, type Measured } from './command';
+import { flowOf, modelPath, multiplied, readModel, withCountsDivided } from './models';
 import { atLeast, atMost, type Target } from './targets';
 
-const COMPARED = ['core-0015', 'core-0100', 'core-1000'];
-const EDITS = 10;
-const SECONDS_FOR_A_LARGE_MODEL = 30;
+/** One way to solve a model, with its names in the table. */
+interface Run extends Command {
+  readonly model: string;
+  readonly by: string;
+}
+
+function resultOf({ stdout }: Measured): Result {
+  return JSON.parse(stdout) as Result;
+}
+
+function lostCases(measured: Measured): number {
+  return resultOf(measured).unsolved.filter(({ reason }) => reason !== 'infeasible').length;
+}
 
 class SolveBench {
   readonly table: object[] = [];
 
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly checkout: string,
+    private readonly baseline: string,
+  ) {}
 
-  save(name: string, model: object): string {
-    const path = join(this.folder, `${name}.json`);
+  private save(name: string, model: object): string {
+    const path = join(this.checkout, `${name}.json`);
     writeFileSync(path, JSON.stringify(model));
     return path;
   }
 
-  solve(path: string, strategy: Strategy = 'shared'): Measured {
-    const measured = measure(['solve', '--json', '--strategy', strategy, path], this.folder);
-    const { states, unsolved, lowerBound } = JSON.parse(measured.stdout) as Result;
-    this.table.push({
-      model: basename(path, '.json'),
-      strategy,
-      states: states.length,
-      'at least': lowerBound,
-      rows: states.reduce((sum, state) => sum + countRows(state), 0),
-      infeasible: unsolved.filter(({ reason }) => reason === 'infeasible').length,
-      lost: unsolved.filter(({ reason }) => reason !== 'infeasible').length,
-      seconds: Number(measured.seconds.toFixed(1)),
-      MB: Math.round(measured.megabytes),
-    });
-    return measured;
+  /** With no path, it solves the example. */
+  private run(path: string | undefined, by = 'shared'): Run {
+    const files = path === undefined ? ['--fresh'] : [path];
+    const command =
+      by === BASELINE
+        ? cli(this.baseline, ['solve', '--json', ...files])
+        : cli(this.checkout, ['solve', '--json', '--strategy', by, ...files]);
+    return { ...command, model: path === undefined ? 'the example' : basename(path, '.json'), by };
   }
 
-  strategies(): Target[] {
-    const times = new Map<string, number>(
-      COMPARED.flatMap((name) =>
-        STRATEGIES.map((each) => [`${name} ${each}`, this.solve(modelPath(name), each).seconds] as const),
-      ),
+  private solve<Runs extends readonly Run[]>(...runs: Runs): { [At in keyof Runs]: Measured } {
+    const results = measure(...runs);
+    for (const [at, measured] of results.entries()) {
+      const { states, unsolved, lowerBound } = resultOf(measured);
+      this.table.push({
+        model: runs[at]?.model,
+        by: runs[at]?.by,
+        states: states.length,
+        'at least': lowerBound,
+        rows: states.reduce((sum, state) => sum + countRows(state), 0),
+        infeasible: unsolved.length - lostCases(measured),
+        lost: lostCases(measured),
+        calls: solverCalls(measured),
+        seconds: secondsOf(measured),
+        MB: Math.round(measured.megabytes),
+      });
+    }
+    return results;
+  }
+
+  againstBaseline(path: string | undefined): Target {
+    const run = this.run(path);
+    const [now, before] = this.solve(run, this.run(path, BASELINE));
+    return atLeast(`${run.model}: times faster than ${BASELINE}`, before.seconds / now.seconds, 3);
+  }
+
+  scale(): Target[] {
+    const [hundred, halved] = this.solve(
+      this.run(modelPath('core-0100')),
+      this.run(modelPath('core-0100'), 'halving'),
     );
-    const ratio = (a: string, b: string): number => (times.get(a) ?? NaN) / (times.get(b) ?? NaN);
-    const huge = this.solve(this.save('core-1000 times 10', multiplied(readModel('core-1000'), 10)));
-    times.set('huge', huge.seconds);
+    const core = modelPath('core-1000');
+    const [thousand, before, , ...flows] = this.solve(
+      this.run(core),
+      this.run(core, BASELINE),
+      this.run(core, 'per-case'),
+      ...[8, 10].map((branches) => this.run(this.save(`flow-${2 ** branches}`, flowOf(branches)))),
+    );
+    const [huge] = this.solve(
+      this.run(this.save('core-1000 times 10', multiplied(readModel('core-1000'), 10))),
+    );
+    const slowestFlow = Math.max(...flows.map(({ seconds }) => seconds));
     return [
-      ...COMPARED.slice(1).map((name) =>
-        atLeast(`${name}: times faster than halving`, ratio(`${name} halving`, `${name} shared`), 3),
-      ),
-      atMost('100 to 1,000 cases: times the time', ratio('core-1000 shared', 'core-0100 shared'), 10),
-      atMost('1,000 to 10,000 cases: times the time', ratio('huge', 'core-1000 shared'), 10),
-      atMost('10,000 cases: MB', huge.megabytes, 2048),
+      atLeast('core-0100: times faster than halving', halved.seconds / hundred.seconds, 3),
+      atLeast(`core-1000: times faster than ${BASELINE}`, before.seconds / thousand.seconds, 3),
+      atMost(`256 or 1,024 paths: share of core-1000's time at ${BASELINE}`, slowestFlow / before.seconds, 1),
+      atMost('100 to 1,000 cases: times the time', thousand.seconds / hundred.seconds, 10),
+      atMost('1,000 to 10,000 cases: times the time', huge.seconds / thousand.seconds, 10),
+      atMost('10,000 cases: MB', huge.megabytes, 1000),
     ];
   }
 
-  large(path: string): Target {
-    return atMost(`${basename(path, '.json')}: seconds`, this.solve(path).seconds, SECONDS_FOR_A_LARGE_MODEL);
+  hardToShare(name: string): Target[] {
+    const [shared, perCase] = this.solve(this.run(modelPath(name)), this.run(modelPath(name), 'per-case'));
+    return [
+      atMost(`${name}: times the time of per-case`, shared.seconds / perCase.seconds, 2),
+      atMost(`${name}: cases lost`, lostCases(shared), 0),
+    ];
   }
 
   bulk(): Target {
-    const small = this.solve(this.save('bulk-200', withCountsDivided(readModel('bulk-20000'), 100)));
-    const large = this.solve(modelPath('bulk-20000'));
+    const [small, large] = this.solve(
+      this.run(this.save('bulk-200', withCountsDivided(readModel('bulk-20000'), 100))),
+      this.run(modelPath('bulk-20000')),
+    );
     return atMost('100 times the counts: times the time', large.seconds / small.seconds, 2);
-  }
-
-  edit(): Target[] {
-    const [model, kept, plan] = [
-      readModel('core-1000'),
-      join(this.folder, 'kept'),
-      join(this.folder, 'plan'),
-    ];
-    const args = ['solve', this.save('edited', model), '--plan', plan];
-    const full = measure(args, this.folder, () => rmSync(plan, { force: true }));
-    const upToDate = measure(args, this.folder);
-    copyFileSync(plan, kept);
-    const edits = Array.from({ length: EDITS }, (_, at) => {
-      this.save('edited', withCountRaised(model, Math.floor(((at + 0.5) * model.cases.length) / EDITS)));
-      return measure(args, this.folder, () => copyFileSync(kept, plan));
-    });
-    const summary = (runs: readonly Measured[]): { runs: number; seconds: number } => ({
-      runs: runs.length,
-      seconds: Number((runs.reduce((sum, { seconds }) => sum + seconds, 0) / runs.length).toFixed(2)),
-    });
-    console.table({
-      'no plan': summary([full]),
-      'plan up to date': summary([upToDate]),
-      'one case edited': summary(edits),
-      'of which with the solver': summary(edits.filter((each) => solverCalls(each) > 0)),
-    });
-    return [
-      atMost('one case edited in 1,000: share of a full solve', summary(edits).seconds / full.seconds, 0.2),
-      atMost('plan up to date: solver calls', solverCalls(upToDate), 0),
-    ];
   }
 }
 
-/** Prints each model's figures. `files` are more model files to solve. */
-export function benchSolving(files: readonly string[]): Target[] {
-  const folder = mkdtempSync(join(tmpdir(), 'scenarios-bench-'));
-  try {
-    const bench = new SolveBench(folder);
-    const targets = [
-      ...bench.strategies(),
-      ...[modelPath('app-1000'), ...files].map((file) => bench.large(resolve(file))),
-      bench.bulk(),
-      ...bench.edit(),
-    ];
-    console.table(bench.table);
-    return targets;
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+/** Prints each model's figures. `files` are more model files to hold against the baseline. */
+export function benchSolving(checkout: string, baseline: string, files: readonly string[]): Target[] {
+  const bench = new SolveBench(checkout, baseline);
+  const targets = [
+    ...[undefined, modelPath('app-1000'), ...files].map((path) => bench.againstBaseline(path)),
+    ...bench.scale(),
+    ...['hard-tangled', 'core-dense'].flatMap((name) => bench.hardToShare(name)),
+    bench.bulk(),
+  ];
+  console.table(bench.table);
+  return targets;
 }

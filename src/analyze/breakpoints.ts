@@ -1,6 +1,6 @@
 import { isDeterministic } from '../model/collation';
 import type { Value } from '../model/domain';
-import { evaluatorOf, type Result } from '../model/evaluate/expression';
+import { evaluatorOf, type Result, type Scope } from '../model/evaluate/expression';
 import { children, collationOf, nodes, scaleOf, typeOf, type Compare, type Expr } from '../model/expression';
 import { floorTo } from '../model/plain';
 import type { Reading } from '../model/reading';
@@ -9,8 +9,10 @@ import { ascending, type Interval, type ValueTest } from './value-set';
 /** The input that stands for the one unknown in a condition. */
 export const UNKNOWN = 'unknown';
 
+const NO_ROWS: Scope['rows'] = new Map();
+
 export function valueAt(expr: Expr, value: Value, reading: Reading): Result {
-  return evaluatorOf(expr)({ rows: new Map(), inputs: new Map([[UNKNOWN, value]]), reading });
+  return evaluatorOf(expr)({ rows: NO_ROWS, inputs: new Map([[UNKNOWN, value]]), reading });
 }
 
 export const isKnown = (expr: Expr): boolean => nodes(expr).every(({ kind }) => kind !== 'input');

@@ -3,7 +3,7 @@ import type { Field, Value } from '../model/domain';
 import type { Result } from '../model/evaluate/expression';
 import { children, nodes, rewrite, scaleOf } from '../model/expression';
 import type { Compare, Expr, Like } from '../model/expression';
-import { entry, memo } from '../model/memo';
+import { entry, memo, memoByValue } from '../model/memo';
 import { modesFor } from '../model/mode';
 import { isAmbiguous, mayRound, undecided, type Reading, type Setting } from '../model/reading';
 import { characters, patternTokens } from '../model/text';
@@ -108,7 +108,9 @@ export function truthSet(
       typeof bound === 'bigint' ? [0n, 1n, -1n].map((more) => (bound + more * stepOf(domain)) * unit) : [],
     );
   };
-  return set.intersect(ValueSet.from(domain, hasNull, { intervals, tests: [{ accepts, examples }] }));
+  // Each row and each repair tries the same few seeds on a set.
+  const test = { accepts: memoByValue(accepts), examples: memoByValue(examples) };
+  return set.intersect(ValueSet.from(domain, hasNull, { intervals, tests: [test] }));
 }
 
 /** The condition with `UNKNOWN` in place of its columns and inputs, which must all be the same one. */

@@ -1,5 +1,13 @@
 import { casesByName, type Model } from '../model/case';
-import { countRows, isDeadPath, timeoutCause, timeoutFix, timeoutsIn, type Plan, type Unsolved } from '../model/plan';
+import {
+  countRows,
+  isDeadPath,
+  timeoutCause,
+  timeoutFix,
+  timeoutsIn,
+  type Plan,
+  type Unsolved,
+} from '../model/plan';
 import { describeProblem } from '../model/problem';
 import { counted, paint } from '../terminal/output';
 

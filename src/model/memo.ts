@@ -10,6 +10,12 @@ export function memo<Key extends object, Result>(compute: (key: Key) => Result):
   };
 }
 
+/** Remembers the result for each argument, for as long as the returned function lives. */
+export function memoByValue<Key, Result>(compute: (key: Key) => Result): (key: Key) => Result {
+  const known = new Map<Key, Result>();
+  return (key) => entry(known, key, () => compute(key));
+}
+
 /** The entry under `key`, made first if there is none. */
 export function entry<Key, Item>(map: Map<Key, Item>, key: Key, make: () => Item): Item {
   const found = map.get(key);

@@ -1,4 +1,5 @@
 import { collatorOf, type Collation } from './collation';
+import { asciiLowerCase } from './folding';
 import { semanticsOf, type Semantics } from './semantics';
 
 /** Strings with different keys differ under the collation. Those with the same key are equal, or may be. */
@@ -13,8 +14,8 @@ export function compareText(left: string, right: string, collation: Collation = 
 
 /** LOWER or UPPER. SQLite changes only ASCII letters, and model files follow it. */
 export function changeCase(text: string, to: 'lower' | 'upper', dialect: Semantics | undefined): string {
-  const change = (part: string): string => (to === 'lower' ? part.toLowerCase() : part.toUpperCase());
-  return semanticsOf(dialect).hasAsciiCaseOnly ? text.replace(/[a-z]+/gi, change) : change(text);
+  if (!semanticsOf(dialect).hasAsciiCaseOnly) return to === 'lower' ? text.toLowerCase() : text.toUpperCase();
+  return to === 'lower' ? asciiLowerCase(text) : text.replace(/[a-z]+/g, (run) => run.toUpperCase());
 }
 
 /** Line endings and indentation carry no meaning in SQL or in code. */

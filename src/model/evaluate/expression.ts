@@ -49,7 +49,7 @@ function binary<Side extends Result>(
   right: Expr,
   apply: (left: Side, right: Side, reading: Reading) => Result,
 ): Evaluator {
-  const [first, second] = [evaluatorOf(left), evaluatorOf(right)];
+  const [first, second] = [compile(left), compile(right)];
   return (scope) => {
     const a = first(scope);
     const b = a === null ? null : second(scope);
@@ -61,7 +61,7 @@ function unary<Operand extends Result>(
   operand: Expr,
   apply: (value: Operand, reading: Reading) => Result,
 ): Evaluator {
-  const inner = evaluatorOf(operand);
+  const inner = compile(operand);
   return (scope) => {
     const value = inner(scope);
     return value === null ? null : apply(value as Operand, scope.reading);
@@ -116,7 +116,7 @@ function connective({ operands }: Connective, decisive: bigint): Evaluator {
 }
 
 function functionCall({ name, args }: Call): Evaluator {
-  const parts = args.map(evaluatorOf);
+  const parts = args.map(compile);
   const { propagatesNull, evaluate } = FUNCTIONS[name];
   return (scope) => {
     const values = parts.map((part) => part(scope));
@@ -147,7 +147,7 @@ function compile(expr: Expr): Evaluator {
     case 'not':
       return unary<bigint>(expr.operand, (value) => 1n - value);
     case 'isNull': {
-      const operand = evaluatorOf(expr.operand);
+      const operand = compile(expr.operand);
       return (scope) => truth(operand(scope) === null);
     }
     case 'call':

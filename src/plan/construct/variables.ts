@@ -37,11 +37,13 @@ export function addCell(
   used?: Used,
 ): boolean {
   const variable: Variable = { cells: [], set: cell.set };
-  const added = { ...cell, tuple, links: [], variable };
+  const { name, field, set, isKey, ancestors, natural } = cell;
+  // A spread would make this the slowest line of the construction.
+  const added = { tuple, name, field, set, isKey, ancestors, natural, links: [], variable };
   variable.cells = [added];
-  tuple.cells.set(cell.name, added);
-  const value = chooseValue(variable, cell.set, used);
-  if (value !== undefined) tuple.values.set(cell.name, value);
+  tuple.cells.set(name, added);
+  const value = chooseValue(variable, set, used);
+  if (value !== undefined) tuple.values.set(name, value);
   return value !== undefined;
 }
 

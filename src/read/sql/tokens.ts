@@ -60,12 +60,13 @@ function tokenOf(
   previous: Token | undefined,
   { quotes }: Notation,
 ): Token | undefined {
-  const { word, number, parameter, symbol, ...others } = match.groups ?? {};
+  const { groups = {} } = match;
+  const { word, number, parameter, symbol } = groups;
   if (word !== undefined) return { kind: 'word', text: word };
   if (number !== undefined) return { kind: 'number', text: number };
   if (parameter !== undefined) return { kind: 'parameter', text: parameter };
   if (symbol !== undefined) return symbolToken(symbol);
-  const style = quotes.find((_, at) => others[`quote${at}`] !== undefined);
+  const style = quotes.find((_, at) => groups[`quote${at}`] !== undefined);
   if (style === undefined) return undefined;
   const { kind, content } = QUOTES[style];
   const text = content(match[0]);
