@@ -54,10 +54,12 @@ export function around(bound: string, endings: readonly string[]): string[] {
   const neighbours = [last - 1, last + 1]
     .filter((code) => code > 32 && (code < 0xd800 || (code > 0xffff && code <= 0x10ffff)))
     .map((code) => stem + String.fromCodePoint(code));
-  return [bound, ...neighbours, `${bound}!`, stem].flatMap((start) => [
+  const near = [bound, ...neighbours, `${bound}!`, stem].flatMap((start) => [
     start,
     ...endings.map((ending) => start + ending),
   ]);
+  // These are for a field that is shorter than the bound, and for a text that UPPER would take below it.
+  return [...near, letters[0] ?? '', '~'];
 }
 
 /** A time starts from an end of the interval that a condition set, and a number from the smallest positive one. */

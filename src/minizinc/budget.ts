@@ -13,24 +13,33 @@ export class LimitReached extends Error {
 }
 
 const MOST_TERMS = 400_000;
-const MOST_STEPS = 20_000_000;
+const STEPS_PER_TERM = 50;
 const STEPS_BETWEEN_CLOCK_READS = 1024;
 
-/** Stops the writing of one model, by throwing `LimitReached`. Sizes are counts, so that every machine agrees on them. */
+/**
+ * Stops the writing of one model, by throwing `LimitReached`. Sizes are counts, so that every machine agrees on them.
+ * Each count throws only as it passes its limit, so the part that is written by then can still be finished.
+ */
 export class Budget {
-  private terms = 0;
+  terms = 0;
   private steps = 0;
+  private readonly mostTerms: number;
 
   /** `deadline` is on the clock of `performance.now()`. */
-  constructor(private readonly deadline: number) {}
+  constructor(
+    private readonly deadline: number,
+    mostTerms = Infinity,
+  ) {
+    this.mostTerms = Math.min(MOST_TERMS, Math.floor(mostTerms));
+  }
 
   addTerm(): void {
-    if (++this.terms > MOST_TERMS) throw new LimitReached('size');
+    if (this.terms++ === this.mostTerms) throw new LimitReached('size');
   }
 
   /** Conditions on constant rows make no terms, and still take time. */
   step(): void {
-    if (++this.steps > MOST_STEPS) throw new LimitReached('size');
+    if (this.steps++ === this.mostTerms * STEPS_PER_TERM) throw new LimitReached('size');
     if (this.steps % STEPS_BETWEEN_CLOCK_READS === 0) this.checkClock();
   }
 

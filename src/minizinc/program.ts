@@ -1,5 +1,5 @@
 import type { Inputs, State } from '../model/state';
-import type { Budget } from './budget';
+import { LimitReached, type Budget } from './budget';
 import type { Answer } from './encode/cells';
 import { Conditions } from './encode/conditions';
 import { EncodingContext } from './encode/context';
@@ -174,7 +174,7 @@ class TaskEncoding {
   }
 }
 
-/** Independent tasks as one model, since each call of the solver has a fixed cost. */
+/** Independent tasks as one model, since each call of the solver has a fixed cost. It holds as many as the budget allows. */
 export function encode(
   tasks: readonly Task[],
   context: ProblemContext,
@@ -185,14 +185,27 @@ export function encode(
   terms.comment(
     'Rows and inputs for test cases. A column or an input picks its value by number from the list above it.',
   );
-  const encodings = tasks.map((task, at) => new TaskEncoding(task, context, conditions, `p${at + 1}`));
+  const encodings: TaskEncoding[] = [];
+  const scores: Int[] = [];
+  for (const [at, task] of tasks.entries()) {
+    const written = terms.statements.length;
+    try {
+      const encoding = new TaskEncoding(task, context, conditions, `p${at + 1}`);
+      scores.push(encoding.score(SCORE_LIMIT / tasks.length));
+      encodings.push(encoding);
+    } catch (error) {
+      if (at === 0 || !(error instanceof LimitReached) || error.limit !== 'size') throw error;
+      terms.statements.length = written;
+      break;
+    }
+  }
   const variables = terms.statements.flatMap((each) =>
     typeof each === 'object' && 'declare' in each ? each.declare : [],
   );
   const text = writeFlatZinc({
     statements: terms.statements,
     branchings: encodings.flatMap((encoding) => encoding.branchings()),
-    maximize: terms.sum(encodings.map((encoding) => encoding.score(SCORE_LIMIT / tasks.length))),
+    maximize: terms.sum(scores),
     answer: variables,
   });
   const positions = new Map<Int, number>(variables.map((variable, at) => [variable, at]));

@@ -40,14 +40,17 @@ export class PlannerContext {
     return this.solver.pool.isOutOfTime();
   }
 
+  /** Whether to go on with work that only makes the plan smaller, or its bound higher. */
+  mayOptimize(): boolean {
+    return this.solver.affordsOptionalCall && !this.isOutOfTime();
+  }
+
   async solve(tasks: readonly Task[], call: Call): Promise<Verdict[]> {
-    const verdicts = new Map<Task | undefined, Verdict>();
-    await Promise.all(
-      batchesOf(tasks, call.effort).map(async ({ tasks: batch, ...limits }) => {
-        const given = await this.solver.solve(batch, { ...call, ...limits });
-        for (const [at, verdict] of given.entries()) verdicts.set(batch[at], verdict);
-      }),
+    const batches = batchesOf(tasks, call.effort);
+    const given = await this.solver.solveBatches(
+      batches.map(({ tasks: batch, effort }) => [batch, { ...call, effort }]),
     );
+    const verdicts = new Map(batches.flatMap((batch) => batch.tasks).map((task, at) => [task, given[at]]));
     return tasks.map((task) => verdicts.get(task) ?? { kind: 'undecided', limit: 'effort' });
   }
 

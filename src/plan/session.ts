@@ -29,6 +29,12 @@ export interface Session {
   readonly values: Values;
 }
 
+/**
+ * The terms that the solver may spend on saving states and on raising the lower bound. They take about as long as the
+ * rest of the command does, so sharing at most doubles the time of giving each case its own state.
+ */
+const ALLOWANCE = { base: 1800, perGoal: 10 };
+
 /** Sets up the solver for some cases, and shuts it down when `work` ends. */
 export async function withSession<Result>(
   { schema, cases, dialect }: Model,
@@ -52,8 +58,10 @@ export async function withSession<Result>(
     const clockBound = new ClockBound(supported, [...schema.keys()], context);
     const suggest: ProblemContext['suggest'] = (owner, field, index) =>
       clockBound.suggest(field, index) ?? values.suggest(owner, field, index);
-    const solver = new Solver({ ...context, suggest }, pool);
-    const planner = new PlannerContext(solver, goalFactory, options.construct ?? true, (placed) =>
+    const constructs = options.construct ?? true;
+    const allowance = constructs ? ALLOWANCE.base + ALLOWANCE.perGoal * goals.length : Infinity;
+    const solver = new Solver({ ...context, suggest }, pool, allowance);
+    const planner = new PlannerContext(solver, goalFactory, constructs, (placed) =>
       options.onProgress?.({ placed, total: cases.length }),
     );
     return await work({ planner, goals, values });

@@ -1,5 +1,5 @@
 import type { Task } from '../minizinc/program';
-import type { Verdict } from '../minizinc/solver';
+import type { Call, Verdict } from '../minizinc/solver';
 import type { StateProblem } from '../minizinc/state-problem';
 import { CRASH, type Unsolved } from '../model/plan';
 import { emptyState, type State } from '../model/state';
@@ -57,11 +57,11 @@ export function proofTask(goals: readonly Goal[], { context }: PlannerContext): 
 export async function disprove(
   sets: readonly (readonly Goal[])[],
   planner: PlannerContext,
-  effort = EFFORT,
+  limits: Pick<Call, 'effort' | 'optional'> = { effort: EFFORT },
 ): Promise<boolean[]> {
   const open = sets.filter((goals) => !(planner.constructs && planner.presolver.disproves(goals)));
   const tasks = open.map((goals) => proofTask(goals, planner));
-  const verdicts = await planner.solve(tasks, { label: 'proof', effort, insist: true });
+  const verdicts = await planner.solve(tasks, { label: 'proof', insist: true, ...limits });
   const unproved = new Set(
     open.filter((_, at) => !(verdicts[at]?.kind === 'impossible' && verdicts[at].complete)),
   );

@@ -1,10 +1,7 @@
 import { expect } from 'chai';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Plan } from '../../src/model/plan';
 import { BOOK_TABLES, bookModel, books } from '../support/book-model';
-import { modelFile, reasonsOf, searching, solveAndProve, solveJson } from './support';
+import { modelFile, reasonsOf, searching, solveAndListModels, solveAndProve, solveJson } from './support';
 
 const placesOf = ({ groups }: Plan) =>
   Object.fromEntries(
@@ -23,10 +20,7 @@ describe('solving with a previous plan', () => {
   before(async () => (previous = await solveJson({ tables, cases })));
 
   it('changes nothing, and runs no model, for the same cases', async () => {
-    const emitMzn = mkdtempSync(join(tmpdir(), 'scenarios-mzn-'));
-    const plan = await solveJson({ tables, cases }, { previous, emitMzn });
-    const models = readdirSync(emitMzn);
-    rmSync(emitMzn, { recursive: true });
+    const { plan, models } = await solveAndListModels({ tables, cases }, { previous });
     expect({ plan, models }).to.deep.equal({ plan: previous, models: [] });
   });
 

@@ -1,6 +1,14 @@
 import { expect } from 'chai';
 import { bookModel, books } from '../support/book-model';
-import { modelFile, reasonsOf, searching, sizeOf, solveAndProve, solveJson } from './support';
+import {
+  modelFile,
+  reasonsOf,
+  searching,
+  sizeOf,
+  solveAndListModels,
+  solveAndProve,
+  solveJson,
+} from './support';
 
 const ID = { type: 'int', min: 1, max: 9999, primary: true };
 
@@ -17,9 +25,11 @@ describe('the shared strategy', () => {
     ['core-0015', 2, 3, []],
     ['bulk-20000', 1, 20_002, []],
   ] as const;
-  for (const [name, states, rows, infeasible] of FEWEST) {
-    it(`finds the fewest states and rows of ${name}, and proves what has none`, async () => {
-      const plan = await solveAndProve(modelFile(name));
+  const BOTH_WAYS = FEWEST.flatMap((each) => [true, false].map((construct) => [...each, construct] as const));
+  for (const [name, states, rows, infeasible, construct] of BOTH_WAYS) {
+    const way = construct ? '' : ', by the solver alone';
+    it(`finds the fewest states and rows of ${name}, and proves what has none${way}`, async () => {
+      const plan = await solveAndProve(modelFile(name), { construct });
       expect({ ...sizeOf(plan), bound: plan.lowerBound }).to.deep.equal({ states, rows, bound: states });
       expect(reasonsOf(plan)).to.deep.equal(
         Object.fromEntries(infeasible.map((each) => [each, 'infeasible'])),
@@ -29,11 +39,13 @@ describe('the shared strategy', () => {
 
   for (const [name, states, mostRows] of [
     ['core-0100', 4, 32],
-    ['app-0100', 4, 60],
-    ['core-1000', 6, 400],
+    ['app-0100', 4, 38],
+    ['core-dense', 5, 52],
+    ['hard-tangled', 4, 50],
   ] as const) {
-    it(`puts ${name} on its minimum of ${states} states`, async () => {
-      const plan = await solveAndProve(modelFile(name));
+    it(`puts ${name} on its minimum of ${states} states, without the solver`, async () => {
+      const { plan, models } = await solveAndListModels(modelFile(name));
+      expect(models).to.deep.equal([]);
       expect([plan.groups.length, plan.lowerBound, plan.unsolved.length]).to.deep.equal([states, states, 0]);
       expect(sizeOf(plan).rows).to.be.at.most(mostRows);
     });
@@ -54,6 +66,43 @@ describe('the shared strategy', () => {
     expect(await solveJson(reversed, { jobs: 1 })).to.deep.equal(
       await solveJson({ tables, cases }, { jobs: 3 }),
     );
+  });
+
+  it('gives the same plan on any number of cores when the solver has to share states', async () => {
+    const model = bookModel([
+      ...[300, 400, 500].map((count) => books(`${count} long`, `pages > ${count}`, `>= ${count}`)),
+      books('even', 'pages % 4 = 0', '>= 1'),
+      books('all odd', 'pages % 2 = 0', '= 0'),
+    ]);
+    expect(await solveJson(model, { jobs: 1 })).to.deep.equal(await solveJson(model, { jobs: 3 }));
+  });
+
+  it('gives the same plan on any day', async () => {
+    const model = bookModel([
+      books('overdue', 'due < CURRENT_TIMESTAMP AND pages = 1', '= 1'),
+      books('lent', 'due IS NOT NULL AND pages = 2', '= 2'),
+    ]);
+    const on = (day: string) => solveJson(model, { now: BigInt(Date.parse(day)) });
+    expect(await on('2031-07-09')).to.deep.equal(await on('2026-01-01'));
+  });
+
+  it('stops asking the solver to save states once that costs as much as the cases did', async () => {
+    // Any two of them can share a state, and no three can, so neither a proof nor a smaller plan is to be had.
+    const cases = Array.from({ length: 12 }, (_, at) => ({
+      name: `kind ${at}`,
+      steps: [...books('', `pages % 13 = ${at}`, '>= 1').steps, ...books('', 'pages > 0', '<= 2').steps],
+    }));
+    const { plan, models } = await solveAndListModels(bookModel(cases));
+    expect([plan.groups.length, plan.unsolved, plan.cutShort]).to.deep.equal([6, [], false]);
+    expect(models.length).to.be.within(1, 3);
+  });
+
+  it('finds a text below a bound that is longer than its column, and one that UPPER leaves above a bound', async () => {
+    const tables = { tag: { columns: { id: ID, code: { type: 'string', minLength: 1, maxLength: 2 } } } };
+    const cases = ["code <= '0000-00-00'", "UPPER(code) > 'b'"].map((where) =>
+      searching(where, `SELECT * FROM tag WHERE ${where}`, '= 1'),
+    );
+    expect(reasonsOf(await solveAndProve({ tables, cases }))).to.deep.equal({});
   });
 
   it('proves a conflict that only the solver can see', async () => {

@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { countRows, type Plan } from '../../src/model/plan';
 import { solve, type SolveOptions } from '../../src/solve/solve';
@@ -34,6 +35,16 @@ export async function solveAndProve(json: object, options?: SolveOptions): Promi
     await referee.drop();
   }
   return plan;
+}
+
+/** Also gives the names of the models that the solver got. */
+export async function solveAndListModels(json: object, options?: SolveOptions) {
+  const emitMzn = mkdtempSync(join(tmpdir(), 'scenarios-mzn-'));
+  try {
+    return { plan: await solveAndProve(json, { ...options, emitMzn }), models: readdirSync(emitMzn) };
+  } finally {
+    rmSync(emitMzn, { recursive: true });
+  }
 }
 
 export function sizeOf({ groups }: Plan) {

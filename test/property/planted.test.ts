@@ -12,9 +12,11 @@ describe('random models with a planted solution', function () {
   for (const [title, family] of Object.entries(FAMILIES)) {
     it(`have every case solved, and a lower bound that the solution meets: ${title}`, async () => {
       await assertOnPlanted(family, 1, async (model, { cases }) => {
-        const { unsolved, lowerBound } = await solve(model, { jobs: 1, now: NOW });
-        expect(unsolved, JSON.stringify(unsolved)).to.deep.equal([]);
-        expect(lowerBound).to.be.at.most(new Set(cases.map(({ solution }) => solution.state)).size);
+        for (const construct of [true, false]) {
+          const { unsolved, lowerBound } = await solve(model, { jobs: 1, now: NOW, construct });
+          expect(unsolved, JSON.stringify({ construct, unsolved })).to.deep.equal([]);
+          expect(lowerBound).to.be.at.most(new Set(cases.map(({ solution }) => solution.state)).size);
+        }
       });
     });
 

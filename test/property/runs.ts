@@ -29,7 +29,7 @@ export async function assertOnModels(
   const printable = models.map((json) => ({ json, [fc.toStringMethod]: () => JSON.stringify(json) }));
   await fc.assert(
     fc.asyncProperty(printable, ({ json }) => check(json)),
-    { ...runs(count), endOnFailure: !process.env.PROPERTY_SHRINK },
+    { ...runs(count), includeErrorInReport: true, endOnFailure: !process.env.PROPERTY_SHRINK },
   );
 }
 
@@ -60,6 +60,6 @@ export async function assertOnPlanted(
       fc.pre(planted.cases.length > 0);
       await check(await readPlanted(planted), planted);
     }),
-    { ...settings, seed, endOnFailure: !process.env.PROPERTY_SHRINK },
+    { ...settings, seed, includeErrorInReport: true, endOnFailure: !process.env.PROPERTY_SHRINK },
   );
 }

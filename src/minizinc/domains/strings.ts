@@ -125,6 +125,8 @@ export function stringDomain(request: DomainRequest): ListedDomain {
   if (full || questions.tests.size > 0) offer(['']);
   const standIns = [...chosen, ...(isMixed && isLinked(request) ? chosen.flatMap(respelled) : [])];
   const values = [...standIns, ...named];
+  // Believable texts are too long for some conditions that join texts, such as `LENGTH(a || b) < 3`.
+  if (questions.open) values.push('', 'a');
   if (questions.open && questions.bothCases)
     values.push(...chosen.flatMap((text) => [text.toLowerCase(), text.toUpperCase()]));
 

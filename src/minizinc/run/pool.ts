@@ -33,7 +33,8 @@ const elapsed = (): number => Math.round(performance.now());
 export class Pool {
   /** Whether a limit on time has ended a run, or kept one from starting. A longer `timeLimit` may then help. */
   cutShort = false;
-  private readonly deadline: number;
+  /** On the clock of `performance.now()`. */
+  readonly deadline: number;
   private readonly idle: Engine[] = [];
   private readonly waiting: ((engine: Engine) => void)[] = [];
   private started = 0;
@@ -64,7 +65,7 @@ export class Pool {
   }
 
   /** `write` is called once an engine is free, so that few models are in memory at a time. */
-  async run(label: string, leastEffort: number, write: (budget: Budget) => string): Promise<Outcome> {
+  async run(label: string, leastEffort: number, write: () => string): Promise<Outcome> {
     const name = `${String(++this.runs).padStart(4, '0')}-${label}.mzn`;
     if (this.isOutOfTime()) return { status: 'stopped', limit: 'time' };
     const engine = await this.take();
@@ -87,11 +88,11 @@ export class Pool {
     engine: Engine,
     name: string,
     leastEffort: number,
-    write: (budget: Budget) => string,
+    write: () => string,
   ): Promise<Outcome> {
     const [began, budget] = [elapsed(), new Budget(this.deadline)];
     budget.checkClock();
-    const model = write(budget);
+    const model = write();
     const effort = Math.max(leastEffort, Math.round(model.length / CHARACTERS_PER_DEAD_END));
     await this.emit(name, model);
     budget.checkClock();

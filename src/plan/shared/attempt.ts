@@ -46,11 +46,11 @@ export async function run(
   label: string,
   effort: number,
 ): Promise<boolean[]> {
-  if (attempts.length === 0 || assignment.planner.isOutOfTime()) return [];
+  if (attempts.length === 0 || !assignment.planner.mayOptimize()) return [];
   const prepared = attempts.map((attempt) => prepare(assignment, attempt));
   const verdicts = await assignment.planner.solve(
     prepared.map(({ task }) => task),
-    { label, effort, insist: true },
+    { label, effort, insist: true, optional: 1 },
   );
   const adopted = prepared.map((each, at) => {
     const verdict = verdicts[at];

@@ -10,7 +10,8 @@ const PAIRS = 60;
 /** The size of one round's questions: a better bound is not worth a long wait. */
 const WEIGHT = 2000;
 const ROUNDS = 3;
-const EFFORT = 3000;
+/** Half of the allowance is left for doing without a state. */
+const CALL = { effort: 3000, optional: 0.5 };
 
 /**
  * A set of goals that conflict pairwise. While it is smaller than the number of states, the solver
@@ -51,7 +52,7 @@ export async function findConflictClique(assignment: Assignment): Promise<Goal[]
         weight += weightOf(proofTask([a, b], planner));
       }
     }
-    const proofs = await disprove(pairs, planner, EFFORT);
+    const proofs = await disprove(pairs, planner, CALL);
     if (!proofs.includes(true)) break;
     for (const [at, [a, b]] of pairs.entries()) if (proofs[at]) conflicts.add(a, b);
     clique = largestClique(goals, conflicts);

@@ -102,7 +102,7 @@ function attemptFor(
     if (candidates.length > 0) offers.set(goal, candidates);
     if ((choices += candidates.length) >= OFFERS) break;
   }
-  const bounds = movable && placed <= FEW_GOALS ? SEARCH_BOUNDS[1] : SEARCH_BOUNDS[0];
+  const bounds = !appends && placed <= FEW_GOALS ? SEARCH_BOUNDS[1] : SEARCH_BOUNDS[0];
 
   return offers.size > 0 ? { tables, offers, appends, movable, bounds } : undefined;
 }
@@ -114,7 +114,7 @@ export async function repair(
   candidates = assignment.candidates,
 ): Promise<void> {
   const tried = new Map<Goal, Set<CandidateState>>();
-  while (!assignment.planner.isOutOfTime()) {
+  while (assignment.planner.mayOptimize()) {
     const rank = assignment.rankCandidates();
     const untried = (goal: Goal): CandidateState[] =>
       rank(goal).flatMap(({ candidate, clashes }) =>

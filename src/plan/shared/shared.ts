@@ -44,7 +44,7 @@ async function placeBySolver(assignment: Assignment, mayMoveGoals: boolean): Pro
   assignment.giveUp(new Map(assignment.pending().map((goal) => [goal, OUT_OF_TIME])));
 }
 
-/** Removes a new state that few goals depend on, if the solver can place them all on the others. */
+/** Removes a new state that few goals depend on, if they can all be placed on the others. */
 async function dropOneState(assignment: Assignment, remedies: readonly Remedy[]): Promise<boolean> {
   const weighed = assignment.candidates
     .filter(({ id }) => id === undefined)
@@ -57,11 +57,23 @@ async function dropOneState(assignment: Assignment, remedies: readonly Remedy[])
     .slice(0, TRIES_TO_DROP_A_STATE)) {
     const restore = assignment.checkpoint();
     assignment.candidates = assignment.candidates.filter((other) => other !== candidate);
+    if (assignment.planner.constructs && remedies.length === 0)
+      construct(assignment, [], assignment.candidates.length);
     for (const remedy of remedies) await repair(assignment, remedy);
     if (assignment.pending().length === 0) return true;
     restore();
   }
   return false;
+}
+
+/** With no remedies, only the constructor moves goals. */
+async function dropStates(
+  assignment: Assignment,
+  fewest: number,
+  remedies: readonly Remedy[],
+): Promise<void> {
+  while (assignment.candidates.length > fewest && (await dropOneState(assignment, remedies)))
+    dropSpareCandidates(assignment);
 }
 
 function partial(assignment: Assignment, previous: Previous | undefined): Placement['partialGroups'] {
@@ -119,10 +131,9 @@ export async function shared(
   await placeBySolver(assignment, !previous);
 
   dropSpareCandidates(assignment);
+  await dropStates(assignment, within ? 0 : largestClique(assignment.goals, assignment.conflicts).length, []);
   const conflictClique = within ? [] : await findConflictClique(assignment);
-  const remedies: Remedy[] = previous ? ['append', 'replace'] : ['rearrange'];
-  while (assignment.candidates.length > conflictClique.length && (await dropOneState(assignment, remedies)))
-    dropSpareCandidates(assignment);
+  await dropStates(assignment, conflictClique.length, previous ? ['append', 'replace'] : ['rearrange']);
   prune();
   const { failures } = assignment;
   return {
