@@ -11,7 +11,7 @@ import type { GoalPart } from './goals';
 
 // A proof is sound whatever these are. Larger ones prove more, and take longer.
 /** The most hits that are kept of a search. Fewer are if they would take more than this many rows of one table. */
-const [HITS, HIT_ROWS] = [6, 12];
+const [HITS, HIT_ROWS] = [6, 8];
 /** A table with room for at most this many rows is kept whole. */
 const WHOLE_TABLE = 5;
 /** Generations of parents are kept up to this many slots in all, and at most to this depth. */
