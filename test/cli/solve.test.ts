@@ -63,14 +63,14 @@ describe('solve', () => {
     expect(stderr).to.contain('Removed 1 case from the plan: long.');
   });
 
-  it('tries again the cases that ran out of time', async () => {
+  it('tries again the cases that proved too hard', async () => {
     const project = create({ 'model.json': bookModel([IMPOSSIBLE]) });
     exited(1, await project.cli('solve', 'model.json'));
     project.edit(PLAN, '"infeasible"', '"timeout"');
     expect(exited(1, await project.cli('solve', 'model.json', '--check')).stderr)
-      .to.contain('1 case ran out of time')
+      .to.contain('1 case proved too hard')
       .and.not.contain('is up to date');
-    expect(exited(1, await project.cli('solve', 'model.json')).stderr).to.contain('1 case ran out of time');
+    expect(exited(1, await project.cli('solve', 'model.json')).stderr).to.contain('1 case proved too hard');
     expect(project.read(PLAN)).to.contain('"infeasible"');
   });
 
