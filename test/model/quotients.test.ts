@@ -79,9 +79,10 @@ describeDatabases('a quotient', { entities: [Share], dialects: ['mysql', 'postgr
     });
     expect(outcomes).to.deep.equal({
       'comes back': 'solved',
-      // Only the database's rounding makes it hold.
-      'does not come back': 'open',
-      ...((await isMariadb()) ? { one: 'solved', 'not one': 'dead' } : { one: 'dead', 'not one': 'solved' }),
+      // MariaDB rounds the product before it compares, so there it comes back, but that is not proved.
+      ...((await isMariadb())
+        ? { 'does not come back': 'open', one: 'solved', 'not one': 'dead' }
+        : { 'does not come back': 'solved', one: 'dead', 'not one': 'solved' }),
       'exact ratio': 'solved',
       'never, by a column': 'dead',
     });

@@ -105,6 +105,22 @@ describe('the shared strategy', () => {
     expect(reasonsOf(await solveAndProve({ tables, cases }))).to.deep.equal({});
   });
 
+  it('sees without the solver whether two bounds leave a computed number any room', async () => {
+    const bounded = (name: string, first: string, second: string) =>
+      books(name, `${first} AND ${second}`.replaceAll('#', '(pages * id)'), '>= 1');
+    const { plan, models } = await solveAndListModels(
+      bookModel([
+        bounded('apart', '# > 50', '# < 30'),
+        bounded('touching', '50 < #', 'NOT (# > 50.0)'),
+        bounded('two values', '# = 50', '# = 51'),
+        bounded('one value', '50 <= #', 'NOT (# > 50)'),
+        bounded('both below', '50 > #', '# < 30'),
+      ]),
+    );
+    expect(Object.keys(reasonsOf(plan))).to.deep.equal(['apart', 'touching', 'two values']);
+    expect([new Set(Object.values(reasonsOf(plan))), models]).to.deep.equal([new Set(['infeasible']), []]);
+  });
+
   it('proves a conflict that only the solver can see', async () => {
     const plan = await solveAndProve(
       bookModel([books('even', 'pages % 4 = 0', '>= 1'), books('all odd', 'pages % 2 = 0', '= 0')]),

@@ -21,6 +21,7 @@ import { determinedBy, filtersOf } from '../../model/joins';
 import { entry, memo } from '../../model/memo';
 import { columnOf, keysOf, tableOf, type Schema, type Table } from '../../model/schema';
 import { UnionFind } from '../../model/union-find';
+import { haveDisjointBounds } from './computed-bounds';
 import type { Witnesses } from './witnesses';
 
 /** A value that a tableau leaves open. The tableau's conditions read it as the input `name`. */
@@ -183,11 +184,13 @@ export class TableauBuilder {
         const read = node.kind === 'input' && this.placeholders[Number(node.name)];
         return read ? { ...node, name: leader(read).name } : node;
       });
+    const guards = this.guards.map(renamed);
+    if (haveDisjointBounds(guards)) return undefined;
     return {
       placeholders: this.placeholders.filter((each) => leader(each) === each),
       inputs: leaders(this.inputs),
       rows: parentsFirst(this.rows.map((row) => ({ ...row, cells: leaders(row.cells) }))),
-      guards: this.guards.map(renamed),
+      guards,
       upperBounds: this.upperBounds.map(({ query, most }) => ({ query: mapClauses(query, renamed), most })),
     };
   }
