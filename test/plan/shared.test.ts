@@ -77,6 +77,16 @@ describe('the shared strategy', () => {
     expect(await solveJson(model, { jobs: 1 })).to.deep.equal(await solveJson(model, { jobs: 3 }));
   });
 
+  it('keeps a time input a day away from the rows that it divides', async () => {
+    const search = searching('', 'SELECT * FROM book WHERE due >= :since', '= 1');
+    const steps = [...books('', 'due > CURRENT_TIMESTAMP', '= 2').steps, ...search.steps];
+    const inputs = { since: { type: 'timestamp' } };
+    const [group] = (await solveJson(bookModel([{ name: 'since', inputs, steps }]))).groups;
+    const times = [group?.cases[0]?.inputs.since, ...group!.rows.book!.map(({ due }) => due)];
+    const [since = 0, ...due] = times.map((time) => Number(/^now\+(\d+)h$/.exec(time as string)?.[1]));
+    expect(due.map((hours) => Math.abs(hours - since) >= 24)).to.deep.equal([true, true]);
+  });
+
   it('gives the same plan on any day', async () => {
     const model = bookModel([
       books('overdue', 'due < CURRENT_TIMESTAMP AND pages = 1', '= 1'),

@@ -40,6 +40,8 @@ export class PartialState {
   readonly tuples = new Map<Row, Tuple>();
   /** The smaller sets to which repairs have narrowed variables. They last until the repairs are done. */
   readonly narrowed = new Map<Variable, ValueSet>();
+  /** Whether repairs may leave a time no room to stay a day clear of its bounds, and whether one has asked to. */
+  tightTimes: 'allowed' | 'forbidden' | 'wanted' = 'allowed';
   private readonly watchers = new Map<string, readonly Constraint[]>();
   private woken = new Set<Constraint>();
 

@@ -1,7 +1,7 @@
 import { UNKNOWN } from '../../analyze/breakpoints';
 import { isOutcome, truthSet, type Outcome } from '../../analyze/truth-set';
 import type { ValueSet } from '../../analyze/value-set';
-import type { Value } from '../../model/domain';
+import { DAY, type Value } from '../../model/domain';
 import { evaluatorOf, type Scope } from '../../model/evaluate/expression';
 import { indexOn } from '../../model/evaluate/hits';
 import { rewrite, type Expr } from '../../model/expression';
@@ -55,8 +55,17 @@ function unmetParts(bound: BoundCondition): BoundCondition[] {
   return (needsAll ? unmet.slice(0, 1) : unmet).flatMap(unmetParts);
 }
 
+/** A time that is sent as text may be read in another zone than the column's, and so shift by up to 14 hours. */
+function isTightTime({ domain, span }: ValueSet): boolean {
+  return domain.kind === 'timestamp' && !!span && span.max - span.min < 3n * DAY;
+}
+
 /** Narrows a variable until the search ends, and gives it a value in the new set. False if it finds none. */
 export function narrow(state: PartialState, variable: Variable, set: ValueSet, used?: Used): boolean {
+  if (state.tightTimes !== 'allowed' && isTightTime(set) && !isTightTime(variable.set)) {
+    state.tightTimes = 'wanted';
+    return false;
+  }
   const value = set.isEmpty ? undefined : chooseValue(variable, set, used);
   if (value === undefined) return false;
   state.trail.put(state.narrowed, variable, set);
@@ -143,7 +152,7 @@ export function* repairsOf(
  * variable, so that no later one undoes it. If it returns false, the caller must undo the changes.
  */
 export function settle(state: PartialState, onRepair: () => void): boolean {
-  let left = MOST_REPAIRS;
+  let left = 0;
   /** The constraints that are to blame if it fails. */
   const search = (agenda: readonly Constraint[]): Set<Constraint> | undefined => {
     const at = agenda.findIndex((constraint) => !constraint.holds());
@@ -168,7 +177,12 @@ export function settle(state: PartialState, onRepair: () => void): boolean {
     }
     return blamed;
   };
-  const isSettled = !search([...state.takeWoken()]);
+  const agenda = [...state.takeWoken()];
+  const settles = (tightTimes: PartialState['tightTimes']): boolean => {
+    [left, state.tightTimes] = [MOST_REPAIRS, tightTimes];
+    return !search(agenda);
+  };
+  const isSettled = settles('forbidden') || (state.tightTimes === 'wanted' && settles('allowed'));
   state.narrowed.clear();
   return isSettled;
 }
