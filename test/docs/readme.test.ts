@@ -9,7 +9,7 @@ import { CHECKOUT, succeeded, useProjects, type UserProject } from '../support/p
 const BANK = {
   'package.json': {},
   'tsconfig.json': {
-    compilerOptions: { ...TSCONFIG.compilerOptions, checkJs: true, noEmit: true },
+    compilerOptions: { ...TSCONFIG.compilerOptions, types: ['node'], checkJs: true, noEmit: true },
     include: ['**/*.ts', '*.config.cjs'],
   },
   'ormconfig.ts': `import { DataSource } from 'typeorm';

@@ -1,6 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
+import { FEW_DECLARATIONS } from '../support/library-app';
 import { CHECKOUT, succeeded, useProjects } from '../support/project';
 
 const PAGE = readFileSync(join(CHECKOUT, 'docs/testing.md'), 'utf8');
@@ -12,7 +13,12 @@ describe('docs/testing.md', () => {
     const project = newProject({
       'buy.test.ts': /```ts\n(.*?)```/s.exec(PAGE)![1]!,
       'tsconfig.json': {
-        compilerOptions: { experimentalDecorators: true, emitDecoratorMetadata: true, strict: true },
+        compilerOptions: {
+          experimentalDecorators: true,
+          emitDecoratorMetadata: true,
+          ...FEW_DECLARATIONS,
+          strict: true,
+        },
       },
     }).link();
     for (const part of ['seeds', 'ormconfig.ts'])

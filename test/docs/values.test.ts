@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
+import { FEW_DECLARATIONS } from '../support/library-app';
 import { CHECKOUT, succeeded, useProjects } from '../support/project';
 
 const PAGE = readFileSync(join(CHECKOUT, 'docs/values.md'), 'utf8');
@@ -14,7 +15,9 @@ describe('docs/values.md', () => {
       'ormconfig.ts': `import { DataSource } from 'typeorm';
         import { Member } from './member';
         export default new DataSource({ type: 'sqljs', entities: [Member], synchronize: true });`,
-      'tsconfig.json': { compilerOptions: { experimentalDecorators: true, emitDecoratorMetadata: true } },
+      'tsconfig.json': {
+        compilerOptions: { experimentalDecorators: true, emitDecoratorMetadata: true, ...FEW_DECLARATIONS },
+      },
       'typeorm-scenarios.config.json': { scenarios: 'model.json' },
       'model.json': { cases: [{ name: 'two', steps: [{ search: 'SELECT * FROM member', count: '= 2' }] }] },
     }).link();

@@ -21,6 +21,8 @@ const TYPE_TEST = `import type { Given, Path } from 'typeorm-scenarios';
 import type { Authors } from '../seeds/authors.scenario.js';
 import { Book } from './book.entity.js';
 
+const USUAL_OPTIONS = { ...TSCONFIG.compilerOptions, lib: undefined, types: ['node'] };
+
 export const name = ({ rows }: Given<Authors, 'known'>): string => rows.author.name;
 // @ts-expect-error A book has no such column.
 export const mistyped = ({ db }: Path) => db.one(Book, { page: 1 });
@@ -75,7 +77,7 @@ describe('the installed package', () => {
         it(`tests, seeds and has types in a ${type} project`, async () => {
           const project = create({
             'package.json': { ...JSON.parse(holder.read('package.json')), type, scripts: {} },
-            'tsconfig.json': { compilerOptions: { ...TSCONFIG.compilerOptions, ...options } },
+            'tsconfig.json': { compilerOptions: { ...USUAL_OPTIONS, ...options } },
             'ormconfig.ts': dataSourceFile(),
             ...ENTITIES,
           });
@@ -102,7 +104,7 @@ describe('the installed package', () => {
         jest: { rootDir: 'src', testRegex: '.*\\.spec\\.ts$', transform: { '^.+\\.(t|j)s$': 'ts-jest' } },
       },
       'tsconfig.json': {
-        compilerOptions: { ...TSCONFIG.compilerOptions, isolatedModules: true, types: ['node', 'jest'] },
+        compilerOptions: { ...USUAL_OPTIONS, isolatedModules: true, types: ['node', 'jest'] },
       },
       'src/app.module.ts': `import { Module } from '@nestjs/common';
         import { TypeOrmModule } from '@nestjs/typeorm';
@@ -148,7 +150,7 @@ describe('the installed package', () => {
       'package.json': { name: 'app' },
       '.mocharc.json': { require: 'ts-node/register' },
       'tsconfig.json': {
-        compilerOptions: { ...TSCONFIG.compilerOptions, module: 'commonjs', moduleResolution: 'node' },
+        compilerOptions: { ...USUAL_OPTIONS, module: 'commonjs', moduleResolution: 'node' },
       },
       'ormconfig.ts': dataSourceFile().replaceAll(".js'", "'"),
       ...Object.fromEntries(
@@ -163,7 +165,7 @@ describe('the installed package', () => {
   it('passes a first test with Vitest 4', async () => {
     const project = create({
       'package.json': { name: 'app', type: 'module' },
-      'tsconfig.json': TSCONFIG,
+      'tsconfig.json': { compilerOptions: USUAL_OPTIONS },
       'ormconfig.ts': dataSourceFile()
         .replace('Author, Book', 'Author')
         .replace(/.*book.entity.*/, ''),

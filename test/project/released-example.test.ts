@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { DataSource } from 'typeorm';
+import { FEW_DECLARATIONS } from '../support/library-app';
 import { CHECKOUT, exited, succeeded, useProjects, type UserProject } from '../support/project';
 
 /** The first release's example, its plan, and a dump of the database that it seeded. Never change them. */
@@ -19,6 +20,7 @@ const TSCONFIG = {
     strict: true,
     experimentalDecorators: true,
     emitDecoratorMetadata: true,
+    ...FEW_DECLARATIONS,
     useDefineForClassFields: false,
   },
 };

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
+import { FEW_DECLARATIONS } from '../support/library-app';
 import { exited, succeeded, useProjects } from '../support/project';
 
 /** A project, and the plans that the first release wrote for it. Never change them. */
@@ -21,6 +22,7 @@ const TSCONFIG = {
     module: 'commonjs',
     experimentalDecorators: true,
     emitDecoratorMetadata: true,
+    ...FEW_DECLARATIONS,
     useDefineForClassFields: false,
   },
 };

@@ -1,5 +1,8 @@
 /** The files of a small application, for tests that run the command line on a user's project. */
 
+/** A project's first compilation spends most of its time on the DOM's and Node's types, unless it leaves them out. */
+export const FEW_DECLARATIONS = { lib: ['es2021'], types: [] };
+
 export const TSCONFIG = {
   compilerOptions: {
     target: 'es2021',
@@ -8,7 +11,7 @@ export const TSCONFIG = {
     skipLibCheck: true,
     experimentalDecorators: true,
     emitDecoratorMetadata: true,
-    types: ['node'],
+    ...FEW_DECLARATIONS,
   },
 };
 

@@ -94,8 +94,9 @@ export class UserProject {
     return runIn(this.root, this.env, program, args);
   }
 
+  /** With the optimiser's setting from src/cli/tuning.ts, which took a quarter off the time of these short runs. */
   node(...args: string[]) {
-    return this.run(process.execPath, ...args);
+    return this.run(process.execPath, '--no-turbo-inlining', ...args);
   }
 
   /** Runs the built command line, in a process that is already warm unless the project needs a new one. */

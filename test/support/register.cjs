@@ -39,3 +39,6 @@ function compile(filename) {
 
 process.setSourceMapsEnabled(true);
 require.extensions['.ts'] = (module, filename) => module._compile(compile(filename), filename);
+
+// Tests solve in their own process, and keep both cores busy, so they gain from the command's settings of V8.
+require('../../src/cli/tuning');

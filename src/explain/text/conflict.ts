@@ -61,9 +61,7 @@ function reminders({ items }: Conflict, { schema, dialect }: Model): string[] {
   const steps = casesIn(items).flatMap((each) =>
     each.steps.flatMap((step) => stepsOf(conditionsIn(items, each, step)).map((part) => ({ each, part }))),
   );
-  const mentions = steps.flatMap(({ each, part }) =>
-    mentionedBy(each, schema, part)
-  );
+  const mentions = steps.flatMap(({ each, part }) => mentionedBy(each, schema, part));
   const tests = steps.flatMap(({ part }) => nodes(part.kind === 'guard' ? part.condition : part.query.where));
   const subjects = (kind: 'isNull' | 'compare'): string[] =>
     tests

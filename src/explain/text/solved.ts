@@ -63,9 +63,7 @@ function rowLines(
 }
 
 function hitLines(each: Case, search: Search, hits: Hits, group: Group, { schema }: Model): string[] {
-  const read = new Set(
-    mentionedBy(each, schema, search).map(({ field }) => field)
-  );
+  const read = new Set(mentionedBy(each, schema, search).map(({ field }) => field));
   const tables = hits.rows.flatMap(({ table: name, runs }) => {
     const table = tableOf(schema, name);
     return rowLines(table, table.kept ?? group.rows[name] ?? [], runs, read);
