@@ -7,6 +7,8 @@ import { filesIn } from '../support/docs';
 import { dataSourceFile, ENTITIES, SCENARIOS, TSCONFIG } from '../support/library-app';
 import { CHECKOUT, runIn, succeeded, useProjects, type UserProject } from '../support/project';
 
+const USUAL_OPTIONS = { ...TSCONFIG.compilerOptions, lib: undefined, types: ['node'] };
+
 const TYPEORM = [
   'typeorm@1',
   'reflect-metadata@0.2',
@@ -20,8 +22,6 @@ const TYPEORM = [
 const TYPE_TEST = `import type { Given, Path } from 'typeorm-scenarios';
 import type { Authors } from '../seeds/authors.scenario.js';
 import { Book } from './book.entity.js';
-
-const USUAL_OPTIONS = { ...TSCONFIG.compilerOptions, lib: undefined, types: ['node'] };
 
 export const name = ({ rows }: Given<Authors, 'known'>): string => rows.author.name;
 // @ts-expect-error A book has no such column.

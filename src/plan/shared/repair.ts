@@ -102,7 +102,9 @@ function attemptFor(
     if (candidates.length > 0) offers.set(goal, candidates);
     if ((choices += candidates.length) >= OFFERS) break;
   }
-  const bounds = !appends && placed <= FEW_GOALS ? SEARCH_BOUNDS[1] : SEARCH_BOUNDS[0];
+  // An allowance pays for few calls, so the first that solves the tables again must be thorough.
+  const isThorough = movable || (!appends && assignment.planner.constructs);
+  const bounds = isThorough && placed <= FEW_GOALS ? SEARCH_BOUNDS[1] : SEARCH_BOUNDS[0];
 
   return offers.size > 0 ? { tables, offers, appends, movable, bounds } : undefined;
 }
