@@ -17,6 +17,9 @@ export const OPPOSITES: Readonly<Record<Comparison, Comparison>> = {
 };
 
 /** `/` is exact unless it has a `precision`. `div` and `%` truncate toward zero. A zero divisor gives NULL. */
+/** The comparison that says the same once its sides are swapped. */
+export const MIRRORED = { '=': '=', '!=': '!=', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
+
 export type Operator = '+' | '-' | '*' | '/' | 'div' | '%';
 
 export interface Constant {

@@ -31,7 +31,7 @@ export interface Session {
 
 /**
  * The terms that the solver may spend on saving states and on raising the lower bound. They take about as long as the
- * rest of the command does, so sharing at most doubles the time of giving each case its own state.
+ * rest of the command does, so sharing takes about twice the time of giving each case its own state.
  */
 const ALLOWANCE = { base: 1800, perGoal: 10 };
 

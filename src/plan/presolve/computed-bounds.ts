@@ -1,5 +1,5 @@
 import { expressionKey } from '../../analyze/key';
-import { OPPOSITES, scaleOf, type Comparison, type Expr } from '../../model/expression';
+import { MIRRORED, OPPOSITES, scaleOf, type Comparison, type Expr } from '../../model/expression';
 import { groupBy } from '../../model/memo';
 
 /** `subject op value`, where the subject is a computed number. */
@@ -8,8 +8,6 @@ interface Bound {
   readonly op: Comparison;
   readonly value: number;
 }
-
-const MIRRORED = { '=': '=', '!=': '!=', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
 
 /** A constant with more digits than this might equal another once both are doubles. */
 const MOST_UNITS = 10n ** 15n;

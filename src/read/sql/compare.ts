@@ -1,5 +1,15 @@
 import { DAY } from '../../model/domain';
-import { and, call, compare, not, or, typeOf, type Comparison, type Expr } from '../../model/expression';
+import {
+  MIRRORED,
+  and,
+  call,
+  compare,
+  not,
+  or,
+  typeOf,
+  type Comparison,
+  type Expr,
+} from '../../model/expression';
 import { parseTime } from '../../model/plain';
 import type { Grammar } from '../../dialects/grammar';
 import { comparison, mistake, shift } from '../typing';
@@ -8,7 +18,6 @@ import { describe, familyOf } from '../typing/operand';
 import { spread } from './choice';
 import { operandOf, textOf, type Choice, type Term, type Truncated, type Tuple } from './term';
 
-const MIRRORED = { '=': '=', '!=': '!=', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
 const WHOLE_DAY = /^\d{4}-\d\d-\d\d$/;
 const WHOLE_SECOND = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/;
 
