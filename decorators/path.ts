@@ -1,3 +1,4 @@
+import type { Faker } from '@faker-js/faker';
 import type { Brackets, EntityTarget, FindOperator, FindOptionsRelations, ObjectLiteral } from 'typeorm';
 import type { Operand, Row, Scalar, StandIn, Symbolic, Symbols, Test } from './symbolic';
 
@@ -20,11 +21,22 @@ type Conjunction<Entity> = {
 /** TypeORM's `where`, in which a symbol may stand for any value. An array means OR. */
 export type Where<Entity> = Conjunction<Entity> | readonly Conjunction<Entity>[];
 
+type SetValue<T> = T | ((context: { readonly faker: Faker; readonly index: number }) => T);
+
+/** A value, or a generator of one, for any of the properties. An embedded or a JSON document may be given in part. */
+type SetValues<Entity> = {
+  readonly [K in keyof Entity]?: Entity[K] extends (...args: never[]) => unknown
+    ? never
+    : SetValue<NonNullable<Entity[K]> extends Scalar | readonly unknown[] ? Entity[K] : Partial<Entity[K]>>;
+};
+
 interface FindOptions<Entity> {
   readonly where?: Where<Entity>;
   readonly withDeleted?: boolean;
   /** Loaded with the found row, if the method returns it. They do not change which rows are hit. */
   readonly relations?: FindOptionsRelations<Entity>;
+  /** Values for the row to hold. They are no condition, so they may be of any type. */
+  readonly set?: SetValues<Entity>;
 }
 
 /** What `findBy` takes, or some of `find`'s options. */
@@ -116,6 +128,11 @@ export interface Path<Input = object> {
   readonly when: {
     <T>(value: StandIn<T>, test: TestOn<T>, label?: string): boolean;
     (condition: string, parameters: NamedParameters, label?: string): boolean;
+  };
+  /** Branches a flow once for each key or item, and gives its value. The key or the item names the path. */
+  readonly each: {
+    <const Item>(items: readonly Item[]): Item;
+    <const Table extends Readonly<Record<string, unknown>>>(table: Table): Table[keyof Table];
   };
   /** The time at which the test runs. */
   readonly now: Symbolic<Date>;

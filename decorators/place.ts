@@ -33,3 +33,8 @@ export function callerPlace(callee: (...args: never[]) => unknown): Place {
     },
   };
 }
+
+/** Whether `callerPlace` made this. */
+export function isCallerPlace(value: object): boolean {
+  return Object.getOwnPropertyDescriptor(value, 'line')?.get !== undefined;
+}

@@ -5,7 +5,13 @@ import type { Faker } from '@faker-js/faker';
 export type Bound = number | bigint | string | Date;
 
 /** Gives the property's value for the row at `index`. `faker` is seeded, so plans stay the same. */
-export type ValueGenerator = (context: { readonly faker: Faker; readonly index: number }) => unknown;
+export type ValueGenerator = (context: {
+  readonly faker: Faker;
+  readonly index: number;
+  /** The row's other properties. */
+  // oxlint-disable-next-line typescript/no-explicit-any -- A property decorator cannot know its class.
+  readonly row: Readonly<Record<string, any>>;
+}) => unknown;
 
 /** What our decorators say of one property. */
 export interface PropertyNote {

@@ -32,6 +32,9 @@ export interface Given<Instance, Name extends keyof Instance> {
   readonly outcome: OutcomeOf<Instance[Name]>;
 }
 
+/** What a test is given for a case that is written beside it, and that returns `Result`. */
+export type GivenInline<Result> = Given<{ path(path: Path): Result }, 'path'>;
+
 export interface DeclaredMethod {
   readonly kind: 'case' | 'flow';
   readonly name: string;
@@ -40,6 +43,8 @@ export interface DeclaredMethod {
 
 export interface DeclaredScenario extends ScenarioOptions {
   readonly place: Place;
+  /** It stands for one case that is written beside its test, and `name` is that test's title. */
+  readonly inline?: boolean;
 }
 
 // Registered symbols, so that two copies of this package in one process see the same scenarios.
@@ -93,4 +98,32 @@ export function declaredScenario(target: ScenarioClass): DeclaredScenario | unde
 /** Inherited methods included. */
 export function declaredMethods(target: ScenarioClass): DeclaredMethod[] {
   return [...(methodsOn(target.prototype as object)?.values() ?? [])];
+}
+
+/** The name of a method's case, which also starts the names of a flow's paths. */
+export function titleOf(target: ScenarioClass, method: string): string {
+  const { name = target.name, inline } = declaredScenario(target) ?? {};
+  return inline ? name : `${name}.${method}`;
+}
+
+export const INLINE_METHOD = 'path';
+
+/** A scenario with one method, for a case that is written beside its test. It may branch, as a flow does. */
+export function inlineScenario(
+  title: string,
+  describe: (path: Path) => unknown,
+  place: Place,
+): ScenarioClass {
+  class Inline {
+    [INLINE_METHOD](path: Path): unknown {
+      return describe(path);
+    }
+  }
+  const value: DeclaredScenario = { name: title, inline: true, place };
+  methodMarker('flow', place)(Inline.prototype, INLINE_METHOD, {});
+  return Object.defineProperty(Inline, SCENARIO, { value });
+}
+
+export function isInline(target: ScenarioClass): boolean {
+  return declaredScenario(target)?.inline === true;
 }

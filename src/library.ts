@@ -8,7 +8,7 @@ import type { Result } from './project/result';
 import type { Suite } from './read/suite';
 
 /** What to solve, and the config's options for it. Neither a config file nor a plan file is read. */
-export interface SolveOptions extends Omit<Config, 'dataSource' | 'scenarios' | 'plan'> {
+export interface SolveOptions extends Omit<Config, 'dataSource' | 'scenarios' | 'plan' | 'envPath'> {
   readonly scenarios?: readonly ScenarioClass[];
   /** Paths of `.json` model files whose SQL names the data source's tables. */
   readonly modelFiles?: readonly string[];
@@ -44,11 +44,20 @@ async function withPlan<Answer>(
   const { connect } = require('./database/connect') as typeof import('./database/connect');
   const { readSuite } = require('./read/suite') as typeof import('./read/suite');
   const solver = require('./solve/solve') as typeof import('./solve/solve');
-  const { columns, keep, timeLimit, strategy, seed, locale, boundary, jobs } = checkConfig(rest);
+  const { columns, keep, extend, timeLimit, strategy, seed, locale, boundary, ownRows, jobs } =
+    checkConfig(rest);
   const connection = await connect(dataSource, access);
   try {
-    const suite = await readSuite({ dataSource, scenarios, modelFiles, columns, keep });
-    const settings = { strategy, seed, locale, boundary, jobs, timeLimit: timeLimit && timeLimit * 1000 };
+    const suite = await readSuite({ dataSource, scenarios, modelFiles, columns, keep, extend });
+    const settings = {
+      strategy,
+      seed,
+      locale,
+      boundary,
+      ownRows,
+      jobs,
+      timeLimit: timeLimit && timeLimit * 1000,
+    };
     const warnings = [...connection.warnings, ...suite.warnings];
     return await answer({ ...suite, warnings }, await solver.solve(suite.model, settings));
   } finally {

@@ -2,6 +2,7 @@ import type { Case, Step } from '../model/case';
 import { children, compare, type Compare, type Expr, type Like, type Now } from '../model/expression';
 import { entry, memo } from '../model/memo';
 import { clausesOf, type Query } from '../model/query';
+import { holdsValue } from '../model/demands';
 
 /** A column of a table, whatever alias it is read by, or an input. */
 export type FieldId =
@@ -45,6 +46,7 @@ class Analyzer implements Analysis {
         this.addExpr(step.count.value);
         for (const { input, column } of step.captures ?? [])
           this.addExpr(compare(column, '=', { kind: 'input', name: input, type: column.type }), aliases);
+        for (const { column, value } of step.set ?? []) this.addExpr(holdsValue(column, value), aliases);
       }
     }
   }

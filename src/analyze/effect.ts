@@ -63,8 +63,8 @@ function effectOfInsert(step: Step, table: string): Effect {
   if (!analyze(step).tables.has(table)) return 'none';
   if (step.kind !== 'search' || !keepsHits(step, table)) return 'unknown';
   const effect = effectOfHits(step.count);
-  // A capture asks for one hit with certain values, which more hits can only help.
-  return step.captures?.length && effect !== 'helps' ? 'unknown' : effect;
+  // Captures and set values ask for hits with certain values, which more hits can only help.
+  return (step.captures?.length || step.set?.length) && effect !== 'helps' ? 'unknown' : effect;
 }
 
 /** This leaves out the table's own rules, and the ban on zero divisors that `demandsOf` adds as steps of their own. */

@@ -2,6 +2,7 @@ import type { Step } from '../model/case';
 import { children, collationOf, scaleOf, type Expr } from '../model/expression';
 import { memo } from '../model/memo';
 import type { Query } from '../model/query';
+import { holdsValue } from '../model/demands';
 
 /** What tells a node from others of its kind, besides its children. */
 export function attributesOf(expr: Expr): unknown[] {
@@ -49,11 +50,12 @@ export const stepKey: (step: Step) => string = memo((step) => {
     case 'guard':
       return expressionKey(step.condition);
     case 'search': {
-      const { query, count, captures = [] } = step;
+      const { query, count, captures = [], set = [] } = step;
       const captured = captures.map(
         ({ input, column }) => `${JSON.stringify(input)}${expressionKey(column)}`,
       );
-      return `${queryKey(query)}${count.op}${expressionKey(count.value)}${captured.join()}`;
+      const values = set.map(({ column, value }) => expressionKey(holdsValue(column, value)));
+      return `${queryKey(query)}${count.op}${expressionKey(count.value)}${[...captured, ...values].join()}`;
     }
   }
 });

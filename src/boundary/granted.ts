@@ -1,8 +1,10 @@
-import { casesByName, type Case, type Model } from '../model/case';
+import type { Case, Model } from '../model/case';
 import { stateFault } from '../model/evaluate/integrity';
 import { caseFault } from '../model/evaluate/steps';
 import type { Group } from '../model/plan';
-import { readState, readValues, unlessMistyped } from '../model/state';
+import { memo } from '../model/memo';
+import { readPlacements } from '../model/placements';
+import type { State } from '../model/state';
 import type { BoundaryTarget } from './targets';
 
 /** For each case that holds in its group at the time `now`, the targets that hold with it. */
@@ -14,17 +16,11 @@ export function grantedIn(
 ): Map<Case, BoundaryTarget[]> {
   const setting = { now, dialect: model.dialect };
   const granted = new Map<Case, BoundaryTarget[]>();
-  for (const group of groups) {
-    const state = unlessMistyped(() => readState(group.rows, model.schema, now));
-    if (!state || stateFault(model.schema, state, setting) !== undefined) continue;
-    for (const placed of group.cases) {
-      const each = casesByName(model).get(placed.name);
-      const inputs = each && unlessMistyped(() => readValues(placed.inputs, each.inputs, now));
-      if (!each || !inputs || caseFault(each, state, inputs, setting) !== undefined) continue;
-      const holds = ({ steps }: BoundaryTarget): boolean =>
-        caseFault({ ...each, steps }, state, inputs, setting) === undefined;
-      granted.set(each, targets.get(each)?.filter(holds) ?? []);
-    }
+  const isValid = memo((state: State) => stateFault(model.schema, state, setting) === undefined);
+  for (const [each, { state, inputs }] of readPlacements(groups, model, now)) {
+    const holds = ({ steps }: Pick<Case, 'steps'>): boolean =>
+      caseFault({ ...each, steps }, state, inputs, setting) === undefined;
+    if (isValid(state) && holds(each)) granted.set(each, targets.get(each)?.filter(holds) ?? []);
   }
   return granted;
 }

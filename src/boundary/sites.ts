@@ -34,7 +34,12 @@ function sitesIn(expr: Expr, filters: boolean, rebuild: (expr: Expr) => Search):
   return all.map((condition, at) => ({
     condition,
     filters,
-    replaced: (instead) => ({ ...rebuild(and(all.with(at, instead))), count: SOME, captures: undefined }),
+    replaced: (instead) => ({
+      ...rebuild(and(all.with(at, instead))),
+      count: SOME,
+      captures: undefined,
+      set: undefined,
+    }),
   }));
 }
 

@@ -4,10 +4,10 @@ import { DAY, HOUR, SECOND } from '../model/domain';
 import { floorTo } from '../model/plain';
 import type { Boundaries, Group, Plan } from '../model/plan';
 import { byName } from '../plan/finish';
-import type { Solve, SolveOptions } from '../plan/make-plan';
-import { grantTargets } from './choose';
+import { timeLimits, type Solve, type SolveOptions } from '../plan/make-plan';
+import { grantPreferences } from '../plan/preferences';
 import { grantedIn } from './granted';
-import { targetsOf, type BoundaryTarget } from './targets';
+import { strengthen, targetsOf, type BoundaryTarget } from './targets';
 
 type BoundaryTargets = ReadonlyMap<Case, readonly BoundaryTarget[]>;
 
@@ -54,15 +54,16 @@ function account(targets: BoundaryTargets, granted: BoundaryTargets): Boundaries
  * which cases have a state, gives the lower bound, and takes any case that the strong one loses.
  */
 export async function solveOnEdges(model: Model, options: SolveOptions, solve: Solve): Promise<Plan> {
-  const { timeLimit, emitMzn, previous } = options;
-  const deadline = performance.now() + (timeLimit ?? 0);
+  const { emitMzn } = options;
+  const timeLeft = timeLimits(options);
   const midnight = floorTo(options.now ?? BigInt(Date.now()), DAY);
   const now = midnight + 12n * HOUR;
   const stage = (shareOfTimeLeft: number, folder: string): SolveOptions => ({
     ...options,
     now,
     boundary: false,
-    timeLimit: timeLimit && Math.max(1, (deadline - performance.now()) * shareOfTimeLeft),
+    edited: undefined,
+    timeLimit: timeLeft(shareOfTimeLeft),
     emitMzn: emitMzn && join(emitMzn, folder),
   });
 
@@ -73,25 +74,36 @@ export async function solveOnEdges(model: Model, options: SolveOptions, solve: S
       .filter(({ name }) => !unsolved.has(name))
       .map((each) => [each, targetsOf(each, model.schema)]),
   );
-  const before = grantedIn(previous?.groups ?? [], targets, model, now);
-  const requests = [...targets].map(([each, own]) => {
-    const tried = own.filter((target) => !target.hopeless && suits(target, options));
-    return {
-      case: each,
-      targets: tried,
-      granted: tried.filter((target) => before.get(each)?.includes(target)),
-    };
-  });
-  const { cases, cutShort } = await grantTargets(requests, model, stage(0.5, 'trials'));
-  const strong = await solve({ ...model, cases }, stage(1, '.'));
+  const requests = new Map(
+    Array.from(targets, ([each, own]) => [
+      each,
+      {
+        preferences: own.filter((target) => !target.hopeless && suits(target, options)),
+        withSteps: (chosen: readonly BoundaryTarget[]) => strengthen(each, chosen),
+      },
+    ]),
+  );
+  const { cases, cutShort } = await grantPreferences(requests, model, stage(0.5, 'trials'));
+  const strong = await solve({ ...model, cases: [...cases.values()] }, stage(1, '.'));
 
   const groups = combine(strong, plain, unsteadyCases(strong, plain, model, midnight));
+  const granted = grantedIn(groups, targets, model, now);
+  const basis = plain.basis && {
+    ...plain.basis,
+    rows: new Map([...plain.basis.rows, ...(strong.basis?.rows ?? [])]),
+  };
   return {
     groups,
     unsolved: plain.unsolved,
     lowerBound: plain.lowerBound,
-    perCaseRows: Math.max(plain.perCaseRows, strong.perCaseRows),
+    perCaseRows: basis
+      ? [...basis.rows.values()].reduce((sum, rows) => sum + rows, 0)
+      : Math.max(plain.perCaseRows, strong.perCaseRows),
+    ...(basis && { basis }),
     cutShort: plain.cutShort || cutShort || strong.cutShort,
-    boundaries: account(targets, grantedIn(groups, targets, model, now)),
+    boundaries: account(targets, granted),
+    targetsMet: new Map(
+      [...granted].flatMap(([{ name }, { length }]) => (length > 0 ? [[name, length]] : [])),
+    ),
   };
 }

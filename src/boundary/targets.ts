@@ -99,9 +99,9 @@ function rank({ kind, touches }: BoundaryTarget): number {
 
 /** A case's targets. Of two that exclude each other, the earlier is worth more. */
 export function targetsOf({ steps }: Case, schema: Schema): BoundaryTarget[] {
-  const all = steps.flatMap((step) =>
-    step.kind === 'guard' ? guardTargets(step) : searchTargets(step, schema),
-  );
+  const all = steps
+    .filter(({ written }) => written !== undefined)
+    .flatMap((step) => (step.kind === 'guard' ? guardTargets(step) : searchTargets(step, schema)));
   const seen = new Set<string>();
   const isNew = (key: string): boolean => !seen.has(key) && seen.add(key).size > 0;
   return all

@@ -16,8 +16,16 @@ const DEFAULT_SECONDS = 60;
 
 /** The command that gives the same state. Model files with tables of their own may have no database to seed. */
 function reproduction(name: string, files: readonly string[], flags: Flags, { suite }: Project): string {
-  const { dataSource, config, plan, strategy, seed, locale, boundary } = flags;
-  const given = Object.entries({ 'data-source': dataSource, config, plan, strategy, seed, locale });
+  const { dataSource, config, plan, envPath, strategy, seed, locale, boundary } = flags;
+  const given = Object.entries({
+    'data-source': dataSource,
+    config,
+    plan,
+    'env-path': envPath,
+    strategy,
+    seed,
+    locale,
+  });
   const words = [
     ...(suite || dataSource !== undefined ? ['seed'] : ['export', '--json']),
     ...files,

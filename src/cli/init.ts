@@ -10,6 +10,7 @@ import { withProject } from './options';
 interface InitFlags {
   readonly dataSource?: string;
   readonly runner?: RunnerName;
+  readonly envPath?: string;
 }
 
 const SCRIPT = 'seed:scenarios';
@@ -49,6 +50,10 @@ export function registerInit(program: Command): void {
     .command('init')
     .description('add a config, a first scenario and its test; overwrites nothing')
     .option('-d, --data-source <file>', 'the module that exports the DataSource (default: searched for)')
+    .option(
+      '--env-path <file>',
+      "environment variables for it (default: the file that the project's scripts load)",
+    )
     .addOption(new Option('--runner <name>', "the test runner (default: the project's)").choices(RUNNERS))
     .action(init);
 }

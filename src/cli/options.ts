@@ -29,6 +29,7 @@ export function projectCommand(program: Command, name: string, description: stri
     .option('-d, --data-source <file>', 'the module that exports the DataSource (default: ormconfig.ts)')
     .option('--config <file>', 'the config file (default: typeorm-scenarios.config.*)')
     .option('--plan <file>', 'the plan file (default: seeds/plan.json)')
+    .option('--env-path <file>', 'load environment variables from this file first')
     .optionsGroup('Solving:')
     .addOption(
       new Option('--strategy <name>', 'how cases share states (default: shared)').choices(STRATEGIES),

@@ -96,11 +96,15 @@ export function registerSolve(program: Command): void {
     .addOption(new Option('--check', 'exit 1 if the plan is out of date').conflicts(['json', 'fresh']))
     .option('--fresh', 'solve from nothing, keeping no part of the old plan')
     .action((files: string[], flags: SolveFlags) =>
-      withProject({ ...flags, files }, { wholePlan: !flags.json }, async (project) => {
-        const getPlan = flags.json ? printResult : flags.check ? checkPlan : updatePlan;
-        const plan = await getPlan(project, flags);
-        if (plan) say(summarize(plan, project.model));
-        if (!plan || hasFailures(plan, project.model)) process.exitCode = EXIT.failed;
-      }),
+      withProject(
+        { ...flags, files },
+        { wholePlan: !flags.json, withoutPlan: flags.json },
+        async (project) => {
+          const getPlan = flags.json ? printResult : flags.check ? checkPlan : updatePlan;
+          const plan = await getPlan(project, flags);
+          if (plan) say(summarize(plan, project.model));
+          if (!plan || hasFailures(plan, project.model)) process.exitCode = EXIT.failed;
+        },
+      ),
     );
 }

@@ -33,15 +33,20 @@ function nulledBy(
   return onDelete?.sets === 'default' && hasDefault ? undefined : nulled;
 }
 
+function addedRows({ extended = new Map() }: WriteScope): Removal[] {
+  return Array.from(extended, ([table, where]) => ({ table, where }));
+}
+
 /**
  * What deleting these rows would take: the rows themselves, then the readable rows elsewhere that refer to those,
- * and so on. By default it starts from all the rows of the scope's tables.
+ * and so on. By default it starts from all the rows of the scope's tables, and those added to the extended ones.
  */
 export async function removalsOf(
   runner: QueryRunner,
-  { catalog, tables }: WriteScope,
-  start: readonly Removal[] = tables.map((table) => ({ table })),
+  scope: WriteScope,
+  start: readonly Removal[] = [...scope.tables.map((table) => ({ table })), ...addedRows(scope)],
 ): Promise<Removal[]> {
+  const { catalog } = scope;
   const emptied = new Set(start.flatMap(({ table, where }) => (where === undefined ? [table] : [])));
   const found: Removal[] = [];
   let round = await whereRowsExist<Removal & { path: readonly StoredTable[] }>(
@@ -106,6 +111,16 @@ export async function removeChosenRows(runner: QueryRunner, removals: readonly R
     const statement = cleared ? `UPDATE ${table.sql} SET ${cleared}` : `DELETE FROM ${table.sql}`;
     await runner.query(`${statement} WHERE ${where}`);
   }
+}
+
+/** This goes first, with the rows that refer to them, since they may refer to rows of the emptied tables in turn. */
+export async function removeAddedRows(
+  runner: QueryRunner,
+  scope: WriteScope,
+  removals: readonly Removal[],
+): Promise<void> {
+  const start = addedRows(scope).filter(({ table }) => removals.some((each) => each.table === table));
+  await removeChosenRows(runner, await removalsOf(runner, scope, start));
 }
 
 /** The tables that the removals leave with no rows. */

@@ -87,6 +87,7 @@ async function readMapping(
   const kept = new Set(typeormTables(dataSource, catalog));
   const targets = new Map<string, TargetTable | Problem[]>();
   const tables = new Set<StoredTable>();
+  const extended = new Map<StoredTable, string>();
   for (const table of model.schema.values()) {
     const entity = entities.tables.get(table.name);
     const found = catalog.find(entity?.path ?? table.name);
@@ -95,13 +96,14 @@ async function readMapping(
     // What the database lacks matters only once a state or a case needs it.
     targets.set(table.name, stored ? matchColumns(table, stored, entity) : [missing]);
     if (stored && table.kept) kept.add(stored);
-    if (!stored || kept.has(stored)) continue;
+    if (stored && entity?.notGiven) extended.set(stored, entity.notGiven);
+    if (!stored || kept.has(stored) || extended.has(stored)) continue;
     const closure = entity?.metadata?.closureJunctionTable;
     for (const each of [stored, closure && catalog.find(closure.tablePath)]) if (each) tables.add(each);
   }
 
   return {
-    scope: { catalog, tables: [...tables], kept },
+    scope: { catalog, tables: [...tables], kept, extended },
     target(name) {
       const target = targets.get(name) ?? [{ cause: `The model has no table ${name}.`, fix: 'Solve again.' }];
       if (Array.isArray(target)) throw new InputError(target);

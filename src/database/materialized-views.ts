@@ -1,11 +1,12 @@
 import type { MaterializedView } from '../dialects/catalog';
 import type { Problem } from '../model/problem';
 import { stronglyConnectedComponents } from './components';
-import { withReferrers, type WriteScope } from './scope';
+import { withReferrers, writtenTables, type WriteScope } from './scope';
 import { triggersOn } from './triggers';
 
 /** The views that a new state can outdate, each after those that it reads. */
-function outdatedBy({ catalog, tables }: WriteScope): MaterializedView[] {
+function outdatedBy(scope: WriteScope): MaterializedView[] {
+  const [{ catalog }, tables] = [scope, writtenTables(scope)];
   if (catalog.materializedViews.length === 0) return [];
   const triggered = triggersOn(catalog, tables).flatMap(({ reach }) => [...reach.tables]);
   const changed = new Set(withReferrers(catalog, [...tables, ...triggered]).map(({ name }) => name));

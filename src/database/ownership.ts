@@ -3,18 +3,11 @@ import { syntaxOf } from '../dialects';
 import type { StoredTable } from '../dialects/catalog';
 import { runScript } from '../dialects/script';
 import { removalsOf, type Removal } from './clear';
-import {
-  digestsOf,
-  isLedger,
-  readLedger,
-  subtractDigests,
-  writeLedger,
-  type Digests,
-  type Ledger,
-} from './ledger';
+import { digestsOf, isLedger, readLedger, subtractDigests, type Digests, type Ledger } from '../read/ledger';
+import { writeLedger } from './ledger';
 import { Damage, Refusal, refuseDamage } from './refusal';
 import { replaceRows, requireReversible, type Filling, type Guard } from './replace';
-import { tablesWithRows, withReferrers, type WriteScope } from './scope';
+import { tablesWithRows, withReferrers, writtenTables, type WriteScope } from './scope';
 import { triggersOn } from './triggers';
 import { addUnlistedReferrers, watchUnseen } from './unseen';
 
@@ -95,8 +88,8 @@ function bystandersOf(
   removals: readonly Removal[],
   { listeners, watchesAll, testRun }: OwnershipOptions,
 ): StoredTable[] {
-  const { catalog, tables } = scope;
-  const own = new Set(tables);
+  const { catalog } = scope;
+  const [own, tables] = [new Set(scope.tables), writtenTables(scope)];
   const cascading =
     testRun || removals.some(({ table }) => !own.has(table)) ? withReferrers(catalog, tables) : tables;
   // There is no telling what a trigger or a listener writes, so with any, every other table is watched.
@@ -145,7 +138,7 @@ export async function replaceOwnRows<Result>(
 ): Promise<Replaced<Result>> {
   const { reset = false, record, testRun } = options;
   // Otherwise a row that arrives between our look and our delete would be lost, or taken for ours.
-  const names = scope.tables.map(({ sql }) => sql);
+  const names = writtenTables(scope).map(({ sql }) => sql);
   if (record && names.length > 0) await runScript(runner, { changes: syntaxOf(runner).lock(names) });
 
   const removals = await removalsOf(runner, scope);

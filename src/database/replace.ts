@@ -3,10 +3,10 @@ import type { StoredTable } from '../dialects/catalog';
 import { InputError } from '../model/problem';
 import { isFailedQuery } from '../typeorm/queries';
 import { blameTriggers, withBlame } from './blame';
-import { emptiedBy, emptyTables, remove, removeInSteps, type Removal } from './clear';
+import { emptiedBy, emptyTables, remove, removeAddedRows, removeInSteps, type Removal } from './clear';
 import { Disagreement } from './disagreement';
 import { Refusal } from './refusal';
-import { tablesWithRows, type WriteScope } from './scope';
+import { tablesWithRows, writtenTables, type WriteScope } from './scope';
 import { attempt } from './transaction';
 import { fireDeferred, triggersOn, withTriggersOff, writesRows, type TableTrigger } from './triggers';
 
@@ -56,7 +56,7 @@ export function requireReversible(
   removals: readonly Removal[],
   filling: Filling<unknown>,
 ): void {
-  const problems = scope.tables
+  const problems = writtenTables(scope)
     .filter(({ transactional }) => !transactional)
     .map(({ name, sql }) => ({
       cause: `Table ${name} has an engine without transactions, so changes to it could not be rolled back.`,
@@ -90,6 +90,7 @@ async function tryToClear(
   );
   const outcome = await attempt(runner, () =>
     withTriggersOff(runner, off, async () => {
+      await removeAddedRows(runner, scope, removals);
       await (reachesKeys ? removeInSteps : remove)(runner, scope, removals);
       // Triggers on delete may put rows into tables that were just emptied, or keep a row from going.
       await emptyTables(runner, scope, await tablesWithRows(runner, scope.tables));
@@ -148,7 +149,8 @@ export async function replaceRows<Result>(
   const triggers = triggersOf(scope, removals, filling);
   if (triggers.length === 0) {
     return guard([], async () => {
-      await remove(runner, scope, removals).catch((error: unknown) => {
+      const clearing = removeAddedRows(runner, scope, removals).then(() => remove(runner, scope, removals));
+      await clearing.catch((error: unknown) => {
         if (!isFailedQuery(error)) throw error;
         throw new Undeletable([{ cause: `The old rows could not be deleted: ${error.message}` }]);
       });

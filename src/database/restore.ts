@@ -82,7 +82,8 @@ async function deleteAddedRows(
 ): Promise<boolean> {
   const added = [...tables].flatMap((table): Removal[] => {
     const planned = byKey(context, table, writtenRows(context, written, table));
-    return planned === undefined ? [] : [{ table, where: `NOT (${planned})` }];
+    const notGiven = context.mapping.scope.extended?.get(table) ?? 'TRUE';
+    return planned === undefined ? [] : [{ table, where: `NOT (${planned}) AND ${notGiven}` }];
   });
   const removals = await removalsOf(context.runner, context.mapping.scope, added);
   await removeChosenRows(context.runner, removals);

@@ -8,6 +8,13 @@ export interface WriteScope {
   readonly catalog: Catalog;
   readonly tables: readonly StoredTable[];
   readonly kept: ReadonlySet<StoredTable>;
+  /** Tables that keep their given rows, each with the SQL condition that is true of any other row. */
+  readonly extended?: ReadonlyMap<StoredTable, string>;
+}
+
+/** The tables that a state may put rows in. */
+export function writtenTables({ tables, extended }: WriteScope): StoredTable[] {
+  return [...tables, ...(extended?.keys() ?? [])];
 }
 
 const TABLES_PER_QUERY = 200;

@@ -20,6 +20,7 @@ import { moveSequences } from './sequences';
 import { tableRowsOf, type TableRows } from './table-rows';
 import { attempt } from './transaction';
 import { fireDeferred, triggersOn } from './triggers';
+import { writtenTables } from './scope';
 
 export interface StateOptions {
   /** Runs the application's insert listeners and subscribers. Default: false. */
@@ -38,8 +39,8 @@ async function fillingOf(
   { listeners, verify = true }: StateOptions,
 ): Promise<Filling<Group>> {
   const mapping = await mappingOf(runner, suite);
-  const { catalog, tables } = mapping.scope;
-  const hasTriggers = triggersOn(catalog, tables).length > 0;
+  const { catalog } = mapping.scope;
+  const hasTriggers = triggersOn(catalog, writtenTables(mapping.scope)).length > 0;
   const from = verify ? undefined : remedies(suite).get(group.id);
   // Tests may use only some of the scenarios that the plan was solved for.
   const known = verify
@@ -96,7 +97,7 @@ async function writeGroup<Result>(
   const isFirstPastTriggers =
     options.verify === false &&
     !remedies(suite).has(group.id) &&
-    triggersOn(scope.catalog, scope.tables).length > 0;
+    triggersOn(scope.catalog, writtenTables(scope)).length > 0;
   const result = await (isFirstPastTriggers ? forTests() : once()).catch((error: unknown) =>
     Promise.reject(explainAccess(runner, scope, error)),
   );
@@ -142,13 +143,13 @@ export async function updateOwnState(
 ): Promise<void> {
   const mapping = await mappingOf(runner, suite);
   const { scope } = mapping;
-  if (triggersOn(scope.catalog, scope.tables).length === 0) return update();
+  if (triggersOn(scope.catalog, writtenTables(scope)).length === 0) return update();
   // This is a replacement that empties no table and watches them all. Whatever the state's tables hold is the tests'.
   const own = scope.tables.map(({ ledgerKey }) => [ledgerKey, []] as const);
   const testRun = { since: new Map([...since, ...own]), ongoing: true };
   await replaceOwnRows(
     runner,
-    { ...scope, tables: [] },
+    { ...scope, tables: [], extended: undefined },
     { reset, record: false, watchesAll: true, testRun },
     {
       tables: tableRowsOf(group.rows, mapping).map(({ target }) => target.stored),
@@ -165,7 +166,7 @@ export async function blamingTriggers<Result>(
 ): Promise<Result> {
   if (!suite) return proof();
   const { scope } = await mappingOf(runner, suite);
-  const fixed = triggersOn(scope.catalog, scope.tables).filter(({ toggle }) => !toggle);
+  const fixed = triggersOn(scope.catalog, writtenTables(scope)).filter(({ toggle }) => !toggle);
   return proof().catch((error: unknown) =>
     Promise.reject(explainAccess(runner, scope, withBlame(runner, error, fixed))),
   );

@@ -7,7 +7,7 @@ import {
   synchronizedEntities,
   synchronizeExcept,
 } from '../typeorm/schema-sync';
-import { digestsOf, readLedger, subtractDigests } from './ledger';
+import { digestsOf, readLedger, subtractDigests } from '../read/ledger';
 import { typeormTables } from './mapping';
 import { replaceOwnRows } from './ownership';
 import { notePreparation, Refusal } from './refusal';

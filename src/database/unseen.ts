@@ -5,7 +5,7 @@ import { runScript } from '../dialects/script';
 import type { TableActivity } from '../dialects/storage';
 import { affectedRows, aroundQueries } from '../typeorm/queries';
 import { deleteOrder, emptiedBy, isCycle, removeChosenRows, type Removal } from './clear';
-import { isLedger } from './ledger';
+import { isLedger } from '../read/ledger';
 import type { Damage } from './refusal';
 import { referrersOf, type WriteScope } from './scope';
 import { attempt } from './transaction';

@@ -3,7 +3,7 @@ import { casesByName, type Case, type Guard, type Search, type Step } from '../m
 import { demandsOf } from '../model/demands';
 import { evaluatorOf } from '../model/evaluate/expression';
 import { countIsRight, demandHolds } from '../model/evaluate/steps';
-import { nodes, typeOf } from '../model/expression';
+import { nodes, typeOf, type ColumnRef } from '../model/expression';
 import type { Group, PlacedCase } from '../model/plan';
 import { InputError, type Problem } from '../model/problem';
 import type { Reading } from '../model/reading';
@@ -85,14 +85,15 @@ async function guardFailure(guard: Guard, context: CaseContext): Promise<StepFai
   return count === 1 ? undefined : { what, sql };
 }
 
-/** The search for a found row with the fields that later steps were solved for, where SQL can compare them. */
+/** The search for a found row with its set values and the fields that later steps were solved for, where SQL can compare them. */
 function foundRowOf(search: Search, { model }: Suite): Step | undefined {
-  const captures = search.captures?.filter(({ column }) => {
+  const isComparable = ({ column }: { column: ColumnRef }): boolean => {
     const table = search.query.from.find(({ alias }) => alias === column.alias)?.table ?? '';
     const { domain } = columnOf(tableOf(model.schema, table), column.column);
     return domain.kind !== 'opaque' && !(domain.kind === 'number' && domain.approximate);
-  });
-  return demandsOf({ ...search, captures, text: `the row found by ${search.text}` }, undefined)[1];
+  };
+  const [captures, set] = [search.captures?.filter(isComparable), search.set?.filter(isComparable)];
+  return demandsOf({ ...search, captures, set, text: `the row found by ${search.text}` }, undefined)[1];
 }
 
 async function stepFailure(step: Step, context: CaseContext): Promise<StepFailure | undefined> {

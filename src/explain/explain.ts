@@ -1,4 +1,5 @@
-import type { Case, Model } from '../model/case';
+import { stripVTControlCharacters } from 'node:util';
+import { casesByName, type Case, type Model } from '../model/case';
 import { withoutConditionalValidators } from '../model/conditional';
 import { groupFault } from '../model/evaluate/group';
 import { countRows, type Group, type Plan, type Strategy, type Unsolved } from '../model/plan';
@@ -9,6 +10,7 @@ import { entryAt, quoted, section, spaced, styled } from './text/layout';
 import { sharingLines } from './text/sharing';
 import { solvedLines } from './text/solved';
 import { impossibleLines, undecidedLines, unsupportedLines } from './text/unsolved';
+import { conflictClaim, conflictLines } from './text/conflict';
 
 export interface ExplainOptions extends SessionOptions {
   /** That of the plan. */
@@ -101,4 +103,28 @@ export async function* explain(
     section('To reproduce its state', [options.command]),
   ]);
   if (home !== plan.groups[0]) yield ['', ...(await whyLater(each, home, plan, model, options))];
+}
+
+/** For each infeasible case, the conditions and rules that conflict, as plain text. The time limit may leave some out. */
+export async function conflictTexts(
+  { unsolved }: Plan,
+  model: Model,
+  options: SessionOptions,
+): Promise<Map<string, string>> {
+  const cases = unsolved.flatMap(
+    ({ name, reason }) => (reason === 'infeasible' && casesByName(model).get(name)) || [],
+  );
+  const texts = new Map<string, string>();
+  if (cases.length === 0) return texts;
+  const { findConflict } = require('./conflict') as typeof import('./conflict');
+  const oracle = new (require('./oracle') as typeof import('./oracle')).Oracle(model, options);
+  for (const each of cases) {
+    const found = oracle.cutShort ? undefined : await findConflict([each], oracle);
+    if (typeof found !== 'object') continue;
+    texts.set(
+      each.name,
+      stripVTControlCharacters([conflictClaim(found), ...conflictLines(found, model)].join('\n')),
+    );
+  }
+  return texts;
 }

@@ -1,4 +1,4 @@
-import type { Field, Plain } from './domain';
+import type { Field, Plain, Value } from './domain';
 import type { ColumnRef, Comparison, Expr } from './expression';
 import { memo } from './memo';
 import type { Place, Problem } from './problem';
@@ -29,6 +29,14 @@ export interface Guard extends Origin {
   readonly condition: Expr;
 }
 
+/** A value that a scenario gives a row with `set`. */
+export interface SetValue {
+  readonly column: ColumnRef;
+  readonly value: Value;
+  /** It differs from run to run, as a salted hash does, so whatever a stored plan holds is right too. */
+  readonly varies?: boolean;
+}
+
 export interface Search extends Origin {
   readonly kind: 'search';
   readonly query: Query;
@@ -36,6 +44,10 @@ export interface Search extends Origin {
   readonly count: { readonly op: Comparison; readonly value: Expr };
   /** One of the hits has these inputs' values in these columns. This is how a found row feeds later steps. */
   readonly captures?: readonly { readonly input: string; readonly column: ColumnRef }[];
+  /** The hits that the count requires hold these values. Any other hit need not. */
+  readonly set?: readonly SetValue[];
+  /** Whether a scenario finds a row by it, or counts rows. Absent in a model file, and for a step that we added. */
+  readonly purpose?: 'find' | 'count';
 }
 
 export type Step = Guard | Search;
@@ -46,6 +58,8 @@ export interface Case {
   readonly steps: readonly Step[];
   /** For a path through a flow: the flow, and a label for each branch taken. */
   readonly path?: { readonly flow: string; readonly branches: readonly string[] };
+  /** What its method returns on this path, as it would be typed. */
+  readonly outcome?: string;
   /** Its inputs and steps as the first release typed them. Plans from that release hold digests of these. */
   readonly asFirstRead?: () => Pick<Case, 'inputs' | 'steps'> | undefined;
   /** Why the case cannot be solved as written. Its steps are then incomplete. */

@@ -16,10 +16,10 @@ export const OPPOSITES: Readonly<Record<Comparison, Comparison>> = {
   '>=': '<',
 };
 
-/** `/` is exact unless it has a `precision`. `div` and `%` truncate toward zero. A zero divisor gives NULL. */
 /** The comparison that says the same once its sides are swapped. */
 export const MIRRORED = { '=': '=', '!=': '!=', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
 
+/** `/` is exact unless it has a `precision`. `div` and `%` truncate toward zero. A zero divisor gives NULL. */
 export type Operator = '+' | '-' | '*' | '/' | 'div' | '%';
 
 export interface Constant {

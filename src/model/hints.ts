@@ -1,9 +1,22 @@
 import type { Field } from './domain';
 
+/** A property's type as its source gives it. TypeScript records little of that, and none with no decorator. */
+export interface Annotation {
+  /** The constructor of its values, such as `String`. For a list, of its items. */
+  readonly type?: unknown;
+  /** The values of an enum or of a union of literals. */
+  readonly members?: readonly (string | number)[];
+  /** For an object type, the properties that it requires. */
+  readonly properties?: ReadonlyMap<string, Annotation>;
+  readonly list?: boolean;
+}
+
 /** What an entity or an input class says of a field besides the values that it may hold. */
 export interface Hints {
   /** What the database or TypeORM uses the column for. */
   readonly role?: 'increment' | 'created' | 'updated' | 'deleted';
+  /** The property's type. It reads the entity's source, so ask only when a value has to be invented. */
+  readonly annotation?: () => Annotation | undefined;
   /** For a field with validators that apply only in some groups or under a condition. */
   readonly conditional?: {
     /** The field without them. */

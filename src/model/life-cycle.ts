@@ -18,7 +18,8 @@ const NAMES = [
   ['deleted', named('deleted?|deletion|removed')],
 ] as const;
 
-function roleOf(column: Column): Hints['role'] {
+/** What the column is for, by its decorator or else by its name. */
+export function roleOf(column: Column): Hints['role'] {
   const letters = column.name.toLowerCase().replaceAll('_', '');
   return hintsOf(column).role ?? NAMES.find(([, pattern]) => pattern.test(letters))?.[0];
 }
@@ -29,3 +30,13 @@ export const lifeCycleOf: (table: Table) => LifeCycle | null = memo((table) => {
   const later = times.filter((column) => ['updated', 'deleted'].includes(roleOf(column) ?? ''));
   return created && later.length > 0 ? { created, later } : null;
 });
+
+/**
+ * Whether the database stamps the column with the time at which a row is created or updated. It would give all of a
+ * state's rows the same time, so plans hold these, relative to the clock.
+ */
+export function isStamped(column: Column): boolean {
+  const { default: preset, domain, derived, generate } = column;
+  const isAutomatic = preset === 'computed' && domain.kind === 'timestamp' && !derived && !generate;
+  return isAutomatic && ['created', 'updated'].includes(roleOf(column) ?? '');
+}

@@ -62,6 +62,8 @@ export interface Plan {
   /** A limit on real time ended part of the search, so another run may give another plan. */
   readonly cutShort: boolean;
   readonly boundaries?: Boundaries;
+  /** Each case's share of `boundaries.met`, if it has any. */
+  readonly targetsMet?: ReadonlyMap<string, number>;
   /** Only from the shared strategy. */
   readonly basis?: Basis;
 }

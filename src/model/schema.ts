@@ -1,4 +1,4 @@
-import type { Field, Plain, Rule } from './domain';
+import type { Field, Plain, Rule, Value } from './domain';
 import type { Expr } from './expression';
 import type { Place } from './problem';
 
@@ -17,8 +17,14 @@ export interface Column extends Field {
    * entity's property may hold, and the column's value for it. Choose such a column's values this way.
    */
   readonly transformed?: { readonly field: Field; readonly store: (value: Plain) => Plain };
-  /** The user's own source of values for this column. `faker` is seeded for the cell. */
-  readonly generate?: (context: { readonly faker: unknown; readonly index: number }) => Plain;
+  /** The user's own source of values for this column. `faker` is seeded for the cell. `row` is absent while planning. */
+  readonly generate?: (context: {
+    readonly faker: unknown;
+    readonly index: number;
+    readonly row?: ReadonlyMap<string, Value>;
+  }) => Plain;
+  /** Whether the generator has looked at the rest of its row so far. */
+  readonly readsRow?: () => boolean;
   /** The source text of the user's generator; it stands for `generate` in fingerprints. */
   readonly generatorSource?: string;
 }
@@ -84,6 +90,8 @@ export interface Table {
   readonly checks: readonly Check[];
   /** The rows of a kept table. They are in every state, and in no plan. */
   readonly kept?: readonly PlainRow[];
+  /** The rows that an extended table starts with. They are in every state and in no plan, and cases may add more. */
+  readonly given?: readonly PlainRow[];
   readonly assumed?: Assumptions;
   /** The database may reject rows that meet all of the above. */
   readonly hasUnmodelledRules?: boolean;

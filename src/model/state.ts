@@ -1,7 +1,8 @@
 import type { Field, Plain, Value } from './domain';
 import { fromPlain } from './plain';
 import type { PlainRows } from './plan';
-import type { Schema, Table } from './schema';
+import { memo } from './memo';
+import type { PlainRow, Schema, Table } from './schema';
 
 /** A column that is left out reads as NULL. */
 export type Row = ReadonlyMap<string, Value>;
@@ -36,18 +37,28 @@ export function readValues(
   return values;
 }
 
-const keptRows = new WeakMap<Table, readonly Row[]>();
+const existingRows = new WeakSet<Row>();
 
-/** The kept rows, and nothing else. */
+const existingIn = memo(({ kept, given, columns }: Table): readonly Row[] => {
+  const rows = (kept ?? given ?? []).map((row) => readValues(row, columns.values(), 0n));
+  for (const row of rows) existingRows.add(row);
+  return rows;
+});
+
+/** Whether the row is the database's own, in a kept or an extended table. No plan holds it, and nothing changes it. */
+export function isExisting(row: Row): boolean {
+  return existingRows.has(row);
+}
+
+/** The rows that kept and extended tables have already, and nothing else. */
 export function emptyState(schema: Schema): Map<string, readonly Row[]> {
-  const state = new Map<string, readonly Row[]>();
-  for (const table of schema.values()) {
-    if (!table.kept) continue;
-    const rows = keptRows.get(table) ?? table.kept.map((row) => readValues(row, table.columns.values(), 0n));
-    keptRows.set(table, rows);
-    state.set(table.name, rows);
-  }
-  return state;
+  const tables = [...schema.values()].filter(({ kept, given }) => kept ?? given);
+  return new Map(tables.map((table) => [table.name, existingIn(table)]));
+}
+
+/** A table's rows in the order of `readState`: the planned ones, and then those that it has already. */
+export function plainRowsOf({ name, kept, given }: Table, planned: PlainRows): readonly PlainRow[] {
+  return kept ?? [...(planned[name] ?? []), ...(given ?? [])];
 }
 
 /** Throws `MistypedValue`, also for a table or a column that the schema lacks. */
@@ -62,7 +73,7 @@ export function readState(rows: PlainRows, schema: Schema, now: bigint): State {
       if (unknown !== undefined) throw new MistypedValue(`${name} has no column ${unknown}`);
       return values;
     });
-    state.set(name, read);
+    state.set(name, table.given ? [...read, ...rowsOf(state, name)] : read);
   }
   return state;
 }

@@ -7,6 +7,7 @@ import { nodes, type Expr } from '../model/expression';
 import { clockOf, relativeTime, toPlain } from '../model/plain';
 import { timeOf } from '../model/reading';
 import { tableOf } from '../model/schema';
+import { isStamped } from '../model/life-cycle';
 
 /** The times that a field is compared with, directly or through other fields. */
 interface ComparedTimes {
@@ -22,7 +23,7 @@ function distance(value: bigint, marks: readonly bigint[]): number {
   return Math.min(...marks.map((mark) => Math.abs(Number(value - mark))));
 }
 
-/** The columns and inputs that the conditions of some cases tie to the clock. */
+/** The columns and inputs that the conditions of some cases tie to the clock, and the times that are stamped. */
 export class ClockBound {
   readonly fields = new Map<Field, ComparedTimes>();
 
@@ -36,6 +37,10 @@ export class ClockBound {
       inputs,
       steps: steps.flatMap((step) => demandsOf(step, setting.dialect)),
     }));
+    for (const name of tables)
+      for (const column of tableOf(schema, name).columns.values())
+        if (isStamped(column) && !context.solvedColumns(name).has(column.name))
+          this.fields.set(column, { moving: [setting.now], fixed: [] });
     const checks = tables.flatMap((name) => tableOf(schema, name).checks.map(({ condition }) => condition));
     if (![...parts.flatMap(({ steps }) => steps.flatMap(expressionsOf)), ...checks].some(readsClock)) return;
     const open = new Map(tables.map((name) => [name, { slots: 1 }]));

@@ -4,7 +4,7 @@ import type { Field, Plain, Value } from '../model/domain';
 import { caseFault } from '../model/evaluate/steps';
 import type { Group } from '../model/plan';
 import { tableOf, type Column } from '../model/schema';
-import type { Row } from '../model/state';
+import { emptyState, isExisting, type Row } from '../model/state';
 import type { Values } from '../values/values';
 import { ClockBound } from './clock-bound';
 import type { PartialGroup } from './placement';
@@ -30,12 +30,13 @@ export function finish(
     context,
   );
   const kept = placed.filter((each) => each.settled);
+  const given = [...emptyState(schema)].flatMap(([name, rows]) => (tableOf(schema, name).kept ? [] : rows));
   const fixedInputs = kept.flatMap((each) => each.case.inputs);
   const { state, cases } = values.complete(
     {
       state: partial.state,
       cases: placed,
-      settled: new Set([...settled, ...kept.map(({ inputs }) => inputs)]),
+      settled: new Set([...settled, ...given, ...kept.map(({ inputs }) => inputs)]),
     },
     model,
     setting,
@@ -57,8 +58,12 @@ export function finish(
       }),
     );
   const tables = [...state]
-    .map(([name, rows]) => ({ name, rows, table: tableOf(schema, name) }))
-    .filter(({ rows, table }) => rows.length > 0 && !table.kept)
+    .map(([name, rows]) => ({
+      name,
+      rows: rows.filter((row) => !isExisting(row)),
+      table: tableOf(schema, name),
+    }))
+    .filter(({ rows }) => rows.length > 0)
     .sort(byName)
     .map(({ name, rows, table }) => [
       name,

@@ -56,11 +56,16 @@ export class GoalFactory {
   distinct(cases: readonly Case[]): Goal[] {
     const goals = new Map<string, Goal & { cases: Case[] }>();
     for (const each of cases.toSorted((a, b) => byKey({ key: a.name }, { key: b.name }))) {
-      const goal = this.of(demandsOfAll(each.steps, this.dialect), each.inputs);
+      const goal = this.ofCase(each);
       entry(goals, goal.key, () => ({ ...goal, cases: [] })).cases.push(each);
     }
     return [...goals.values()].sort(byKey);
   }
+
+  /** The goal of a case's steps, which lists no case yet. */
+  readonly ofCase: (each: Case) => Goal = memo(({ steps, inputs }) =>
+    this.of(demandsOfAll(steps, this.dialect), inputs),
+  );
 
   /** A goal that belongs to no case. */
   of(steps: readonly Step[], inputs: readonly Input[]): Goal {

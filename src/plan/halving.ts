@@ -38,7 +38,7 @@ function uncovered(goal: Goal, { context }: PlannerContext): string | undefined 
   const searches = searchesOf(goal.parts.flatMap(({ steps }) => steps));
   if (searches.some(({ query }) => query.from.length > 1)) return 'joins';
   if (searches.some((search) => !wantedCount(search))) return 'a count that depends on an input';
-  if (goal.tables.some((table) => context.schema.get(table)?.kept)) return 'searches of kept tables';
+  if (goal.tables.some((table) => emptyState(context.schema).has(table))) return 'searches of kept tables';
   return searches.some((search) => rowsToHit(search) > MOST_ROWS) ? `counts above ${MOST_ROWS}` : undefined;
 }
 

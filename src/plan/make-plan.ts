@@ -22,10 +22,20 @@ export interface SolveOptions extends SessionOptions {
   readonly previous?: Plan;
   /** The cases that are new or changed since `previous`, if nothing else is. */
   readonly edited?: ReadonlySet<string>;
+  /** The cases that are new or changed since `previous`, whatever else is. Default: any may be. */
+  readonly changed?: ReadonlySet<string>;
   readonly boundary?: boolean;
+  /** False lets a scenario's rows carry other cases' values. Default: true. */
+  readonly ownRows?: boolean;
 }
 
 export type Solve = (model: Model, options: SolveOptions) => Promise<Plan>;
+
+/** Starts the clock for a solve of several stages. The function gives a stage its share of the time that is left. */
+export function timeLimits({ timeLimit }: SolveOptions): (share?: number) => number | undefined {
+  const began = performance.now();
+  return (share = 1) => timeLimit && Math.max(1, (timeLimit - (performance.now() - began)) * share);
+}
 
 function runStrategy(
   model: Model,
@@ -98,14 +108,13 @@ function solveWhole(model: Model, options: SolveOptions, within?: ReadonlySet<st
 
 /** A plan for the model as it is given, with no regard to assumptions or to `boundary`. */
 export async function makePlan(model: Model, options: SolveOptions): Promise<Plan> {
-  const { previous, edited, timeLimit, now = BigInt(Date.now()) } = options;
+  const { previous, edited, now = BigInt(Date.now()) } = options;
   if (!previous || !edited) return solveWhole(model, options);
-  const began = performance.now();
+  const timeLeft = timeLimits(options);
   const plan = await solveEdit(model, previous, edited, now, (cases, part, tables) =>
     solveWhole({ ...model, cases }, { ...options, previous: part }, tables),
   );
   // One more state may mean a higher bound, which takes all the cases to prove.
   if (plan && (plan.cutShort || plan.groups.length <= previous.groups.length)) return plan;
-  const left = timeLimit && Math.max(1, timeLimit - (performance.now() - began));
-  return solveWhole(model, { ...options, previous: plan ?? previous, timeLimit: left });
+  return solveWhole(model, { ...options, previous: plan ?? previous, timeLimit: timeLeft() });
 }

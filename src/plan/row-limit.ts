@@ -5,13 +5,16 @@ import { InputError, type Problem } from '../model/problem';
 import { countRange } from './counts';
 import type { Facts, NeedFact } from './facts/facts';
 import type { Goal } from './goals';
+import { tableOf, type Table } from '../model/schema';
+
+const hasRows = ({ kept, given }: Table): boolean => (kept ?? given) !== undefined;
 
 /** No state for the goal has fewer rows: needs that no row can meet together add up. */
 export function leastRows(goal: Goal, facts: Facts): number {
   const needs = facts
     .of(goal)
     .filter((fact) => fact.kind === 'need')
-    .filter(({ table }) => !facts.context.schema.get(table)?.kept)
+    .filter(({ table }) => !hasRows(tableOf(facts.context.schema, table)))
     .sort((a, b) => b.least - a.least);
   let rows = 0;
   for (const own of groupBy(needs, ({ table }) => table).values()) {

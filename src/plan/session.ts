@@ -9,6 +9,7 @@ import { ClockBound } from './clock-bound';
 import { solvedColumns } from './columns';
 import { GoalFactory, type Goal } from './goals';
 import { PlannerContext } from './planner-context';
+import type { Setting } from '../model/reading';
 
 export interface SessionOptions extends PoolOptions {
   /** For filled-in values. Default: 0. */
@@ -35,23 +36,27 @@ export interface Session {
  */
 const ALLOWANCE = { base: 1800, perGoal: 10 };
 
+/** Solving at noon, whatever the hour, gives the same relative times on any day. */
+export function settingFor({ dialect }: Model, { now = BigInt(Date.now()) }: SessionOptions): Setting {
+  return { now: floorTo(now, DAY) + 12n * HOUR, dialect };
+}
+
 /** Sets up the solver for some cases, and shuts it down when `work` ends. */
 export async function withSession<Result>(
-  { schema, cases, dialect }: Model,
+  model: Model,
   options: SessionOptions,
   work: (session: Session) => Promise<Result>,
 ): Promise<Result> {
+  const { schema, cases, dialect } = model;
   const pool = await Pool.open(options);
   try {
     const values = createValues(options);
     const goalFactory = new GoalFactory(dialect);
     const supported = cases.filter((each) => !each.unsupported);
     const goals = goalFactory.distinct(supported);
-    // Solving at noon, whatever the hour, gives the same relative times on any day.
-    const now = floorTo(options.now ?? BigInt(Date.now()), DAY) + 12n * HOUR;
     const context: ProblemContext = {
       schema,
-      setting: { now, dialect },
+      setting: settingFor(model, options),
       solvedColumns: solvedColumns(schema, new Set(goals.flatMap(({ parts }) => parts))),
       suggest: values.suggest,
     };

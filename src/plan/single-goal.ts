@@ -24,7 +24,7 @@ export interface SingleGoalState {
 const EFFORT = 20_000;
 
 export const OUT_OF_TIME: Failure = { reason: 'timeout', detail: 'the time limit was reached' };
-const NOT_FOUND: Failure = {
+export const NOT_FOUND: Failure = {
   reason: 'timeout',
   detail: 'the search found neither a state nor a proof that there is none',
 };
@@ -130,17 +130,15 @@ function constructAlone(goal: Goal, planner: PlannerContext): State | undefined 
 }
 
 /** `NOT_FOUND` if it takes the solver. */
-function outcomeWithoutSolver(goal: Goal, planner: PlannerContext): SingleGoalState | Failure {
+export function outcomeWithoutSolver(goal: Goal, planner: PlannerContext): SingleGoalState | Failure {
   const state = planner.constructs ? constructAlone(goal, planner) : undefined;
   return state ? { state, bounds: SEARCH_BOUNDS[0] } : (presolveFailure(goal, planner) ?? NOT_FOUND);
 }
 
-/** The goals for which a short search finds a state. Nothing is proved of the others. */
+/** The goals for which a short search by the solver finds a state. Nothing is proved of the others. */
 export async function easyGoals(goals: readonly Goal[], planner: PlannerContext): Promise<Set<Goal>> {
-  const outcomes = new Map(goals.map((goal) => [goal, outcomeWithoutSolver(goal, planner)]));
-  const open = goals.filter((goal) => outcomes.get(goal) === NOT_FOUND);
-  const solved = await solveWithin(open, SEARCH_BOUNDS[0], EFFORT / 5, planner);
-  return new Set([...outcomes, ...solved].flatMap(([goal, outcome]) => ('state' in outcome ? [goal] : [])));
+  const solved = await solveWithin(goals, SEARCH_BOUNDS[0], EFFORT / 5, planner);
+  return new Set([...solved].flatMap(([goal, outcome]) => ('state' in outcome ? [goal] : [])));
 }
 
 /** Gives each goal a state of its own, within wider bounds each time, or says why it has none. */

@@ -22,6 +22,10 @@ export interface Config extends EntityOptions {
   readonly locale?: string;
   /** Puts counts and values on the edges of their conditions, and adds near misses. Default: false. */
   readonly boundary?: boolean;
+  /** False lets a case's rows carry other cases' values, for the fewest rows. Default: true. */
+  readonly ownRows?: boolean;
+  /** A file of environment variables to load before the data source. Those that are set already win. */
+  readonly envPath?: string;
   /** Runs entity listeners and subscribers when rows are written. Default: false. */
   readonly listeners?: boolean;
   /** `false` ignores class-validator on entities and inputs, and `{ IsUnique: false }` one validator. Default: true. */
@@ -42,11 +46,14 @@ const shape = {
   seed: z.int().nonnegative(),
   locale: text,
   boundary: z.boolean(),
+  ownRows: z.boolean(),
+  envPath: text,
   listeners: z.boolean(),
   validators: switchesSchema,
   timeLimit: z.number().positive(),
   jobs: z.int().positive(),
   keep: z.array(text),
+  extend: z.array(text),
   // The entity reader knows the columns, and checks what is said of each.
   columns: z.record(z.string(), z.looseObject({})),
 } satisfies Record<keyof Config, z.ZodType>;

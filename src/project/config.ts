@@ -4,6 +4,7 @@ import { InputError } from '../model/problem';
 import { checkConfig, type Config } from './config-schema';
 import { isJson, isTypeScript, readText, shortPath } from './files';
 import { loadFailure } from './load-failure';
+import type { EntityOptions } from '../read/entities';
 
 export const CONFIG_NAMES = ['cjs', 'js', 'mjs', 'ts', 'cts', 'mts', 'json'].map(
   (extension) => `typeorm-scenarios.config.${extension}`,
@@ -21,7 +22,7 @@ export interface ProjectConfig extends Omit<Config, 'dataSource' | 'scenarios' |
 }
 
 /** Takes an extension in any case, as Windows and macOS do, so that a project means the same everywhere. */
-function configFilesHere(): string[] {
+export function configFilesHere(): string[] {
   const exact = CONFIG_NAMES.filter((name) => existsSync(name));
   if (exact.length > 0) return exact;
   return readdirSync('.').filter((name) => CONFIG_NAMES.includes(name.toLowerCase()));
@@ -66,5 +67,11 @@ export function loadConfig(path: string | undefined = findConfigFile()): Project
     dataSource: resolve(root, config.dataSource ?? 'ormconfig.ts'),
     scenarios: [config.scenarios ?? 'seeds/**/*.scenario.ts'].flat(),
     plan: resolve(root, config.plan ?? 'seeds/plan.json'),
+    ...(config.envPath !== undefined && { envPath: resolve(root, config.envPath) }),
   };
+}
+
+/** The options that say how entities are read. */
+export function entityOptionsOf({ columns, keep, extend }: Config): EntityOptions {
+  return { columns, keep, extend };
 }

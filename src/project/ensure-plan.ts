@@ -5,8 +5,9 @@ import { withProofsRenewed } from './old-proofs';
 import { readPlanFile, writePlanFile, type StoredPlan } from './plan-file';
 import type { Project } from './project';
 import { chooseSettings, type PlanSettings } from './settings';
-import { absentCases, editedCases, isReusable, planFor, staleReasons, toStore } from './up-to-date';
+import { absentCases, planFor, staleReasons, startingPoint, toStore } from './up-to-date';
 import { snapshotFile } from './write-file';
+import { fromRoot } from './inline-cases';
 
 /** What a command line says about solving. */
 export interface SolverFlags extends Partial<PlanSettings> {
@@ -35,15 +36,12 @@ export function solveProject(
     jobs = config.jobs,
     timeLimit: seconds = config.timeLimit,
   } = flags;
-  const previous = old && isReusable(old, model, settings) ? old.plan : undefined;
-  const edited = old && editedCases(old, model);
   const timeLimit =
     seconds === undefined ? undefined : Math.max(1, Math.round((seconds - process.uptime()) * 1000));
   return withProgress('Solving cases', model.cases.length, (onProgress) =>
     solve(model, {
       ...settings,
-      previous,
-      edited,
+      ...startingPoint(old, model, settings),
       jobs,
       timeLimit,
       construct,
@@ -57,13 +55,16 @@ export function solveProject(
 
 /** Writes the plan, and names the cases that the old one had and this one lacks. */
 export function savePlan(
-  { model, config }: Project,
+  { model, config, inline }: Project,
   plan: Plan,
   settings: PlanSettings,
   old?: StoredPlan,
   { fresh = false } = {},
 ): void {
-  writePlanFile(config.plan, toStore(plan, model, settings, fresh ? undefined : old));
+  writePlanFile(config.plan, {
+    ...toStore(plan, model, settings, fresh ? undefined : old),
+    inline: fromRoot(config, inline),
+  });
   const removed = old ? absentCases(old, model) : [];
   if (removed.length > 0)
     say(`Removed ${counted(removed.length, 'case')} from the plan: ${abridged(removed)}.`);

@@ -39,14 +39,14 @@ export interface Fingerprint {
  * same whether it is certain or assumed, which may depend on whether the database has its tables yet.
  */
 function tableInFull(table: Table): string {
-  const { name, columns, primaryKey, uniques, foreignKeys, checks, kept } = withAssumptions(table);
+  const { name, columns, primaryKey, uniques, foreignKeys, checks, kept, given } = withAssumptions(table);
   const isLasting = ({ incidental }: Check | Unique): boolean => !incidental;
   const rules = [uniques.filter(isLasting), foreignKeys, checks.filter(isLasting)];
   const parts = [
     asSet(Array.from(columns.values(), recordColumn)),
     ...rules.map((some) => asSet(some.map(recordRule))),
   ];
-  return digest(canonical([name, primaryKey, parts, kept?.length]));
+  return digest(canonical([name, primaryKey, parts, (kept ?? given)?.length]));
 }
 
 /** The table as the first release read it, with what model files have added. Undefined if it left the table out. */

@@ -10,6 +10,7 @@ import { formatOf, shortPath } from './files';
 import { loadFailure } from './load-failure';
 import { applyQueryLog } from './query-log';
 import { hookImport, hookRequire } from './typescript/hooks';
+import { blamingUnsetVariables } from './environment';
 
 function refusal(file: string, cause: string, fix: string): InputError {
   return new InputError([{ place: { file: shortPath(file) }, cause, fix }]);
@@ -80,7 +81,9 @@ export async function loadModules(
     if (!(error instanceof InputError)) throw error;
     failures.push(error);
   };
-  const dataSource = (await loadDataSource(dataSourceFile, access).catch(collect))?.value;
+  const dataSource = (
+    await blamingUnsetVariables(dataSourceFile, () => loadDataSource(dataSourceFile, access)).catch(collect)
+  )?.value;
   const scenarios: ScenarioClass[] = [];
   for (const file of scenarioFiles) scenarios.push(...((await loadScenarios(file).catch(collect)) ?? []));
   if (dataSource && failures.length === 0) return { dataSource, scenarios: [...new Set(scenarios)] };

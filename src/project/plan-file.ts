@@ -3,6 +3,7 @@ import { InputError } from '../model/problem';
 import { readText, shortPath } from './files';
 import { FORMAT, fromDocument, planDocument, toText, VERSION, type StoredPlan } from './plan-format';
 import { replaceFile } from './write-file';
+import { withoutConflicts, withoutRepeats } from './plan-merge';
 
 export type { StoredPlan };
 
@@ -33,7 +34,7 @@ function identifyRemains(text: string): [isPlan: boolean, version: number] {
   return [isCutInFirstLine || (header.startsWith('{') && header.includes(format)), Math.max(0, ...versions)];
 }
 
-function parse(text: string, file: string): unknown {
+function parse(text: string, file: string): { document: unknown; damage?: string } {
   let document: unknown;
   try {
     document = JSON.parse(text);
@@ -44,28 +45,16 @@ function parse(text: string, file: string): unknown {
       const cause = `The plan is damaged: ${(error as Error).message}`;
       throw new DamagedPlan([{ place: { file }, cause, fix: START_AGAIN }]);
     }
+    const saved = withoutConflicts(text);
+    if (saved) return { document: saved, damage: 'it has merge conflicts' };
     const place = { file, line: text.slice(0, conflict).split('\n').length };
-    const fix =
-      'Keep either side whole (`git checkout --ours` on the file), then run `typeorm-scenarios solve`.';
-    throw new DamagedPlan([{ place, cause: 'The plan has merge conflicts.', fix }]);
+    throw new DamagedPlan([
+      { place, cause: 'The plan has merge conflicts, and neither side is whole.', fix: START_AGAIN },
+    ]);
   }
   const { format, version } = Object(document) as { format?: unknown; version?: unknown };
   refuseOtherFiles(file, format === FORMAT, Number(version));
-  return document;
-}
-
-function repeated<Item>(items: readonly Item[]): Item | undefined {
-  const seen = new Set<Item>();
-  return items.find((item) => seen.size === seen.add(item).size);
-}
-
-/** A merge that git makes without conflicts can still list a case or a group twice. */
-function repetition({ plan }: StoredPlan): string | undefined {
-  const id = repeated(plan.groups.map((group) => group.id));
-  if (id !== undefined) return `group ${id}`;
-  const cases = [...plan.groups.flatMap((group) => group.cases), ...plan.unsolved];
-  const name = repeated(cases.map((each) => each.name));
-  return name === undefined ? undefined : `the case ${JSON.stringify(name)}`;
+  return { document };
 }
 
 /** Undefined if there is no such file. Throws `InputError` for a file that cannot be read as a plan. */
@@ -74,16 +63,16 @@ export function readPlanFile(path: string): StoredPlan | undefined {
   const file = shortPath(path);
   if (statSync(path).isDirectory())
     throw new InputError([{ cause: `The plan's path, ${file}, is a folder.`, fix: 'Name a file in it.' }]);
-  const { data, error } = planDocument.safeParse(parse(readText(path), file));
+  const parsed = parse(readText(path), file);
+  const { data, error } = planDocument.safeParse(parsed.document);
   if (error) {
     const [issue] = error.issues;
     const place = { file, path: issue?.path.join('.') };
     throw new DamagedPlan([{ place, cause: `The plan is damaged: ${issue?.message}`, fix: START_AGAIN }]);
   }
-  const stored = fromDocument(data);
-  const twice = repetition(stored);
-  if (twice === undefined) return stored;
-  throw new DamagedPlan([{ place: { file }, cause: `The plan holds ${twice} twice.`, fix: START_AGAIN }]);
+  const { document, repeated } = withoutRepeats(data);
+  const damage = parsed.damage ?? (repeated && `it holds ${repeated} twice`);
+  return { ...fromDocument(document), ...(damage !== undefined && { damage }) };
 }
 
 /** Replaces the file in one step: a reader, or a crash, sees the old plan or the new one. */

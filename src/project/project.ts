@@ -4,9 +4,12 @@ import type { AccessMode } from '../database/connect';
 import type { Model } from '../model/case';
 import { InputError } from '../model/problem';
 import type { Suite } from '../read/suite';
-import { loadConfig, type ProjectConfig } from './config';
+import { entityOptionsOf, loadConfig, type ProjectConfig } from './config';
 import { shortPath } from './files';
 import { configuredFiles, isModelFile, sourceFiles } from './sources';
+import type { InlineCase } from '../read/scenarios/inline';
+import { blamingUnsetVariables, loadEnvFile, loadEnvOf } from './environment';
+import { inlineCasesOf } from './inline-cases';
 
 /** What a command line says about where the project is. */
 export interface ProjectFlags {
@@ -14,6 +17,7 @@ export interface ProjectFlags {
   readonly dataSource?: string;
   readonly config?: string;
   readonly plan?: string;
+  readonly envPath?: string;
 }
 
 export interface Project {
@@ -27,6 +31,8 @@ export interface Project {
    * on the command line, or they leave out `some` of the files that the project's own plan is for.
    */
   readonly coverage: 'all' | 'named' | 'some';
+  /** The recordings of inline cases that the plan is to keep. */
+  readonly inline: readonly InlineCase[];
   close(): Promise<void>;
 }
 
@@ -35,6 +41,8 @@ export interface OpenOptions {
   readonly database?: AccessMode;
   /** If the files are among the project's own and it has a plan, reads the others too. */
   readonly wholePlan?: boolean;
+  /** The command leaves the plan alone, so files that are named are all that it is about. */
+  readonly withoutPlan?: boolean;
 }
 
 function chooseFiles(
@@ -42,8 +50,9 @@ function chooseFiles(
   config: ProjectConfig,
   isOwnPlan: boolean,
   { wholePlan }: OpenOptions,
+  hasInlineCases: boolean,
 ): { files: string[]; coverage: Project['coverage'] } {
-  const files = sourceFiles(given, config);
+  const files = given.length === 0 && hasInlineCases ? configuredFiles(config) : sourceFiles(given, config);
   if (given.length === 0) return { files, coverage: 'all' };
   const own = isOwnPlan && existsSync(config.plan) ? configuredFiles(config) : [];
   const [named, configured] = [new Set(files), new Set(own)];
@@ -56,6 +65,7 @@ async function openSuite(
   files: readonly string[],
   config: ProjectConfig,
   access: AccessMode,
+  inline: readonly InlineCase[],
 ): Promise<Pick<Project, 'model' | 'suite' | 'close'>> {
   const { loadModules } = require('./modules') as typeof import('./modules');
   const { connectOnce } = require('./connections') as typeof import('./connections');
@@ -63,15 +73,15 @@ async function openSuite(
   const { pendingMigrations } = require('./migrations') as typeof import('./migrations');
   const modules = files.filter((file) => !isModelFile(file));
   const { dataSource, scenarios } = await loadModules(config.dataSource, modules, access);
-  const connection = await connectOnce(dataSource, access);
+  const connection = await blamingUnsetVariables(config.dataSource, () => connectOnce(dataSource, access));
   try {
     const modelFiles = files.filter(isModelFile).map(shortPath);
     const suite = await readSuite({
       dataSource,
       scenarios,
       modelFiles,
-      columns: config.columns,
-      keep: config.keep,
+      inline,
+      ...entityOptionsOf(config),
     });
     const warnings = [...(await pendingMigrations(dataSource)), ...connection.warnings, ...suite.warnings];
     return { model: suite.model, suite: { ...suite, warnings }, close: () => connection.close() };
@@ -82,7 +92,7 @@ async function openSuite(
 }
 
 async function standaloneModel(files: readonly string[]): Promise<Model | undefined> {
-  if (!files.every(isModelFile)) return undefined;
+  if (files.length === 0 || !files.every(isModelFile)) return undefined;
   const { bringsTables, readModelFiles } =
     require('../read/model-file') as typeof import('../read/model-file');
   const paths = files.map(shortPath);
@@ -91,16 +101,32 @@ async function standaloneModel(files: readonly string[]): Promise<Model | undefi
 
 /** Reads the config, the data source and the cases. TypeORM and TypeScript load only if they are needed. */
 export async function openProject(flags: ProjectFlags, options: OpenOptions = {}): Promise<Project> {
+  loadEnvFile(flags.envPath);
   const configured = loadConfig(flags.config);
+  if (flags.envPath === undefined) loadEnvOf(configured);
   const config = {
     ...configured,
     dataSource: resolve(flags.dataSource ?? configured.dataSource),
     plan: resolve(flags.plan ?? configured.plan),
   };
-  const { files, coverage } = chooseFiles(flags.files, config, config.plan === configured.plan, options);
-  const model = options.database ? undefined : await standaloneModel(files);
-  if (model) return { config, coverage, model, close: () => Promise.resolve() };
-  return { config, coverage, ...(await openSuite(files, config, options.database ?? 'read')) };
+  const recorded = inlineCasesOf(config);
+  const { files, coverage } = chooseFiles(
+    flags.files,
+    config,
+    config.plan === configured.plan,
+    options,
+    recorded.length > 0,
+  );
+  const isAboutPlan = coverage === 'all' || (coverage === 'named' && !options.withoutPlan);
+  const inline = isAboutPlan ? recorded : [];
+  const model = options.database || inline.length > 0 ? undefined : await standaloneModel(files);
+  if (model) return { config, coverage, model, inline: recorded, close: () => Promise.resolve() };
+  return {
+    config,
+    coverage,
+    inline: recorded,
+    ...(await openSuite(files, config, options.database ?? 'read', inline)),
+  };
 }
 
 /** For a project that was opened with `Needs.database`, or that must have been read from entities. */

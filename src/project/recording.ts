@@ -144,7 +144,7 @@ export function recordStep(step: Step): Hashable {
     case 'guard':
       return { kind: step.kind, condition: recordExpr(step.condition) };
     case 'search': {
-      const { kind, query, count, captures } = step;
+      const { kind, query, count, captures, set } = step;
       return {
         kind,
         sources: query.from.map(({ table, alias, join, on }) => ({ table, alias, join, on: recordExpr(on) })),
@@ -152,6 +152,7 @@ export function recordStep(step: Step): Hashable {
         distinct: query.distinct,
         count: { op: count.op, value: recordExpr(count.value) },
         captures: captures?.map(({ input, column }) => ({ input, column: recordExpr(column) })),
+        set: set?.map(({ column, value, varies }) => [recordExpr(column), varies ? undefined : value]),
       };
     }
   }

@@ -20,11 +20,10 @@ export interface Result {
 
 /** Without the inputs that only carry a found row's fields from step to step. */
 export function asShown({ name, inputs }: PlacedCase, model: Model): PlacedCase {
-  const hidden =
-    casesByName(model)
-      .get(name)
-      ?.inputs.filter((input) => input.captured) ?? [];
-  const shown = Object.entries(inputs).filter(([key]) => !hidden.some((input) => input.name === key));
+  const declared = casesByName(model).get(name)?.inputs;
+  const isShown = (key: string): boolean =>
+    declared?.some((input) => input.name === key && !input.captured) ?? true;
+  const shown = Object.entries(inputs).filter(([key]) => isShown(key));
   return { name, inputs: Object.fromEntries(shown) };
 }
 

@@ -8,9 +8,17 @@ export interface PlanSettings {
   readonly seed: number;
   readonly locale: string;
   readonly boundary: boolean;
+  /** Absent in a plan of the first release, which is up to date under either choice. */
+  readonly ownRows?: boolean;
 }
 
-export const DEFAULT_SETTINGS: PlanSettings = { strategy: 'shared', seed: 0, locale: 'en', boundary: false };
+export const DEFAULT_SETTINGS: PlanSettings = {
+  strategy: 'shared',
+  seed: 0,
+  locale: 'en',
+  boundary: false,
+  ownRows: true,
+};
 
 /** Each setting from the first source that gives it, or else its default. */
 export function chooseSettings(...sources: readonly (Partial<PlanSettings> | undefined)[]): PlanSettings {
@@ -21,5 +29,6 @@ export function chooseSettings(...sources: readonly (Partial<PlanSettings> | und
     seed: first('seed'),
     locale: first('locale'),
     boundary: first('boundary'),
+    ownRows: first('ownRows'),
   };
 }

@@ -11,6 +11,9 @@ import {
 } from './fingerprint';
 import type { StoredPlan } from './plan-format';
 import type { PlanSettings } from './settings';
+import { defaultOf } from '../model/defaults';
+import { toPlain } from '../model/plain';
+import type { SolveOptions } from '../solve/solve';
 
 export interface StalenessOptions {
   readonly settings: PlanSettings;
@@ -31,13 +34,36 @@ export function planFor(plan: Plan, model: Model): Plan {
   };
 }
 
+/** The literal defaults of the columns that every planned row of their table has a value for. */
+function defaultsIn({ groups }: Plan, { schema }: Model): StoredPlan['defaults'] {
+  const tables = [...schema.values()].flatMap(({ name, columns }) => {
+    const rows = groups.flatMap((group) => (Object.hasOwn(group.rows, name) && group.rows[name]) || []);
+    const cells = [...columns.values()].flatMap((column) => {
+      const value =
+        rows.length > 0 && rows.every((row) => Object.hasOwn(row, column.name))
+          ? defaultOf(column)
+          : undefined;
+      return value === undefined ? [] : [[column.name, toPlain(value, column.domain)]];
+    });
+    return cells.length > 0 ? [[name, Object.fromEntries(cells)]] : [];
+  });
+  return Object.fromEntries(tables) as StoredPlan['defaults'];
+}
+
 /** A plan as it is stored: with what it was solved for, and without places, which move with every edit. */
 export function toStore(plan: Plan, model: Model, settings: PlanSettings, old?: StoredPlan): StoredPlan {
   const unsolved = plan.unsolved.map((each) => ({
     ...each,
     detail: casesByName(model).get(each.name)?.unsupported?.cause ?? each.detail,
   }));
-  return { plan: { ...plan, unsolved }, settings, fingerprint: fingerprintOf(model, plan, old?.fingerprint) };
+  const fingerprint = fingerprintOf(model, plan, old?.fingerprint);
+  return {
+    plan: { ...plan, unsolved },
+    settings,
+    fingerprint,
+    defaults: defaultsIn(plan, model),
+    inline: old?.inline,
+  };
 }
 
 /** The cases that the plan holds and the model lacks. */
@@ -47,7 +73,7 @@ export function absentCases({ fingerprint }: StoredPlan, model: Model): string[]
 
 function changedSettings(stored: PlanSettings, wanted: PlanSettings): string[] {
   return (Object.keys(wanted) as (keyof PlanSettings)[])
-    .filter((key) => stored[key] !== wanted[key])
+    .filter((key) => stored[key] !== undefined && stored[key] !== wanted[key])
     .map((key) => `it was solved with ${key} ${stored[key]}, not ${wanted[key]}`);
 }
 
@@ -88,11 +114,12 @@ function changeOf(name: string, { fingerprint }: StoredPlan, model: Model): stri
 }
 
 /** The cases that are new or changed, if the plan needs no other work. */
-export function editedCases(stored: StoredPlan, model: Model): Set<string> | undefined {
+function editedCases(stored: StoredPlan, model: Model): Set<string> | undefined {
   const { fingerprint, plan } = stored;
   const hasOtherWork =
     fingerprint.dialect !== model.dialect?.name ||
     plan.cutShort ||
+    stored.damage !== undefined ||
     changedSchema(fingerprint, model).length + absentCases(stored, model).length > 0;
   if (hasOtherWork) return undefined;
   const undecided = plan.unsolved.filter(({ reason }) => reason !== 'infeasible').map(({ name }) => name);
@@ -104,6 +131,7 @@ export function staleReasons(stored: StoredPlan, model: Model, options: Stalenes
   const { fingerprint } = stored;
   const absent = options.someCases ? [] : absentCases(stored, model);
   const changes = [
+    ...(stored.damage === undefined ? [] : [stored.damage]),
     ...changedSettings(stored.settings, options.settings),
     ...changedSchema(fingerprint, model),
     ...changedGenerators(fingerprint, model, !options.foreignCompiler).map(
@@ -121,11 +149,26 @@ export function staleReasons(stored: StoredPlan, model: Model, options: Stalenes
 }
 
 /** Whether a new plan may keep the old one's rows: they have the values that it would be given now. */
-export function isReusable(stored: StoredPlan, model: Model, settings: PlanSettings): boolean {
+function isReusable(stored: StoredPlan, model: Model, settings: PlanSettings, bySource: boolean): boolean {
   const tables = stored.plan.groups.flatMap((group) => Object.keys(group.rows));
   const hasRows = (column: string): boolean => tables.some((table) => column.startsWith(`${table}.`));
   return (
     changedSettings(stored.settings, settings).length === 0 &&
-    !changedGenerators(stored.fingerprint, model, true).some(hasRows)
+    !changedGenerators(stored.fingerprint, model, bySource).some(hasRows)
   );
+}
+
+/** What the planner is to start from. `bySource` is false where a test runner has compiled the generators. */
+export function startingPoint(
+  stored: StoredPlan | undefined,
+  model: Model,
+  settings: PlanSettings,
+  bySource = true,
+): Pick<SolveOptions, 'previous' | 'edited' | 'changed'> {
+  if (!stored || !isReusable(stored, model, settings, bySource)) return {};
+  return {
+    previous: stored.plan,
+    edited: editedCases(stored, model),
+    changed: new Set(changedCases(stored, model)),
+  };
 }

@@ -7,7 +7,8 @@ import { describePlace, describeProblem, InputError, type Problem } from '../mod
 import { readEntities, type Entities, type EntityOptions } from './entities';
 import { EVERY_PROPERTY } from './entities/validator-switches';
 import { readFilesOnEntities } from './entities-and-files';
-import { readScenario, type Probe, type ScenarioCase } from './scenarios';
+import type { InlineCase } from './scenarios/inline';
+import { readRecorded, readScenario, type Probe, type ScenarioCase } from './scenarios';
 import { didYouMean } from './suggest';
 
 export type { Probe };
@@ -17,6 +18,8 @@ export interface SuiteSource extends EntityOptions {
   readonly dataSource: DataSource;
   readonly scenarios: readonly ScenarioClass[];
   readonly modelFiles: readonly string[];
+  /** Cases that stand beside their tests, as the plan records them. */
+  readonly inline?: readonly InlineCase[];
 }
 
 /** What a test is given. The public `Given` is this, typed for one case. */
@@ -34,6 +37,8 @@ export interface Suite {
   readonly warnings: readonly Problem[];
   /** By the searches in `model.cases`. Those of model files have none. */
   readonly probes: ReadonlyMap<Search, Probe>;
+  /** The paths of each inline scenario, for the plan to record. */
+  readonly recordings: ReadonlyMap<ScenarioClass, InlineCase['paths']>;
   /** The case of a `@Case` method, or the paths of a `@Flow`. Throws `InputError` for an unknown name. */
   casesOf(scenario: ScenarioClass, method: string): readonly Case[];
   /** The inputs as the application takes them. Pass a case of `atTime(group)`. */
@@ -82,8 +87,12 @@ export async function readSuite(source: SuiteSource): Promise<Suite> {
   const readings = new Map(
     [...new Set(scenarios)].map((each) => [each, readScenario(each, dataSource, entities, validators)]),
   );
-  const written = [...readings.values()].flatMap(({ cases }) => cases);
-  const mistakes = [...readings.values()].flatMap((reading) => reading.mistakes);
+  const all = [
+    ...readings.values(),
+    ...(source.inline ?? []).map((each) => readRecorded(each, dataSource, entities)),
+  ];
+  const written = all.flatMap(({ cases }) => cases);
+  const mistakes = all.flatMap((reading) => reading.mistakes);
   const cases = [...written.map((each) => each.case), ...files.model.cases];
   const problems = distinct([...mistakes, ...files.mistakes, ...duplicateNames(cases)]);
   if (problems.length > 0) throw new InputError(problems);
@@ -97,8 +106,11 @@ export async function readSuite(source: SuiteSource): Promise<Suite> {
     model: { schema: files.model.schema, cases, dialect: entities.dialect },
     entities,
     dataSource,
-    warnings: [...entities.warnings, ...distinct([...readings.values()].flatMap(({ warnings }) => warnings))],
+    warnings: [...entities.warnings, ...distinct(all.flatMap(({ warnings }) => warnings))],
     probes: new Map(written.flatMap(({ probes }) => [...probes])),
+    recordings: new Map(
+      [...readings].flatMap(([each, { recorded }]) => (recorded ? [[each, recorded]] : [])),
+    ),
     casesOf: (scenario, method) => methodCases(scenario, method, byMethod.get(scenario)),
     inputOf,
     async load(manager, placed) {

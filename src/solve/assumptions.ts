@@ -7,7 +7,7 @@ import { groupBy } from '../model/memo';
 import type { Group, Plan } from '../model/plan';
 import type { Separation, Table } from '../model/schema';
 import { byName } from '../plan/finish';
-import type { Solve, SolveOptions } from '../plan/make-plan';
+import { timeLimits, type Solve, type SolveOptions } from '../plan/make-plan';
 
 export function hasAssumptions({ schema }: Model): boolean {
   return [...schema.values()].some(({ assumed }) => assumed !== undefined);
@@ -65,21 +65,20 @@ function merged(plan: Plan, part: Plan, cases: readonly Case[], previous: Plan |
 }
 
 /** Gives each case a state of its own, in the time that is left. */
-function forRetry(options: SolveOptions, began: number): SolveOptions {
-  const { timeLimit } = options;
+function forRetry(options: SolveOptions, timeLimit: number | undefined): SolveOptions {
   return {
     ...options,
     strategy: 'per-case',
     boundary: false,
     previous: undefined,
     onProgress: undefined,
-    timeLimit: timeLimit && Math.max(1, timeLimit - (performance.now() - began)),
+    timeLimit,
   };
 }
 
 /** Solves with every validator, and then solves each infeasible case again without those that may not apply. */
 export async function solveWithValidators(model: Model, options: SolveOptions, solve: Solve): Promise<Plan> {
-  const began = performance.now();
+  const timeLeft = timeLimits(options);
   const plan = await solve(model, options);
   const infeasible = new Set(
     plan.unsolved.filter(({ reason }) => reason === 'infeasible').map(({ name }) => name),
@@ -89,7 +88,12 @@ export async function solveWithValidators(model: Model, options: SolveOptions, s
   );
   if (doubted.length === 0) return plan;
   const { cases, ...relaxed } = withoutConditionalValidators({ ...model, cases: doubted });
-  return merged(plan, await solve({ ...relaxed, cases }, forRetry(options, began)), cases, options.previous);
+  return merged(
+    plan,
+    await solve({ ...relaxed, cases }, forRetry(options, timeLeft())),
+    cases,
+    options.previous,
+  );
 }
 
 /**
@@ -99,7 +103,7 @@ export async function solveWithValidators(model: Model, options: SolveOptions, s
  */
 export async function solveWithAssumptions(model: Model, options: SolveOptions, solve: Solve): Promise<Plan> {
   const { previous } = options;
-  const began = performance.now();
+  const timeLeft = timeLimits(options);
   let plan = await solve(assuming(model, model.cases), options);
   const all = [...model.schema.values()].flatMap(({ assumed }) => listAssumptions(assumed));
   const dropped = new Map<Case, number>();
@@ -120,7 +124,7 @@ export async function solveWithAssumptions(model: Model, options: SolveOptions, 
       for (const each of cases) dropped.set(each, rules.size);
       const part = await solve(
         assuming(model, cases, (rule) => !rules.has(rule)),
-        forRetry(options, began),
+        forRetry(options, timeLeft()),
       );
       plan = merged(plan, part, cases, previous);
     }

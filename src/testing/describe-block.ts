@@ -1,5 +1,7 @@
 import type { DataSource } from 'typeorm';
-import type { ScenarioClass } from '../../decorators/scenario';
+import type { Path } from '../../decorators/path';
+import { callerPlace } from '../../decorators/place';
+import { INLINE_METHOD, inlineScenario, type ScenarioClass } from '../../decorators/scenario';
 import { entry, memo } from '../model/memo';
 import { InputError } from '../model/problem';
 import type { ProjectConfig } from '../project/config';
@@ -8,13 +10,15 @@ import { entriesOf, type TestEntry } from './entries';
 import type { NotePlace } from './failure';
 import { withCallContext } from './isolation/call-context';
 import { openBlocks, type Block } from './open-blocks';
-import { checkDescribeOptions, checkTestOptions } from './options';
+import { checkDescribeOptions, checkInlineTest, checkTestOptions } from './options';
 import type { Importer } from './plan/all-scenarios';
 import { configAt } from './plan/stored';
 import { prepare, type PreparedRun } from './run';
 import { TestAttempt } from './test-attempt';
 import type { DataSourceProvider, DescribeOptions, ScenarioTest, TestOptions } from './types';
 import type { DatabaseClaim } from './workers/claim';
+import { loadConfiguredEnv } from '../project/environment';
+import { noteInline } from './plan/record-inline';
 
 /** In milliseconds. Our hooks may have to solve, or wait for a worker that does. */
 export const HOOK_TIMEOUT = 3_600_000;
@@ -37,6 +41,11 @@ export interface RunnerAdapter {
   readonly importer?: Importer;
   add(test: TestToAdd): void;
 }
+
+type Body = (given: Loaded) => unknown;
+
+// Test files import this module before their data source.
+loadConfiguredEnv();
 
 const scenariosByConfig = memo<object, Map<ProjectConfig, Set<ScenarioClass>>>(() => new Map());
 const connectedOnce = new WeakSet<DataSource>();
@@ -72,8 +81,20 @@ export class DescribeBlock implements Block {
     this.config = configAt(options.config);
     this.scenarios = scenariosOn(provider, this.config);
     const register = (variant: TestToAdd['variant']): ScenarioTest['only'] => {
-      return (scenario, name, body, given) =>
-        this.register(variant, scenario, name, body as (given: Loaded) => unknown, given);
+      const test = (
+        subject: ScenarioClass | string,
+        second: unknown,
+        body: Body,
+        given?: TestOptions,
+      ): void => {
+        if (typeof subject !== 'string')
+          return this.register(variant, subject, second as string, body, given);
+        checkInlineTest(subject, second, body);
+        const scenario = inlineScenario(subject, second as (path: Path) => unknown, callerPlace(test));
+        noteInline(scenario);
+        this.register(variant, scenario, INLINE_METHOD, body, given);
+      };
+      return test as ScenarioTest['only'];
     };
     this.test = Object.assign(register('run'), { only: register('only'), skip: register('skip') });
   }
@@ -151,7 +172,7 @@ export class DescribeBlock implements Block {
     variant: TestToAdd['variant'],
     scenario: ScenarioClass,
     method: string,
-    body: (given: Loaded) => unknown,
+    body: Body,
     options: TestOptions = {},
   ): void {
     checkTestOptions(options);

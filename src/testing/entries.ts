@@ -1,12 +1,14 @@
-import { declaredMethods, declaredScenario, type ScenarioClass } from '../../decorators/scenario';
+import { declaredMethods, isInline, titleOf, type ScenarioClass } from '../../decorators/scenario';
 import type { Plan } from '../model/plan';
 import type { ProjectConfig } from '../project/config';
 import { pathNames } from '../read/scenarios/path-names';
 import type { Suite } from '../read/suite';
 import { awaitsSolving, refreshNow } from './plan/current';
 import { isOnThisShard, isSharded } from './plan/shard';
+import { isEdited } from './plan/edits';
 import { placementsOf, storedPlan, type Placement } from './plan/stored';
 import type { Case } from '../model/case';
+import { isCI } from '../project/environment';
 
 /** A test as it is registered, from the stored plan, before the scenarios have been read. */
 export interface TestEntry {
@@ -39,6 +41,8 @@ function pathsToRegister(
   method: string,
   whole: string,
 ): string[] {
+  const own = isInline(scenario) ? pathNames(scenario, method) : undefined;
+  if (own) return own.sort();
   if (awaitsSolving(config, scenario)) {
     // A shard is chosen by the groups of the new plan.
     const paths = storedPlan(config) && !isSharded() ? pathNames(scenario, method) : undefined;
@@ -49,10 +53,14 @@ function pathsToRegister(
 }
 
 export function entriesOf(config: ProjectConfig, scenario: ScenarioClass, method: string): TestEntry[] {
-  const isFlow = declaredMethods(scenario).some(({ name, kind }) => name === method && kind === 'flow');
-  const whole = `${declaredScenario(scenario)?.name ?? scenario.name}.${method}`;
+  const whole = titleOf(scenario, method);
   const paths = pathsToRegister(config, scenario, method, whole);
+  const isFlow = isInline(scenario)
+    ? paths.join() !== whole
+    : declaredMethods(scenario).some(({ name, kind }) => name === method && kind === 'flow');
   const plan = storedPlan(config)?.plan;
+  // An inline case may have been edited since a path of it was found dead.
+  const mayBeDead = isFlow && !(isInline(scenario) && !isCI() && isEdited(config, scenario));
   const placementOf = (name: string): Placement | undefined => plan && placementsOf(plan).get(name);
   const entryOf = (name: string): TestEntry => {
     const placement = placementOf(name);
@@ -63,12 +71,12 @@ export function entriesOf(config: ProjectConfig, scenario: ScenarioClass, method
       method,
       name,
       group: group?.id,
-      skipped: isFlow && isDead(placement) ? 'dead path' : elsewhere,
+      skipped: mayBeDead && isDead(placement) ? 'dead path' : elsewhere,
     };
   };
   if (!isFlow) return [entryOf(whole)];
-  const live = paths.filter((name) => !isDead(placementOf(name)));
-  const dead = paths.filter((name) => isDead(placementOf(name)));
+  const dead = paths.filter((name) => mayBeDead && isDead(placementOf(name)));
+  const live = paths.filter((name) => !mayBeDead || !isDead(placementOf(name)));
   const [first = whole, ...others] = live;
   return [{ ...entryOf(first), registered: new Set(live) }, ...[...others, ...dead].map(entryOf)];
 }

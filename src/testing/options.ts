@@ -36,3 +36,11 @@ export function checkTestOptions(options: TestOptions): void {
       : [{ cause: `A scenario test's options are ${JSON.stringify(options)}.`, fix }];
   if (problems.length > 0) throw new InputError(problems);
 }
+
+export function checkInlineTest(title: string, describe: unknown, body: unknown): void {
+  if (title.trim() !== '' && typeof describe === 'function' && typeof body === 'function') return;
+  const cause = `The test ${JSON.stringify(title)} needs a title, a function that says which rows it needs, and a body.`;
+  const fix =
+    "Write test('title', ({ db }) => ({ user: db.some(User) }), ({ rows }) => …), or use your runner's own it.";
+  throw new InputError([{ cause, fix }]);
+}

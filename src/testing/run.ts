@@ -3,7 +3,7 @@ import type { ScenarioClass } from '../../decorators/scenario';
 import { memo } from '../model/memo';
 import type { Plan } from '../model/plan';
 import { InputError } from '../model/problem';
-import type { ProjectConfig } from '../project/config';
+import { entityOptionsOf, type ProjectConfig } from '../project/config';
 import { readSuite, type Suite } from '../read/suite';
 import { commitStore } from './commit-store';
 import { databaseOf } from './databases';
@@ -45,7 +45,9 @@ const solvedFor = memo<object, SingleEntryCache<SolvedSuite>>(() => new SingleEn
 async function readSolved(request: RunRequest): Promise<SolvedSuite> {
   const { dataSource, config, mode, importer } = request;
   const source = { dataSource, scenarios: [...request.scenarios], modelFiles: [] };
-  const reading = readSuite({ ...source, columns: config.columns, keep: config.keep });
+  // The rows of a state that is still loaded would be taken for the application's own.
+  if (config.extend?.length) await (await databaseOf(dataSource)).fixture.clear();
+  const reading = readSuite({ ...source, ...entityOptionsOf(config) });
   if (source.scenarios.length > 0) {
     const suite = await reading;
     return { suite, plan: await currentPlan(config, { suite, scenarios: source.scenarios, importer }) };
@@ -68,7 +70,9 @@ export async function prepare(request: RunRequest): Promise<PreparedRun> {
   );
   const database = await databaseOf(dataSource);
   const claim = mode === 'commit' ? 'original' : request.claim;
-  const kept = [...suite.entities.tables.values()].filter(({ table }) => table.kept).map(({ path }) => path);
+  const kept = [...suite.entities.tables.values()]
+    .filter(({ table }) => table.kept ?? table.given)
+    .map(({ path }) => path);
   const claimed = await database.claim.get([claim], () => claimDatabase(dataSource, kept, claim));
   const { listeners } = config;
   const fixture = await database.fixture.get([entityMetadatas, config, claimed, mode, reset], async () => {

@@ -1,5 +1,6 @@
 import type { DataSource } from 'typeorm';
-import type { CaseName, Given, ScenarioClass } from '../../decorators/scenario';
+import type { Path } from '../../decorators/path';
+import type { CaseName, Given, GivenInline, ScenarioClass } from '../../decorators/scenario';
 
 /** A data source, initialized or not, a promise of one, or a function that returns one that a hook has built. */
 export type DataSourceProvider = DataSource | Promise<DataSource> | (() => DataSource | Promise<DataSource>);
@@ -22,14 +23,23 @@ export interface TestOptions {
   readonly timeout?: number;
 }
 
-type Register = <Instance extends object, Name extends CaseName<Instance>>(
-  scenario: ScenarioClass<Instance>,
-  name: Name,
-  body: (given: Given<Instance, Name>) => unknown,
-  options?: TestOptions,
-) => void;
+interface Register {
+  /** Adds a test for a `@Case`, or one for each path of a `@Flow`. */
+  <Instance extends object, Name extends CaseName<Instance>>(
+    scenario: ScenarioClass<Instance>,
+    name: Name,
+    body: (given: Given<Instance, Name>) => unknown,
+    options?: TestOptions,
+  ): void;
+  /** Adds a test with a case of its own, which its title names. If the case branches, each path is a test. */
+  <Result>(
+    title: string,
+    describe: (path: Path) => Result,
+    body: (given: GivenInline<Result>) => unknown,
+    options?: Pick<TestOptions, 'timeout'>,
+  ): void;
+}
 
-/** Adds a test for a `@Case`, or one for each path of a `@Flow`. */
 export interface ScenarioTest extends Register {
   readonly only: Register;
   readonly skip: Register;

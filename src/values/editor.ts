@@ -1,5 +1,5 @@
 import type { Input } from '../model/case';
-import type { Field, Value } from '../model/domain';
+import { SECOND, type Field, type Value } from '../model/domain';
 import { fieldFault } from '../model/evaluate/fields';
 import { brokenCheck, isCovered, uniqueFault } from '../model/evaluate/integrity';
 import { demandHolds } from '../model/evaluate/steps';
@@ -22,6 +22,9 @@ interface CaseInput {
   readonly owner: FilledCase;
   readonly input: Input;
 }
+
+/** How far a time that follows the clock may move, so that rows differ in it. */
+const NUDGE = 600n * SECOND;
 
 /** What starting on a table costs a search, in rows looked at. */
 const SEARCH_OVERHEAD = 10;
@@ -62,7 +65,7 @@ export class Editor {
     for (const value of values) {
       if (value === old) return value;
       if (fieldFault(column, value) !== undefined) continue;
-      if (this.dependencies.isRead(column) && !this.mayTake(column, value)) continue;
+      if (this.dependencies.isRead(column) && !this.mayTake(column, value, old)) continue;
       affected ??= this.filtersOf(table, column)
         .filter((filter) => !filter.excludes(row))
         .map((filter) => ({ filter, before: filter.passes(row) }));
@@ -86,11 +89,19 @@ export class Editor {
   }
 
   /** Whether the evaluator's word on this value is enough. Databases differ on the case and length of non-ASCII text. */
-  private mayTake(field: Field, value: Value): boolean {
+  private mayTake(field: Field, value: Value, old: Value = null): boolean {
     if (value === null) return true;
     const { unportable, pastTimes } = this.dependencies;
     if (unportable.has(field)) return false;
-    if (this.pinned.has(field)) return typeof value === 'bigint' && pastTimes.of(field).includes(value);
+    if (this.pinned.has(field)) {
+      if (typeof value !== 'bigint') return false;
+      const isNudge =
+        typeof old === 'bigint' &&
+        field.domain.kind === 'timestamp' &&
+        value - old <= NUDGE &&
+        old - value <= NUDGE;
+      return isNudge || pastTimes.of(field).includes(value);
+    }
     return typeof value !== 'string' || !/[^ -~]/.test(value);
   }
 

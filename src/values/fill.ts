@@ -1,7 +1,7 @@
 import type { Case } from '../model/case';
-import type { Value } from '../model/domain';
-import { fieldFault } from '../model/evaluate/fields';
-import { fromPlain } from '../model/plain';
+import { SECOND, type Value } from '../model/domain';
+import { isStamped, roleOf } from '../model/life-cycle';
+import { defaultOf } from '../model/defaults';
 import type { Setting } from '../model/reading';
 import { keysOf, type Column, type Table } from '../model/schema';
 import type { Inputs, Row } from '../model/state';
@@ -12,17 +12,17 @@ import { put, type Cells, type FilledRow, type PartialState } from './partial-st
 import { CACHED, type Suggest } from './suggest';
 import { mapAll, unfillableColumn, unfillableInput } from './unfillable';
 
+const STAMPS = 300;
+
 interface FillContext {
   readonly suggest: Suggest;
   readonly setting: Setting;
   readonly dependencies: Dependencies;
 }
 
-/** The column's literal default, unless its own rules forbid that. */
-export function defaultOf(column: Column): Value | undefined {
-  const value =
-    typeof column.default === 'object' ? fromPlain(column.default.value, column.domain) : undefined;
-  return value !== undefined && fieldFault(column, value) === undefined ? value : undefined;
+/** Rows were created in order, a second apart, in the last minutes. Those that do not fit there go back in time. */
+function stampOf(index: number, now: bigint): bigint {
+  return now - BigInt(index < STAMPS ? STAMPS - index : index + 1) * SECOND;
 }
 
 /** What an absent cell gets, by its row's index. Undefined if the database is left to fill the column. */
@@ -30,7 +30,7 @@ function fillerOf(
   table: Table,
   column: Column,
   keys: Keys,
-  { suggest, dependencies }: FillContext,
+  { suggest, setting, dependencies }: FillContext,
 ): ((index: number) => Value) | undefined {
   if (column.derived) return undefined;
   const isPartOf = ({ columns }: { columns: readonly string[] }): boolean => columns.includes(column.name);
@@ -38,6 +38,7 @@ function fillerOf(
   if (column.nullable && (table.foreignKeys.some(isPartOf) || dependencies.isRead(column))) return () => null;
   if (isCounted(table, column)) return keys.enumerationOf(column).at;
   const inKey = keysOf(table).some(isPartOf);
+  if (!inKey && isStamped(column)) return (index) => stampOf(index, setting.now);
   if (!column.generate) {
     const literal = defaultOf(column);
     if (literal !== undefined) return () => literal;
@@ -45,7 +46,11 @@ function fillerOf(
     if (column.nullable && column.default !== 'computed') return () => null;
   }
   return (index) => {
-    const value = suggest(table.name, column, inKey || column.generate ? index : index % CACHED);
+    const value = suggest(
+      table.name,
+      column,
+      inKey || column.generate || roleOf(column) === 'created' ? index : index % CACHED,
+    );
     if (value !== null || (column.nullable && column.generate)) return value;
     throw unfillableColumn(table, column);
   };

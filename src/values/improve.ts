@@ -1,10 +1,13 @@
-import type { Field, Value } from '../model/domain';
-import { lifeCycleOf } from '../model/life-cycle';
+import { SECOND, type Field, type Value } from '../model/domain';
+import { keyOf } from '../model/evaluate/integrity';
+import type { Row } from '../model/state';
+import { lifeCycleOf, roleOf } from '../model/life-cycle';
 import { groupBy } from '../model/memo';
 import { columnOf, keysOf, tableOf, type Column, type Schema, type Table } from '../model/schema';
 import { Budget } from './budget';
 import type { Editor } from './editor';
-import { defaultOf, inputIndex } from './fill';
+import { defaultOf } from '../model/defaults';
+import { inputIndex } from './fill';
 import { namesThePast } from './generators/times';
 import { isIncrement } from './keys';
 import type { FilledCase, FilledRow } from './partial-state';
@@ -76,22 +79,40 @@ function improveColumn(
   }
 }
 
-/** Moves rows that the planner gave the same value to the nearest unused ones. */
-function separateIncrements({ table, rows }: FilledTable, column: Column, editor: Editor): void {
+/** Moves rows that have the same value to the nearest unused ones, by multiples of `step`. */
+function separate({ table, rows }: FilledTable, column: Column, step: bigint, editor: Editor): void {
   const byValue = groupBy(editor.rowsOf(table.name), (row) => row.get(column.name));
   const used = new Set(byValue.keys());
   for (const [value, sharing] of groupBy(rows, ({ cells }) => cells.get(column.name))) {
-    if (typeof value !== 'bigint') continue;
+    if (typeof value !== 'bigint' || value === defaultOf(column)) continue;
     let [above, below, left] = [value, value, byValue.get(value)?.length];
     for (const { cells } of sharing.reverse()) {
       if (left === undefined || left === 1) break;
-      while (used.has(above)) above++;
-      while (used.has(below)) below--;
+      while (used.has(above)) above += step;
+      while (used.has(below)) below -= step;
       const taken = editor.setCell(table, column, cells, [above, below]);
       if (taken === undefined) continue;
       used.add(taken);
       left--;
     }
+  }
+}
+
+/** Runs a generator that reads its row again, now that the row is final. A value that another row has is no use in a key. */
+function regenerate(
+  { table, rows }: FilledTable,
+  column: Column,
+  isInKey: boolean,
+  editor: Editor,
+  suggest: Suggest,
+): void {
+  const keyIn = (row: Row): Value => keyOf(table, [column.name], row);
+  const used = new Set(isInKey ? editor.rowsOf(table.name).map(keyIn) : []);
+  for (const { index, cells } of rows) {
+    const value = suggest(table.name, column, index, cells);
+    const key = keyIn(new Map([[column.name, value]]));
+    const isTaken = key !== null && used.has(key);
+    if (!isTaken && editor.setCell(table, column, cells, [value]) !== undefined && isInKey) used.add(key);
   }
 }
 
@@ -123,13 +144,23 @@ export function improve(
     for (const column of table.columns.values()) {
       if (!rows.some(({ solved }) => solved.has(column.name))) continue;
       if (isIncrement(column)) {
-        if (!linked.has(column) && !column.generate)
-          rowJobs.push(() => separateIncrements(filled, column, editor));
+        if (!linked.has(column) && !column.generate) rowJobs.push(() => separate(filled, column, 1n, editor));
       } else if (isFree(column))
         cellJobs.push(() => improveColumn(filled, column, editor, suggest, filterBudget));
     }
+    const columns = [...table.columns.values()].filter((column) => !linked.has(column));
+    for (const column of columns)
+      if (
+        roleOf(column) === 'created' &&
+        column.domain.kind === 'timestamp' &&
+        isFree(column) &&
+        !column.generate
+      )
+        rowJobs.push(() => separate(filled, column, SECOND, editor));
     const cycle = lifeCycleOf(table);
     if (cycle) rowJobs.push(() => orderTimes(table, rows, cycle, isFree, editor, suggest));
+    for (const column of columns.filter(({ readsRow }) => readsRow?.()))
+      rowJobs.push(() => regenerate(filled, column, inKeys.has(column.name), editor, suggest));
   }
   const inputJobs = cases
     .filter(({ settled }) => !settled)

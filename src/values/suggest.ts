@@ -1,6 +1,6 @@
 import type { Field, Plain, Value } from '../model/domain';
 import { fieldFault } from '../model/evaluate/fields';
-import { entry, memo } from '../model/memo';
+import { entry, memo, memoByValue } from '../model/memo';
 import { fromPlain, toPlain } from '../model/plain';
 import type { Column } from '../model/schema';
 import { characters } from '../model/text';
@@ -10,14 +10,17 @@ import { hash, Rng, type ValueGenerator } from './generators/generator';
 import { numberGenerators } from './generators/numbers';
 import { opaqueGenerators } from './generators/opaque';
 import { numbered, takesNumber, textGenerators } from './generators/text';
-import { word } from './generators/text-by-name';
+import { word } from './generators/words';
 import { timeGenerators } from './generators/times';
+import { annotatedGenerators, declaredMembers } from './generators/annotated';
+import type { Row } from '../model/state';
 
 /**
  * A believable value that the field can hold, or null if none was found. `owner` is the field's table, or '' for an
  * input. The value depends only on the seed, the locale and these arguments, so a new column changes no other.
+ * `row` is for a user's generator to read.
  */
-export type Suggest = (owner: string, field: Field, index: number) => Value;
+export type Suggest = (owner: string, field: Field, index: number, row?: Row) => Value;
 
 /** Faker is slow, so the values below this index are cached, and later ones are derived from them where possible. */
 export const CACHED = 500;
@@ -84,7 +87,8 @@ function attempt(make: ValueGenerator<Value>, rng: Rng, index: number): Value {
 }
 
 function firstThatFits(owner: string, field: Field): ValueGenerator<Value> {
-  const generators = generatorsOf(owner, field);
+  const annotated = field.oneOf ? [] : annotatedGenerators(field, (part) => firstThatFits(owner, part));
+  const generators = [...annotated, ...generatorsOf(owner, field)];
   return (rng, index) => {
     for (let round = 0; round < TRIES.rounds; round++) {
       for (const make of generators) {
@@ -105,7 +109,11 @@ function builtIn(owner: string, field: Field, stream: number): ValueGenerator<Va
   const cached: ValueGenerator<Value> = (rng, index) =>
     entry(cache, index, () => make(rng.start(stream, index), index));
   const { domain } = field;
-  const isNumbered = domain.kind === 'string' && !field.oneOf && takesNumber(owner, field);
+  const isNumbered =
+    domain.kind === 'string' &&
+    !field.oneOf &&
+    takesNumber(owner, field) &&
+    declaredMembers(field).length === 0;
   return (rng, index) => {
     // Failing takes hundreds of tries, so a field that fails twice is not tried for every index.
     if ((cached(rng, 0) ?? cached(rng, 1)) === null) return null;
@@ -117,10 +125,15 @@ function builtIn(owner: string, field: Field, stream: number): ValueGenerator<Va
 }
 
 /** It starts `rng` itself, and gives only values that the field can hold, or null. */
-function generatorFor(owner: string, field: Column, stream: number): ValueGenerator<Value> {
+function generatorFor(
+  owner: string,
+  field: Column,
+  stream: number,
+): (rng: Rng, index: number, row?: Row) => Value {
   const { generate, transformed } = field;
   if (generate)
-    return (rng, index) => fromPlainIfFits(generate({ faker: rng.start(stream, index).faker, index }), field);
+    return (rng, index, row) =>
+      fromPlainIfFits(generate({ faker: rng.start(stream, index).faker, index, row }), field);
   const direct = builtIn(owner, field, stream);
   if (!transformed) return direct;
   const property = builtIn(owner, transformed.field, stream);
@@ -132,9 +145,13 @@ function generatorFor(owner: string, field: Column, stream: number): ValueGenera
 /** Throws an `InputError` for a locale that Faker lacks. */
 export function createSuggest(seed: number, locale: string): Suggest {
   const rng = new Rng(locale);
-  const byOwner = memo((_field: Field) => new Map<string, ValueGenerator<Value>>());
-  return (owner, field, index) =>
-    entry(byOwner(field), owner, () =>
+  const byOwner = memo((_field: Field) => new Map<string, ReturnType<typeof generatorFor>>());
+  const streamOf = memoByValue((owner: string) => hash(JSON.stringify([seed, owner])));
+  return (owner, field, index, row) => {
+    const make = entry(byOwner(field), owner, () =>
       generatorFor(owner, field, hash(JSON.stringify([seed, owner, field.name]))),
-    )(rng, index);
+    );
+    rng.rowStream = streamOf(owner);
+    return make(rng, index, row);
+  };
 }

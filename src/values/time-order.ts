@@ -4,7 +4,7 @@ import { ceilTo, floorTo } from '../model/plain';
 import type { Column, Table } from '../model/schema';
 import type { Row } from '../model/state';
 import type { Editor } from './editor';
-import { defaultOf } from './fill';
+import { defaultOf } from '../model/defaults';
 import type { FilledRow } from './partial-state';
 import { CACHED, type Suggest } from './suggest';
 

@@ -5,7 +5,7 @@ import type { Model } from '../../src/model/case';
 import { fingerprintOf } from '../../src/project/fingerprint';
 import { readPlanFile, type StoredPlan } from '../../src/project/plan-file';
 import { DEFAULT_SETTINGS as settings } from '../../src/project/settings';
-import { isReusable, planFor, staleReasons } from '../../src/project/up-to-date';
+import { planFor, staleReasons, startingPoint } from '../../src/project/up-to-date';
 import { readModelFiles } from '../../src/read/model-file';
 import { BOOK_CASES, BOOK_TABLES, bookModel, books, IMPOSSIBLE } from '../support/book-model';
 import { useProjects } from '../support/project';
@@ -25,6 +25,8 @@ function withGenerator(model: Model, generatorSource: string): Model {
   });
   return { ...model, schema: new Map(tables) };
 }
+
+const isReusable = (...given: Parameters<typeof startingPoint>) => 'previous' in startingPoint(...given);
 
 describe('whether a plan is up to date', () => {
   const create = useProjects();

@@ -20,7 +20,15 @@ import {
   type PlainRow,
   type Table,
 } from '../../model/schema';
-import { readState, readValues, rowsOf, type Inputs, type Row, type State } from '../../model/state';
+import {
+  isExisting,
+  readState,
+  readValues,
+  rowsOf,
+  type Inputs,
+  type Row,
+  type State,
+} from '../../model/state';
 
 /** New values for some cells of a row, by column. */
 export type Change = ReadonlyMap<string, Value>;
@@ -224,7 +232,7 @@ export class EditableState {
   private suitsRow({ id, change }: RowChange): boolean {
     const { table } = id;
     if (
-      table.kept ||
+      isExisting(this.rowAt(id)) ||
       [...change].some(([name, value]) => fieldFault(columnOf(table, name), value) !== undefined)
     )
       return false;

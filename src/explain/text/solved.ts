@@ -3,7 +3,7 @@ import type { Field, Plain } from '../../model/domain';
 import { isRelativeTime } from '../../model/plain';
 import type { Group, PlainInputs } from '../../model/plan';
 import { tableOf, type Column, type PlainRow, type Table } from '../../model/schema';
-import { readState, readValues } from '../../model/state';
+import { plainRowsOf, readState, readValues } from '../../model/state';
 import { hitsOf } from '../hits';
 import { counted } from '../../terminal/output';
 import { mentionedBy } from '../mentions';
@@ -66,7 +66,7 @@ function hitLines(each: Case, search: Search, hits: Hits, group: Group, { schema
   const read = new Set(mentionedBy(each, schema, search).map(({ field }) => field));
   const tables = hits.rows.flatMap(({ table: name, runs }) => {
     const table = tableOf(schema, name);
-    return rowLines(table, table.kept ?? group.rows[name] ?? [], runs, read);
+    return rowLines(table, plainRowsOf(table, group.rows), runs, read);
   });
   const count = `${hits.more ? 'at least ' : ''}${hits.count.toLocaleString('en')}`;
   return [

@@ -5,7 +5,7 @@ import type { Value, ValueType } from '../../model/domain';
 import { scaleOf, type Constant } from '../../model/expression';
 import { ceilTo, floorTo, toPlain } from '../../model/plain';
 import { collationKey, compareText } from '../../model/text';
-import { bytesDomain } from '../domains/bytes';
+import { opaqueDomain } from '../domains/opaque';
 import type { Member } from '../domains/classes';
 import { numberDomain, rescale } from '../domains/numbers';
 import { allows, collationsIn, isEquality, isReference, pairsOf } from '../domains/candidates';
@@ -48,7 +48,7 @@ function domainFor(request: DomainRequest): CandidateDomain {
   const [{ owner, field }] = request.members as [Member];
   const { domain } = field;
   if (domain.kind === 'string') return stringDomain(request);
-  if (isBytes(domain)) return bytesDomain(request);
+  if (isBytes(domain) || (domain.kind === 'opaque' && request.atoms.length > 0)) return opaqueDomain(request);
   if (domain.kind !== 'boolean' && domain.kind !== 'opaque') return numberDomain(request);
   const examples = (): Value[] =>
     Array.from({ length: request.members[0]?.cells ?? 0 }, (_, index) =>

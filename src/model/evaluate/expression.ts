@@ -80,7 +80,7 @@ function comparison(expr: Compare): Evaluator {
 function exactComparison(expr: Compare): Evaluator {
   const { op, left, right } = expr;
   const [collation, test] = [collationOf(expr), SIGN_TESTS[op]];
-  // Bytes are the only opaque values that are compared, and only for equality.
+  // Opaque values are compared only for equality.
   if (commonType([typeOf(left), typeOf(right)]).kind === 'opaque')
     return binary<string>(left, right, (a, b) => truth(test(Number(a !== b))));
   if (!collation) return binary<Quantity>(left, right, (a, b) => truth(test(compareQuantities(a, b))));

@@ -5,7 +5,7 @@ import { MODES } from '../mode';
 import type { Setting } from '../reading';
 import { columnOf, keysOf, tableOf } from '../schema';
 import type { Check, ForeignKey, Schema, Table, Unique } from '../schema';
-import { rowsOf, type Inputs, type Row, type State } from '../state';
+import { isExisting, rowsOf, type Inputs, type Row, type State } from '../state';
 import { evaluatorOf, type Result } from './expression';
 import { fieldFault } from './fields';
 
@@ -61,10 +61,13 @@ export function uniqueFault(
   setting: Setting,
 ): string | undefined {
   const { columns } = unique;
-  const keys = rows
-    .filter((row) => isCovered(table, unique, row, setting))
-    .map((row) => keyOf(table, columns, row))
-    .filter((key) => key !== null);
+  const keysIn = (existing: boolean): Value[] =>
+    rows
+      .filter((row) => isExisting(row) === existing && isCovered(table, unique, row, setting))
+      .map((row) => keyOf(table, columns, row))
+      .filter((key) => key !== null);
+  // The database has accepted its own rows, even those that we cannot tell apart.
+  const keys = [...new Set(keysIn(true)), ...keysIn(false)];
   return new Set(keys).size < keys.length
     ? `${table.name} has a duplicate in (${columns.join(', ')})`
     : undefined;
@@ -94,7 +97,7 @@ export function referenceFault(
 export function tableFault(table: Table, schema: Schema, state: State, setting: Setting): string | undefined {
   const rows = rowsOf(state, table.name);
   let fault: string | undefined;
-  for (const row of rows) fault ??= rowFault(table, row, setting);
+  for (const row of rows) if (!isExisting(row)) fault ??= rowFault(table, row, setting);
   for (const unique of keysOf(table)) fault ??= uniqueFault(table, unique, rows, setting);
   for (const key of table.foreignKeys) fault ??= referenceFault(table, key, schema, state);
   return fault;

@@ -21,8 +21,9 @@ export class Presolver {
   readonly tableauxOf: (part: Part) => readonly Tableau[] = memo((part) => {
     const allows = (guard: Expr): boolean => !!this.withGuards(part).require(guard).build();
     let combinations: Witnesses[][] = [[]];
-    for (const search of searchesOf(part.steps)) {
-      combinations = witnessChoices(search, allows)
+    const searches = searchesOf(part.steps);
+    for (const search of searches) {
+      combinations = witnessChoices(search, allows, searches)
         .flatMap((choice) => combinations.map((earlier) => [...earlier, choice]))
         .slice(0, MOST_TABLEAUX);
     }

@@ -1,6 +1,8 @@
+import { expressionKey, queryKey } from '../../analyze/key';
 import type { Search } from '../../model/case';
 import type { Query, Source } from '../../model/query';
-import { aliasesOf, children, compare, integer, type Expr } from '../../model/expression';
+import { aliasesOf, children, compare, conjuncts, integer, TRUE, type Expr } from '../../model/expression';
+import { memo } from '../../model/memo';
 import { countRange, wantedCount, type CountRange } from '../counts';
 
 /** One way to meet a search: `least` hits of one shape, which are its witnesses, and no more than `most` in all. */
@@ -80,10 +82,31 @@ function* countsOf(search: Search, allows: (guard: Expr) => boolean): Generator<
   }
 }
 
-/** Some ways to meet a search. `allows` tells whether the inputs can meet a guard. */
-export function witnessChoices(search: Search, allows: (guard: Expr) => boolean): Witnesses[] {
+const conjunctKeys = memo(({ where }: Query) => new Set(conjuncts(where).map(expressionKey)));
+const joinKey = memo((query: Query) => queryKey({ ...query, where: TRUE }));
+
+/** Whether the other search asks for as many of this one's hits, and for more of each. Its witnesses serve both. */
+function isCoveredBy(search: Search, other: Search): boolean {
+  const [own, theirs] = [conjunctKeys(search.query), conjunctKeys(other.query)];
+  return (
+    own.size < theirs.size &&
+    countRange(other).least >= countRange(search).least &&
+    joinKey(search.query) === joinKey(other.query) &&
+    [...own].every((key) => theirs.has(key))
+  );
+}
+
+/** Some ways to meet a search beside the `others`. `allows` tells whether the inputs can meet a guard. */
+export function witnessChoices(
+  search: Search,
+  allows: (guard: Expr) => boolean,
+  others: readonly Search[],
+): Witnesses[] {
+  const { least: needed } = countRange(search);
+  const isCovered = needed > 0 && others.some((other) => isCoveredBy(search, other));
   return [...countsOf(search, allows)]
     .filter(({ least, most }) => least <= Math.min(most, MOST_WITNESSES))
+    .map((count) => (isCovered && count.least === needed ? { ...count, least: 0 } : count))
     .flatMap((count) => {
       const shapes = count.least > 0 ? shapesOf(search.query, count.least) : [{ matched: [], unmatched: [] }];
       return shapes.map((shape) => ({ search, ...count, ...shape }));

@@ -4,6 +4,7 @@ import type { StateProblem } from '../../minizinc/state-problem';
 import { labelOf, withInputs, type Goal, type GoalPart } from '../goals';
 import { tableBoundsFor, SEARCH_BOUNDS, type SearchBounds } from '../table-bounds';
 import type { Assignment, CandidateState } from './assignment';
+import { emptyState } from '../../model/state';
 
 /** A try at placing goals, by solving some tables of some states again. */
 export interface Attempt {
@@ -119,7 +120,12 @@ export function prepare(assignment: Assignment, attempt: Attempt): Prepared {
     ];
     const bounds = SEARCH_BOUNDS.findLast((each) => searchBounds.includes(each)) ?? SEARCH_BOUNDS[0];
     return {
-      base: appends ? candidate.state : new Map([...candidate.state].filter(([table]) => !tables.has(table))),
+      base: appends
+        ? candidate.state
+        : new Map([
+            ...emptyState(facts.context.schema),
+            ...[...candidate.state].filter(([table]) => !tables.has(table)),
+          ]),
       open: tableBoundsFor([...unmet], tables, bounds, facts, appends ? undefined : candidate.state),
       domains: searchBounds.some(({ domains }) => domains === 'full') ? 'full' : 'reduced',
     };

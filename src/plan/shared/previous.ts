@@ -3,42 +3,52 @@ import type { Case } from '../../model/case';
 import { stateFault, tableFault } from '../../model/evaluate/integrity';
 import { caseFault } from '../../model/evaluate/steps';
 import { entry } from '../../model/memo';
-import { fromPlain } from '../../model/plain';
 import type { Group, Plan } from '../../model/plan';
-import { tableOf, type PlainRow, type Table } from '../../model/schema';
-import { emptyState, readValues, unlessMistyped, type Inputs, type Row, type State } from '../../model/state';
+import { keysOf, type PlainRow, type Table } from '../../model/schema';
+import {
+  emptyState,
+  readValues,
+  rowsOf,
+  unlessMistyped,
+  type Inputs,
+  type Row,
+  type State,
+} from '../../model/state';
 import type { Assignment, CandidateState } from './assignment';
+import { defaultOf } from '../../model/defaults';
 
-/** A stored row under today's schema: without the columns that are gone, and with the solved ones that are new. */
+/** A stored row under today's schema: without the columns that are gone, and with the new ones that are solved or have a default. */
 function carryRow(plain: PlainRow, index: number, table: Table, context: ProblemContext): Row {
   const row = readValues(plain, table.columns.values(), context.setting.now);
   for (const column of table.columns.values()) {
-    if (row.has(column.name) || !context.solvedColumns(table.name).has(column.name)) continue;
-    const preset =
-      typeof column.default === 'object' ? fromPlain(column.default.value, column.domain) : undefined;
-    if (column.default || !column.nullable)
-      row.set(column.name, preset === undefined ? context.suggest(table.name, column, index) : preset);
+    if (row.has(column.name)) continue;
+    const isSolved = context.solvedColumns(table.name).has(column.name);
+    const isInKey = keysOf(table).some(({ columns }) => columns.includes(column.name));
+    const preset = isSolved || !(isInKey || column.generate) ? defaultOf(column) : undefined;
+    if (preset !== undefined) row.set(column.name, preset);
+    else if (isSolved && (column.default || !column.nullable))
+      row.set(column.name, context.suggest(table.name, column, index));
   }
   return row;
 }
 
-/** The group's state without the tables whose rows are no longer valid. */
+/** The group's state without the rows of the tables where they are no longer valid. */
 function carryState({ rows }: Group, context: ProblemContext): State {
   const { schema, setting } = context;
-  const state = emptyState(schema);
+  const [empty, state] = [emptyState(schema), emptyState(schema)];
+  const carried = new Set<Table>();
   for (const [name, plain] of Object.entries(rows)) {
     const table = schema.get(name);
-    if (table && !table.kept)
-      state.set(
-        name,
-        unlessMistyped(() => plain.map((row, index) => carryRow(row, index, table, context))) ?? [],
-      );
+    if (!table || table.kept) continue;
+    const own = unlessMistyped(() => plain.map((row, index) => carryRow(row, index, table, context)));
+    state.set(name, [...rowsOf(empty, name), ...(own ?? [])]);
+    carried.add(table);
   }
-  for (let before = Infinity; state.size < before;) {
-    before = state.size;
-    for (const name of state.keys())
-      if (!tableOf(schema, name).kept && tableFault(tableOf(schema, name), schema, state, setting))
-        state.delete(name);
+  for (let before = Infinity; carried.size < before;) {
+    before = carried.size;
+    for (const table of carried)
+      if (tableFault(table, schema, state, setting) && carried.delete(table))
+        state.set(table.name, rowsOf(empty, table.name));
   }
   return state;
 }

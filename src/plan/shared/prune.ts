@@ -1,7 +1,7 @@
 import { referenceFault } from '../../model/evaluate/integrity';
 import { entry } from '../../model/memo';
 import type { ForeignKey, Table } from '../../model/schema';
-import { rowsOf, type State } from '../../model/state';
+import { isExisting, rowsOf, type State } from '../../model/state';
 import type { Assignment, CandidateState } from './assignment';
 
 /** Larger tables come from counts, which the solver has already met exactly. */
@@ -34,7 +34,7 @@ export function pruneRows(
   const pruneTable = (candidate: CandidateState, name: string): boolean => {
     const goals = assignment.touching([name]).filter((goal) => assignment.homeOf(goal));
     const before = rowsOf(candidate.state, name);
-    for (const row of before.toReversed()) {
+    for (const row of before.filter((each) => !isExisting(each)).reverse()) {
       const { state } = candidate;
       const smaller = new Map(state).set(
         name,

@@ -62,3 +62,17 @@ export function dependsOn({ manifest }: ProjectFacts, name: string): boolean {
 export function sourcesWith({ sources }: ProjectFacts, pattern: RegExp): string[] {
   return sources.filter((file) => pattern.test(readText(file))).map((file) => resolve(file));
 }
+
+/** How Node, dotenv, dotenv-cli, dotenvx and env-cmd are told which file to load. */
+const ENV_FILE =
+  /(?:--env-file(?:-if-exists)?[= ]|dotenv_config_path=|\b(?:dotenvx?|env-cmd)\b[^;&|]*? -[ef] )['"]?([^\s'"]+)/gi;
+
+/** An env file that the project's scripts load, one for tests if there is one, and never one for production. */
+export function findEnvFile({ manifest }: ProjectFacts): string | undefined {
+  const found = Object.entries(manifest.scripts ?? {})
+    .flatMap(([name, script]) =>
+      Array.from(script.matchAll(ENV_FILE), ([, file = '']) => ({ file, use: `${name} ${file}` })),
+    )
+    .filter(({ file, use }) => existsSync(file) && !/prod|stag|live|deploy/i.test(use));
+  return (found.find(({ use }) => /test|e2e/i.test(use)) ?? found[0])?.file;
+}

@@ -8,8 +8,9 @@ import { configuredFiles } from '../sources';
 import { findDataSource, newDataSourceOptions } from './data-source';
 import { chooseEntity, entitiesOf, findEntities, missesSources } from './entities';
 import { findRunner, needsMochaSettings, testCommand, testPath, type RunnerName } from './runner';
-import { dependsOn, readProjectFacts, type ProjectFacts } from './project-facts';
+import { dependsOn, findEnvFile, readProjectFacts, type ProjectFacts } from './project-facts';
 import { configText, dataSourceText, MOCHA_SETTINGS, optionsFrom, scenarioText, testText } from './templates';
+import { blamingUnsetVariables, loadEnvFile } from '../environment';
 
 export interface Scaffold {
   /** Text by absolute path. */
@@ -31,13 +32,19 @@ function seedsFolder(config: ProjectConfig, facts: ProjectFacts): string {
 export async function scaffold(given: {
   readonly dataSource?: string;
   readonly runner?: RunnerName;
+  readonly envPath?: string;
 }): Promise<Scaffold> {
   const facts = readProjectFacts();
   const config = loadConfig();
+  const envPath = given.envPath ?? config.envPath ?? findEnvFile(facts);
+  loadEnvFile(envPath);
   const folder = seedsFolder(config, facts);
   const named =
     given.dataSource ?? (existsSync(config.dataSource) ? config.dataSource : findDataSource(facts));
-  const existing = named === undefined ? undefined : await loadDataSource(resolve(named), 'read');
+  const existing =
+    named === undefined
+      ? undefined
+      : await blamingUnsetVariables(resolve(named), () => loadDataSource(resolve(named), 'read'));
   const hasScenarios = configuredFiles(config).length > 0;
   const entities = existing && hasScenarios ? [] : await findEntities(facts);
   // A config that exists goes on naming its own data source.
@@ -48,7 +55,11 @@ export async function scaffold(given: {
   if (config.file === undefined) {
     const seeds = hasScenarios ? 'seeds' : shortPath(folder);
     const paths = { scenarios: `${seeds}/**/*.scenario.ts`, plan: `${seeds}/plan.json` };
-    const text = configText({ dataSource: relative('.', dataSource.file), ...paths });
+    const text = configText({
+      dataSource: relative('.', dataSource.file),
+      ...paths,
+      ...(envPath && { envPath }),
+    });
     files.set(resolve('typeorm-scenarios.config.cjs'), text);
   }
   if (usable && hasScenarios) return { files };

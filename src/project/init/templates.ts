@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import { formatOf, slashed } from '../files';
 import type { Export } from '../modules';
@@ -18,8 +19,16 @@ function importLine({ file, name }: Importable, identifier: string, into: string
   return `import ${binding} from ${quoted(specifier.startsWith('../') ? specifier : `./${specifier}`)};`;
 }
 
-export function configText(paths: Readonly<Record<'dataSource' | 'scenarios' | 'plan', string>>): string {
+export function configText(
+  paths: Readonly<Partial<Record<'dataSource' | 'scenarios' | 'plan' | 'envPath', string>>>,
+): string {
   const lines = Object.entries(paths).map(([key, path]) => `  ${key}: ${quoted(slashed(path))},`);
+  // A plan that exists was solved without it, and is to stay up to date.
+  if (!existsSync(paths.plan ?? ''))
+    lines.push(
+      '  // Adds rows that only just match or miss, which catch faulty queries.',
+      '  boundary: true,',
+    );
   return `/** @type {import('typeorm-scenarios').Config} */
 module.exports = {
 ${lines.join('\n')}

@@ -8,12 +8,14 @@ import { conditionalHint } from './conditional';
 import { defaultOf } from './defaults';
 import { fieldOf, type Subject } from './field';
 import { noFindings, type Findings } from './findings';
-import { generatorOf } from './generator';
+import { generatorOf, type PropertiesOf } from './generator';
 import { classFields, ownershipOf, UNOWNED, type ClassField } from './inheritance';
 import { valuesOf, type ColumnSource } from './merge';
 import { settle } from './narrow';
 import { requirementsIn, type ColumnOptions } from './overrides';
-import { locate } from './places';
+import { Annotations, type Annotation } from './annotations';
+import type { SourceFiles } from './source-files';
+import { classPlace, locate } from './places';
 import type { Requirement } from './requirement';
 import type { TableSource } from './sources';
 import { fieldBehindTransformer } from './transformed';
@@ -25,6 +27,8 @@ export interface Context {
   readonly dialect: Dialect;
   readonly overrides: ReadonlyMap<string, readonly ColumnOptions[]>;
   readonly findings: Findings;
+  /** Shared by the columns, so that each file is read once. */
+  readonly sources?: SourceFiles;
 }
 
 export interface ReadColumn {
@@ -75,6 +79,21 @@ function roleOf({ declared, real, metadata }: ColumnSource): Hints['role'] {
   return metadata?.isDeleteDate ? 'deleted' : undefined;
 }
 
+/** Behind a transformer, the property's type says nothing of what is stored. */
+function annotationOf(
+  { metadata }: ColumnSource,
+  { likeness }: Conversion,
+  { sources }: Context,
+): Hints['annotation'] {
+  const owner = metadata?.embeddedMetadata?.type ?? metadata?.target;
+  if (!metadata || metadata.isVirtual || typeof owner !== 'function' || likeness !== 'same') return undefined;
+  let found: { annotation: Annotation | undefined } | undefined;
+  return () =>
+    (found ??= {
+      annotation: new Annotations(owner.name, classPlace(owner), sources).of(metadata.propertyName),
+    }).annotation;
+}
+
 /** The validators that the config names for a column, and that its property lacks. */
 function unknownValidators(
   overrides: readonly ColumnOptions[],
@@ -92,7 +111,12 @@ function unknownValidators(
 }
 
 /** Brings together all that the entities, the database and the config say of a column. */
-export function readColumn(source: ColumnSource, table: TableSource, context: Context): ReadColumn {
+export function readColumn(
+  source: ColumnSource,
+  table: TableSource,
+  context: Context,
+  propertiesOf: PropertiesOf,
+): ReadColumn {
   const { name, metadata } = source;
   const { dialect, findings } = context;
   const place = placeOf(source, table);
@@ -142,9 +166,13 @@ export function readColumn(source: ColumnSource, table: TableSource, context: Co
     ...(mayBeNull && !some.some((each) => each.rejectsNull) && { nullable: true }),
   }));
   const column: Column = {
-    ...withHints(field, { role: roleOf(source), conditional }),
+    ...withHints(field, {
+      role: roleOf(source),
+      conditional,
+      annotation: annotationOf(source, conversion, context),
+    }),
     ...(fallback && { default: fallback }),
-    ...(generate && generatorOf(generate, field, conversion)),
+    ...(generate && generatorOf(generate, field, conversion, propertiesOf)),
   };
   const mayOmit = keepsNull || fallback === 'computed';
   const byClass = classFields(

@@ -27,6 +27,8 @@ export interface MappedTable {
   readonly metadata?: EntityMetadata;
   /** False if the database did not have the table when it was read. */
   readonly exists: boolean;
+  /** For an extended table: the SQL condition that is true of any row but the given ones. */
+  readonly notGiven?: string;
   /** By the database's column name. */
   readonly columns: ReadonlyMap<string, MappedColumn>;
 }

@@ -23,9 +23,10 @@ export function isFillable(
   const field = { name, nullable: false, ...values, transformed };
   if (fills(field)) return true;
   if (!generate) return false;
-  return fills({
-    ...field,
-    generate: ({ faker, index }) =>
-      conversion.toPlain(generate({ faker: faker as Faker, index }), values.domain) ?? null,
-  });
+  // The rest of the row is not known yet, so a generator that reads it is given the benefit of the doubt.
+  let readsRow = false;
+  const row = new Proxy({}, { get: () => void (readsRow = true) });
+  const generated: Column['generate'] = ({ faker, index }) =>
+    conversion.toPlain(generate({ faker: faker as Faker, index, row }), values.domain) ?? null;
+  return fills({ ...field, generate: generated }) || readsRow;
 }

@@ -9,21 +9,20 @@ import type { Entities, MappedTable } from './entities';
 import { noFindings } from './findings';
 import { firstReadings } from './first-release';
 import { withSoundKeys } from './foreign-keys';
-import { checkKeptParents, withKeptRows } from './kept';
+import { checkKeptParents, withExistingRows } from './kept';
 import { resolveOverrides, type ColumnOptions } from './overrides';
-import { tableSources, type TableSource } from './sources';
+import { tableSources, type GivenTables, type TableSource } from './sources';
 import { inEntitySpelling } from './spelling';
 import { readTable } from './table';
+import { SourceFiles } from './source-files';
 
 export type { ColumnMetadata, Entities, MappedColumn, MappedTable } from './entities';
 export { readInputClass, type InputClass, type InputProperty } from './input-class';
 export type { ColumnOptions } from './overrides';
 
-export interface EntityOptions {
+export interface EntityOptions extends GivenTables {
   /** Ranges and generators for entities that you cannot edit, by `Entity.property` or `table.column`. */
   readonly columns?: Readonly<Record<string, ColumnOptions>>;
-  /** Tables or entities whose rows are given: they are never touched, and other rows may refer to them. */
-  readonly keep?: readonly string[];
 }
 
 /** A database with none of the tables is only waiting for them, and needs no warning. */
@@ -56,15 +55,19 @@ export async function readEntities(dataSource: DataSource, options: EntityOption
   const declared = declaredTables(dataSource, catalog);
   const sourcesIn = (listed: Catalog, found = noFindings()): TableSource[] => {
     const real = dialect.syntax.caselessNames ? inEntitySpelling(listed, declared) : listed;
-    return tableSources(declared, real, options.keep ?? [], found);
+    return tableSources(declared, real, options, found);
   };
   const sources = sourcesIn(catalog, findings);
   const overrides = resolveOverrides(options.columns ?? {}, sources, findings);
 
+  const sourceFiles = new SourceFiles();
   const read = new Map<string, MappedTable>();
   for (const source of sources) {
-    const mapped = readTable(source, { dialect, overrides, findings });
-    read.set(source.name, source.kept ? await withKeptRows(mapped, dataSource, findings) : mapped);
+    const mapped = readTable(source, { dialect, overrides, findings, sources: sourceFiles });
+    read.set(
+      source.name,
+      source.kept || source.extended ? await withExistingRows(mapped, source, dataSource, findings) : mapped,
+    );
   }
   const parentOf = (name: string): Table | undefined => read.get(name)?.table;
   const sound = new Map(

@@ -62,6 +62,11 @@ export interface InputOptions {
   readonly asFirstRead?: boolean;
 }
 
+/** An input can be no object. */
+function scalarOnly(annotation: Annotation | undefined): Annotation | undefined {
+  return annotation?.properties ? (annotation.list ? { list: true } : undefined) : annotation;
+}
+
 function listOf(
   { requirements, designType }: Declaration,
   annotation: Annotation | undefined,
@@ -93,7 +98,7 @@ function readProperty(
   ];
   const { designType, optional } = declaration;
   const isKnown = designType !== Array && kindOf(declaration.requirements, designType) !== undefined;
-  const stated = isKnown || asFirstRead ? undefined : annotations.of(property);
+  const stated = isKnown || asFirstRead ? undefined : scalarOnly(annotations.of(property));
   const list = listOf(declaration, stated);
   const ofItem = ({ requirements }: Declaration): Requirement[] =>
     requirements

@@ -92,3 +92,9 @@ export function locate(
   );
   return { file, line: skipped + (at < 0 ? start : at) + 1, path };
 }
+
+/** Where a class starts, even in an ES module. It may have to ask the engine, which is slow the first time. */
+export const classPlace = memo((target: Function): Place => {
+  const source = sourceOf(target) ?? sourceByEngine(target);
+  return source ? { file: source.file, line: source.skipped + source.start + 1 } : {};
+});

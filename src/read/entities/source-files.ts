@@ -19,7 +19,7 @@ export interface SourceFile {
   readonly tokens: readonly Token[];
 }
 
-/** A class, an enum or a type alias. `at` is the position of its name. */
+/** A class, an interface, an enum, a type alias or a constant. `at` is the position of its name. */
 export interface Declared {
   readonly file: SourceFile;
   readonly keyword: string;
@@ -63,21 +63,30 @@ export class SourceFiles {
 
   /**
    * What `name` stands for in the file, also through imports and re-exports. Of several declarations,
-   * the last before `line` counts.
+   * the last before `line` counts. A constant may share its name with a type, and is found with `isValue`.
    */
-  find(name: string, file: SourceFile, line = Infinity, seen = new Set<string>()): Declared | undefined {
+  find(
+    name: string,
+    file: SourceFile,
+    line = Infinity,
+    isValue = false,
+    seen = new Set<string>(),
+  ): Declared | undefined {
     const key = `${name} ${file.path}`;
     if (seen.has(key)) return undefined;
     seen.add(key);
     const { tokens } = file;
     const own = tokens.flatMap((token, at) => {
       const [keyword = '', next] = [tokens[at - 1]?.text, tokens[at + 1]?.text];
-      const declares = keyword === 'class' || keyword === 'enum' || (keyword === 'type' && next === '=');
-      return token.text === name && declares ? { file, keyword, at, line: token.line } : [];
+      const declares =
+        /^(class|enum|interface)$/.test(keyword) || (/^(type|const)$/.test(keyword) && next === '=');
+      return token.text === name && declares && isValue === (keyword === 'const')
+        ? { file, keyword, at, line: token.line }
+        : [];
     });
     if (own.length > 0) return own.findLast((each) => each.line <= line) ?? own[0];
     for (const { imported, from } of importsOf(name, file)) {
-      const found = this.find(imported, this.open(from), Infinity, seen);
+      const found = this.find(imported, this.open(from), Infinity, isValue, seen);
       if (found) return found;
     }
     return undefined;

@@ -13,6 +13,7 @@ import type { ColumnSource } from './merge';
 import { locate } from './places';
 import type { TableSource } from './sources';
 import { uniquesOf } from './uniques';
+import { rowReader } from './generator';
 
 /** The entity's columns in its own order, then those that only the database has, by name. */
 function columnSources({ declared, real }: TableSource): ColumnSource[] {
@@ -74,7 +75,12 @@ function withOwnParents(
 export function readTable(source: TableSource, context: Context): MappedTable {
   const { name, path, declared, real } = source;
   const { dialect, findings } = context;
-  const read = columnSources(source).map((column) => readColumn(column, source, context));
+  const propertiesOf = rowReader(name, (): MappedColumn[] =>
+    read.map((each) => mapColumn(each, each.column)),
+  );
+  const read: ReadColumn[] = columnSources(source).map((column) =>
+    readColumn(column, source, context, propertiesOf),
+  );
   const named = { name, columns: new Map(read.map(({ column }) => [column.name, column])) };
   const bare: Table = {
     ...named,

@@ -25,7 +25,7 @@ function withTables(
   const findings = noFindings();
   const context = { dialect: entities.dialect, overrides: new Map(), findings };
   // Given as tables to keep, they are listed with their parents.
-  const added = tableSources([], catalog, names, findings)
+  const added = tableSources([], catalog, { keep: names }, findings)
     .filter(({ name }) => unmapped.has(name))
     .map((source) => readTable({ ...source, kept: false }, context));
   const tables = new Map<string, MappedTable>(entities.tables);

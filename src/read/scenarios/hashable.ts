@@ -34,7 +34,7 @@ function hashableTerm(term: Term): Hashable {
   }
 }
 
-function hashableValue(value: unknown): Hashable {
+export function hashableValue(value: unknown): Hashable {
   if (value instanceof Unknown) return hashableTerm(value.term);
   if (value instanceof Bracketed)
     return { negated: value.negated, clauses: value.clauses.map(hashableClause) };

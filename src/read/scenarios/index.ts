@@ -1,5 +1,10 @@
 import type { DataSource, EntityManager } from 'typeorm';
-import { declaredMethods, declaredScenario, type ScenarioClass } from '../../../decorators/scenario';
+import {
+  declaredMethods,
+  declaredScenario,
+  INLINE_METHOD,
+  type ScenarioClass,
+} from '../../../decorators/scenario';
 import type { Case, Search } from '../../model/case';
 import { memo } from '../../model/memo';
 import type { PlainInputs } from '../../model/plan';
@@ -15,9 +20,13 @@ import { loadOutcome } from './outcome';
 import { caseName, recordPaths, runnableOf, type Runnable } from './paths';
 import { countWithTypeOrm } from './probe';
 import { translate, type Translation } from './translate';
-import type { Solution } from './translate/context';
+import type { Context, Solution } from './translate/context';
 import { concrete } from './translate/values';
 import type { Recording } from './written';
+import type { Plain } from '../../model/domain';
+import { located } from '../typing';
+import { decode, encode, type InlineCase } from './inline';
+import { describe } from './describe';
 
 /**
  * Runs a search as the application would: the user's own find options or QueryBuilder, through
@@ -38,11 +47,16 @@ export interface ScenarioReading {
   readonly cases: readonly ScenarioCase[];
   readonly mistakes: readonly Problem[];
   readonly warnings: readonly Problem[];
+  /** For a case that stands beside its test: its paths as the plan records them. */
+  readonly recorded?: readonly Plain[];
 }
 
-interface Path {
-  readonly method: Runnable;
+interface RecordedPath {
+  readonly method: Pick<Runnable, 'title' | 'name' | 'kind' | 'place'>;
   readonly recording: Recording;
+}
+
+interface Path extends RecordedPath {
   readonly translation: Translation;
 }
 
@@ -72,6 +86,7 @@ function caseOf(
       inputs,
       steps,
       ...(kind === 'flow' && { path: { flow: title, branches } }),
+      ...(kind === 'flow' && returned !== undefined && { outcome: describe(returned) }),
       ...(unsupported && { unsupported }),
       place,
       asFirstRead,
@@ -111,6 +126,60 @@ function classMistake(scenario: ScenarioClass): Problem | undefined {
   return { place: declared.place, cause: `The input of ${scenario.name} is not a class`, fix };
 }
 
+type Given = Pick<Context, 'dataSource' | 'entities'>;
+
+/** Runs `read`, and adds its mistakes to the list instead of throwing them. */
+function collecting<Item>(mistakes: Problem[], read: () => Item[]): Item[] {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    for (const problem of error.problems) mistakes.push(problem);
+    return [];
+  }
+}
+
+function translatePaths(recorded: readonly RecordedPath[], inputs: ScenarioInputs, given: Given): Path[] {
+  const declared = inputs.variables();
+  const translations = inferTypes(
+    recorded.map(({ method, recording }): Translatable => {
+      const again: Translatable['again'] = (variables) =>
+        translate(recording, { ...given, variables: new Map(variables) }, method.place);
+      return { translation: again(declared), again };
+    }),
+  );
+  return recorded.map((each, at) => ({ ...each, translation: translations[at] as Translation }));
+}
+
+function readPaths(
+  record: (mistakes: Problem[]) => RecordedPath[],
+  inputs: ScenarioInputs,
+  given: Given,
+  isInline: boolean,
+): ScenarioReading {
+  const mistakes: Problem[] = [];
+  // A case beside its test is a flow only if it branches. Otherwise having no state would make it a dead path.
+  const recorded = record(mistakes).map(({ method, recording }): RecordedPath => ({
+    method: isInline && recording.branches.length === 0 ? { ...method, kind: 'case' } : method,
+    recording,
+  }));
+  const paths = collecting(mistakes, () => translatePaths(recorded, inputs, given));
+  mistakes.push(...paths.flatMap(({ translation }) => translation.mistakes));
+  const firstPaths = memo(
+    (own: ScenarioInputs) => attempt(() => translatePaths(recorded, own.asFirstRead(), given)) ?? [],
+  );
+  const encoded = (): Plain[] =>
+    paths.map(({ method, recording, translation }) =>
+      located(method.place, () => encode(recording, translation.context)),
+    );
+  return {
+    cases: paths.map((path, at) => caseOf(path, inputs, () => firstPaths(inputs)[at]?.translation)),
+    recorded: isInline && mistakes.length === 0 ? collecting(mistakes, encoded) : undefined,
+    mistakes,
+    warnings: paths.flatMap(({ translation }) => [...translation.warnings, ...inputWarnings(translation)]),
+  };
+}
+
 /** Runs a scenario's methods, and reads each path as a case. The SQL parser must be loaded. */
 export function readScenario(
   scenario: ScenarioClass,
@@ -120,39 +189,37 @@ export function readScenario(
 ): ScenarioReading {
   const wrong = classMistake(scenario);
   if (wrong) return { cases: [], mistakes: [wrong], warnings: [] };
-  const { input, place } = declaredScenario(scenario) ?? {};
+  const { input, place, inline = false } = declaredScenario(scenario) ?? {};
   const inputs = new ScenarioInputs(input, { switches: [validators], usedAt: place });
-  const mistakes: Problem[] = [];
-  const collecting = <Item>(read: () => Item[]): Item[] => {
-    try {
-      return read();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      for (const problem of error.problems) mistakes.push(problem);
-      return [];
-    }
-  };
+  const record = (mistakes: Problem[]): RecordedPath[] =>
+    declaredMethods(scenario).flatMap((declared) => {
+      const method = runnableOf(scenario, declared, { dataSource, inputs });
+      return collecting(mistakes, () => recordPaths(method).map((recording) => ({ method, recording })));
+    });
+  return readPaths(record, inputs, { dataSource, entities }, inline);
+}
 
-  const recorded = declaredMethods(scenario).flatMap((declared) => {
-    const method = runnableOf(scenario, declared, { dataSource, inputs });
-    return collecting(() => recordPaths(method).map((recording) => ({ method, recording })));
-  });
-  const pathsWith = (given: ScenarioInputs): Path[] => {
-    const declared = given.variables();
-    const translations = inferTypes(
-      recorded.map(({ method, recording }): Translatable => {
-        const again: Translatable['again'] = (variables) =>
-          translate(recording, { dataSource, entities, variables: new Map(variables) }, method.place);
-        return { translation: again(declared), again };
-      }),
-    );
-    return recorded.map((each, at) => ({ ...each, translation: translations[at] as Translation }));
-  };
-  const paths = collecting(() => pathsWith(inputs));
-  const firstPaths = memo((given: ScenarioInputs) => attempt(() => pathsWith(given.asFirstRead())) ?? []);
-  return {
-    cases: paths.map((path, at) => caseOf(path, inputs, () => firstPaths(inputs)[at]?.translation)),
-    mistakes: [...mistakes, ...paths.flatMap(({ translation }) => translation.mistakes)],
-    warnings: paths.flatMap(({ translation }) => [...translation.warnings, ...inputWarnings(translation)]),
-  };
+/**
+ * Reads an inline case from the plan's recording. If the entities have changed under it, it has no cases until its
+ * test runs again. A mistake would keep every other test from bringing the plan up to date.
+ */
+export function readRecorded(
+  { title, file, paths }: InlineCase,
+  dataSource: DataSource,
+  entities: Entities,
+): ScenarioReading {
+  const place = { file };
+  const method = { title, name: INLINE_METHOD, kind: 'flow', place } as const;
+  const record = (mistakes: Problem[]): RecordedPath[] =>
+    collecting(mistakes, () => paths.map((path) => ({ method, recording: decode(path, dataSource, place) })));
+  const reading = readPaths(
+    record,
+    new ScenarioInputs(undefined, { switches: [] }),
+    { dataSource, entities },
+    true,
+  );
+  const [mistake] = reading.mistakes;
+  if (!mistake) return reading;
+  const cause = `The plan's recording of "${title}" no longer suits the entities: ${mistake.cause}`;
+  return { cases: [], mistakes: [], warnings: [{ place, cause, fix: 'Run its test to record it again.' }] };
 }

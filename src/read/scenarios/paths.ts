@@ -1,4 +1,4 @@
-import { declaredScenario, type DeclaredMethod, type ScenarioClass } from '../../../decorators/scenario';
+import { titleOf, type DeclaredMethod, type ScenarioClass } from '../../../decorators/scenario';
 import { LIMITS } from '../../model/limits';
 import { entry } from '../../model/memo';
 import { InputError, type Place, type Problem } from '../../model/problem';
@@ -19,7 +19,7 @@ export function runnableOf(
   declared: DeclaredMethod,
   setting: Pick<Runnable, 'dataSource' | 'inputs'>,
 ): Runnable {
-  const title = `${declaredScenario(scenario)?.name ?? scenario.name}.${declared.name}`;
+  const title = titleOf(scenario, declared.name);
   const call = (path: object): unknown => {
     const instance = new scenario();
     return Reflect.apply(Reflect.get(instance, declared.name) as Function, instance, [path]);
@@ -27,7 +27,7 @@ export function runnableOf(
   return { ...declared, ...setting, title, call };
 }
 
-export function caseName({ title }: Runnable, { branches }: Recording): string {
+export function caseName({ title }: Pick<Runnable, 'title'>, { branches }: Recording): string {
   return [title, ...branches].join('/');
 }
 
@@ -40,7 +40,13 @@ interface Held {
 /** What is got hold of after one series of decisions. It is the same on every path that starts so. */
 interface Fork {
   readonly held: Held[];
-  readonly next: Map<boolean, Fork>;
+  readonly next: Map<number, Fork>;
+}
+
+/** The branch that a path takes at one fork, and how many there are. */
+interface Decision {
+  readonly taken: number;
+  readonly of: number;
 }
 
 function tooManyPaths({ title, place }: Runnable): InputError {
@@ -65,8 +71,8 @@ function call(method: Runnable, path: object): unknown {
   throw mistakeAt(method.place, `${method.title} is async`, fix);
 }
 
-/** Runs the method once, following `decisions` and then adding a `true` to them at each new branch. */
-function run(method: Runnable, decisions: boolean[], root: Fork, allHeld: Held[]): Recording {
+/** Runs the method once, following `decisions` and then adding the first branch to them at each new fork. */
+function run(method: Runnable, decisions: Decision[], root: Fork, allHeld: Held[]): Recording {
   const statements: Statement[] = [];
   const branches: string[] = [];
   let [fork, heldCount] = [root, 0];
@@ -84,14 +90,14 @@ function run(method: Runnable, decisions: boolean[], root: Fork, allHeld: Held[]
     place,
     usage: hold(() => neverUsed(term, place)),
   });
-  const branch = (yes: string, no: string, place: Place): boolean => {
+  const branch: Recorder['branch'] = (labels, place) => {
     if (method.kind === 'case') {
       const fix = 'Mark it @Flow(), or choose the branch with guard, db.one, db.some or db.none.';
       throw mistakeAt(place, `${method.title} is a @Case, so it cannot branch`, fix);
     }
     if (branches.length >= LIMITS.flowPaths) throw tooManyPaths(method);
-    const taken = (decisions[branches.length] ??= true);
-    branches.push(taken ? yes : no);
+    const { taken } = (decisions[branches.length] ??= { taken: 0, of: labels.length });
+    branches.push(labels[taken] ?? '');
     [fork, heldCount] = [entry(fork.next, taken, () => ({ held: [], next: new Map() })), 0];
     return taken;
   };
@@ -120,12 +126,13 @@ export function recordPaths(method: Runnable): Recording[] {
   const recordings: Recording[] = [];
   const root: Fork = { held: [], next: new Map() };
   const held: Held[] = [];
-  let decisions: boolean[] = [];
+  let decisions: Decision[] = [];
   for (;;) {
     if (recordings.push(run(method, decisions, root, held)) > LIMITS.flowPaths) throw tooManyPaths(method);
-    const last = decisions.lastIndexOf(true);
-    if (last < 0) break;
-    decisions = [...decisions.slice(0, last), false];
+    const last = decisions.findLastIndex(({ taken, of }) => taken + 1 < of);
+    const open = decisions[last];
+    if (!open) break;
+    decisions = [...decisions.slice(0, last), { ...open, taken: open.taken + 1 }];
   }
   const unused = held.filter(({ usage }) => !usage.used);
   if (unused.length > 0) throw new InputError(unused.map(({ mistake }) => mistake()));

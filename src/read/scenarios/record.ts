@@ -17,8 +17,8 @@ export interface Recorder {
   /** Notes something that is a mistake unless a path marks it as used. */
   readonly hold: (mistake: () => Problem) => { used: boolean };
   readonly state: (statement: Statement) => void;
-  /** Picks one of two labelled branches: true for the first. */
-  readonly branch: (yes: string, no: string, place: Place) => boolean;
+  /** Picks one of the labelled branches, and gives its position. */
+  readonly branch: (labels: readonly string[], place: Place) => number;
 }
 
 /** Options of `find` that say nothing about which rows exist. */
@@ -35,20 +35,21 @@ function entityIn(dataSource: DataSource, given: unknown, place: Place): EntityM
   throw mistakeAt(place, `${name} is not an entity of the data source`, fix);
 }
 
+const OPTIONS = ['where', 'withDeleted', 'relations', 'set'];
+
 function findOf(entity: EntityMetadata, filter: unknown, place: Place): Find {
   const copy = snapshot(filter);
-  const isOption = (key: string): boolean =>
-    ['where', 'withDeleted', 'relations'].includes(key) && !propertiesOf(entity).includes(key);
+  const isOption = (key: string): boolean => OPTIONS.includes(key) && !propertiesOf(entity).includes(key);
   if (!isPlainObject(copy) || !Object.keys(copy).some(isOption))
     return { form: 'find', entity, where: copy ?? {}, withDeleted: false, place };
-  const { where = {}, withDeleted, relations, ...rest } = copy;
+  const { where = {}, withDeleted, relations, set, ...rest } = copy;
   const [other] = Object.keys(rest);
   if (other === undefined)
-    return { form: 'find', entity, where, withDeleted: Boolean(withDeleted), relations, place };
+    return { form: 'find', entity, where, withDeleted: Boolean(withDeleted), relations, set, place };
   const fix = PRESENTATION.includes(other)
     ? 'Leave it out: a search says which rows exist.'
     : 'Put it in where.';
-  throw mistakeAt(place, `A search takes where, withDeleted and relations, but not ${other}`, fix);
+  throw mistakeAt(place, `A search takes ${OPTIONS.join(', ')}, but not ${other}`, fix);
 }
 
 function conditionOf(first: unknown, second: unknown, place: Place): Condition {
@@ -75,13 +76,17 @@ function endingsFor({ reader, state, branch }: Recorder): Endings<Lookup> {
   };
   const either = (lookup: Lookup, verb: Verb, label: string | undefined): object | null => {
     const { name } = lookup.entity;
-    const isFound = branch(label ?? `${name} found`, label ? `not ${label}` : `no ${name}`, lookup.place);
-    return find(lookup, isFound ? verb : 'none');
+    const labels = [label ?? `${name} found`, label ? `not ${label}` : `no ${name}`];
+    return find(lookup, branch(labels, lookup.place) === 0 ? verb : 'none');
   };
   return {
     one: (lookup) => find(lookup, 'one'),
     some: (lookup) => find(lookup, 'some'),
-    none: (lookup) => void find(lookup, 'none'),
+    none(lookup) {
+      if ('set' in lookup && lookup.set !== undefined)
+        throw mistakeAt(lookup.place, 'db.none finds no row to set a value in', 'Put the value in where.');
+      find(lookup, 'none');
+    },
     findOne: (lookup, label?: string) => either(lookup, 'one', label),
     exists: (lookup, label?: string) => either(lookup, 'some', label) !== null,
     count: (lookup, ...tests: unknown[]) => {
@@ -129,11 +134,27 @@ export function pathFor(recorder: Recorder): object {
   function when(first: unknown, second: unknown, label?: string): boolean {
     const place = callerPlace(when);
     const condition = conditionOf(first, second, place);
-    const holds = label
-      ? branch(label, `not ${label}`, place)
-      : branch(describeCondition(condition, true), describeCondition(condition, false), place);
+    const labels = label
+      ? [label, `not ${label}`]
+      : [true, false].map((side) => describeCondition(condition, side));
+    const holds = branch(labels, place) === 0;
     state({ kind: 'guard', condition, holds, place });
     return holds;
+  }
+  function each(table: unknown): unknown {
+    const place = callerPlace(each);
+    const isTable = Array.isArray(table) || isPlainObject(table);
+    const rows = Array.isArray(table)
+      ? table.map(
+          (item: unknown) => [typeof item === 'string' ? item : describe(snapshot(item)), item] as const,
+        )
+      : Object.entries(isTable ? table : {});
+    const labels = rows.map(([label]) => label);
+    if (labels.length === 0 || new Set(labels).size < labels.length) {
+      const fix = "Give it one entry for each path, as in each({ draft: 'draft', settled: 'paid' }).";
+      throw mistakeAt(place, `each is given ${labels.length === 0 ? 'no entry' : 'one entry twice'}`, fix);
+    }
+    return rows[branch(labels, place)]?.[1];
   }
   function text(strings: readonly string[], ...values: unknown[]): object {
     const parts = strings.flatMap((string, at) => [string, ...values.slice(at, at + 1)]);
@@ -146,6 +167,7 @@ export function pathFor(recorder: Recorder): object {
     db: dbFor(recorder),
     guard,
     when,
+    each,
     text,
     now: known({ kind: 'now' }),
     today: known({ kind: 'today' }),

@@ -113,7 +113,11 @@ export function symbolsFor(inputs: InputNames, reader: Reader): object {
     const [names, place] = [inputs.of(key), callerPlace(get)];
     if (typeof names === 'string') return symbolFor(reader({ kind: 'input', name: names }, place), reader);
     if (!names)
-      throw mistakeAt(place, `There is no input "${key}"`, 'Name its class in @Scenario({ input }).');
+      throw mistakeAt(
+        place,
+        `There is no input "${key}"`,
+        'Name its class in @Scenario({ input }). A case with inputs needs a scenario class.',
+      );
     return names.map((name) =>
       symbolFor({ term: { kind: 'input', name }, place, usage: { used: true } }, reader),
     );

@@ -67,6 +67,8 @@ export interface Find extends Written {
   readonly form: 'find';
   readonly where: unknown;
   readonly relations?: unknown;
+  /** By property, or as `resolveSet` gave it in another process. */
+  readonly set?: unknown;
 }
 
 export interface BuiltQuery extends Written {

@@ -6,5 +6,6 @@ export { arithmetic, exactArithmetic, negative } from './arithmetic';
 export { between, comparison, condition, isIn, isMissing, isSame, isTrue } from './comparison';
 export { located, mistake, Unsupported } from './errors';
 export { coalesce, concat, like, typedCall } from './functions';
-export { columnRef, expression, inputRef, literal, type Literal, type Operand } from './operand';
+export { columnRef, inputRef } from '../../model/references';
+export { expression, literal, type Literal, type Operand } from './operand';
 export { clock, databaseClock, shift, type Interval } from './time';

@@ -1,4 +1,3 @@
-import { BYTES, isBytes } from '../../model/bytes';
 import type { Domain, Field, ValueType } from '../../model/domain';
 import { BOOLEAN, TEXT, typeOf } from '../../model/expression';
 import type { ColumnRef, Constant, Expr, InputRef } from '../../model/expression';
@@ -27,26 +26,6 @@ export function literal(value: unknown): Literal {
   if (!(value instanceof Date)) throw unsupported('An object or an array as a value in a condition');
   if (Number.isNaN(value.getTime())) throw mistake('A date in the condition is invalid');
   return of('time', value.toISOString());
-}
-
-function valueType(domain: Domain): ValueType {
-  if (domain.kind === 'number') {
-    const { min: _min, max: _max, ...type } = domain;
-    return type;
-  }
-  if (domain.kind === 'string') {
-    const { minLength: _min, maxLength: _max, ...type } = domain;
-    return type;
-  }
-  return isBytes(domain) ? BYTES : { kind: domain.kind };
-}
-
-export function columnRef(alias: string, { name, domain }: Field): ColumnRef {
-  return { kind: 'column', alias, column: name, type: valueType(domain) };
-}
-
-export function inputRef({ name, domain }: Field): InputRef {
-  return { kind: 'input', name, type: valueType(domain) };
 }
 
 export function isNullLiteral(operand: Operand): boolean {

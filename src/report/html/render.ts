@@ -20,9 +20,14 @@ function asset(name: 'main.js' | 'main.css'): { text: string; source: string } {
 }
 
 /** One page that needs no other file and no network. Users' text reaches it only as JSON. */
-export function renderReport(model: Model, plan: Plan, now: bigint): string {
+export function renderReport(
+  model: Model,
+  plan: Plan,
+  now: bigint,
+  conflicts: ReadonlyMap<string, string> = new Map(),
+): string {
   const [script, style] = [asset('main.js'), asset('main.css')];
-  const data = JSON.stringify(reportOf(model, plan, now)).replaceAll('<', '\\u003c');
+  const data = JSON.stringify(reportOf(model, plan, now, conflicts)).replaceAll('<', '\\u003c');
   return `${OPENING}
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${script.source}; style-src ${style.source}">

@@ -1,5 +1,8 @@
 import { casesByName, type Case, type Model, type Step } from '../../model/case';
-import type { Plain } from '../../model/domain';
+import { DAY, HOUR, SECOND, type Domain, type Plain } from '../../model/domain';
+import { fromPlain, isRelativeTime } from '../../model/plain';
+import { countText } from '../../explain/text/premises';
+import { counted } from '../../terminal/output';
 import {
   isDeadPath,
   countRows,
@@ -11,22 +14,41 @@ import {
 import { describePlace } from '../../model/problem';
 import type { Reading } from '../../model/reading';
 import type { Column, PlainRow, Table } from '../../model/schema';
-import { readState, readValues, type State } from '../../model/state';
+import { plainRowsOf, readState, readValues, type State } from '../../model/state';
 import { hitsOf } from '../../explain/hits';
 import type { CaseView, Cell, Report, StateView, StepView, TableView } from './page/data';
 
 const MOST_ROWS = 50_000;
 
-function textOf(plain: Plain): string | null {
-  return plain === null || typeof plain === 'string' ? plain : JSON.stringify(plain);
+const UNITS = [
+  ['day', DAY],
+  ['hour', HOUR],
+  ['minute', 60n * SECOND],
+  ['second', SECOND],
+  ['millisecond', 1n],
+] as const;
+
+/** As in `91 days 12 hours ago`. */
+function inWords(offset: bigint): string {
+  if (offset === 0n) return 'now';
+  let left = offset < 0n ? -offset : offset;
+  const parts = UNITS.flatMap(([unit, size]) => {
+    const count = left / size;
+    left %= size;
+    return count > 0n ? counted(Number(count), unit) : [];
+  });
+  return offset < 0n ? `${parts.join(' ')} ago` : `in ${parts.join(' ')}`;
+}
+
+function textOf(plain: Plain, domain: Domain): string | null {
+  if (isRelativeTime(plain, domain)) return inWords(fromPlain(plain, { kind: 'timestamp' }, 0n) as bigint);
+  if (typeof plain !== 'string') return plain === null ? null : JSON.stringify(plain);
+  return domain.kind === 'timestamp' ? plain.replace('T', ' ').replace(/(\.000)?Z$/, '') : plain;
 }
 
 function cellOf(row: PlainRow, { name, derived, default: fallback, domain }: Column): Cell {
   if (!Object.hasOwn(row, name)) return derived || fallback ? 0 : null;
-  const text = textOf(row[name] ?? null);
-  return domain.kind === 'timestamp' && text !== null
-    ? text.replace('T', ' ').replace(/(\.000)?Z$/, '')
-    : text;
+  return textOf(row[name] ?? null, domain);
 }
 
 function tableView(table: Table, rows: readonly PlainRow[]): TableView {
@@ -44,12 +66,26 @@ function tableView(table: Table, rows: readonly PlainRow[]): TableView {
   };
 }
 
-function stepView({ kind, text, place }: Step): StepView {
-  return { kind, text, place: describePlace(place ?? {}) };
+function stepView(each: Case, step: Step): StepView {
+  const { kind, text, place } = step;
+  return {
+    kind,
+    text,
+    place: describePlace(place ?? {}),
+    ...(step.kind === 'search' && { wanted: countText(each, step) }),
+  };
 }
 
-function caseView({ name, place, path, steps }: Case): CaseView {
-  return { name, place: describePlace(place ?? {}), path, steps: steps.map(stepView), inputs: [] };
+function caseView(each: Case): CaseView {
+  const { name, place, path, outcome, steps } = each;
+  return {
+    name,
+    place: describePlace(place ?? {}),
+    path,
+    outcome,
+    steps: steps.map((step) => stepView(each, step)),
+    inputs: [],
+  };
 }
 
 function placedView(each: Case, placed: PlacedCase, state: State, reading: Reading): CaseView {
@@ -58,9 +94,9 @@ function placedView(each: Case, placed: PlacedCase, state: State, reading: Readi
     ...caseView(each),
     inputs: each.inputs
       .filter(({ captured }) => !captured)
-      .map(({ name }) => ({ name, value: textOf(placed.inputs[name] ?? null) })),
+      .map(({ name, domain }) => ({ name, value: textOf(placed.inputs[name] ?? null, domain) })),
     steps: each.steps.map((step) => ({
-      ...stepView(step),
+      ...stepView(each, step),
       hits: step.kind === 'search' ? hitsOf(step, state, inputs, reading) : undefined,
     })),
   };
@@ -76,28 +112,32 @@ function groupViews(group: Group, model: Model, reading: Reading): { state: Stat
   const searched = new Set(
     cases.flatMap(({ steps }) => steps.flatMap(({ hits }) => hits?.rows ?? [])).map(({ table }) => table),
   );
-  const written = new Map(Object.entries(group.rows));
   const tables = [...model.schema.values()].flatMap((table) => {
-    const rows = searched.has(table.name) && table.kept ? table.kept : written.get(table.name);
-    return rows ? tableView(table, rows) : [];
+    const isShown = searched.has(table.name) || Object.hasOwn(group.rows, table.name);
+    return isShown ? tableView(table, plainRowsOf(table, group.rows)) : [];
   });
   return { state: { id: group.id, rows: countRows(group), tables }, cases };
 }
 
-function unsolvedView(unsolved: Unsolved, model: Model): CaseView[] {
+function unsolvedView(unsolved: Unsolved, model: Model, conflict: string | undefined): CaseView[] {
   const each = casesByName(model).get(unsolved.name);
   const reason = isDeadPath(unsolved, model) ? 'dead path' : unsolved.reason;
-  return each ? [{ ...caseView(each), unsolved: { reason, detail: unsolved.detail } }] : [];
+  return each ? [{ ...caseView(each), unsolved: { reason, detail: unsolved.detail, conflict } }] : [];
 }
 
 /** Cases are in the model's order. Relative times are shown as such, and read against `now` to find hits. */
-export function reportOf(model: Model, plan: Plan, now: bigint): Report {
+export function reportOf(
+  model: Model,
+  plan: Plan,
+  now: bigint,
+  conflicts: ReadonlyMap<string, string>,
+): Report {
   const groups = plan.groups.map((group) =>
     groupViews(group, model, { now, dialect: model.dialect, mode: 'strict' }),
   );
   const views = [
     ...groups.flatMap(({ cases }) => cases),
-    ...plan.unsolved.flatMap((each) => unsolvedView(each, model)),
+    ...plan.unsolved.flatMap((each) => unsolvedView(each, model, conflicts.get(each.name))),
   ];
   const byName = new Map(views.map((view) => [view.name, view]));
   return {

@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import type { DataSource } from 'typeorm';
-import { isScenario, type ScenarioClass } from '../../../decorators/scenario';
+import { isInline, isScenario, type ScenarioClass } from '../../../decorators/scenario';
 import { nextEventLoopTurn } from '../../database/real-timers';
 import { formatOf } from '../../project/files';
 import { classOf } from '../../typeorm/identity';
@@ -18,7 +18,9 @@ function scenariosIn(exported: unknown): ScenarioClass[] {
 function loaderOf(scenario: ScenarioClass, runners: Importer | undefined): Importer | undefined {
   const [file] = filesOf(scenario);
   if (file === undefined) return undefined;
-  if (scenariosIn(require.cache[file]?.exports).includes(scenario)) return async (each) => require(each);
+  const module = require.cache[file];
+  if (isInline(scenario) ? module && !runners : scenariosIn(module?.exports).includes(scenario))
+    return async (each) => require(each);
   return runners ?? (formatOf(file) === 'module' ? (each) => import(pathToFileURL(each).href) : undefined);
 }
 
@@ -58,5 +60,5 @@ export async function loadAllScenarios(
     if (found.length === 0) return undefined;
     for (const scenario of found) all.add(scenario);
   }
-  return used.every((scenario) => all.has(scenario)) ? [...all] : undefined;
+  return used.every((scenario) => all.has(scenario) || isInline(scenario)) ? [...all] : undefined;
 }

@@ -1,4 +1,4 @@
-import type { ScenarioClass } from '../../../decorators/scenario';
+import { isInline, type ScenarioClass } from '../../../decorators/scenario';
 import type { Model } from '../../model/case';
 import type { Plan } from '../../model/plan';
 import { InputError } from '../../model/problem';
@@ -15,7 +15,9 @@ import { isEdited } from './edits';
 import { announceSolving, hasDataSourceFile, solveByCli } from './solve-by-cli';
 import type { TestSuite } from './solve-edit';
 import { solveHere } from './solve-here';
-import { isCI, storedPlan } from './stored';
+import { storedPlan } from './stored';
+import { recordInline } from './record-inline';
+import { isCI } from '../../project/environment';
 
 /** Output of solves that left the plan stale, keyed by the reasons. Prevents a retry for every test. */
 const staleSolveOutputs = new Map<string, string>();
@@ -25,7 +27,13 @@ const refreshed = new WeakSet<ProjectConfig>();
 
 /** Whether the plan is yet to be solved for an edit to this scenario. */
 export function awaitsSolving(config: ProjectConfig, scenario: ScenarioClass): boolean {
-  return !isCI() && !refreshed.has(config) && hasDataSourceFile(config) && isEdited(config, scenario);
+  return (
+    !isCI() &&
+    !isInline(scenario) &&
+    !refreshed.has(config) &&
+    hasDataSourceFile(config) &&
+    isEdited(config, scenario)
+  );
 }
 
 /** Solves for an edit without waiting, for a runner that is collecting tests. */
@@ -35,12 +43,12 @@ export function refreshNow(config: ProjectConfig, scenario: ScenarioClass): void
 }
 
 /** Of several workers that wait their turn, only the first finds the scenarios newer than the plan. */
-async function refresh(config: ProjectConfig, tests: TestSuite): Promise<void> {
-  const needed = (): boolean => tests.scenarios.some((each) => isEdited(config, each));
+async function refresh(config: ProjectConfig, tests: TestSuite, isRecorded: boolean): Promise<void> {
+  const needed = (): boolean => isRecorded || tests.scenarios.some((each) => awaitsSolving(config, each));
   const { solveEdit } = require('./solve-edit') as typeof import('./solve-edit');
   if (await withLock(config.plan, async () => !needed() || solveEdit(config, tests))) return;
-  refreshed.add(config);
   solveByCli(config, needed);
+  refreshed.add(config);
 }
 
 function reasonsOf(config: ProjectConfig, model: Model, stored = storedPlan(config)): string[] {
@@ -73,14 +81,17 @@ async function solveLocally(config: ProjectConfig, model: Model): Promise<string
 export async function currentPlan(config: ProjectConfig, tests: TestSuite): Promise<Plan> {
   const { model, dataSource } = tests.suite;
   const pending = await blockingMigrations(dataSource);
-  if (pending.length === 0 && tests.scenarios.some((each) => awaitsSolving(config, each)))
-    await refresh(config, tests);
+  const isEditable = pending.length === 0 && !isCI();
+  const isRecorded = isEditable && (await recordInline(config, tests.suite)) && hasDataSourceFile(config);
+  if (isRecorded || (isEditable && tests.scenarios.some((each) => awaitsSolving(config, each))))
+    await refresh(config, tests, isRecorded);
   const old = storedPlan(config);
   let reasons = reasonsOf(config, model, old && (await withProofsRenewed(old, model)));
   // The plan may well be right, and the database behind.
   if (pending.length > 0 && reasons.length > 0) throw new InputError(pending);
   warnOnce(pending);
-  let fix = 'Run `typeorm-scenarios solve`, or the tests outside CI, and commit the plan.';
+  const how = tests.scenarios.some(isInline) ? 'the tests' : '`typeorm-scenarios solve`, or the tests';
+  let fix = `Run ${how} outside CI, and commit the plan.`;
   if (reasons.length > 0 && !isCI()) {
     fix = await solveLocally(config, model);
     reasons = reasonsOf(config, model);

@@ -1,13 +1,14 @@
-import { declaredScenario, type ScenarioClass } from '../../../decorators/scenario';
+import { titleOf, type ScenarioClass } from '../../../decorators/scenario';
 import type { Model } from '../../model/case';
-import type { ProjectConfig } from '../../project/config';
+import { livingCases } from '../../project/inline-cases';
+import { entityOptionsOf, type ProjectConfig } from '../../project/config';
 import { crashesIn } from '../../project/ensure-plan';
 import { shortPath } from '../../project/files';
 import { withProofsRenewed } from '../../project/old-proofs';
 import { writePlanFile, type StoredPlan } from '../../project/plan-file';
 import { chooseSettings } from '../../project/settings';
 import { configuredFiles, isModelFile } from '../../project/sources';
-import { absentCases, changedCases, editedCases, staleReasons, toStore } from '../../project/up-to-date';
+import { absentCases, changedCases, staleReasons, startingPoint, toStore } from '../../project/up-to-date';
 import { readSuite, type Suite } from '../../read/suite';
 import { areTimersFake } from '../fake-timers';
 import { loadAllScenarios, type Importer } from './all-scenarios';
@@ -24,11 +25,10 @@ export interface TestSuite {
 }
 
 /**
- * Whether the plan differs from the model only in the cases of edited scenarios. Any other difference may come
+ * Whether the plan differs from the model only in the cases whose names start with these. Any other difference may come
  * from the tests' own setup, such as a mock or other entities, and must not reach the plan.
  */
-function differsOnlyIn(edited: readonly ScenarioClass[], stored: StoredPlan, model: Model): boolean {
-  const prefixes = edited.map((each) => `${declaredScenario(each)?.name ?? each.name}.`);
+function differsOnlyIn(prefixes: readonly string[], stored: StoredPlan, model: Model): boolean {
   const isOfEdited = (name: string): boolean => prefixes.some((prefix) => name.startsWith(prefix));
   return (
     stored.fingerprint.dialect === model.dialect?.name &&
@@ -54,20 +54,21 @@ async function update(
   const scenarios = await loadAllScenarios(modules, used, dataSource, importer);
   if (!scenarios) return false;
   const modelFiles = files.filter(isModelFile).map(shortPath);
+  const inline = livingCases(config, old.inline);
   const { model } = await readSuite({
     dataSource,
     scenarios,
     modelFiles,
-    columns: config.columns,
-    keep: config.keep,
+    inline,
+    ...entityOptionsOf(config),
   });
   const stored = await withProofsRenewed(old, model);
-  const edited = scenarios.filter((each) => isEdited(config, each));
-  if (!differsOnlyIn(edited, stored, model)) return false;
+  const edited = scenarios.filter((each) => isEdited(config, each)).map((each) => titleOf(each, ''));
+  if (!differsOnlyIn([...edited, ...inline.map(({ title }) => title)], stored, model)) return false;
 
   if (staleReasons(stored, model, comparison).length + crashesIn(stored.plan).length > 0) {
     announceSolving(config);
-    const plan = await solveModel(config, model, settings, stored.plan, editedCases(stored, model));
+    const plan = await solveModel(config, model, settings, startingPoint(stored, model, settings, false));
     const solved = toStore(plan, model, settings, stored);
     // The runner's compiler gives generators another source than the command's, so their digests stay as they were.
     const fingerprint = { ...solved.fingerprint, generators: stored.fingerprint.generators };

@@ -1,9 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { casesByName, type Model } from '../../model/case';
 import type { Plan } from '../../model/plan';
 import type { ProjectConfig } from '../../project/config';
 import { writePlanFile, type StoredPlan } from '../../project/plan-file';
 import { chooseSettings, type PlanSettings } from '../../project/settings';
-import { isReusable, planFor, staleReasons, toStore } from '../../project/up-to-date';
+import { planFor, staleReasons, startingPoint, toStore } from '../../project/up-to-date';
 import { storedPlan } from './stored';
 
 /** Adds the cases of other test files, in the groups that they had. */
@@ -15,7 +16,7 @@ function withOthers(solved: StoredPlan, old: StoredPlan, model: Model): StoredPl
     const others = cases.filter(isOther);
     if (others.length === 0) continue;
     const ours = groups.get(id);
-    const shared = !ours || JSON.stringify(ours.rows) === JSON.stringify(rows);
+    const shared = !ours || isDeepStrictEqual(ours.rows, rows);
     const group = {
       id: shared ? id : ++lastId,
       rows,
@@ -27,6 +28,7 @@ function withOthers(solved: StoredPlan, old: StoredPlan, model: Model): StoredPl
   const { fingerprint } = solved;
   return {
     settings: solved.settings,
+    inline: solved.inline,
     plan: { ...solved.plan, groups: [...groups.values()], unsolved },
     fingerprint: {
       ...fingerprint,
@@ -41,20 +43,20 @@ export function solveModel(
   config: ProjectConfig,
   model: Model,
   settings: PlanSettings,
-  previous: Plan | undefined,
-  edited?: ReadonlySet<string>,
+  start: ReturnType<typeof startingPoint>,
 ): Promise<Plan> {
   const { solve } = require('../../solve/solve') as typeof import('../../solve/solve');
   const timeLimit = config.timeLimit === undefined ? undefined : config.timeLimit * 1000;
-  return solve(model, { ...settings, previous, edited, jobs: config.jobs, timeLimit });
+  return solve(model, { ...settings, ...start, jobs: config.jobs, timeLimit });
 }
 
 /** For a project that has a DataSource object and no file for the command to load it from. */
 export async function solveHere(config: ProjectConfig, model: Model): Promise<void> {
   const old = storedPlan(config);
   const settings = chooseSettings(config, old?.settings);
-  const previous = old && isReusable(old, model, settings) ? planFor(old.plan, model) : undefined;
-  const solved = toStore(await solveModel(config, model, settings, previous), model, settings, old);
+  const { previous, changed } = startingPoint(old, model, settings);
+  const start = { previous: previous && planFor(previous, model), changed };
+  const solved = toStore(await solveModel(config, model, settings, start), model, settings, old);
   const comparison = { settings, someCases: true, foreignCompiler: true };
   const othersHold = old && staleReasons(old, { ...model, cases: [] }, comparison).length === 0;
   writePlanFile(config.plan, othersHold ? withOthers(solved, old, model) : solved);

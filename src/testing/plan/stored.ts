@@ -30,7 +30,3 @@ export const placementsOf: (plan: Plan) => ReadonlyMap<string, Placement> = memo
       ...unsolved.map((each) => [each.name, { unsolved: each }] as const),
     ]),
 );
-
-export function isCI(): boolean {
-  return !['', '0', 'false'].includes(process.env.CI?.toLowerCase() ?? '');
-}

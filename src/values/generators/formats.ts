@@ -1,4 +1,5 @@
 import type { ValueGenerator } from './generator';
+import { phrase, rowPerson, word } from './words';
 
 export const DIGITS = '0123456789';
 export const LOWER = 'abcdefghijklmnopqrstuvwxyz';
@@ -22,19 +23,28 @@ export function uuid(version = '4'): ValueGenerator {
   };
 }
 
-export const username: ValueGenerator = ({ faker }) =>
-  faker.internet.username().toLowerCase().replace(/\W/g, '_');
-
-/** In ASCII, whatever the locale. */
-export const slug: ValueGenerator = (rng, index) =>
-  rng.faker.helpers
-    .slugify(rng.faker.word.words(2))
+/** A name in lower-case ASCII letters. Empty for one in another script. */
+function letters(name: string): string {
+  return name
+    .normalize('NFD')
     .toLowerCase()
-    .replace(/[^a-z\d]+/g, '-')
-    .replace(/^-|-$/g, '') || username(rng, index).replace(/_+/g, '-');
+    .replace(/[^a-z]/g, '');
+}
+
+/** The row's person as `jane.doe`. */
+const handle: ValueGenerator = (rng, index) => {
+  const [firstName, lastName] = rowPerson(rng, index);
+  const parts = [firstName, lastName].map(letters);
+  return parts.includes('')
+    ? rng.faker.internet.username({ firstName, lastName }).toLowerCase()
+    : parts.join('.');
+};
+
+export const username: ValueGenerator = (rng, index) => handle(rng, index).replace(/\W/g, '_');
+export const slug: ValueGenerator = (rng, index) => phrase(rng, index).replace(' ', '-');
 
 // Addresses are in ranges that are reserved for examples, so a test that sends something reaches no one.
-export const email: ValueGenerator = ({ faker }) => faker.internet.exampleEmail().toLowerCase();
+export const email: ValueGenerator = (rng, index) => `${handle(rng, index)}@example.com`;
 export const shortEmail: ValueGenerator = (rng) => `${rng.characters(LOWER, 3)}@example.com`;
 export const shortestEmail: ValueGenerator = (rng) => `${rng.characters(LOWER, 2)}@a.test`;
 export const host: ValueGenerator = (rng, index) => `${slug(rng, index)}.example.com`;
@@ -49,7 +59,7 @@ export const mac: ValueGenerator = ({ faker }) => faker.internet.mac();
 export const isoTime: ValueGenerator = ({ faker }) => `${faker.date.past().toISOString().slice(0, 19)}.000Z`;
 export const isoDate: ValueGenerator = (rng, index) => isoTime(rng, index).slice(0, 10);
 export const timeOfDay: ValueGenerator = (rng, index) => isoTime(rng, index).slice(11, 16);
-export const json: ValueGenerator = ({ faker }) => JSON.stringify({ note: faker.word.noun() });
+export const json: ValueGenerator = (rng, index) => JSON.stringify({ note: word(rng, index) });
 export const code: ValueGenerator = (rng) => `${rng.characters(UPPER, 4)}${rng.characters(DIGITS, 4)}`;
 export const whole: ValueGenerator = (_, index) => String(index + 1);
 

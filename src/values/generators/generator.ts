@@ -48,6 +48,8 @@ function findLocale(wanted: string): string {
 
 /** Random numbers, and a Faker that draws from them. Faker's own Mersenne Twister is too slow to seed for each cell. */
 export class Rng implements Randomizer {
+  /** What the columns of a table have in common: see `forRow`. */
+  rowStream = 0;
   private stream = 0;
   private position = 0;
   private readonly locale: string;
@@ -72,6 +74,16 @@ export class Rng implements Randomizer {
     this.stream = scramble(stream + index);
     this.position = scramble(index ^ scramble(stream));
     return this;
+  }
+
+  /** Makes something that is the same in every column of the row, such as a person's name. */
+  forRow<Made>(index: number, make: ValueGenerator<Made>): Made {
+    const { stream, position } = this;
+    try {
+      return make(this.start(this.rowStream, index), index);
+    } finally {
+      [this.stream, this.position] = [stream, position];
+    }
   }
 
   seed(seed: number | number[]): void {

@@ -2,11 +2,15 @@ import { entry } from '../../model/memo';
 
 /** `firstName`, `FIRST_NAME` and `first-name[2]` all become `first name`. */
 function wordsOf(name: string): string {
-  return name
-    .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, '$1$3 $2$4')
-    .toLowerCase()
-    .replace(/[^a-z]+/g, ' ')
-    .trim();
+  return (
+    name
+      .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, '$1$3 $2$4')
+      .toLowerCase()
+      // The second line of an address is not like the first.
+      .replace(/(?<=(?:address|addr|street|line)_?)2$/, ' two')
+      .replace(/[^a-z]+/g, ' ')
+      .trim()
+  );
 }
 
 /** Looks up a field: it gets the first choice whose pattern matches `owner words: field words`. */

@@ -1,33 +1,41 @@
 import type { ValueGenerator } from './generator';
 import * as formats from './formats';
 import { byName, ending, having, nameOf } from './names';
+import { phrase, rowPerson, rowPhrase, word } from './words';
 
 function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-const words: ValueGenerator = ({ faker }) => capitalized(`${faker.word.adjective()} ${faker.word.noun()}`);
-export const word: ValueGenerator = ({ faker }) => faker.word.noun();
-
-const person: ValueGenerator = ({ faker }) => `${faker.person.firstName()} ${faker.person.lastName()}`;
+const words: ValueGenerator = (rng, index) => capitalized(phrase(rng, index));
+const title: ValueGenerator = (rng, index) => capitalized(rowPhrase(rng, index));
+const person: ValueGenerator = (rng, index) => rowPerson(rng, index).join(' ');
+const otherPerson: ValueGenerator = ({ faker }) => `${faker.person.firstName()} ${faker.person.lastName()}`;
 const company: ValueGenerator = ({ faker }) => faker.company.name();
 const country: ValueGenerator = ({ faker }) => faker.location.country();
 const city: ValueGenerator = ({ faker }) => faker.location.city();
 const department: ValueGenerator = ({ faker }) => faker.commerce.department();
 const countryCode: ValueGenerator = ({ faker }) => faker.location.countryCode();
-const fileName: ValueGenerator = ({ faker }) => faker.system.commonFileName();
+const fileName: ValueGenerator = (rng, index) => `${formats.slug(rng, index)}.pdf`;
 
 const PEOPLE = 'user|customer|person|people|employee|member|author|contact|owner|student|patient|account';
 
 /** Text that is still believable with a number after it, as in `Jane Doe 2000` and `jane2000@example.com`. */
 const phraseFor = byName<ValueGenerator>([
   [ending('e mail|e mail address'), formats.email],
-  [ending('url|uri|link|website|homepage|avatar|image|photo|picture|logo|thumbnail'), formats.url],
+  [
+    ending(
+      'url|uri|href|link|website|homepage|endpoint|webhook|callback|referr?er|avatar|image|photo|picture|logo|thumbnail',
+    ),
+    formats.url,
+  ],
   [ending('user name|login|nick name'), formats.username],
-  [ending('slug|handle|permalink'), formats.slug],
-  [ending('first name|given name|middle name|forename'), ({ faker }) => faker.person.firstName()],
-  [ending('last name|family name|surname'), ({ faker }) => faker.person.lastName()],
-  [ending('full name|display name|author|holder|recipient'), person],
+  [ending('slug|handle|permalink'), (rng, index) => rowPhrase(rng, index).replace(' ', '-')],
+  [ending('first name|given name|forename'), (rng, index) => rowPerson(rng, index)[0]],
+  [ending('middle name'), ({ faker }) => faker.person.firstName()],
+  [ending('last name|family name|surname'), (rng, index) => rowPerson(rng, index)[1]],
+  [ending('full name|display name'), person],
+  [ending('author|holder|recipient'), otherPerson],
   [ending('job title|occupation'), ({ faker }) => faker.person.jobTitle()],
   [new RegExp(`\\b(?:${PEOPLE})s?:? name$`), person],
   [
@@ -43,13 +51,21 @@ const phraseFor = byName<ValueGenerator>([
   [ending('country'), country],
   [ending('city|town|location'), city],
   [/: (.* )?(province|region|county)$|address.*\bstate$/, ({ faker }) => faker.location.state()],
-  [/: (?!.*\b(ip|mac)\b)(.* )?(street|address|address line)$/, ({ faker }) => faker.location.streetAddress()],
+  [
+    ending('(?:address|addr|street)(?: line)? two|line two|apartment|suite'),
+    ({ faker }) => faker.location.secondaryAddress(),
+  ],
+  [
+    /: (?!.*\b(ip|mac)\b)(.* )?(street|addr|address|(address|addr|street) ?line)( one)?$|address(es)?: line$/,
+    ({ faker }) => faker.location.streetAddress(),
+  ],
   [ending('colou?r'), ({ faker }) => faker.color.human()],
   [
     ending('description|comment|note|body|content|text|message|summary|bio|reason|remark|detail'),
     ({ faker }) => faker.lorem.sentence(),
   ],
-  [/: (?!.*mime)(.* )?(tag|type|kind|role)s?$/, word],
+  [/: (?!.*(mime|content|media))(.* )?(tag|type|kind|role)s?$/, word],
+  [/: (name|title)$/, title],
 ]);
 
 /** Text with a format of its own. It is tried only for names that `phraseFor` lacks. */
@@ -72,12 +88,17 @@ const codeFor = byName<ValueGenerator>([
   [ending('host|host name|domain'), formats.host],
   [ending('iban'), ({ faker }) => faker.finance.iban()],
   [ending('isbn'), ({ faker }) => faker.commerce.isbn({ separator: '' })],
-  [ending('mime|mime type'), ({ faker }) => faker.system.mimeType()],
+  [ending('mime|mime type|content type|media type'), ({ faker }) => faker.system.mimeType()],
   [ending('file|file name'), fileName],
   [ending('path'), (rng, index) => `/files/${fileName(rng, index)}`],
   [ending('user agent'), ({ faker }) => faker.internet.userAgent()],
   [ending('version'), ({ faker }) => faker.system.semver()],
   [ending('gender|sex'), formats.oneOf('female', 'male')],
+  [ending('cron|crontab|schedule|cron (?:expression|pattern|string)'), (rng) => `0 ${rng.below(24)} * * *`],
+  [
+    /\b(http|request|webhook|hook|endpoint|route|api)\b.*(method|verb)$/,
+    formats.oneOf('GET', 'POST', 'PUT', 'DELETE'),
+  ],
   [/payments?:? method$/, formats.oneOf('card', 'transfer', 'cash')],
   [/: (.* )?(card last|last four|last digits|pin)$/, formats.characters(formats.DIGITS, 4)],
   [ending('status|state'), formats.oneOf('active', 'pending', 'open', 'draft', 'approved', 'done')],
@@ -87,6 +108,21 @@ const codeFor = byName<ValueGenerator>([
   [ending('number|no|barcode'), formats.characters(formats.DIGITS, 10)],
   [ending('code|sku|key|ref|reference'), formats.code],
 ]);
+
+const category = byName([
+  [
+    ending(
+      'status|state|type|kind|role|level|tier|plan|category|method|mode|provider|visibility|gender|sex|' +
+        'currency|currency code|country|country code|locale|lang|language|language code|time zone|tz',
+    ),
+    true,
+  ],
+]);
+
+/** Whether the name calls for one of a few texts, on which code is likely to branch. */
+export function isCategory(owner: string, name: string): boolean {
+  return category(owner, name) ?? false;
+}
 
 /** Whether the name calls for text with a format of its own. */
 export function isCode(owner: string, name: string): boolean {

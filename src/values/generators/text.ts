@@ -4,7 +4,8 @@ import type { Rng, ValueGenerator } from './generator';
 import * as formats from './formats';
 import { matching, patternGenerators } from './patterns';
 import { callsOf, type RuleCall } from './rules';
-import { isCode, textByName, word } from './text-by-name';
+import { isCode, textByName } from './text-by-name';
+import { word } from './words';
 import { formatGenerators } from './text-by-rule';
 
 type Edit = (text: string) => string;

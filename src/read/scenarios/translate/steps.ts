@@ -26,6 +26,8 @@ import { holdsKey, relatedWhere } from './keys';
 import { TYPES } from './narrow';
 import { mainAlias, queryOf } from './search';
 import { gapsAfterTextTimes } from './text-times';
+import { requiresHits } from '../../../model/demands';
+import { readSet } from './set';
 
 export type Given = Pick<Context, 'dataSource' | 'entities' | 'variables'>;
 
@@ -96,7 +98,7 @@ export class Steps {
       const counted = left?.kind === 'input' ? this.hidden.get(left.name) : undefined;
       if (!counted || counted.column || !op || !right) return true;
       const text = describeCondition(given, holds, describeSearch(counted.lookup, 'count'));
-      this.addSearch(counted.lookup, { op, value: right }, { text, written, place });
+      this.addSearch(counted.lookup, { op, value: right }, { text, written, place, purpose: 'count' });
       return false;
     });
     if (rest.length === 0) return;
@@ -117,7 +119,12 @@ export class Steps {
       if (!each || each.column) continue;
       const { input, lookup } = each;
       const text = `${describeSearch(lookup, 'count')} as ${name}`;
-      const origin = { text, written: ['count', hashableLookup(lookup)], place: lookup.place };
+      const origin = {
+        text,
+        written: ['count', hashableLookup(lookup)],
+        place: lookup.place,
+        purpose: 'count' as const,
+      };
       use(expressionsOf(this.addSearch(lookup, { op: '=', value: inputRef(input) }, origin)));
     }
 
@@ -142,9 +149,12 @@ export class Steps {
   private addSearch(
     lookup: Lookup,
     count: Search['count'],
-    origin: Pick<Search, 'text' | 'written' | 'place'>,
+    origin: Pick<Search, 'text' | 'written' | 'place' | 'purpose'>,
   ): Search {
-    const step: Search = { kind: 'search', query: this.query(lookup), count, ...origin };
+    const bare: Search = { kind: 'search', query: this.query(lookup), count, ...origin };
+    const { set, written } = this.at(lookup.place, () => readSet(this.context, lookup));
+    const step =
+      set.length > 0 && requiresHits(bare) ? { ...bare, set, written: [origin.written, written] } : bare;
     this.steps.push({ step, lookup });
     for (const gap of gapsAfterTextTimes(this.context, step.query)) {
       const isKnown = this.steps.some((each) => each.step.text === gap.text);
@@ -155,8 +165,9 @@ export class Steps {
 
   private addVerb(lookup: Lookup, verb: Verb): void {
     const [op, count] = COUNTS[verb];
+    const purpose = verb === 'none' ? 'count' : 'find';
     const [text, written] = [describeSearch(lookup, verb), [verb, hashableLookup(lookup)]];
-    this.addSearch(lookup, { op, value: integer(count) }, { text, written, place: lookup.place });
+    this.addSearch(lookup, { op, value: integer(count) }, { text, written, place: lookup.place, purpose });
   }
 
   private held(term: Held): InputRef {

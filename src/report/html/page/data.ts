@@ -47,6 +47,8 @@ export interface StepView {
   readonly kind: 'guard' | 'search';
   readonly text: string;
   readonly place: string;
+  /** For a search: how many rows it must find, in words. */
+  readonly wanted?: string;
   readonly hits?: Hits;
 }
 
@@ -54,6 +56,8 @@ export interface CaseView {
   readonly name: string;
   readonly place: string;
   readonly path?: { readonly flow: string; readonly branches: readonly string[] };
+  /** What a flow returns on this path. */
+  readonly outcome?: string;
   readonly steps: readonly StepView[];
   readonly inputs: readonly { readonly name: string; readonly value: string | null }[];
   /** The id of its state, if it has one. */
@@ -61,6 +65,8 @@ export interface CaseView {
   readonly unsolved?: {
     readonly reason: 'dead path' | 'infeasible' | 'timeout' | 'unsupported';
     readonly detail: string;
+    /** The conditions and rules that cannot all hold, as `explain` gives them. */
+    readonly conflict?: string;
   };
 }
 

@@ -13,7 +13,12 @@ function ending(each: CaseView, current: CaseView | undefined): HTMLElement {
   );
   anchor.title = each.name;
   anchor.ariaLabel = `${each.name}: ${anchor.textContent}`;
-  return element('li', `${isDead(each) ? 'dead' : ''} ${each === current ? 'taken' : ''}`, anchor);
+  return element(
+    'li',
+    `${isDead(each) ? 'dead' : ''} ${each === current ? 'taken' : ''}`,
+    anchor,
+    each.outcome !== undefined && element('code', 'returns', each.outcome),
+  );
 }
 
 /** What follows `depth` branches that these paths have in common. A branch is dead if all its paths are. */

@@ -1,6 +1,6 @@
 import { counted, element, figure } from './dom';
 import { link } from './route';
-import { casesOf, report } from './suite';
+import { casesOf, isDead, report } from './suite';
 
 function bar(classes: string, label: string, count: number, most: number, prefix = ''): HTMLElement {
   const filled = element('span', classes);
@@ -31,7 +31,8 @@ function comparison(title: string, shared: number, apart: number, prefix?: strin
 
 /** The plan's totals, beside what one state per case would take. */
 export function header(): HTMLElement {
-  const { states, cases, lowerBound, perCaseRows } = report;
+  const { states, cases, lowerBound, perCaseRows, cutShort } = report;
+  const missing = casesOf(undefined).filter((each) => !isDead(each)).length;
   const solved = cases.length - casesOf(undefined).length;
   const rows = states.reduce((sum, state) => sum + state.rows, 0);
   const bound = states.length <= lowerBound ? 'the minimum' : `at least ${figure(lowerBound)}`;
@@ -42,7 +43,18 @@ export function header(): HTMLElement {
   return element(
     'header',
     '',
-    element('div', 'brand', link('overview', '', '', 'typeorm-scenarios'), element('p', 'muted', summary)),
+    element(
+      'div',
+      'brand',
+      link('overview', '', '', 'typeorm-scenarios'),
+      element('p', 'muted', summary),
+      missing > 0 &&
+        element(
+          'p',
+          'missing failed',
+          `${counted(missing, 'case')} with no state${cutShort ? ': a time limit cut the search short' : ''}`,
+        ),
+    ),
     comparison('States', states.length, solved),
     comparison('Rows', rows, perCaseRows, '≥ '),
   );

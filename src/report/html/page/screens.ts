@@ -36,20 +36,29 @@ function stateCard({ id, rows, tables }: StateView): HTMLElement {
 }
 
 function unsolvedLine(each: CaseView): HTMLElement {
-  const { reason = '', detail } = each.unsolved ?? {};
+  const { reason = '', detail, conflict } = each.unsolved ?? {};
   return element(
     'li',
     'line',
     chip(reason, toneOf(each)),
     link('case', each.name, '', each.name),
-    element('span', 'muted', detail),
+    element(
+      'span',
+      'muted',
+      conflict === undefined
+        ? detail
+        : element('details', '', element('summary', '', 'The conflict'), element('code', '', conflict)),
+    ),
   );
 }
 
-export function overviewScreen(): Child {
+/** `missing` is what the address names, if the report has no such thing. */
+export function overviewScreen(missing?: string): Child {
   const unsolved = casesOf(undefined);
   return [
     title('Overview'),
+    missing !== undefined &&
+      element('p', 'notice failed', `This report has no ${missing}. It may have been renamed or removed.`),
     report.cutShort &&
       element(
         'p',
@@ -75,11 +84,13 @@ export function flowScreen(name: string, paths: readonly CaseView[]): Child {
   return [title(name, flowSummary(paths)), section('Paths', drawFlow(name, paths))];
 }
 
-function stepLine({ kind, text, place, hits }: StepView, at: number): HTMLElement {
+function stepLine({ kind, text, place, wanted, hits }: StepView, at: number): HTMLElement {
   const code = Object.assign(element('code', '', text), { title: place });
   const outcome = hits
     ? `${hits.more ? 'at least ' : ''}${counted(hits.count, 'hit')}, wants ${hits.wanted}`
-    : kind;
+    : wanted === undefined
+      ? kind
+      : `must find ${wanted}`;
   return element(
     'li',
     'line',
@@ -97,14 +108,15 @@ function inputList({ inputs }: CaseView): HTMLElement {
 }
 
 export function caseScreen(each: CaseView): Child {
-  const { name, place, path, steps, inputs, unsolved } = each;
+  const { name, place, path, outcome, steps, inputs, unsolved } = each;
   const state = report.states.find(({ id }) => id === each.state);
   const verdict = state
     ? link('state', state.id, 'chip solved', `Group ${state.id}`)
     : chip(unsolved?.reason ?? '', toneOf(each));
   return [
     title(name, verdict, element('span', 'muted', place)),
-    unsolved && element('p', `notice ${toneOf(each)}`, unsolved.detail),
+    unsolved && element('p', `notice ${toneOf(each)}`, unsolved.conflict ?? unsolved.detail),
+    outcome !== undefined && section('Outcome', element('p', 'card line', element('code', '', outcome))),
     path && section('Flow', inlineFlow(path.flow, each)),
     inputs.length > 0 && section('Inputs', inputList(each)),
     steps.length > 0 && section('Steps', element('ol', 'card steps', steps.map(stepLine))),

@@ -11,7 +11,9 @@ interface Entry {
 
 function entryOf(each: CaseView): Entry {
   const anchor = link('case', each.name, `case ${toneOf(each)}`, each.name);
-  const text = [each.name, each.unsolved?.reason, ...each.steps.map((step) => step.text)].join('\n');
+  const text = [each.name, each.outcome, each.unsolved?.reason, ...each.steps.map((step) => step.text)].join(
+    '\n',
+  );
   return { item: element('li', '', anchor), text: text.toLowerCase() };
 }
 
@@ -51,7 +53,7 @@ export class Sidebar {
   constructor() {
     Object.assign(this.search, {
       type: 'search',
-      placeholder: 'Search cases and steps  ( / )',
+      placeholder: 'Search cases, steps, outcomes  ( / )',
       ariaLabel: 'Search cases and steps',
     });
     this.status.role = 'status';
@@ -89,17 +91,23 @@ export class Sidebar {
     this.status.textContent = words.length > 0 ? `${counted(shown, 'case')} found` : '';
   }
 
-  /** From the search box, Down and Enter go to the first case that was found. */
+  /** From the search box, Down and Enter go to the case of that very name, or else to the first that was found. */
   private move(event: KeyboardEvent): void {
     const searching = event.target === this.search;
     const step = { ArrowDown: 1, ArrowUp: -1, Enter: Number(searching) }[event.key];
     if (!step) return;
     event.preventDefault();
     const visible = this.links.filter((each) => !each.closest('[hidden]'));
+    const cases = visible.filter((each) => each.classList.contains('case'));
+    const typed = this.search.value.trim();
+    const named =
+      cases.find((each) => each.textContent === typed) ??
+      cases.find((each) => each.textContent?.toLowerCase() === typed.toLowerCase());
     const next = searching
-      ? visible.find((each) => each.classList.contains('case'))
+      ? (named ?? cases[0])
       : visible[visible.indexOf(event.target as HTMLAnchorElement) + step];
     (next ?? this.search).focus();
-    if (next) location.replace(next.href);
+    // Back returns to where the search began, however many cases the arrow keys pass.
+    if (next) location[searching ? 'assign' : 'replace'](next.href);
   }
 }

@@ -4,6 +4,9 @@ import { chip, counted, element, figure, fill } from './dom';
 
 const PAGE_SIZE = 25;
 
+/** A cell with more characters than this takes the spare width, and then wraps. */
+const LONG_CELL = 40;
+
 /** Further tables start folded, unless they have hits. */
 const OPEN_TABLES = 12;
 
@@ -29,9 +32,8 @@ export function value(cell: Cell): HTMLElement | string {
 
 function rowOf({ rows, columns }: TableView, position: number, steps: readonly number[] = []): HTMLElement {
   const cells = (rows[position] ?? []).map((cell, at) => {
-    const made = element('td', columns[at]?.numeric ? 'number' : '', value(cell));
-    if (cell) made.title = cell;
-    return made;
+    const isLong = typeof cell === 'string' && cell.length > LONG_CELL;
+    return element('td', columns[at]?.numeric ? 'number' : isLong ? 'long' : '', value(cell));
   });
   const badges = steps.map((step) => element('span', 'badge', String(step)));
   return element('tr', steps.length > 0 ? 'hit' : '', element('td', 'marks', badges), cells);

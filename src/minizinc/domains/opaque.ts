@@ -13,11 +13,11 @@ const FIRST_SPARE = 100_000;
 const holds = ({ field }: Member, value: string): boolean => allows(field, value, false);
 
 /**
- * The values for a class of binary columns and inputs: those that conditions and given rows name, and others.
- * Bytes are only tested for equality, so the unnamed values of any solution can be exchanged, one for one, for
+ * The values for a class of opaque columns and inputs: those that conditions and given rows name, and others.
+ * They are only tested for equality, so the unnamed values of any solution can be exchanged, one for one, for
  * others that every member may hold. With enough of those, the list loses no solution.
  */
-export function bytesDomain(request: DomainRequest): ListedDomain {
+export function opaqueDomain(request: DomainRequest): ListedDomain {
   const { members, atoms, context } = request;
   const constants = atoms.flatMap((atom) => nodes(atom)).filter((node) => node.kind === 'constant');
   const named: Value[] = [
@@ -52,7 +52,7 @@ export function bytesDomain(request: DomainRequest): ListedDomain {
   const common = chosen.filter((value) => takers.every((member) => holds(member, value)));
   return {
     kind: 'listed',
-    type: BYTES,
+    type: members[0]?.field.domain ?? BYTES,
     values: [...chosen, ...listed],
     spares(member) {
       const more = (): Generator<string, void> => unused(member, FIRST_SPARE, new Set(taken));
