@@ -6,6 +6,8 @@ import { BASELINE } from './checkout';
 import { cli, measure, secondsOf, solverCalls, type Command, type Measured } from './command';
 import { flowOf, modelPath, multiplied, readModel, withCountsDivided } from './models';
 import { atLeast, atMost, type Target } from './targets';
+import { readModelFiles } from '../src/read/model-file';
+import { faultsCaught } from './strength';
 
 /** One way to solve a model, with its names in the table. */
 interface Run extends Command {
@@ -124,5 +126,32 @@ export function benchSolving(checkout: string, baseline: string, files: readonly
     bench.bulk(),
   ];
   console.table(bench.table);
+  return targets;
+}
+
+/** Holds `--boundary` against a plain solve. `files` are more model files to do that for. */
+export async function benchBoundaries(checkout: string, files: readonly string[]): Promise<Target[]> {
+  const [table, targets] = [[] as object[], [] as Target[]];
+  for (const path of [modelPath('app-0100'), ...files]) {
+    const [name, model] = [basename(path, '.json'), await readModelFiles([path])];
+    const [plain, strong] = measure(
+      cli(checkout, ['solve', '--json', path]),
+      cli(checkout, ['solve', '--json', '--boundary', path]),
+    );
+    const statesOf = (measured: Measured): number => resultOf(measured).states.length;
+    for (const [plan, measured] of Object.entries({ plain, boundary: strong }))
+      table.push({
+        name,
+        plan,
+        states: statesOf(measured),
+        seconds: secondsOf(measured),
+        ...faultsCaught(model, resultOf(measured)),
+      });
+    targets.push(
+      atMost(`${name}: --boundary, times the time`, strong.seconds / plain.seconds, 5),
+      atMost(`${name}: --boundary, times the states`, statesOf(strong) / statesOf(plain), 3),
+    );
+  }
+  console.table(table);
   return targets;
 }

@@ -89,3 +89,14 @@ export function isAboutKeyedRows({ condition, replaced }: Site, schema: Schema):
   const keyed = determinedBy('', rest.query.from, filtersOf(rest.query), schema);
   return [...aliasesOf(condition)].every((alias) => keyed.has(alias));
 }
+
+/** Whether the condition ties a foreign key to one parent. */
+export function namesOwner({ condition }: Site, { query }: Search, schema: Schema): boolean {
+  if (condition.kind !== 'compare' || condition.op !== '=' || aliasesOf(condition).size !== 1) return false;
+  return children(condition).some((side) => {
+    const source = side.kind === 'column' && query.from.find(({ alias }) => alias === side.alias);
+    return (
+      source && tableOf(schema, source.table).foreignKeys.some(({ columns }) => columns.includes(side.column))
+    );
+  });
+}

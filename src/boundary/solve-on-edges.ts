@@ -7,9 +7,12 @@ import { byName } from '../plan/finish';
 import { timeLimits, type Solve, type SolveOptions } from '../plan/make-plan';
 import { grantPreferences } from '../plan/preferences';
 import { grantedIn } from './granted';
-import { strengthen, targetsOf, type BoundaryTarget } from './targets';
+import { isGlobal, strengthen, targetsOf, type BoundaryTarget } from './targets';
 
 type BoundaryTargets = ReadonlyMap<Case, readonly BoundaryTarget[]>;
+
+/** How many times the states of a plain plan a strong one may have. */
+const MOST_GROWTH = 3;
 
 /** The published method fixes the rows that each search hits, which leaves no way to add a search. */
 function suits({ kind, step }: BoundaryTarget, { strategy }: SolveOptions): boolean {
@@ -31,13 +34,21 @@ function unsteadyCases(strong: Plan, plain: Plan, model: Model, midnight: bigint
   return new Set(lost.map(({ name }) => name));
 }
 
-/** The strong groups, and plain ones for the cases that these lack. */
-function combine(strong: Plan, plain: Plan, unsteady: ReadonlySet<string>): Group[] {
+/** The strong groups, and plain ones for the cases that these lack. The smallest strong ones go while there are too many. */
+function combine(strong: Plan, plain: Plan, unsteady: ReadonlySet<string>, mostStates: number): Group[] {
   const groups = only(strong.groups, (name) => !unsteady.has(name));
-  const placed = new Set(groups.flatMap(({ cases }) => cases.map(({ name }) => name)));
-  const lastId = Math.max(0, ...groups.map(({ id }) => id));
-  const rest = only(plain.groups, (name) => !placed.has(name));
-  return [...groups, ...rest.map((group, at) => ({ ...group, id: lastId + at + 1 }))];
+  for (;;) {
+    const placed = new Set(groups.flatMap(({ cases }) => cases.map(({ name }) => name)));
+    const rest = only(plain.groups, (name) => !placed.has(name));
+    const lastId = Math.max(0, ...groups.map(({ id }) => id));
+    if (groups.length + rest.length <= mostStates)
+      return [...groups, ...rest.map((group, at) => ({ ...group, id: lastId + at + 1 }))];
+    const fewest = Math.min(...groups.map(({ cases }) => cases.length));
+    groups.splice(
+      groups.findLastIndex(({ cases }) => cases.length === fewest),
+      1,
+    );
+  }
 }
 
 function account(targets: BoundaryTargets, granted: BoundaryTargets): Boundaries {
@@ -74,19 +85,31 @@ export async function solveOnEdges(model: Model, options: SolveOptions, solve: S
       .filter(({ name }) => !unsolved.has(name))
       .map((each) => [each, targetsOf(each, model.schema)]),
   );
-  const requests = new Map(
-    Array.from(targets, ([each, own]) => [
-      each,
-      {
-        preferences: own.filter((target) => !target.hopeless && suits(target, options)),
-        withSteps: (chosen: readonly BoundaryTarget[]) => strengthen(each, chosen),
-      },
-    ]),
-  );
-  const { cases, cutShort } = await grantPreferences(requests, model, stage(0.5, 'trials'));
-  const strong = await solve({ ...model, cases: [...cases.values()] }, stage(1, '.'));
+  let cutShort = plain.cutShort;
+  const solveStrong = async (wants: (target: BoundaryTarget) => boolean): Promise<Plan> => {
+    const requests = Array.from(targets, ([each, own]) => {
+      const preferences = own.filter((target) => !target.hopeless && suits(target, options) && wants(target));
+      return [
+        each,
+        { preferences, withSteps: (chosen: readonly BoundaryTarget[]) => strengthen(each, chosen) },
+      ] as const;
+    });
+    const trials = await grantPreferences(new Map(requests), model, stage(0.5, 'trials'));
+    const plan = await solve({ ...model, cases: [...trials.cases.values()] }, stage(1, '.'));
+    cutShort ||= trials.cutShort || plan.cutShort;
+    return plan;
+  };
+  const isShared = (options.strategy ?? 'shared') === 'shared';
+  // A plain plan that starts from a stored strong one keeps its states, so they are no measure.
+  const mostStates = isShared
+    ? Math.max(plain.groups.length, MOST_GROWTH * (options.previous ? plain.lowerBound : plain.groups.length))
+    : Infinity;
+  let strong = await solveStrong(() => true);
+  // An exact count of a whole table's rows is what keeps most cases apart.
+  if (strong.groups.length > mostStates)
+    strong = await solveStrong(({ kind, step }) => kind !== 'count' || !isGlobal(step));
 
-  const groups = combine(strong, plain, unsteadyCases(strong, plain, model, midnight));
+  const groups = combine(strong, plain, unsteadyCases(strong, plain, model, midnight), mostStates);
   const granted = grantedIn(groups, targets, model, now);
   const basis = plain.basis && {
     ...plain.basis,
@@ -100,7 +123,7 @@ export async function solveOnEdges(model: Model, options: SolveOptions, solve: S
       ? [...basis.rows.values()].reduce((sum, rows) => sum + rows, 0)
       : Math.max(plain.perCaseRows, strong.perCaseRows),
     ...(basis && { basis }),
-    cutShort: plain.cutShort || cutShort || strong.cutShort,
+    cutShort,
     boundaries: account(targets, granted),
     targetsMet: new Map(
       [...granted].flatMap(([{ name }, { length }]) => (length > 0 ? [[name, length]] : [])),

@@ -1,3 +1,4 @@
+import { analyze } from '../analyze/analyze';
 import type { Case, Guard, Search, Step } from '../model/case';
 import { and, integer, TRUE, type Expr } from '../model/expression';
 import { sqlOf } from '../model/printer';
@@ -6,7 +7,7 @@ import { countRange, wantedCount } from '../plan/counts';
 import { hitsKey } from '../plan/goals';
 import { edgeOf } from './edges';
 import { decisiveTests, normal, opposite } from './logic';
-import { isAboutKeyedRows, sitesOf, type Site } from './sites';
+import { isAboutKeyedRows, namesOwner, sitesOf, type Site } from './sites';
 
 /** Something more that a case can ask for, to make its test stronger. */
 export interface BoundaryTarget {
@@ -19,6 +20,8 @@ export interface BoundaryTarget {
   readonly steps: readonly Step[];
   /** It makes two sides of a comparison equal. */
   readonly touches?: boolean;
+  /** It is the same row under another owner or tenant, which a query that forgets its scope would give away. */
+  readonly crossesOwners?: boolean;
   /** It is not worth asking the solver for. */
   readonly hopeless?: boolean;
 }
@@ -35,10 +38,16 @@ function edgeCount(search: Search): number | undefined {
   return most < Infinity ? most : least;
 }
 
+/** Whether the search reads no input, and so hits the same rows for every case of a state. */
+export function isGlobal(step: Step): boolean {
+  return step.kind === 'search' && analyze(step.query).inputs.size === 0;
+}
+
 function countTargets(search: Search): BoundaryTarget[] {
   const { op, value } = search.count;
   const { least, most } = countRange(search);
-  if (op === '=' || least === most) return [];
+  // "Some member" is no reason for a state to have just one, which would leave no room for other cases' own.
+  if (op === '=' || least === most || (search.purpose === 'find' && isGlobal(search))) return [];
   const hits = edgeCount(search);
   const beside: Expr = { kind: 'arithmetic', op: op === '>' ? '+' : '-', left: value, right: integer(1) };
   const edge = hits === undefined ? (op === '<=' || op === '>=' ? value : beside) : integer(hits);
@@ -63,6 +72,7 @@ function guardTargets(guard: Guard): BoundaryTarget[] {
 function nearMisses(search: Search, site: Site, schema: Schema): BoundaryTarget[] {
   const { least } = countRange(search);
   const hopeless = least > 0 && site.filters && isAboutKeyedRows(site, schema);
+  const crossesOwners = namesOwner(site, search, schema);
   // Where a row counts once however often it is joined, a near miss is of no use on a row that is a hit anyway.
   const beyond: Search[] =
     search.query.distinct && site.filters && least > 0
@@ -70,7 +80,15 @@ function nearMisses(search: Search, site: Site, schema: Schema): BoundaryTarget[
       : [];
   const target = (subject: Expr, miss: Expr, touches?: boolean): BoundaryTarget => {
     const steps = [site.replaced(miss), ...beyond];
-    return { kind: 'near miss', step: search, subject: sqlOf(subject), steps, touches, hopeless };
+    return {
+      kind: 'near miss',
+      step: search,
+      subject: sqlOf(subject),
+      steps,
+      touches,
+      hopeless,
+      crossesOwners,
+    };
   };
   const targets = decisiveTests(site.condition).flatMap(({ test, given }) => {
     const edge = edgeOf(opposite(test));
@@ -93,8 +111,8 @@ function searchTargets(search: Search, schema: Schema): BoundaryTarget[] {
   ];
 }
 
-function rank({ kind, touches }: BoundaryTarget): number {
-  return kind === 'count' ? 0 : touches ? 1 : 2;
+function rank({ kind, touches, crossesOwners }: BoundaryTarget): number {
+  return [crossesOwners, kind === 'count', touches, true].indexOf(true);
 }
 
 /** A case's targets. Of two that exclude each other, the earlier is worth more. */

@@ -15,6 +15,9 @@ interface ComparedTimes {
   readonly fixed: readonly bigint[];
 }
 
+/** A stamp that is nearer to this age than to the present was moved there for the sake of a fixed date. */
+const OLDEST_STAMP = 60n * DAY;
+
 function readsClock(expr: Expr): boolean {
   return nodes(expr).some(({ kind }) => kind === 'now');
 }
@@ -23,9 +26,11 @@ function distance(value: bigint, marks: readonly bigint[]): number {
   return Math.min(...marks.map((mark) => Math.abs(Number(value - mark))));
 }
 
-/** The columns and inputs that the conditions of some cases tie to the clock, and the times that are stamped. */
+/** The columns and inputs that the conditions of some cases tie to the clock. */
 export class ClockBound {
   readonly fields = new Map<Field, ComparedTimes>();
+  /** The columns that the filler stamps. */
+  private readonly stamped: ReadonlySet<Field>;
 
   constructor(
     cases: readonly Case[],
@@ -37,10 +42,13 @@ export class ClockBound {
       inputs,
       steps: steps.flatMap((step) => demandsOf(step, setting.dialect)),
     }));
-    for (const name of tables)
-      for (const column of tableOf(schema, name).columns.values())
-        if (isStamped(column) && !context.solvedColumns(name).has(column.name))
-          this.fields.set(column, { moving: [setting.now], fixed: [] });
+    this.stamped = new Set(
+      tables.flatMap((name) =>
+        [...tableOf(schema, name).columns.values()].filter(
+          (column) => isStamped(column) && !context.solvedColumns(name).has(column.name),
+        ),
+      ),
+    );
     const checks = tables.flatMap((name) => tableOf(schema, name).checks.map(({ condition }) => condition));
     if (![...parts.flatMap(({ steps }) => steps.flatMap(expressionsOf)), ...checks].some(readsClock)) return;
     const open = new Map(tables.map((name) => [name, { slots: 1 }]));
@@ -71,10 +79,12 @@ export class ClockBound {
   /** A time is stored relative to the clock, unless it is nearer to a fixed date in the conditions. */
   plain(field: Field, value: Value): Plain {
     const { domain } = field;
-    const marks = this.fields.get(field);
+    const { now } = this.context.setting;
+    const stamps = { moving: [now], fixed: [now - OLDEST_STAMP, now + OLDEST_STAMP] };
+    const marks = this.fields.get(field) ?? (this.stamped.has(field) ? stamps : undefined);
     const isTime = typeof value === 'bigint' && (domain.kind === 'date' || domain.kind === 'timestamp');
     if (!marks || !isTime || distance(value, marks.fixed) < distance(value, marks.moving))
       return toPlain(value, domain);
-    return relativeTime(value - clockOf(domain, this.context.setting.now));
+    return relativeTime(value - clockOf(domain, now));
   }
 }

@@ -55,6 +55,15 @@ function withHeldPreferences<Preference>(
   return held ?? (holds([]) ? held : undefined);
 }
 
+/**
+ * The steps that the constructor gets for one trial. A goal that needs more would be as slow on every state that it is
+ * offered to. On app-0100, no limit doubled the time of `--boundary` and caught no more faults.
+ */
+function stepsFor(goal: Goal, { presolver }: PlannerContext): number {
+  const [{ rows = [], guards = [] } = {}] = presolver.tableauxOf(goal);
+  return 60 + 6 * (rows.length + guards.length);
+}
+
 /** Tells whether cases have a state of their own, and remembers it by goal. */
 class Trials {
   private readonly known = new Map<string, boolean | undefined>();
@@ -68,7 +77,7 @@ class Trials {
   /** Undefined if it takes the solver to tell. */
   withoutSolver(goal: Goal): boolean | undefined {
     if (!this.known.has(goal.key)) {
-      const outcome = outcomeWithoutSolver(goal, this.planner);
+      const outcome = outcomeWithoutSolver(goal, this.planner, stepsFor(goal, this.planner));
       this.known.set(goal.key, outcome === NOT_FOUND ? undefined : 'state' in outcome);
     }
     return this.known.get(goal.key);

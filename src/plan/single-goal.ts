@@ -121,17 +121,21 @@ export function presolveFailure(goal: Goal, planner: PlannerContext): Failure | 
   return planner.constructs && planner.presolver.disproves([goal]) ? DISPROVED : undefined;
 }
 
-function constructAlone(goal: Goal, planner: PlannerContext): State | undefined {
+function constructAlone(goal: Goal, planner: PlannerContext, mostSteps: number): State | undefined {
   const { context, presolver, checker } = planner;
   const builder = new StateBuilder(emptyState(context.schema), constructionContext(context, presolver));
-  const embedding = planner.isOutOfTime() ? undefined : builder.embed(goal, Infinity);
+  const embedding = planner.isOutOfTime() ? undefined : builder.embed(goal, Infinity, mostSteps);
   const state = embedding && planner.constructedState(builder, [[goal, embedding]]);
   return state && checker.holds(goal, state) ? state : undefined;
 }
 
 /** `NOT_FOUND` if it takes the solver. */
-export function outcomeWithoutSolver(goal: Goal, planner: PlannerContext): SingleGoalState | Failure {
-  const state = planner.constructs ? constructAlone(goal, planner) : undefined;
+export function outcomeWithoutSolver(
+  goal: Goal,
+  planner: PlannerContext,
+  mostSteps = Infinity,
+): SingleGoalState | Failure {
+  const state = planner.constructs ? constructAlone(goal, planner, mostSteps) : undefined;
   return state ? { state, bounds: SEARCH_BOUNDS[0] } : (presolveFailure(goal, planner) ?? NOT_FOUND);
 }
 

@@ -111,7 +111,7 @@ export function fromDocument(document: PlanDocument): StoredPlan {
   const cases = [...placed, ...unsolved];
   return {
     settings,
-    ...(defaults && { defaults }),
+    ...(defaults && Object.keys(defaults).length > 0 && { defaults }),
     ...(inline && { inline }),
     fingerprint: {
       dialect: dialect ?? undefined,

@@ -38,7 +38,8 @@ function fillerOf(
   if (column.nullable && (table.foreignKeys.some(isPartOf) || dependencies.isRead(column))) return () => null;
   if (isCounted(table, column)) return keys.enumerationOf(column).at;
   const inKey = keysOf(table).some(isPartOf);
-  if (!inKey && isStamped(column)) return (index) => stampOf(index, setting.now);
+  if (!inKey && isStamped(column))
+    return (index) => (roleOf(column) === 'created' ? stampOf(index, setting.now) : setting.now);
   if (!column.generate) {
     const literal = defaultOf(column);
     if (literal !== undefined) return () => literal;

@@ -1,5 +1,5 @@
 import { DAY, type TimeDomain, type Value } from '../model/domain';
-import type { LifeCycle } from '../model/life-cycle';
+import { isStamped, type LifeCycle } from '../model/life-cycle';
 import { ceilTo, floorTo } from '../model/plain';
 import type { Column, Table } from '../model/schema';
 import type { Row } from '../model/state';
@@ -32,13 +32,16 @@ export function orderTimes(
   suggest: Suggest,
 ): void {
   const { setting, pinned: relative, dependencies } = editor;
-  for (const { index, cells } of rows) {
+  for (const { index, solved, cells } of rows) {
+    // A stamp follows the clock, as the database's own would.
+    const isDated = (column: Column): boolean =>
+      cells.has(column.name) && (solved.has(column.name) || !isStamped(column));
     const set = (column: Column, ...values: Value[]): boolean =>
       isFree(column) && !column.generate && editor.setCell(table, column, cells, values) !== undefined;
     for (const later of laterColumns) {
       const [start, end] = [timeIn(cells, created, setting.now), timeIn(cells, later, setting.now)];
       if (start === undefined || end === undefined) continue;
-      const [hasStart, hasEnd] = [cells.has(created.name), cells.has(later.name)];
+      const [hasStart, hasEnd] = [isDated(created), isDated(later)];
       const earliest = later.domain.kind === 'date' ? floorTo(start, DAY) : ceilTo(start, stepOf(later));
       // A relative time that was only filled in is copied from the creation, or its offset would depend on today's date.
       const mustCopy = relative.has(later) && hasEnd && !dependencies.isRead(later);

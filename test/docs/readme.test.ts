@@ -53,7 +53,7 @@ describe('the examples in the README and in docs/cli.md', () => {
       '--require',
       join(CHECKOUT, 'dist/src/register.js'),
     ];
-    expect(succeeded(await project.node(...mocha, 'test/withdraw.test.ts')).stdout).to.contain('1 passing');
+    expect(succeeded(await project.node(...mocha, 'test/*.test.ts')).stdout).to.contain('2 passing');
     expect(project.has('seeds/plan.json')).to.equal(true);
   });
 

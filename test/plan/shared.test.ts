@@ -40,6 +40,7 @@ describe('the shared strategy', () => {
   for (const [name, states, mostRows] of [
     ['core-0100', 4, 32],
     ['app-0100', 4, 38],
+    ['core-1000', 6, 400],
     ['core-dense', 5, 52],
     ['hard-tangled', 4, 50],
   ] as const) {

@@ -76,15 +76,13 @@ describe('a plan file', () => {
     ['ends in NUL bytes', (text) => text.slice(0, 20).padEnd(text.length, '\0'), 'The plan is damaged'],
     ['is only NUL bytes', (text) => '\0'.repeat(text.length), 'The plan is damaged'],
     ['is UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').toString(), 'The plan is damaged'],
-    ['conflicts as a whole', (text) => `<<<<<<< HEAD\n${text}=======\n${text}>>>>>>> b\n`, 'merge conflicts'],
     ['is empty', () => '', 'The plan is damaged'],
     ['lacks a part', (text) => text.replace('"groups"', '"grouped"'), '(groups): The plan is damaged'],
     ['has a row that is none', (text) => text.replace(/\{"id":2,.*\}/, '2'), '(groups.0.rows.book)'],
-    ['holds a case twice', (text) => text.replace('"noneLong"', '"long"'), 'holds the case "long" twice'],
     [
-      'has merge conflicts',
-      (text) => text.replace('  "settings"', '<<<<<<< HEAD\n=======\n>>>>>>> theirs\n$&'),
-      'plan.json:4: The plan has merge conflicts.',
+      'conflicts, with neither side whole',
+      (text) => `<<<<<<< a\n${text.slice(0, 200)}\n=======\n>>>>>>> b\n`,
+      'plan.json:1: The plan has merge conflicts',
     ],
   ];
   for (const [damage, apply, message] of damages) {
@@ -92,6 +90,32 @@ describe('a plan file', () => {
       expect(() => read(apply(textOf(frozen())))).to.throw(DamagedPlan, message);
     });
   }
+
+  const merges: [string, (text: string) => string][] = [
+    ['conflicts as a whole', (text) => `<<<<<<< HEAD\n${text}=======\n${text}>>>>>>> b\n`],
+    [
+      'has a conflict with its ancestor',
+      (text) => text.replace(/^ {2}"cutShort".*\n/m, '<<<<<<< HEAD\n$&||||||| a\n1\n=======\n2\n>>>>>>> b\n'),
+    ],
+    [
+      'has only their side whole',
+      (text) => text.replace(/^ {2}"names".*\n/m, '<<<<<<< HEAD\n=======\n$&>>>>>>> b\n'),
+    ],
+  ];
+  for (const [merge, apply] of merges) {
+    it(`is read from one side, to be solved again, when it ${merge}`, () => {
+      for (const text of [apply(textOf(frozen())), apply(textOf(frozen())).replaceAll('\n', '\r\n')])
+        expect(read(text)).to.deep.equal({ ...frozen(), inline: [], damage: 'it has merge conflicts' });
+    });
+  }
+
+  it('keeps the first of a case that a merge has listed twice', () => {
+    const stored = read(textOf(frozen()).replace('"noneLong"', '"long"'));
+    expect(stored?.damage).to.equal('it holds the case "long" twice');
+    expect(
+      stored?.plan.groups.flatMap(({ cases }) => cases).filter(({ name }) => name === 'long'),
+    ).to.have.length(1);
+  });
 
   it('counts as damaged wherever it is cut off', () => {
     const text = textOf(frozen());
@@ -103,11 +127,11 @@ describe('a plan file', () => {
   });
 
   it('is refused in a newer format, whole or not, and not as one that may be replaced', () => {
-    const newer = textOf(frozen()).replace('"version": 1', '"version": 2');
-    const conflicting = newer.replace('  "version": 2,', '<<<<<<< a\n"version": 1,\n=======\n$&\n>>>>>>> b');
+    const newer = textOf(frozen()).replace('"version": 2', '"version": 3');
+    const conflicting = newer.replace('  "version": 3,', '<<<<<<< a\n"version": 1,\n=======\n$&\n>>>>>>> b');
     for (const text of [newer, newer.slice(0, 200), conflicting]) {
       expect(() => read(text))
-        .to.throw(InputError, 'format version 2')
+        .to.throw(InputError, 'format version 3')
         .that.is.not.instanceOf(DamagedPlan);
     }
   });

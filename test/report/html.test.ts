@@ -7,6 +7,7 @@ import { renderReport } from '../../src/report/html/render';
 import { describeInBrowser, launchBrowser } from '../support/browser';
 import { useProjects } from '../support/project';
 import { BANK, BANK_PLAN, MARKUP } from './bank';
+import { conflictTexts } from '../../src/explain/explain';
 
 describeInBrowser('the HTML report', () => {
   const newProject = useProjects();
@@ -50,7 +51,10 @@ describeInBrowser('the HTML report', () => {
 
   it('sets states and rows against one state per case, and lists what has no state', async () => {
     await open();
-    expect(await texts('.brand p')).to.deep.equal(['4 cases in 2 states (the minimum)']);
+    expect(await texts('.brand p')).to.deep.equal([
+      '4 cases in 2 states (the minimum)',
+      '1 case with no state',
+    ]);
     expect(await texts('.bar b')).to.deep.equal(['2', '4', '62', '≥ 70']);
     expect(await texts('.tile b')).to.deep.equal(['Group 1', 'Group 3']);
     expect(await texts('li.line > *')).to.deep.equal([
@@ -105,7 +109,7 @@ describeInBrowser('the HTML report', () => {
     await page.reload();
     await shows(MARKUP);
     expect(await texts('dd')).to.deep.equal([MARKUP]);
-    expect(await texts('tr.hit td')).to.deep.equal(['1', '2', MARKUP, 'now-3d']);
+    expect(await texts('tr.hit td')).to.deep.equal(['1', '2', MARKUP, '3 days ago']);
     expect(await page.locator('img').count()).to.equal(0);
   });
 
@@ -156,7 +160,62 @@ describeInBrowser('the HTML report', () => {
   it('shows a plan with no states, and an address that names nothing', async () => {
     await open(BANK, { ...BANK_PLAN, groups: [], cutShort: true }, '#case=gone%');
     await shows('Overview');
-    expect(await texts('.brand p')).to.deep.equal(['No case has a state']);
-    expect(await texts('.notice')).to.have.length(1);
+    expect(await texts('.brand p')).to.deep.equal([
+      'No case has a state',
+      '1 case with no state: a time limit cut the search short',
+    ]);
+    expect(await texts('.notice')).to.have.length(2);
+    expect((await texts('.notice'))[0]).to.contain('This report has no case "gone%"');
+  });
+
+  it('opens the case of the very name that was typed, and goes back from it', async () => {
+    const cases = ['paid twice', 'paid'].map((name) => ({ name, steps: [] }));
+    const groups = [{ id: 1, rows: {}, cases: cases.map(({ name }) => ({ name, inputs: {} })) }];
+    await open({ tables: BANK.tables, cases }, { ...BANK_PLAN, groups, unsolved: [] });
+    await page.getByRole('searchbox').fill('paid');
+    await page.keyboard.press('Enter');
+    await shows('paid');
+    await page.goBack();
+    await shows('Overview');
+  });
+
+  it("names a dead path's conflict and its counts, and finds a path by its outcome", async () => {
+    const project = newProject({ 'model.json': BANK });
+    const read = await readModelFiles([project.path('model.json')]);
+    const cases = read.cases.map((each) => ({
+      ...each,
+      outcome: each.name === 'pay/unknown' ? "'used up'" : undefined,
+    }));
+    const model = { ...read, cases };
+    project.write({
+      'report.html': renderReport(model, BANK_PLAN, 0n, await conflictTexts(BANK_PLAN, model, {})),
+    });
+    await page.goto(pathToFileURL(project.path('report.html')).href);
+    await select('pay/known/special');
+    expect((await texts('.notice'))[0]).to.match(/:id >= 100[^]*at most 99/);
+    expect(await texts('.outcome')).to.deep.equal(['must find exactly 1 row', 'guard']);
+    await page.getByRole('searchbox').fill('used up');
+    await page.keyboard.press('Enter');
+    await shows('pay/unknown');
+    expect(await texts('.flow .returns')).to.deep.equal(["'used up'"]);
+  });
+
+  it('cuts off neither a flow on a narrow screen, nor a long cell, nor a printed page', async () => {
+    const labels = Array.from({ length: 8 }, (_, at) => `a branch with a rather long label ${at}`);
+    const edges = labels.map((id, at) => ({ id, from: `n${at}`, to: `n${at + 1}` }));
+    const name = ['deep', ...labels].join('/');
+    const account = Array.from({ length: 25 }, (_, at) => ({ id: at + 1, holder: 'word '.repeat(50) }));
+    const groups = [{ id: 1, rows: { account }, cases: [{ name, inputs: {} }] }];
+    await page.setViewportSize({ width: 1024, height: 500 });
+    await open(
+      { tables: BANK.tables, flows: [{ name: 'deep', start: 'n0', edges }] },
+      { ...BANK_PLAN, groups, unsolved: [] },
+    );
+    await select(name);
+    const cutOff =
+      "[...document.querySelectorAll('.flow, td')].filter((each) => each.scrollWidth > each.clientWidth).length";
+    expect(await page.evaluate(cutOff)).to.equal(0);
+    await page.emulateMedia({ media: 'print' });
+    expect(await page.evaluate('document.body.offsetHeight')).to.be.above(1000);
   });
 });

@@ -34,6 +34,21 @@ for (const dialect of DIALECTS) {
         await bank().expectUntouched();
       });
 
+      it(`${runner} adds a case beside its test to the plan, for every command`, async () => {
+        const inline = `describeScenarios(dataSource, (test) => {
+          test('inline', ({ db, each }) => db.some(Account, { balance: each([5, 6]) }), ({ rows }) => record('has ' + rows.balance));
+        });`;
+        const plan = bank().read('plan.json');
+        try {
+          const run = await bank().test(runner, [inline]);
+          succeeded(run);
+          expect(run.lines).to.have.members(['has 5', 'has 6']);
+          expect(succeeded(await bank().cli('list')).stdout).to.contain('inline/6');
+        } finally {
+          bank().write({ 'plan.json': plan });
+        }
+      });
+
       it(`${runner} explains failures, and keeps them from the next test`, async () => {
         const run = await bank().test(runner, ['failing(runner);']);
         // mocha's exit code is the number of failures.

@@ -21,7 +21,7 @@ describe('filling', () => {
     const post = table('post', {
       id: { ...int(), default: 'computed' },
       status: { ...text(), default: { value: 'draft' } },
-      created: { ...timestamp, default: 'computed' },
+      published: { ...timestamp, default: 'computed' },
       path: { ...text(), derived: true },
       note: nullable(text()),
       pinned: { ...nullable(bool), default: { value: true } },

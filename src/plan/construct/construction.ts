@@ -2,9 +2,13 @@ import { entry } from '../../model/memo';
 import { Usage } from '../columns';
 import type { Goal } from '../goals';
 import type { ConstructionContext, Embedding, StateBuilder } from './state-builder';
+import type { Conflicts } from '../facts/conflicts';
 
 /** The steps to spend on making room for one goal. That takes about as long as a small call of the solver. */
 const EVICTION_STEPS = 5000;
+
+/** The steps to spend on one state where success would only save rows. */
+const SAVING_STEPS = 60;
 
 interface Place {
   readonly builder: StateBuilder;
@@ -19,18 +23,27 @@ export class Construction {
   /** When each goal was first placed. */
   private readonly order = new Map<Goal, number>();
 
-  constructor(readonly context: ConstructionContext) {}
+  /** The goals that have been placed with each mark of a conflict. */
+  private readonly byMark = new Map<object, Set<Goal>>();
+
+  constructor(
+    readonly context: ConstructionContext,
+    private readonly conflicts: Conflicts,
+  ) {}
 
   /** Places the goal on the first of the states where it needs the fewest new rows. */
-  place(goal: Goal, builders: readonly StateBuilder[]): boolean {
-    if (builders.some((builder) => this.placeOn(goal, builder, 0))) return true;
+  place(goal: Goal, offered: readonly StateBuilder[]): boolean {
+    const rivals = this.conflicts.against(goal).flatMap((mark) => [...(this.byMark.get(mark) ?? [])]);
+    const taken = new Set(rivals.map((rival) => this.places.get(rival)?.builder));
+    const builders = offered.filter((builder) => !taken.has(builder));
+    if (builders.some((builder) => this.placeOn(goal, builder, 0, SAVING_STEPS))) return true;
     let [best, limit] = [undefined as StateBuilder | undefined, Infinity];
     let bestLimit = limit;
     for (const builder of builders) {
       if (limit <= 0) break;
       const before = builder.size;
       const isKept = this.context.trail.attempt(() => {
-        if (!this.placeOn(goal, builder, limit)) return false;
+        if (!this.placeOn(goal, builder, limit, best ? SAVING_STEPS : Infinity)) return false;
         [best, bestLimit, limit] = [builder, limit, builder.size - before - 1];
         return limit <= 0 || builder === builders.at(-1);
       });
@@ -89,12 +102,13 @@ export class Construction {
     }
   }
 
-  private placeOn(goal: Goal, builder: StateBuilder, mostNewRows: number): boolean {
-    const embedding = builder.embed(goal, mostNewRows);
+  private placeOn(goal: Goal, builder: StateBuilder, mostNewRows: number, mostSteps?: number): boolean {
+    const embedding = builder.embed(goal, mostNewRows, mostSteps);
     if (!embedding) return false;
     this.context.trail.put(this.places, goal, { builder, embedding });
     entry(this.order, goal, () => this.order.size);
     for (const table of goal.tables) entry(this.byTable, table, () => new Set()).add(goal);
+    for (const mark of this.conflicts.marksOf(goal)) entry(this.byMark, mark, () => new Set()).add(goal);
     return true;
   }
 }

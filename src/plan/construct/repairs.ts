@@ -110,7 +110,7 @@ function probesOf(variable: Variable, state: PartialState): Value[] {
 }
 
 /**
- * Repairs, of which any one brings one of the conditions closer to being met. Variables that few tableaux rest on come
+ * Repairs, of which any one brings one of the conditions closer to being met. Variables that few guards and tableaux rest on come
  * first, and then those that call for few new parents. A part that no single variable can meet, such as `a * b > 100`
  * from zeros, needs a probe and then a repair.
  */
@@ -126,11 +126,13 @@ export function* repairsOf(
   });
   const isInRow = ({ cells }: Variable): number => Number(cells.some(({ tuple }) => tuple.table));
   const ancestors = ({ cells }: Variable): number => Math.max(...cells.map((cell) => cell.ancestors));
+  const guards = ({ cells }: Variable): number => Math.max(...cells.map((cell) => cell.guards));
   const moves = parts
     .flatMap(({ part, free }) => free.map((variable) => ({ part, variable })))
     .sort(
       (a, b) =>
         isInRow(a.variable) - isInRow(b.variable) ||
+        guards(a.variable) - guards(b.variable) ||
         a.variable.cells.length - b.variable.cells.length ||
         ancestors(a.variable) - ancestors(b.variable),
     );
@@ -150,8 +152,9 @@ export function* repairsOf(
 /**
  * Repairs the constraints that were woken, and those that the repairs wake, by depth-first search. A repair narrows a
  * variable, so that no later one undoes it. If it returns false, the caller must undo the changes.
+ * `mayRepair` is asked before each one.
  */
-export function settle(state: PartialState, onRepair: () => void): boolean {
+export function settle(state: PartialState, mayRepair: () => boolean): boolean {
   let left = 0;
   /** The constraints that are to blame if it fails. */
   const search = (agenda: readonly Constraint[]): Set<Constraint> | undefined => {
@@ -161,7 +164,7 @@ export function settle(state: PartialState, onRepair: () => void): boolean {
     const blamed = new Set([broken]);
     for (const repair of broken.repairs()) {
       let [woken, failed] = [new Set<Constraint>(), undefined as Set<Constraint> | undefined];
-      onRepair();
+      if (!mayRepair()) return blamed;
       const succeeded = state.trail.attempt(() => {
         const isMade = repair();
         woken = state.takeWoken();

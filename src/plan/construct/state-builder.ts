@@ -5,7 +5,8 @@ import { indexOn } from '../../model/evaluate/hits';
 import { columnOf, keysOf, tableOf, type Table } from '../../model/schema';
 import { rowsOf, type Row, type State } from '../../model/state';
 import type { Presolver } from '../presolve/presolve';
-import type { Tableau, TableauRow } from '../presolve/tableau';
+import { groupBy } from '../../model/memo';
+import { leavesOf, type Tableau, type TableauRow } from '../presolve/tableau';
 import { Constraints } from './constraints';
 import { PartialState, type Tuple } from './partial-state';
 import { ancestorsOf, reference } from './references';
@@ -46,6 +47,8 @@ export class StateBuilder {
   private readonly constraints: Constraints;
   /** The most rows that the state may have added to it, for the change under way. */
   private rowLimit = 0;
+  /** The step at which the change under way gives up. */
+  private lastStep = Infinity;
 
   constructor(
     base: State,
@@ -68,8 +71,9 @@ export class StateBuilder {
     this.state.takeWoken();
   }
 
-  /** Makes the steps hold, by the first of their tableaux that fits. */
-  embed(part: Part, mostNewRows: number): Embedding | undefined {
+  /** Makes the steps hold, by the first of their tableaux that fits. It gives up after about `mostSteps` steps of search. */
+  embed(part: Part, mostNewRows: number, mostSteps = Infinity): Embedding | undefined {
+    this.lastStep = this.context.steps + mostSteps;
     for (const tableau of this.context.presolver.tableauxOf(part)) {
       const embedding = this.embedTableau(tableau, mostNewRows);
       if (embedding) return embedding;
@@ -80,6 +84,8 @@ export class StateBuilder {
   /** Finds a row for each of the tableau's by depth-first search: an existing one if possible, or else a new one. */
   private embedTableau(tableau: Tableau, mostNewRows: number): Embedding | undefined {
     const { context, state } = this;
+    const empty = tableau.rows.filter(({ table }) => rowsOf(state.rows, table.name).length === 0);
+    if (new Set(empty.map(({ table }) => table)).size > mostNewRows) return undefined;
     this.rowLimit = this.size + mostNewRows;
     const tuple = newTuple();
     const chosen: Row[] = [];
@@ -92,6 +98,7 @@ export class StateBuilder {
       const isPassed = (row: Row): boolean => wanted.counts.some((count) => passed.get(count)?.has(row));
       const canAdd = this.size < this.rowLimit && !wanted.table.kept;
       const take = (existing?: Row): boolean =>
+        context.steps < this.lastStep &&
         context.trail.attempt(() => {
           let row = existing;
           if (
@@ -111,9 +118,23 @@ export class StateBuilder {
       return canAdd && failures++ <= 2 * MOST_FAILURES && take();
     };
     const isEmbedded = context.trail.attempt(
-      () => this.change(() => this.declare(tableau, tuple)) && embedFrom(0, new Map()),
+      () =>
+        this.change(() => this.declare(tableau, tuple)) &&
+        this.mayFit(tableau, tuple, mostNewRows) &&
+        embedFrom(0, new Map()),
     );
     return isEmbedded ? { tableau, tuple, rows: chosen } : undefined;
+  }
+
+  /** False if more tables lack a row for the tableau than may get a new one. The search would find that out last. */
+  private mayFit({ rows }: Tableau, tuple: Tuple, mostNewRows: number): boolean {
+    const lacking = new Set<Table>();
+    for (const row of mostNewRows < rows.length && rows.length > 1 ? rows : []) {
+      if (lacking.has(row.table) || !rankRows(row, tuple, this.state, () => false, false).next().done)
+        continue;
+      if (lacking.add(row.table).size > mostNewRows) return false;
+    }
+    return true;
   }
 
   /** Frees the cells that an embedding holds. Its rows stay. */
@@ -126,7 +147,7 @@ export class StateBuilder {
   /** Deletes the rows of these tables that no tableau and no other row needs. */
   removeUnclaimed(tables: Iterable<string>): void {
     const { state } = this;
-    this.rowLimit = 0;
+    [this.rowLimit, this.lastStep] = [0, Infinity];
     const remove = (row: Tuple): boolean =>
       this.context.trail.attempt(() => {
         state.remove(row);
@@ -145,13 +166,14 @@ export class StateBuilder {
   /** Makes a change, and repairs what it breaks. If it returns false, the caller must undo both. */
   private change(make: () => boolean): boolean {
     this.context.steps++;
-    const isMade = make() && settle(this.state, () => this.context.steps++);
+    const isMade = make() && settle(this.state, () => this.context.steps++ < this.lastStep);
     this.state.takeWoken();
     return isMade;
   }
 
   private declare({ placeholders, guards, upperBounds }: Tableau, tuple: Tuple): boolean {
     const { constraints, context } = this;
+    const readers = groupBy(guards.flatMap(leavesOf), (leaf) => (leaf.kind === 'input' ? leaf.name : ''));
     const hasValues = placeholders.every(({ name, field, owner, set }) =>
       addCell(tuple, {
         name,
@@ -159,6 +181,7 @@ export class StateBuilder {
         set,
         isKey: false,
         ancestors: 0,
+        guards: readers.get(name)?.length ?? 0,
         natural: (attempt) => context.suggest(owner, field, attempt),
       }),
     );
@@ -203,7 +226,7 @@ export class StateBuilder {
         context.presolver.stateSets.all(column),
         ancestorsOf(table, name, context.schema),
       ];
-      const cell = { name, field: column, set, isKey, ancestors, natural };
+      const cell = { name, field: column, set, isKey, ancestors, guards: 0, natural };
       if (!addCell(row, cell, isKey ? indexOn(others, name) : undefined)) return undefined;
     }
     row.constraints.push(

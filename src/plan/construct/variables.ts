@@ -19,6 +19,8 @@ export interface Cell {
   readonly isKey: boolean;
   /** How many generations of parents a new value may call for. */
   readonly ancestors: number;
+  /** How many guards of its tableau read it. */
+  readonly guards: number;
   /** Believable values, which need not be in the set. */
   readonly natural: (attempt: number) => Value;
   set: ValueSet;
@@ -33,13 +35,13 @@ const UNUSED_NUMBER = 999_999n;
 /** Adds a cell to the tuple, as a variable of its own. False if no value was found for it. */
 export function addCell(
   tuple: Tuple,
-  cell: Pick<Cell, 'name' | 'field' | 'set' | 'isKey' | 'ancestors' | 'natural'>,
+  cell: Pick<Cell, 'name' | 'field' | 'set' | 'isKey' | 'ancestors' | 'guards' | 'natural'>,
   used?: Used,
 ): boolean {
   const variable: Variable = { cells: [], set: cell.set };
-  const { name, field, set, isKey, ancestors, natural } = cell;
+  const { name, field, set, isKey, ancestors, guards, natural } = cell;
   // A spread would make this the slowest line of the construction.
-  const added = { tuple, name, field, set, isKey, ancestors, natural, links: [], variable };
+  const added = { tuple, name, field, set, isKey, ancestors, guards, natural, links: [], variable };
   variable.cells = [added];
   tuple.cells.set(name, added);
   const value = chooseValue(variable, set, used);

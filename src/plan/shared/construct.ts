@@ -42,7 +42,7 @@ export function construct(assignment: Assignment, clique: readonly Goal[], mostS
   const goals = hardestFirst(assignment, assignment.pending(), clique);
   if (goals.length === 0) return;
   const context = constructionContext(planner.context, planner.presolver);
-  const construction = new Construction(context);
+  const construction = new Construction(context, assignment.conflicts);
   const existing = [...assignment.candidates];
   const builders = existing.map((candidate) => {
     const builder = new StateBuilder(candidate.state, context);

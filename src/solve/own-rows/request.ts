@@ -1,6 +1,6 @@
 import { searchesOf, type Case, type Search, type Step } from '../../model/case';
 import { holdsValue, requiredHits, requiresHits } from '../../model/demands';
-import { and, compare, integer, or, type ColumnRef, type Expr } from '../../model/expression';
+import { and, compare, integer, isNull, or, type ColumnRef, type Expr } from '../../model/expression';
 import { groupBy } from '../../model/memo';
 import { selectFrom } from '../../model/query';
 import { columnOf, tableOf, type ForeignKey, type Schema, type Table } from '../../model/schema';
@@ -10,6 +10,7 @@ import type { Request } from '../../plan/preferences';
 import { mentionedColumns, ownRowsOf, type OwnRow } from './graph';
 import type { OrdinaryValues } from './ordinary';
 import { columnRef, inputRef } from '../../model/references';
+import { lifeCycleOf, roleOf } from '../../model/life-cycle';
 
 export type Preference =
   | { readonly kind: 'parent'; readonly subject: OwnRow; readonly key: ForeignKey; readonly parent: OwnRow }
@@ -107,6 +108,17 @@ function givenParents(table: Table, alias: string, mentioned: readonly string[],
   });
 }
 
+/** Where a case bounds one of a row's times, the others must keep their order with it, before they can be ordinary. */
+function timesInOrder(table: Table, alias: string, mentioned: readonly string[]): Expr[] {
+  const { created, later = [] } = lifeCycleOf(table) ?? {};
+  return later.flatMap((column) => {
+    if (!created || created.domain.kind !== column.domain.kind) return [];
+    if (!mentioned.includes(created.name) && !mentioned.includes(column.name)) return [];
+    const [start, end] = [columnRef(alias, created), columnRef(alias, column)];
+    return or([isNull(start), isNull(end), compare(start, '<=', end)]);
+  });
+}
+
 /**
  * What keeps a case's rows its own. A blank needs saying only where some case reads the column, or with `amidOldRows`,
  * since the rows of a stored plan may still carry the values of cases that are gone.
@@ -127,7 +139,12 @@ export function requestFor(
       if (blank) return amidOldRows || ordinary.isRead(table, column) ? blank : [];
       return (ordinal !== undefined && ordinary.believable(table, column, alias, ordinal)) || [];
     });
-    return [...givenParents(table, alias, mentioned, schema), ...conditions];
+    const pinsTime = open.some(
+      (column) =>
+        'step' in column.domain && !column.nullable && roleOf(column) && ordinary.isRead(table, column),
+    );
+    const order = pinsTime ? timesInOrder(table, alias, mentioned) : [];
+    return [...givenParents(table, alias, mentioned, schema), ...order, ...conditions];
   };
   const ofRow = (subject: OwnRow): Preference[] => {
     const mentioned = subject.occurrences.flatMap((occurrence) => mentionedColumns(occurrence, each));

@@ -18,8 +18,15 @@ export const word: ValueGenerator = (rng) => NOUNS[rng.below(NOUNS.length)] as s
 export const phrase: ValueGenerator = (rng, index) =>
   `${ADJECTIVES[rng.below(ADJECTIVES.length)]} ${word(rng, index)}`;
 
-/** The phrase that a row's name, title and slug are made from. */
-export const rowPhrase: ValueGenerator = (rng, index) => rng.forRow(index, phrase);
+/** It has no factor in common with the number of phrases, so steps of this size visit each once. */
+const STRIDE = 457;
+
+/** The phrase that a row's name, title and slug are made from. Rows share none until all are used. */
+export const rowPhrase: ValueGenerator = (rng, index) => {
+  const count = ADJECTIVES.length * NOUNS.length;
+  const at = (rng.forRow(0, () => rng.below(count)) + index * STRIDE) % count;
+  return `${ADJECTIVES[at % ADJECTIVES.length]} ${NOUNS[Math.floor(at / ADJECTIVES.length)]}`;
+};
 
 /** The first and the last name that a row's names, username and email address are made from. */
 export const rowPerson: ValueGenerator<readonly [string, string]> = (rng, index) =>
