@@ -1,18 +1,25 @@
 import { isDeterministic } from '../model/collation';
 import type { Value } from '../model/domain';
-import { evaluatorOf, type Result, type Scope } from '../model/evaluate/expression';
+import { compile, type Result, type Scope } from '../model/evaluate/expression';
 import { children, collationOf, nodes, scaleOf, typeOf, type Compare, type Expr } from '../model/expression';
 import { floorTo } from '../model/plain';
 import type { Reading } from '../model/reading';
 import { ascending, type Interval, type ValueTest } from './value-set';
+import { hasInexactQuotient } from '../model/quotients';
 
 /** The input that stands for the one unknown in a condition. */
 export const UNKNOWN = 'unknown';
 
 const NO_ROWS: Scope['rows'] = new Map();
 
-export function valueAt(expr: Expr, value: Value, reading: Reading): Result {
-  return evaluatorOf(expr)({ rows: NO_ROWS, inputs: new Map([[UNKNOWN, value]]), reading });
+/** The expression as a function of the unknown. */
+export function functionOf(expr: Expr, reading: Reading): (value: Value) => Result {
+  const [evaluate, inputs] = [compile(expr), new Map<string, Value>()];
+  const scope = { rows: NO_ROWS, inputs, reading };
+  return (value) => {
+    inputs.set(UNKNOWN, value);
+    return evaluate(scope);
+  };
 }
 
 export const isKnown = (expr: Expr): boolean => nodes(expr).every(({ kind }) => kind !== 'input');
@@ -61,15 +68,15 @@ export function bisect({ min, max }: Interval, step: bigint, test: (value: bigin
 /** The values at which a comparison of numbers or times may turn out otherwise than just below them. */
 export function breakpointsOf(atom: Compare, range: Interval, step: bigint, reading: Reading): bigint[] {
   const [side, other] = isKnown(atom.right) ? [atom.left, atom.right] : [atom.right, atom.left];
-  const bound = side.kind === 'input' && other.kind === 'constant' ? other.value : undefined;
+  const isPlain = other.kind === 'constant';
+  const computed = side.kind === 'input' && !isPlain && scaleOf(typeOf(side)) === 0 ? functionOf(other, reading)(null) : undefined;
+  if (typeof computed === 'bigint' && !hasInexactQuotient(other)) return [floorTo(computed, step), floorTo(computed, step) + step];
+  const bound = side.kind === 'input' && isPlain ? other.value : undefined;
   if (typeof bound === 'bigint') {
     const scaled = (bound * 10n ** BigInt(scaleOf(typeOf(side)))) / 10n ** BigInt(scaleOf(typeOf(other)));
     return [floorTo(scaled, step), floorTo(scaled, step) + step];
   }
-  return (['<', '>'] as const).flatMap((op) => {
-    const test = { ...atom, op };
-    return bisect(range, step, (value) => valueAt(test, value, reading));
-  });
+  return (['<', '>'] as const).flatMap((op) => bisect(range, step, functionOf({ ...atom, op }, reading)));
 }
 
 /** The pieces between the breakpoints, if `accepts` takes their first value. Neighbours are joined. */

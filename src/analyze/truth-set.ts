@@ -7,7 +7,7 @@ import { entry, memo, memoByValue } from '../model/memo';
 import { modesFor } from '../model/mode';
 import { isAmbiguous, mayRound, undecided, type Reading, type Setting } from '../model/reading';
 import { characters, patternTokens } from '../model/text';
-import { breakpointsOf, hasBreakpoints, isKnown, piecesOf, UNKNOWN, valueAt } from './breakpoints';
+import { breakpointsOf, functionOf, hasBreakpoints, isKnown, piecesOf, UNKNOWN } from './breakpoints';
 import { expressionKey } from './key';
 import { around, spliced } from './samples';
 import { stepOf, ValueSet, type NonNull } from './value-set';
@@ -43,7 +43,7 @@ function atomsOf(condition: Expr): Atom[] {
 
 /** What the atoms compare the unknown, or a function of it, with. */
 function boundsIn(atoms: readonly Atom[], reading: Reading): Result[] {
-  return atoms.flatMap((atom) => children(atom).filter(isKnown)).map((side) => valueAt(side, null, reading));
+  return atoms.flatMap((atom) => children(atom).filter(isKnown)).map((side) => functionOf(side, reading)(null));
 }
 
 /** Texts that may meet the atoms: their constants, matches of their patterns, and the seed at their lengths. */
@@ -75,8 +75,8 @@ export function truthSet(
   readings: readonly Reading[],
 ): ValueSet {
   const { domain, listed, intervals, span: range } = set;
-  const accepts = (value: Value): boolean =>
-    readings.every((reading) => isOutcome(valueAt(condition, value, reading), outcome));
+  const functions = readings.map((reading) => functionOf(condition, reading));
+  const accepts = (value: Value): boolean => functions.every((at) => isOutcome(at(value), outcome));
   const hasNull = set.hasNull && accepts(null);
   if (listed) return ValueSet.from(domain, hasNull, { listed: listed.filter(accepts) });
 

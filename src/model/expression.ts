@@ -1,7 +1,6 @@
 import { ignoresCase, isDeterministic, type Collation } from './collation';
 import type { Value, ValueType } from './domain';
 import { FUNCTIONS, type FunctionName } from './functions';
-import { memo } from './memo';
 import type { Mode } from './mode';
 
 export type Comparison = '=' | '!=' | '<' | '<=' | '>' | '>=';
@@ -306,10 +305,11 @@ export function typeOf(expr: Expr): ValueType {
 }
 
 /** The collation under which strings are compared. Undefined if the two sides are not strings. */
-export const collationOf = memo((atom: Compare | Like): Collation | undefined => {
-  const type = commonType(children(atom).map(typeOf));
+export function collationOf(atom: Compare | Like): Collation | undefined {
+  const types = children(atom).map(typeOf);
+  const type = types.some(({ kind }) => kind === 'string') ? commonType(types) : BOOLEAN;
   return type.kind === 'string' ? (atom.collation ?? type.collation) : undefined;
-});
+}
 
 /** The atom, comparing its strings under this collation if one is given. */
 export function collated<Atom extends Compare | Like>(atom: Atom, collation: Collation | undefined): Atom {

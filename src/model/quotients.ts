@@ -1,4 +1,4 @@
-import { and, compare, integer, isCall, nodes, not, or, rewrite, scaleOf, typeOf } from './expression';
+import { and, children, compare, integer, isCall, nodes, not, or, rewrite, scaleOf, typeOf } from './expression';
 import type { Arithmetic, Compare, Digits, Expr, Operator, Precision } from './expression';
 import { memo } from './memo';
 import { MODES, type Mode } from './mode';
@@ -93,9 +93,9 @@ function isInexactQuotient(node: Expr): node is Arithmetic {
 }
 
 /** Whether the expression holds a quotient of which the database may drop digits. */
-export const hasInexactQuotient: (expr: Expr) => boolean = memo((expr) =>
-  nodes(expr).some(isInexactQuotient),
-);
+export function hasInexactQuotient(expr: Expr): boolean {
+  return isInexactQuotient(expr) || children(expr).some(hasInexactQuotient);
+}
 
 /** The value by which the database compares a number, in one mode. */
 export function asCompared(side: Expr, mode: Mode): Expr {

@@ -20,6 +20,8 @@ export interface SessionOptions extends PoolOptions {
   readonly now?: bigint;
   /** False leaves every case to MiniZinc. Default: true. */
   readonly construct?: boolean;
+  /** False spends none of the solver's time on saving states or on raising the bound. Default: true. */
+  readonly minimizes?: boolean;
   readonly onProgress?: (progress: { placed: number; total: number }) => void;
 }
 
@@ -64,7 +66,8 @@ export async function withSession<Result>(
     const suggest: ProblemContext['suggest'] = (owner, field, index) =>
       clockBound.suggest(field, index) ?? values.suggest(owner, field, index);
     const constructs = options.construct ?? true;
-    const allowance = constructs ? ALLOWANCE.base + ALLOWANCE.perGoal * goals.length : Infinity;
+    const earned = options.minimizes === false ? 0 : ALLOWANCE.base + ALLOWANCE.perGoal * goals.length;
+    const allowance = constructs ? earned : Infinity;
     const solver = new Solver({ ...context, suggest }, pool, allowance);
     const planner = new PlannerContext(solver, goalFactory, constructs, (placed) =>
       options.onProgress?.({ placed, total: cases.length }),

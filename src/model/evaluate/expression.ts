@@ -103,7 +103,7 @@ function like(expr: Like): Evaluator {
 
 /** AND and OR: one `decisive` operand settles it; failing that, one NULL makes it NULL. */
 function connective({ operands }: Connective, decisive: bigint): Evaluator {
-  const parts = operands.map(evaluatorOf);
+  const parts = operands.map(compile);
   return (scope) => {
     let result: Result = 1n - decisive;
     for (const part of parts) {
@@ -124,7 +124,8 @@ function functionCall({ name, args }: Call): Evaluator {
   };
 }
 
-function compile(expr: Expr): Evaluator {
+/** As `evaluatorOf`, for an expression that is soon thrown away. Remembering those costs more than compiling them. */
+export function compile(expr: Expr): Evaluator {
   switch (expr.kind) {
     case 'constant':
       return leaf(expr.type, () => expr.value);

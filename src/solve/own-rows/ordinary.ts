@@ -1,5 +1,5 @@
 import { analyze, readsColumn, type Analysis } from '../../analyze/analyze';
-import { UNKNOWN, valueAt } from '../../analyze/breakpoints';
+import { functionOf, UNKNOWN } from '../../analyze/breakpoints';
 import { expressionKey } from '../../analyze/key';
 import type { Model } from '../../model/case';
 import { holdsValue } from '../../model/demands';
@@ -126,7 +126,7 @@ export class OrdinaryValues {
       if (isEquality && children(atom).some(({ kind }) => kind === 'column'))
         return about({ ...atom, op: '=' }, cell);
       const test = about(atom, { kind: 'input', name: UNKNOWN, type: cell.type });
-      return valueAt(test, sample, { ...this.setting, mode: 'loose' }) === 0n ? about(atom, cell) : [];
+      return functionOf(test, { ...this.setting, mode: 'loose' })(sample) === 0n ? about(atom, cell) : [];
     });
     const distinct = new Map(tests.map((test) => [expressionKey(test), test]));
     const sorted = [...distinct.keys()].sort().flatMap((key) => distinct.get(key) ?? []);
