@@ -69,8 +69,12 @@ export function bisect({ min, max }: Interval, step: bigint, test: (value: bigin
 export function breakpointsOf(atom: Compare, range: Interval, step: bigint, reading: Reading): bigint[] {
   const [side, other] = isKnown(atom.right) ? [atom.left, atom.right] : [atom.right, atom.left];
   const isPlain = other.kind === 'constant';
-  const computed = side.kind === 'input' && !isPlain && scaleOf(typeOf(side)) === 0 ? functionOf(other, reading)(null) : undefined;
-  if (typeof computed === 'bigint' && !hasInexactQuotient(other)) return [floorTo(computed, step), floorTo(computed, step) + step];
+  const computed =
+    side.kind === 'input' && !isPlain && scaleOf(typeOf(side)) === 0
+      ? functionOf(other, reading)(null)
+      : undefined;
+  if (typeof computed === 'bigint' && !hasInexactQuotient(other))
+    return [floorTo(computed, step), floorTo(computed, step) + step];
   const bound = side.kind === 'input' && isPlain ? other.value : undefined;
   if (typeof bound === 'bigint') {
     const scaled = (bound * 10n ** BigInt(scaleOf(typeOf(side)))) / 10n ** BigInt(scaleOf(typeOf(other)));

@@ -43,7 +43,9 @@ function atomsOf(condition: Expr): Atom[] {
 
 /** What the atoms compare the unknown, or a function of it, with. */
 function boundsIn(atoms: readonly Atom[], reading: Reading): Result[] {
-  return atoms.flatMap((atom) => children(atom).filter(isKnown)).map((side) => functionOf(side, reading)(null));
+  return atoms
+    .flatMap((atom) => children(atom).filter(isKnown))
+    .map((side) => functionOf(side, reading)(null));
 }
 
 /** Texts that may meet the atoms: their constants, matches of their patterns, and the seed at their lengths. */

@@ -95,7 +95,10 @@ export async function solveOnEdges(model: Model, options: SolveOptions, solve: S
       ] as const;
     });
     const trials = await grantPreferences(new Map(requests), model, stage(0.5, 'trials'));
-    const plan = await solve({ ...model, cases: [...trials.cases.values()] }, { ...stage(1, '.'), minimizes: false });
+    const plan = await solve(
+      { ...model, cases: [...trials.cases.values()] },
+      { ...stage(1, '.'), minimizes: false },
+    );
     cutShort ||= trials.cutShort || plan.cutShort;
     return plan;
   };

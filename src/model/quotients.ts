@@ -1,4 +1,16 @@
-import { and, children, compare, integer, isCall, nodes, not, or, rewrite, scaleOf, typeOf } from './expression';
+import {
+  and,
+  children,
+  compare,
+  integer,
+  isCall,
+  nodes,
+  not,
+  or,
+  rewrite,
+  scaleOf,
+  typeOf,
+} from './expression';
 import type { Arithmetic, Compare, Digits, Expr, Operator, Precision } from './expression';
 import { memo } from './memo';
 import { MODES, type Mode } from './mode';

@@ -57,11 +57,11 @@ function withHeldPreferences<Preference>(
 
 /**
  * The steps that the constructor gets for one trial. A goal that needs more would be as slow on every state that it is
- * offered to. On app-0100, no limit doubled the time of `--boundary` and caught no more faults.
+ * offered to. On app-0100, no limit doubled the time of `--boundary` and caught under 1% more faults.
  */
 function stepsFor(goal: Goal, { presolver }: PlannerContext): number {
-  const [{ rows = [], guards = [] } = {}] = presolver.tableauxOf(goal);
-  return 60 + 6 * (rows.length + guards.length);
+  const [tableau] = presolver.tableauxOf(goal);
+  return 60 + (tableau ? 6 * (tableau.rows.length + tableau.guards.length) : 0);
 }
 
 /** Tells whether cases have a state of their own, and remembers it by goal. */

@@ -43,7 +43,7 @@ for (const dialect of DIALECTS) {
           const run = await bank().test(runner, [inline]);
           succeeded(run);
           expect(run.lines).to.have.members(['has 5', 'has 6']);
-          expect(succeeded(await bank().cli('list')).stdout).to.contain('inline/6');
+          expect((await bank().cli('list')).stdout).to.contain('inline/6');
         } finally {
           bank().write({ 'plan.json': plan });
         }

@@ -1,6 +1,5 @@
-import type { Domain, Field, ValueType } from '../../model/domain';
 import { BOOLEAN, TEXT, typeOf } from '../../model/expression';
-import type { ColumnRef, Constant, Expr, InputRef } from '../../model/expression';
+import type { Constant, Expr } from '../../model/expression';
 import { parseDecimal } from '../../model/plain';
 import { mistake, unsupported } from './errors';
 
