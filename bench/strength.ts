@@ -1,5 +1,5 @@
 import { searchesOf, withQuery, type Model, type Search } from '../src/model/case';
-import { countHits } from '../src/model/evaluate/hits';
+import { countHits, scopeOn } from '../src/model/evaluate/hits';
 import { and, conjuncts, TRUE, type Expr } from '../src/model/expression';
 import { readPlacements } from '../src/model/placements';
 import type { Result } from '../src/project/result';
@@ -31,7 +31,7 @@ function faultySearches(search: Search): Search[] {
 export function faultsCaught(model: Model, { states }: Result): { caught: number; faults: number } {
   const reading = { now: BigInt(Date.now()), mode: 'strict' } as const;
   const verdicts = [...readPlacements(states, model, reading.now)].flatMap(([each, { state, inputs }]) => {
-    const count = ({ query }: Search): number => countHits(query, state, inputs, reading);
+    const count = ({ query }: Search): number => countHits(query, scopeOn(state, inputs, reading));
     return searchesOf(each.steps).flatMap((search) =>
       faultySearches(search).map((faulty) => count(faulty) !== count(search)),
     );

@@ -1,5 +1,5 @@
 import type { Case, Step } from '../model/case';
-import { children, compare, type Compare, type Expr, type Like, type Now } from '../model/expression';
+import { children, compare, isSubquery, queriesOf, type Compare, type Expr, type Like, type Now } from '../model/expression';
 import { entry, memo } from '../model/memo';
 import { clausesOf, type Query } from '../model/query';
 import { holdsValue } from '../model/demands';
@@ -31,8 +31,7 @@ class Analyzer implements Analysis {
   readonly comparisons: Analysis['comparisons'][number][] = [];
 
   addQuery(query: Query): Aliases {
-    const aliases = new Map(query.from.map(({ alias, table }) => [alias, table]));
-    for (const table of aliases.values()) this.columnsOf(table);
+    const aliases = this.enter([query]);
     for (const clause of clausesOf(query)) this.addExpr(clause, aliases);
     return aliases;
   }
@@ -53,7 +52,8 @@ class Analyzer implements Analysis {
 
   /** Returns the fields that the expression reads. */
   addExpr(expr: Expr, aliases?: Aliases): FieldId[] {
-    const fields = children(expr).flatMap((child) => this.addExpr(child, aliases));
+    const inside = isSubquery(expr) ? this.enter(queriesOf(expr), aliases) : aliases;
+    const fields = children(expr).flatMap((child) => this.addExpr(child, inside));
     switch (expr.kind) {
       case 'column': {
         const table = aliases?.get(expr.alias) ?? expr.alias;
@@ -77,8 +77,17 @@ class Analyzer implements Analysis {
       case 'and':
       case 'or':
       case 'call':
+      case 'case':
+      case 'exists':
+      case 'aggregate':
         return fields;
     }
+  }
+
+  private enter(queries: readonly Query[], outer?: Aliases): Aliases {
+    const sources = queries.flatMap(({ from }) => from);
+    for (const { table } of sources) this.columnsOf(table);
+    return new Map([...(outer ?? []), ...sources.map(({ alias, table }) => [alias, table] as const)]);
   }
 
   private mention(field: FieldId): FieldId[] {

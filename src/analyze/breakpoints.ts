@@ -2,6 +2,7 @@ import { isDeterministic } from '../model/collation';
 import type { Value } from '../model/domain';
 import { compile, type Result, type Scope } from '../model/evaluate/expression';
 import { children, collationOf, nodes, scaleOf, typeOf, type Compare, type Expr } from '../model/expression';
+import { FUNCTIONS } from '../model/functions';
 import { floorTo } from '../model/plain';
 import type { Reading } from '../model/reading';
 import { ascending, type Interval, type ValueTest } from './value-set';
@@ -27,7 +28,11 @@ export const isKnown = (expr: Expr): boolean => nodes(expr).every(({ kind }) => 
 /** Whether a number only rises, or only falls, as the unknown rises from one value to the next. */
 function isMonotonic(expr: Expr): boolean {
   if (expr.kind === 'input' || isKnown(expr)) return true;
-  if (expr.kind === 'call') return expr.name === 'coalesce' && expr.args[0]?.kind === 'input';
+  if (expr.kind === 'call') {
+    if (expr.name === 'coalesce') return expr.args[0]?.kind === 'input';
+    const [open, another] = expr.args.filter((arg) => !isKnown(arg));
+    return FUNCTIONS[expr.name].isMonotonic === true && !!open && !another && isMonotonic(open);
+  }
   if (expr.kind !== 'arithmetic' || expr.op === '%') return false;
   const isSymmetric = expr.op === '+' || expr.op === '-' || expr.op === '*';
   return isKnown(expr.right)

@@ -34,7 +34,11 @@ function isRowLocal(expr: Expr): boolean {
     case 'and':
     case 'or':
     case 'call':
+    case 'case':
       return children(expr).every(isRowLocal);
+    case 'exists':
+    case 'aggregate':
+      return false;
   }
 }
 

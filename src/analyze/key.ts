@@ -4,6 +4,12 @@ import { memo } from '../model/memo';
 import type { Query } from '../model/query';
 import { holdsValue } from '../model/demands';
 
+/** What tells a query from others, besides its clauses. */
+function shapeOf({ from, distinct, group }: Query): unknown[] {
+  const sources = from.map(({ table, alias, join }) => [table, alias, join]);
+  return [sources, distinct, group?.aliases, group?.values.length];
+}
+
 /** What tells a node from others of its kind, besides its children. */
 export function attributesOf(expr: Expr): unknown[] {
   switch (expr.kind) {
@@ -23,6 +29,11 @@ export function attributesOf(expr: Expr): unknown[] {
       return [expr.escape, expr.letterCase, collationOf(expr)];
     case 'call':
       return [expr.name];
+    case 'exists':
+      return [shapeOf(expr.query)];
+    case 'aggregate':
+      return [expr.name, ...expr.parts.map(({ query }) => shapeOf(query))];
+    case 'case':
     case 'not':
     case 'isNull':
     case 'and':
@@ -37,11 +48,12 @@ export const expressionKey: (expr: Expr) => string = memo(
 );
 
 /** Queries with one key hit the same rows, given the same inputs. */
-export const queryKey: (query: Query) => string = memo(({ from, where, distinct }) => {
+export const queryKey: (query: Query) => string = memo(({ from, where, distinct, group }) => {
   const sources = from.map(
     ({ table, alias, join, on }) => `${JSON.stringify([table, alias, join])}${expressionKey(on)}`,
   );
-  return `${sources.join()}${expressionKey(where)}${distinct}`;
+  const grouping = group ? `${JSON.stringify(group.aliases)}${group.values.map(expressionKey).join()}` : '';
+  return `${sources.join()}${expressionKey(where)}${distinct}${grouping}`;
 });
 
 /** Steps with one key hold on the same states and inputs, whatever their texts and places. */

@@ -1,15 +1,14 @@
 import { isDeterministic } from '../model/collation';
 import type { Field, Value } from '../model/domain';
 import type { Result } from '../model/evaluate/expression';
-import { children, nodes, rewrite, scaleOf } from '../model/expression';
+import { children, nodes, rewrite } from '../model/expression';
 import type { Compare, Expr, Like } from '../model/expression';
 import { entry, memo, memoByValue } from '../model/memo';
 import { modesFor } from '../model/mode';
 import { isAmbiguous, mayRound, undecided, type Reading, type Setting } from '../model/reading';
-import { characters, patternTokens } from '../model/text';
 import { breakpointsOf, functionOf, hasBreakpoints, isKnown, piecesOf, UNKNOWN } from './breakpoints';
+import { examplesOf } from './examples';
 import { expressionKey } from './key';
-import { around, spliced } from './samples';
 import { stepOf, ValueSet, type NonNull } from './value-set';
 
 /** What is wanted of a condition. In SQL's logic "not true" differs from "false", as it includes NULL. */
@@ -48,27 +47,6 @@ function boundsIn(atoms: readonly Atom[], reading: Reading): Result[] {
     .map((side) => functionOf(side, reading)(null));
 }
 
-/** Texts that may meet the atoms: their constants, matches of their patterns, and the seed at their lengths. */
-function textExamples(atoms: readonly Atom[], seed: string, reading: Reading): string[] {
-  const letters = characters(seed || 'x');
-  const ofLength = (length: number): string =>
-    Array.from({ length }, (_, at) => letters[at % letters.length]).join('');
-  return atoms.flatMap((atom) =>
-    boundsIn([atom], reading).flatMap((bound) => {
-      if (typeof bound === 'bigint')
-        return bound > 10_000n ? [] : [0, 1, -1].map((more) => ofLength(Number(bound) + more));
-      if (typeof bound !== 'string') return [];
-      const texts =
-        atom.kind === 'like' ? spliced(patternTokens(bound, atom.escape), seed) : around(bound, [seed]);
-      return [
-        ...texts,
-        ...texts.map((text) => text.toLowerCase()),
-        ...texts.map((text) => text.toUpperCase()),
-      ];
-    }),
-  );
-}
-
 /** The set's values for which a condition on the input `UNKNOWN` has the outcome, under all the readings. */
 export function truthSet(
   set: ValueSet,
@@ -101,15 +79,8 @@ export function truthSet(
       return set.intersect(ValueSet.from(domain, hasNull, { listed: named.filter(accepts) }));
     if (named.every(accepts)) return hasNull ? set : set.withoutNull();
   }
-  const examples = (seed: NonNull): NonNull[] => {
-    if (domain.kind === 'opaque') return bounds().filter((bound) => typeof bound === 'string');
-    if (typeof seed === 'string')
-      return readings.slice(0, 1).flatMap((reading) => textExamples(atoms, seed, reading));
-    const unit = 10n ** BigInt(scaleOf(domain));
-    return bounds().flatMap((bound) =>
-      typeof bound === 'bigint' ? [0n, 1n, -1n].map((more) => (bound + more * stepOf(domain)) * unit) : [],
-    );
-  };
+  const examples = (seed: NonNull): NonNull[] =>
+    readings.slice(0, 1).flatMap((reading) => examplesOf(condition, domain, seed, reading));
   // Each row and each repair tries the same few seeds on a set.
   const test = { accepts: memoByValue(accepts), examples: memoByValue(examples) };
   return set.intersect(ValueSet.from(domain, hasNull, { intervals, tests: [test] }));

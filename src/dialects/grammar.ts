@@ -91,6 +91,13 @@ export interface Grammar {
   /** A cast to text leaves a string's collation as it is. */
   readonly castsKeepCollation: boolean;
 
+  /** In ascending order, NULLs come before all values. */
+  readonly sortsNullsFirst: boolean;
+  /** GREATEST and LEAST are NULL only if all their arguments are. */
+  readonly extremesSkipNulls: boolean;
+  /** A null that is taken out of a document is SQL's NULL. */
+  readonly readsJsonNullAsNull: boolean;
+
   /** `= ANY(:list)` is allowed. */
   readonly hasArrayParameters: boolean;
   /** `IN ()` is allowed. */

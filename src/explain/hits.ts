@@ -1,6 +1,6 @@
 import type { Search } from '../model/case';
 import { evaluatorOf } from '../model/evaluate/expression';
-import { visitHits } from '../model/evaluate/hits';
+import { countHits, scopeOn, visitHits } from '../model/evaluate/hits';
 import { memo } from '../model/memo';
 import type { Reading } from '../model/reading';
 import { rowsOf, type Inputs, type Row, type State } from '../model/state';
@@ -42,20 +42,20 @@ function wantedCount({ count }: Search, inputs: Inputs, reading: Reading): strin
 
 /** How many hits a search has, and every row that is part of one. */
 export function hitsOf(search: Search, state: State, inputs: Inputs, reading: Reading): SearchHits {
-  const found = new Map(search.query.from.map(({ table }) => [table, new Set<Row>()]));
-  const roots = new Set<Row | undefined>();
+  const { query } = search;
+  const found = new Map(query.from.map(({ table }) => [table, new Set<Row>()]));
+  const scope = scopeOn(state, inputs, reading);
   let joined = 0;
-  visitHits({ ...search.query, distinct: false }, state, inputs, reading, (rows) => {
-    search.query.from.forEach(({ alias, table }, at) => {
+  visitHits({ ...query, distinct: false, group: undefined }, scope, ({ rows }) => {
+    for (const { alias, table } of query.from) {
       const row = rows.get(alias);
       if (row) found.get(table)?.add(row);
-      if (at === 0 && search.query.distinct) roots.add(row);
-    });
+    }
     return ++joined < MOST_HITS;
   });
   return {
     wanted: wantedCount(search, inputs, reading),
-    count: search.query.distinct ? roots.size : joined,
+    count: query.distinct || query.group ? countHits(query, scope, joined) : joined,
     more: joined >= MOST_HITS,
     rows: [...found].map(([table, rows]) => ({ table, runs: runsOf(rows, rowsOf(state, table)) })),
   };

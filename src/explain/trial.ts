@@ -6,6 +6,7 @@ import { tableOf, type Schema, type Table } from '../model/schema';
 import { searchedTables } from './mentions';
 import { casesIn, conditionsIn, isCondition } from './premise';
 import type { Aspect, Condition, Premise, TableRule } from './premise';
+import type { Query } from '../model/query';
 
 /** Premises to try together, and what a field may hold where they do not bound it. */
 export interface Trial {
@@ -82,14 +83,20 @@ export function stepsOf(conditions: readonly Condition[]): Step[] {
 }
 
 function renamedStep(step: Step, tag: string, prefix: string): Step {
-  const renamed = (expr: Expr): Expr =>
-    rewrite(expr, (node) => (node.kind === 'input' ? { ...node, name: prefix + node.name } : node));
-  const changed = mapExpressions(step, renamed);
+  const tagged = (query: Query): Query => ({
+    ...query,
+    from: query.from.map((source) => ({ ...source, table: source.table + tag })),
+  });
+  const renamed = (node: Expr): Expr => {
+    if (node.kind === 'exists') return { ...node, query: tagged(node.query) };
+    if (node.kind === 'aggregate')
+      return { ...node, parts: node.parts.map((part) => ({ ...part, query: tagged(part.query) })) };
+    return node.kind === 'input' ? { ...node, name: prefix + node.name } : node;
+  };
+  const changed = mapExpressions(step, (expr) => rewrite(expr, renamed));
   if (changed.kind === 'guard') return changed;
   return {
-    ...withQuery(changed, {
-      from: changed.query.from.map((source) => ({ ...source, table: source.table + tag })),
-    }),
+    ...withQuery(changed, tagged(changed.query)),
     captures: changed.captures?.map(({ input, column }) => ({ input: prefix + input, column })),
   };
 }

@@ -1,8 +1,8 @@
 import type { Field, Plain, Value } from './domain';
-import type { ColumnRef, Comparison, Expr } from './expression';
+import { hasSubquery, queriesIn, type ColumnRef, type Comparison, type Expr } from './expression';
 import { memo } from './memo';
 import type { Place, Problem } from './problem';
-import { clausesOf, mapClauses, type Query } from './query';
+import { clausesOf, mapClauses, type Query, type Source } from './query';
 import type { Schema } from './schema';
 import type { Semantics } from './semantics';
 
@@ -21,6 +21,8 @@ interface Origin {
   readonly text: string;
   /** What the user wrote, which is the same on every dialect. Absent for a step that we added. */
   readonly written?: Hashable;
+  /** It only keeps states clear of what databases disagree on, so nothing may be proved from it. */
+  readonly isProviso?: boolean;
   readonly place?: Place;
 }
 
@@ -98,6 +100,23 @@ export function mapExpressions(step: Step, change: (expr: Expr) => Expr): Step {
     }
   }
 }
+
+/** The step's own query and its subqueries. */
+export const queriesOfStep: (step: Step) => readonly Query[] = memo((step) => [
+  ...(step.kind === 'search' ? [step.query] : []),
+  ...expressionsOf(step).flatMap(queriesIn),
+]);
+
+/** The sources of the step and of its subqueries, by alias. */
+export const sourcesOf: (step: Step) => ReadonlyMap<string, Source> = memo(
+  (step) => new Map(queriesOfStep(step).flatMap(({ from }) => from.map((source) => [source.alias, source]))),
+);
+
+/** Whether one joined row is not enough to tell a hit: the step has a subquery, or groups its rows. */
+export const isNested: (step: Step) => boolean = memo(
+  (step) =>
+    (step.kind === 'search' && !!step.query.group) || expressionsOf(step).some(hasSubquery),
+);
 
 /** The search with some parts of its query replaced. */
 export function withQuery(search: Search, parts: Partial<Query>): Search {

@@ -16,7 +16,11 @@ export type { Collation };
 export type ValueType =
   | Pick<NumberDomain, 'kind' | 'scale' | 'approximate' | 'decimal'>
   | Pick<StringDomain, 'kind' | 'collation' | 'enumerated' | 'blankPadded'>
-  | { readonly kind: 'boolean' | 'date' | 'timestamp' | 'opaque' };
+  | {
+      readonly kind: 'boolean' | 'date' | 'timestamp' | 'opaque';
+      /** The column's type, where a condition means something else for it than for others of its kind. */
+      readonly storedAs?: 'simple-array' | 'simple-json' | 'timestamptz';
+    };
 
 /** Bounds are inclusive, in the units of `Value`. */
 export interface NumberDomain {
@@ -54,7 +58,7 @@ export interface BooleanDomain {
   readonly kind: 'boolean';
 }
 
-/** A type that can only be filled and tested for NULL: JSON, arrays, times of day. Binary also has equality. */
+/** A type with no order. JSON and arrays have functions of their own, binary has equality, and the rest only IS NULL. */
 export interface OpaqueDomain {
   readonly kind: 'opaque';
   /**

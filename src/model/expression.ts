@@ -1,7 +1,9 @@
 import { ignoresCase, isDeterministic, type Collation } from './collation';
 import type { Value, ValueType } from './domain';
 import { FUNCTIONS, type FunctionName } from './functions';
+import { memo } from './memo';
 import type { Mode } from './mode';
+import { clausesOf, mapClauses, type Query } from './query';
 
 export type Comparison = '=' | '!=' | '<' | '<=' | '>' | '>=';
 
@@ -120,12 +122,43 @@ export interface Call {
   readonly args: readonly Expr[];
 }
 
+/** `CASE WHEN when THEN chosen ELSE otherwise END`. */
+export interface Conditional {
+  readonly kind: 'case';
+  readonly when: Expr;
+  readonly chosen: Expr;
+  readonly otherwise: Expr;
+}
+
+export interface Exists {
+  readonly kind: 'exists';
+  readonly query: Query;
+}
+
+/** A value for each hit of a query. */
+export interface Selected {
+  readonly query: Query;
+  readonly operand: Expr;
+}
+
+/** Skips NULLs. Over no values `count` is 0, and the others are NULL. `value` is a scalar subquery's one value. */
+export interface Aggregate {
+  readonly kind: 'aggregate';
+  readonly name: 'count' | 'sum' | 'min' | 'max' | 'value';
+  /** The parts of a UNION ALL. Mostly there is one. */
+  readonly parts: readonly Selected[];
+  /** What must be true for a database to have just one answer, such as an order with no ties. See `demandsOf`. */
+  readonly proviso?: Expr;
+}
+
+export type Subquery = Exists | Aggregate;
+
 /**
  * Every way of writing a condition becomes this tree, already type-checked: literals have the type
  * of what they meet, IN is an `or`, and BETWEEN an `and`. A condition is a boolean that may be NULL.
  */
 export type Expr =
-  Constant | ColumnRef | InputRef | Now | Arithmetic | Compare | Like | Unary | Connective | Call;
+  Constant | ColumnRef | InputRef | Now | Arithmetic | Compare | Like | Unary | Connective | Call | Conditional | Subquery;
 
 export const BOOLEAN: ValueType = { kind: 'boolean' };
 export const INTEGER: ValueType = { kind: 'number', scale: 0 };
@@ -164,6 +197,34 @@ export function call(name: FunctionName, args: readonly Expr[]): Call {
   return { kind: 'call', name, args };
 }
 
+export function text(value: string): Constant {
+  return { kind: 'constant', value, type: TEXT };
+}
+
+export function exists(query: Query): Expr {
+  return { kind: 'exists', query };
+}
+
+/** The number of hits of all the queries. */
+export function countOf(queries: readonly Query[]): Aggregate {
+  return { kind: 'aggregate', name: 'count', parts: queries.map((query) => ({ query, operand: integer(1) })) };
+}
+
+/** The query with only the hits that also meet the conditions. */
+export function narrowed(query: Query, ...conditions: Expr[]): Query {
+  return conditions.length === 0 ? query : { ...query, where: and([query.where, ...conditions]) };
+}
+
+export function isSubquery(expr: Expr): expr is Subquery {
+  return expr.kind === 'exists' || expr.kind === 'aggregate';
+}
+
+export const hasSubquery: (expr: Expr) => boolean = memo((expr) => isSubquery(expr) || children(expr).some(hasSubquery));
+
+export function queriesOf(subquery: Subquery): Query[] {
+  return subquery.kind === 'exists' ? [subquery.query] : subquery.parts.map(({ query }) => query);
+}
+
 export function isCall<Name extends FunctionName>(
   expr: Expr,
   ...names: Name[]
@@ -177,6 +238,7 @@ export function same(left: Expr, right: Expr): Expr {
 }
 
 export const TRUE: Expr = and([]);
+export const FALSE: Expr = or([]);
 
 export function conjuncts(expr: Expr): readonly Expr[] {
   return expr.kind === 'and' ? expr.operands.flatMap(conjuncts) : [expr];
@@ -202,6 +264,15 @@ export function children(expr: Expr): readonly Expr[] {
       return expr.operands;
     case 'call':
       return expr.args;
+    case 'case':
+      return [expr.when, expr.chosen, expr.otherwise];
+    case 'exists':
+      return clausesOf(expr.query);
+    case 'aggregate':
+      return [
+        ...expr.parts.flatMap(({ query, operand }) => [...clausesOf(query), operand]),
+        ...(expr.proviso ? [expr.proviso] : []),
+      ];
   }
 }
 
@@ -226,6 +297,17 @@ export function mapChildren(expr: Expr, change: (child: Expr) => Expr): Expr {
       return { ...expr, operands: expr.operands.map((operand) => change(operand)) };
     case 'call':
       return { ...expr, args: expr.args.map((arg) => change(arg)) };
+    case 'case':
+      return { ...expr, when: change(expr.when), chosen: change(expr.chosen), otherwise: change(expr.otherwise) };
+    case 'exists':
+      return { ...expr, query: mapClauses(expr.query, (clause) => change(clause)) };
+    case 'aggregate': {
+      const parts = expr.parts.map(({ query, operand }) => ({
+        query: mapClauses(query, (clause) => change(clause)),
+        operand: change(operand),
+      }));
+      return { ...expr, parts, ...(expr.proviso && { proviso: change(expr.proviso) }) };
+    }
   }
 }
 
@@ -241,8 +323,20 @@ export function rewrite(expr: Expr, change: (node: Expr) => Expr): Expr {
   return change(mapChildren(expr, (child) => rewrite(child, change)));
 }
 
-export function aliasesOf(expr: Expr): Set<string> {
-  return new Set(nodes(expr).flatMap((node) => (node.kind === 'column' ? [node.alias] : [])));
+/** The queries inside the expression, at any depth. */
+export function queriesIn(expr: Expr): Query[] {
+  return nodes(expr).filter(isSubquery).flatMap(queriesOf);
+}
+
+/** The aliases whose rows the value depends on. Those of its own subqueries are not among them. */
+export function aliasesOf(expr: Expr, found = new Set<string>()): Set<string> {
+  if (expr.kind === 'column') return found.add(expr.alias);
+  const inside = isSubquery(expr) ? new Set<string>() : found;
+  for (const child of children(expr)) aliasesOf(child, inside);
+  if (!isSubquery(expr)) return found;
+  for (const { from } of queriesOf(expr)) for (const { alias } of from) inside.delete(alias);
+  for (const alias of inside) found.add(alias);
+  return found;
 }
 
 export function inputsOf(expr: Expr): Set<string> {
@@ -292,8 +386,16 @@ export function typeOf(expr: Expr): ValueType {
     }
     case 'call': {
       const { returns } = FUNCTIONS[expr.name];
-      return returns === 'common' ? commonType(expr.args.map(typeOf)) : returns;
+      if (returns === 'common') return commonType(expr.args.map(typeOf));
+      return typeof returns === 'function' ? returns(expr.args) : returns;
     }
+    case 'case':
+      return commonType([typeOf(expr.chosen), typeOf(expr.otherwise)]);
+    case 'aggregate': {
+      const types = expr.name === 'count' ? [] : expr.parts.map(({ operand }) => typeOf(operand));
+      return commonType(expr.name === 'count' || expr.name === 'sum' ? [...types, INTEGER] : types);
+    }
+    case 'exists':
     case 'compare':
     case 'like':
     case 'not':
@@ -325,9 +427,11 @@ export function byCodePoint(condition: Expr): Expr {
     : condition;
 }
 
-/** The collations of the columns that the expressions read. */
+/** The collations of the columns that the expressions take their values from. */
 export function columnCollations(expressions: readonly Expr[]): Collation[] {
-  return expressions
-    .flatMap((expr) => nodes(expr))
-    .flatMap((node) => (node.kind === 'column' && node.type.kind === 'string' ? node.type.collation : []));
+  return expressions.flatMap((expr): Collation[] => {
+    if (expr.kind === 'column') return expr.type.kind === 'string' ? [expr.type.collation] : [];
+    if (expr.kind === 'case') return columnCollations([expr.chosen, expr.otherwise]);
+    return columnCollations(expr.kind === 'aggregate' ? expr.parts.map(({ operand }) => operand) : children(expr));
+  });
 }

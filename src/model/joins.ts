@@ -1,4 +1,4 @@
-import { aliasesOf, conjuncts, type Expr } from './expression';
+import { aliasesOf, and, conjuncts, type Expr } from './expression';
 import type { Query, Source } from './query';
 import { keysOf, tableOf, type Schema } from './schema';
 
@@ -32,18 +32,29 @@ export function isToOne(
   );
 }
 
-/** The aliases whose row follows from the row of `alias`, itself included. */
+/** The aliases whose row follows from the rows of some, those included. */
 export function determinedBy(
-  alias: string,
+  known: string | readonly string[],
   sources: readonly Source[],
   filters: readonly Expr[],
   schema: Schema,
 ): Set<string> {
-  const bound = new Set([alias]);
-  for (let before = 0; bound.size > before;) {
+  const bound = new Set([known].flat());
+  for (let before = -1; bound.size > before;) {
     before = bound.size;
     for (const source of sources)
       if (!bound.has(source.alias) && isToOne(source, filters, bound, schema)) bound.add(source.alias);
   }
   return bound;
+}
+
+/** Without the left joins that no condition reads. They only repeat hits. */
+export function withoutIdleJoins(query: Query, alsoRead: readonly Expr[] = []): Query {
+  const read = aliasesOf(and([query.where, ...alsoRead]));
+  const from = query.from.toReversed().filter(({ alias, join, on }) => {
+    const matters = join === 'inner' || read.has(alias);
+    if (matters) aliasesOf(on, read);
+    return matters;
+  });
+  return { ...query, from: from.reverse() };
 }

@@ -4,6 +4,7 @@ export const LIMITS = {
   sqlTokens: 200_000,
   expressionDepth: 200,
   expressionNodes: 1_000_000,
+  querySources: 2000,
   flowPaths: 10_000,
   stateRows: 2_000_000,
 } as const;

@@ -1,6 +1,7 @@
 import { isBytes } from './bytes';
 import type { Value, ValueType } from './domain';
 import type {
+  Aggregate,
   Arithmetic,
   Call,
   ColumnRef,
@@ -13,6 +14,7 @@ import type {
 } from './expression';
 import { FUNCTIONS } from './functions';
 import { relativeTime, toPlain } from './plain';
+import type { Query } from './query';
 
 export type Namer = (reference: ColumnRef | InputRef) => string;
 
@@ -74,7 +76,35 @@ export class SqlPrinter {
         return this.asList(expr) ?? this.connective(expr);
       case 'call':
         return this.call(expr);
+      case 'case':
+        return `CASE WHEN ${this.print(expr.when)} THEN ${this.print(expr.chosen)} ELSE ${this.print(expr.otherwise)} END`;
+      case 'exists':
+        return `EXISTS (SELECT 1 ${this.body(expr.query)})`;
+      case 'aggregate':
+        return this.aggregate(expr);
     }
+  }
+
+  /** FROM and WHERE. */
+  protected body({ from, where }: Query): string {
+    const sources = from.map(({ table, alias, join, on }, at) => {
+      const named = this.source(table, alias);
+      return at === 0 ? `FROM ${named}` : `${join === 'left' ? 'LEFT JOIN' : 'JOIN'} ${named} ON ${this.print(on)}`;
+    });
+    return [...sources, `WHERE ${this.print(where)}`].join(' ');
+  }
+
+  protected source(table: string, alias: string): string {
+    return table === alias ? table : `${table} ${alias}`;
+  }
+
+  protected aggregate({ name, parts }: Aggregate): string {
+    const selects = parts.map(({ query, operand }) => {
+      const { group } = query;
+      const keys = group ? [...group.aliases, ...group.values.map((value) => this.print(value))] : [];
+      return `${this.print(operand)} ${this.body(query)}${group ? ` GROUP BY ${keys.join(', ')}` : ''}`;
+    });
+    return `${name === 'value' ? '' : name.toUpperCase()}(SELECT ${selects.join(' UNION ALL SELECT ')})`;
   }
 
   /** The text can stand beside any operator. */

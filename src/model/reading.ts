@@ -2,7 +2,9 @@ import { collatorOf, hasTwoReadings, ignoresCase, isDecided, type TextQuestion }
 import { SECOND, type Value } from './domain';
 import {
   collationOf,
+  isSubquery,
   nodes,
+  queriesOf,
   scaleOf,
   typeOf,
   type Compare,
@@ -11,6 +13,7 @@ import {
   type Now,
 } from './expression';
 import type { Fold } from './folding';
+import { FUNCTIONS } from './functions';
 import { entry } from './memo';
 import type { Mode } from './mode';
 import { clockOf } from './plain';
@@ -42,6 +45,7 @@ export function usesFloats({ dialect }: Setting): boolean {
 
 /** Whether a database that has only floating point may round this node's result. */
 export function mayRound(node: Expr): boolean {
+  if (node.kind === 'aggregate') return node.name === 'sum' && scaleOf(typeOf(node)) > 0;
   return node.kind === 'arithmetic' && (node.op === '/' || scaleOf(typeOf(node)) > 0);
 }
 
@@ -78,10 +82,16 @@ export function differsByCollation(node: Expr): boolean {
 
 /** Whether the node's two readings can differ for any other reason. */
 export function differsOtherwise(node: Expr): boolean {
+  if (node.kind === 'call') return FUNCTIONS[node.name].dependsOnMode === true;
   return node.kind === 'now' || (node.kind === 'like' && node.letterCase === 'either') || mayRound(node);
 }
 
 /** Whether the two readings of this expression can differ. */
 export function isAmbiguous(expr: Expr): boolean {
-  return nodes(expr).some((node) => differsOtherwise(node) || differsByCollation(node));
+  const groupsTexts = (node: Expr): boolean =>
+    isSubquery(node) &&
+    [node, ...queriesOf(node).flatMap(({ group }) => group?.values ?? [])]
+      .map(typeOf)
+      .some((type) => type.kind === 'string' && hasTwoReadings(type.collation));
+  return nodes(expr).some((node) => differsOtherwise(node) || differsByCollation(node) || groupsTexts(node));
 }

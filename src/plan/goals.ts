@@ -1,13 +1,15 @@
 import { analyze } from '../analyze/analyze';
 import { expressionKey, queryKey, stepKey } from '../analyze/key';
 import type { Part } from '../minizinc/state-problem';
-import { mapExpressions, searchesOf, type Case, type Input, type Search, type Step } from '../model/case';
+import { mapExpressions, type Case, type Input, type Step } from '../model/case';
 import { rewrite, type Expr } from '../model/expression';
 import { entry, memo } from '../model/memo';
 import { connected } from '../model/union-find';
 import type { Semantics } from '../model/semantics';
 import type { Inputs } from '../model/state';
 import { demandsOfAll } from './found-rows';
+import { isEncodable } from '../minizinc/encodable';
+import { relaxationsOf } from './presolve/relax';
 
 /** A part that is shared by all goals that have the same steps. */
 export interface GoalPart extends Part {
@@ -67,6 +69,11 @@ export class GoalFactory {
     this.of(demandsOfAll(steps, this.dialect), inputs),
   );
 
+  /** Goals that a proof can take. Whatever state meets this goal meets one of them. */
+  readonly relaxed: (goal: Goal) => readonly Goal[] = memo((goal) =>
+    isEncodable(goal) ? [goal] : relaxationsOf(goal.steps).map((steps) => this.of(steps, goal.inputs)),
+  );
+
   /** A goal that belongs to no case. */
   of(steps: readonly Step[], inputs: readonly Input[]): Goal {
     const distinct = [...new Map(steps.map((step) => [stepKey(step), step])).values()];
@@ -93,13 +100,13 @@ export class GoalFactory {
   }
 }
 
-/** The part's searches with these inputs written in. */
-export function withInputs({ steps }: Part, inputs: Inputs): Search[] {
+/** The part's steps that read rows, with these inputs written in. */
+export function withInputs({ steps }: Part, inputs: Inputs): Step[] {
   const fill = (expr: Expr): Expr =>
     rewrite(expr, (node) =>
       node.kind === 'input'
         ? { kind: 'constant', type: node.type, value: inputs.get(node.name) ?? null }
         : node,
     );
-  return searchesOf(searchesOf(steps).map((search) => mapExpressions(search, fill)));
+  return steps.filter((step) => analyze(step).tables.size > 0).map((step) => mapExpressions(step, fill));
 }

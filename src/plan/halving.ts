@@ -10,6 +10,7 @@ import { tablesOf, type Goal, type GoalPart } from './goals';
 import type { Placement, PartialGroup } from './placement';
 import { withPlainBound } from './per-case';
 import type { PlannerContext } from './planner-context';
+import { isEncodable } from '../minizinc/encodable';
 
 /** A case as the published method takes it: nothing is shared with the cases that are like it. */
 interface Entry {
@@ -36,6 +37,7 @@ export function rowsToHit(search: Search): number {
 
 function uncovered(goal: Goal, { context }: PlannerContext): string | undefined {
   const searches = searchesOf(goal.parts.flatMap(({ steps }) => steps));
+  if (!isEncodable(goal)) return 'subqueries, groups, JSON or most functions';
   if (searches.some(({ query }) => query.from.length > 1)) return 'joins';
   if (searches.some((search) => !wantedCount(search))) return 'a count that depends on an input';
   if (goal.tables.some((table) => emptyState(context.schema).has(table))) return 'searches of kept tables';

@@ -61,7 +61,7 @@ function withHeldPreferences<Preference>(
  */
 function stepsFor(goal: Goal, { presolver }: PlannerContext): number {
   const [tableau] = presolver.tableauxOf(goal);
-  return 60 + (tableau ? 6 * (tableau.rows.length + tableau.guards.length) : 0);
+  return 60 + (tableau ? 6 * (tableau.rows.length + tableau.guards.length) + 100 * tableau.nested.length : 0);
 }
 
 /** Tells whether cases have a state of their own, and remembers it by goal. */

@@ -11,6 +11,7 @@ import { labelOf, type Goal } from './goals';
 import { proofProblem } from './proof-size';
 import { tableBoundsFor, SEARCH_BOUNDS, type SearchBounds } from './table-bounds';
 import type { PlannerContext } from './planner-context';
+import { isEncodable } from '../minizinc/encodable';
 
 export type Failure = Omit<Unsolved, 'name'>;
 
@@ -59,13 +60,20 @@ export async function disprove(
   planner: PlannerContext,
   limits: Pick<Call, 'effort' | 'optional'> = { effort: EFFORT },
 ): Promise<boolean[]> {
-  const open = sets.filter((goals) => !(planner.constructs && planner.presolver.disproves(goals)));
+  const ways = sets.map((goals) =>
+    goals.reduce<Goal[][]>(
+      (sofar, goal) => sofar.flatMap((before) => planner.goalFactory.relaxed(goal).map((own) => [...before, own])),
+      [[]],
+    ),
+  );
+  const isOpen = (goals: readonly Goal[]): boolean => !(planner.constructs && planner.presolver.disproves(goals));
+  const open = ways.flat().filter(isOpen);
   const tasks = open.map((goals) => proofTask(goals, planner));
   const verdicts = await planner.solve(tasks, { label: 'proof', insist: true, ...limits });
   const unproved = new Set(
     open.filter((_, at) => !(verdicts[at]?.kind === 'impossible' && verdicts[at].complete)),
   );
-  return sets.map((goals) => !unproved.has(goals));
+  return ways.map((own) => !own.some((goals) => unproved.has(goals)));
 }
 
 function outcomeOf(
@@ -94,7 +102,7 @@ async function solveWithin(
 ): Promise<Map<Goal, SingleGoalState | Failure>> {
   const { schema } = planner.context;
   const base = emptyState(schema);
-  const tries = goals.map((goal) => {
+  const tries = goals.filter(isEncodable).map((goal) => {
     const tables = new Usage(schema, goal.parts).withParents(goal.tables);
     return {
       goal,
@@ -118,7 +126,10 @@ async function solveWithin(
 export function presolveFailure(goal: Goal, planner: PlannerContext): Failure | undefined {
   const detail = plainContradiction(goal, planner.facts);
   if (detail !== undefined) return { reason: 'infeasible', detail };
-  return planner.constructs && planner.presolver.disproves([goal]) ? DISPROVED : undefined;
+  const isDisproved = (relaxed: Goal): boolean =>
+    (relaxed !== goal && plainContradiction(relaxed, planner.facts) !== undefined) ||
+    (planner.constructs && planner.presolver.disproves([relaxed]));
+  return planner.goalFactory.relaxed(goal).every(isDisproved) ? DISPROVED : undefined;
 }
 
 function constructAlone(goal: Goal, planner: PlannerContext, mostSteps: number): State | undefined {
@@ -135,7 +146,7 @@ export function outcomeWithoutSolver(
   planner: PlannerContext,
   mostSteps = Infinity,
 ): SingleGoalState | Failure {
-  const state = planner.constructs ? constructAlone(goal, planner, mostSteps) : undefined;
+  const state = planner.constructs || !isEncodable(goal) ? constructAlone(goal, planner, mostSteps) : undefined;
   return state ? { state, bounds: SEARCH_BOUNDS[0] } : (presolveFailure(goal, planner) ?? NOT_FOUND);
 }
 

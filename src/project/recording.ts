@@ -1,6 +1,7 @@
 import type { Hashable, Input, Step } from '../model/case';
 import type { Domain, Field, Plain, ValueType } from '../model/domain';
-import type { Call, Expr } from '../model/expression';
+import { children, type Call, type Expr } from '../model/expression';
+import type { Query } from '../model/query';
 import type { Check, Column, ForeignKey, Separation, Unique } from '../model/schema';
 import { compareText } from '../model/text';
 
@@ -86,7 +87,24 @@ function recordExpr(expr: Expr): Hashable {
       return { kind, operands: expr.operands.map(recordExpr) };
     case 'call':
       return recordCall(expr);
+    case 'case':
+      return { kind, operands: children(expr).map(recordExpr) };
+    case 'exists':
+      return { kind, ...recordQuery(expr.query) };
+    case 'aggregate': {
+      const parts = expr.parts.map(({ query, operand }) => ({ ...recordQuery(query), operand: recordExpr(operand) }));
+      return { kind, name: expr.name, parts };
+    }
   }
+}
+
+function recordQuery({ from, where, distinct, group }: Query): Record<string, Hashable> {
+  return {
+    sources: from.map(({ table, alias, join, on }) => ({ table, alias, join, on: recordExpr(on) })),
+    where: recordExpr(where),
+    distinct,
+    group: group && { aliases: group.aliases, values: group.values.map(recordExpr) },
+  };
 }
 
 export function recordField(field: Field): Record<keyof Omit<Field, 'place'>, Hashable> {
@@ -147,9 +165,7 @@ export function recordStep(step: Step): Hashable {
       const { kind, query, count, captures, set } = step;
       return {
         kind,
-        sources: query.from.map(({ table, alias, join, on }) => ({ table, alias, join, on: recordExpr(on) })),
-        where: recordExpr(query.where),
-        distinct: query.distinct,
+        ...recordQuery(query),
         count: { op: count.op, value: recordExpr(count.value) },
         captures: captures?.map(({ input, column }) => ({ input, column: recordExpr(column) })),
         set: set?.map(({ column, value, varies }) => [recordExpr(column), varies ? undefined : value]),

@@ -1,5 +1,5 @@
 import type { DataSource } from 'typeorm';
-import { searchesOf, type Model } from '../model/case';
+import { sourcesOf, type Model } from '../model/case';
 import { InputError, type Problem } from '../model/problem';
 import type { Entities } from './entities';
 import { readUnmappedTables } from './entities/unmapped-tables';
@@ -39,9 +39,9 @@ export async function readFilesOnEntities(
   if (whole.mistakes.length > 0) return { ...usual, mistakes: whole.mistakes };
 
   const { cases, schema } = whole.model;
-  const searched = searchesOf(cases.flatMap(({ steps }) => steps)).flatMap(({ query, place }) =>
-    query.from.map(({ table }) => ({ table, place })),
-  );
+  const searched = cases
+    .flatMap(({ steps }) => steps)
+    .flatMap((step) => Array.from(sourcesOf(step).values(), ({ table }) => ({ table, place: step.place })));
   const mistakes = searched
     .filter(({ table }) => closures.has(table))
     .map(({ table, place }) => ({

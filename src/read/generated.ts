@@ -1,6 +1,6 @@
-import { nodes, rewrite, type ColumnRef, type Expr } from '../model/expression';
+import { nodes, queriesIn, rewrite, type ColumnRef, type Expr } from '../model/expression';
 import { FUNCTIONS } from '../model/functions';
-import { mapClauses, type Query } from '../model/query';
+import { mapClauses, type Query, type Source } from '../model/query';
 import { columnOf, tableOf, type Column, type Schema, type Table } from '../model/schema';
 import { unsupported } from './typing/errors';
 
@@ -19,6 +19,9 @@ function absorbsNull(node: Expr): boolean {
     case 'isNull':
     case 'and':
     case 'or':
+    case 'case':
+    case 'exists':
+    case 'aggregate':
       return true;
     case 'call':
       return !FUNCTIONS[node.name].propagatesNull;
@@ -53,14 +56,21 @@ export function withoutGenerated(condition: Expr, table: Table): Expr {
   return rewrite(condition, (node) => (node.kind === 'column' ? valueOf(node, table, false) : node));
 }
 
+function inSources(expr: Expr, sources: readonly Source[], schema: Schema, joining?: Source): Expr {
+  const byAlias = new Map([...sources, ...queriesIn(expr).flatMap(({ from }) => from)].map((each) => [each.alias, each]));
+  return rewrite(expr, (node) => {
+    const source = node.kind === 'column' && byAlias.get(node.alias);
+    if (!source) return node;
+    return valueOf(node, tableOf(schema, source.table), source.join === 'left' && source !== joining);
+  });
+}
+
+/** The same for an expression on a query's rows, or on none. */
+export function expressionWithoutGenerated(expr: Expr, schema: Schema, query?: Query): Expr {
+  return inSources(expr, query?.from ?? [], schema);
+}
+
 /** The same for a query. */
 export function queryWithoutGenerated(query: Query, schema: Schema): Query {
-  const sources = new Map(query.from.map((source) => [source.alias, source]));
-  return mapClauses(query, (clause, joining) =>
-    rewrite(clause, (node) => {
-      const source = node.kind === 'column' && sources.get(node.alias);
-      if (!source) return node;
-      return valueOf(node, tableOf(schema, source.table), source.join === 'left' && source !== joining);
-    }),
-  );
+  return mapClauses(query, (clause, joining) => inSources(clause, query.from, schema, joining));
 }

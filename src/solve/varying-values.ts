@@ -1,6 +1,6 @@
 import { searchesOf, type Case, type Model, type Search, type SetValue } from '../model/case';
 import { requiredHits } from '../model/demands';
-import { visitHits } from '../model/evaluate/hits';
+import { scopeOn, visitHits } from '../model/evaluate/hits';
 import { readPlacements } from '../model/placements';
 import type { Row } from '../model/state';
 import type { SolveOptions } from '../plan/make-plan';
@@ -27,7 +27,7 @@ export function withVaryingValuesFixed(model: Model, options: SolveOptions): Mod
     const placement = placements.get(each);
     let stored: ReadonlyMap<string, Row | undefined> | undefined;
     if (placement)
-      visitHits(requiredHits(search).query, placement.state, placement.inputs, reading, (rows) => {
+      visitHits(requiredHits(search).query, scopeOn(placement.state, placement.inputs, reading), ({ rows }) => {
         stored = new Map(rows);
         return false;
       });

@@ -1,8 +1,8 @@
-import { expressionsOf, type Step } from '../model/case';
+import { expressionsOf, isNested, sourcesOf, type Step } from '../model/case';
 import { demandsOf } from '../model/demands';
 import type { Field } from '../model/domain';
 import { collationOf, nodes, typeOf, type Expr } from '../model/expression';
-import { entry } from '../model/memo';
+import { entry, memo } from '../model/memo';
 import type { Setting } from '../model/reading';
 import { columnOf, tableOf, type Schema, type Table } from '../model/schema';
 import { semanticsOf } from '../model/semantics';
@@ -58,8 +58,8 @@ export class Dependencies {
       for (const demand of owner.case.steps.flatMap((step) => demandsOf(step, setting.dialect))) {
         const fields = this.scan(expressionsOf(demand), (node) => {
           if (node.kind === 'input') return owner.case.inputs.find(({ name }) => name === node.name);
-          if (node.kind !== 'column' || demand.kind !== 'search') return undefined;
-          const source = demand.query.from.find(({ alias }) => alias === node.alias);
+          if (node.kind !== 'column') return undefined;
+          const source = sourcesOf(demand).get(node.alias);
           return source && columnOf(tableOf(schema, source.table), node.column);
         });
         const own = { demand, owner };
@@ -77,6 +77,9 @@ export class Dependencies {
   ofColumn(column: Field): readonly CaseDemand[] {
     return this.demands.get(column) ?? [];
   }
+
+  /** Those of `ofColumn` that have a subquery or a group. */
+  readonly nestedOf = memo((column: Field): readonly CaseDemand[] => this.ofColumn(column).filter(({ demand }) => isNested(demand)));
 
   /** The paths of a flow share their input fields, but each has its own values. */
   ofInput(owner: FilledCase, input: Field): readonly CaseDemand[] {

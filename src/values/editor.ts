@@ -1,4 +1,4 @@
-import type { Input } from '../model/case';
+import { isNested, sourcesOf, type Input } from '../model/case';
 import { SECOND, type Field, type Value } from '../model/domain';
 import { fieldFault } from '../model/evaluate/fields';
 import { brokenCheck, isCovered, uniqueFault } from '../model/evaluate/integrity';
@@ -109,7 +109,7 @@ export class Editor {
     return entry(this.filters, column, () =>
       this.dependencies.ofColumn(column).flatMap((dependent) => {
         const { demand } = dependent;
-        if (demand.kind !== 'search') throw new Error(`The guard ${demand.text} reads a column`);
+        if (demand.kind !== 'search' || isNested(demand)) return [];
         return demand.query.from
           .filter((source) => source.table === table.name)
           .map((source) => new RowFilter(dependent, demand, source, column.name, this.setting));
@@ -145,8 +145,11 @@ export class Editor {
       this.changed.add(table.name);
     };
     assign(value);
-    // The filters cannot judge a search whose inputs have changed too.
-    const toRun = new Set(inputs.flatMap(({ owner, input }) => this.dependencies.ofInput(owner, input)));
+    // The filters cannot judge a nested step, nor a search whose inputs have changed too.
+    const toRun = new Set([
+      ...inputs.flatMap(({ owner, input }) => this.dependencies.ofInput(owner, input)),
+      ...this.dependencies.nestedOf(column),
+    ]);
     const isValid =
       affected.every(({ filter, before }) => {
         const verdict = toRun.has(filter.dependent)
@@ -167,7 +170,7 @@ export class Editor {
   }
 
   private holds({ demand, owner }: CaseDemand): boolean {
-    const tables = demand.kind === 'search' ? demand.query.from.map(({ table }) => table) : [];
+    const tables = Array.from(sourcesOf(demand).values(), ({ table }) => table);
     if (!this.pay(tables)) return false;
     for (const table of tables) this.rowsOf(table);
     return demandHolds(demand, this.state, owner.inputs, this.setting);

@@ -87,7 +87,7 @@ export function partialOf({ tables, rows = {}, cases = [], dialect: name }: Stat
         return { kind: 'guard', text: step, condition: readCondition(step, { dialect, parameter, column }) };
       }
       if (!Array.isArray(step)) return step;
-      const selection = readSelect(step[0], { dialect, schema, parameter });
+      const selection = readSelect(step[0], { dialect, schema, parameter }).queries[0]!;
       return {
         kind: 'search',
         text: step[0],

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import type { Search } from '../../src/model/case';
-import { countHits } from '../../src/model/evaluate/hits';
+import { countHits, scopeOn } from '../../src/model/evaluate/hits';
 import { loadSqlParser } from '../../src/read/sql';
 import { NOW, complete, partialOf, int, nullable, table, text, type StateSpec } from './build';
 
@@ -76,10 +76,10 @@ describe('improving random rows', () => {
           });
           const countsIn = ({ state, cases }: ReturnType<typeof partialOf>['partial']) =>
             cases.map((each) =>
-              countHits((each.case.steps[0] as Search).query, state, each.inputs, {
+              countHits((each.case.steps[0] as Search).query, scopeOn(state, each.inputs, {
                 now: NOW,
                 mode: 'strict',
-              }),
+              })),
             );
           const before = countsIn(partialOf(spec([])).partial);
           // Where letter case decides a LIKE, no state is right under both readings.

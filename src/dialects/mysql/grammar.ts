@@ -26,9 +26,12 @@ export const grammar: Grammar = {
       { operators: 'in like', groups: 'left' },
       // Only MariaDB takes `a LIKE b NOT IN (c)`.
       { operators: 'not_between not_in not_like', groups: 'left' },
+      { operators: '|', groups: 'left' },
+      { operators: '&', groups: 'left' },
       { operators: '+ -', groups: 'left' },
       { operators: '* / %', groups: 'left' },
       { operators: '+ - !', groups: 'prefix' },
+      { operators: '-> ->>', groups: 'left' },
     ],
   },
 
@@ -54,6 +57,10 @@ export const grammar: Grammar = {
   lengthUnit: 'bytes',
   concatSkipsNulls: false,
   castsKeepCollation: false,
+
+  sortsNullsFirst: true,
+  extremesSkipNulls: false,
+  readsJsonNullAsNull: false,
 
   hasArrayParameters: false,
   allowsEmptyLists: false,

@@ -56,7 +56,7 @@ export const grammar: Grammar = {
       { operators: 'between in like ilike', groups: 'none' },
       // These two are one level: that of every operator without a level of its own.
       { operators: '!', groups: 'prefix' },
-      { operators: '|| <=>', groups: 'left' },
+      { operators: '|| <=> & | -> ->> #> #>> @> <@ && ? ?| ?&', groups: 'left' },
       { operators: '+ -', groups: 'left' },
       { operators: '* / %', groups: 'left' },
       { operators: '+ -', groups: 'prefix' },
@@ -85,6 +85,10 @@ export const grammar: Grammar = {
   lengthUnit: 'characters',
   concatSkipsNulls: true,
   castsKeepCollation: true,
+
+  sortsNullsFirst: false,
+  extremesSkipNulls: true,
+  readsJsonNullAsNull: true,
 
   hasArrayParameters: true,
   allowsEmptyLists: false,

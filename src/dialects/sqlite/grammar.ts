@@ -20,9 +20,10 @@ export const grammar: Grammar = {
       { operators: 'not', groups: 'prefix' },
       { operators: '= <> != is isnull notnull between in like', groups: 'left' },
       { operators: '< <= > >=', groups: 'left' },
+      { operators: '& |', groups: 'left' },
       { operators: '+ -', groups: 'left' },
       { operators: '* / %', groups: 'left' },
-      { operators: '||', groups: 'left' },
+      { operators: '|| -> ->>', groups: 'left' },
       { operators: '+ -', groups: 'prefix' },
     ],
   },
@@ -49,6 +50,10 @@ export const grammar: Grammar = {
   lengthUnit: 'characters',
   concatSkipsNulls: true,
   castsKeepCollation: true,
+
+  sortsNullsFirst: true,
+  extremesSkipNulls: false,
+  readsJsonNullAsNull: true,
 
   hasArrayParameters: false,
   allowsEmptyLists: true,

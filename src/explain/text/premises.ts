@@ -1,4 +1,4 @@
-import type { Case, Search, Step } from '../../model/case';
+import { sourcesOf, type Case, type Search, type Step } from '../../model/case';
 import type { Field } from '../../model/domain';
 import { conjuncts, type Expr } from '../../model/expression';
 import { listOf, literal, sqlOf, type Namer } from '../../model/printer';
@@ -32,7 +32,7 @@ export function fieldName({ owner, field }: Mention): string {
 function namerFor(each: Case, step: Step): Namer {
   return (reference) => {
     if (reference.kind === 'input') return inputName(each, reference.name);
-    const isJoined = step.kind === 'search' && step.query.from.length > 1;
+    const isJoined = sourcesOf(step).size > 1;
     return isJoined ? `${reference.alias}.${reference.column}` : reference.column;
   };
 }

@@ -1,4 +1,4 @@
-import { expressionsOf, type Step } from '../../model/case';
+import { expressionsOf, sourcesOf, type Step } from '../../model/case';
 import type { Field, Value } from '../../model/domain';
 import { children, inputsOf, isCall, nodes, typeOf } from '../../model/expression';
 import type { ColumnRef, Compare, Constant, Expr, InputRef, Like } from '../../model/expression';
@@ -56,6 +56,7 @@ function wantedIn(expr: Expr, outcome = true): [Reference, Constant][] {
 /** The references whose values flow into an expression's, as opposed to those in a condition inside it. */
 export function operandsIn(expr: Expr): Reference[] {
   if (typeOf(expr).kind === 'boolean' && !isCall(expr, 'coalesce')) return [];
+  if (expr.kind === 'aggregate') return expr.parts.flatMap(({ operand }) => operandsIn(operand));
   return expr.kind === 'column' || expr.kind === 'input' ? [expr] : children(expr).flatMap(operandsIn);
 }
 
@@ -156,13 +157,10 @@ export class Members {
   }
 
   private addStep(part: Part, step: Step): void {
-    const tables = new Map(
-      step.kind === 'search' ? step.query.from.map(({ alias, table }) => [alias, table]) : [],
-    );
     const memberOf = (reference: Reference): Member =>
       reference.kind === 'input'
         ? this.input(part, reference.name)
-        : this.column(tables.get(reference.alias) ?? '', reference.column);
+        : this.column(sourcesOf(step).get(reference.alias)?.table ?? '', reference.column);
     for (const expr of expressionsOf(step)) this.addCondition(expr, memberOf);
     if (step.kind === 'search')
       for (const name of inputsOf(step.count.value)) this.input(part, name).counts = true;

@@ -1,6 +1,6 @@
 import { collatorOf } from '../../model/collation';
 import { SIGN_TESTS } from '../../model/evaluate/expression';
-import { collationOf, nodes, OPPOSITES, type Call } from '../../model/expression';
+import { collationOf, isCall, nodes, OPPOSITES, type Call } from '../../model/expression';
 import type { ColumnRef, Compare, Comparison, Expr, InputRef, Like } from '../../model/expression';
 import { memo } from '../../model/memo';
 import { bracketOf, hasInexactQuotient, withRounding } from '../../model/quotients';
@@ -11,6 +11,8 @@ import { matches, type Pattern } from '../domains/patterns';
 import { Terms, type Bool } from '../terms/terms';
 import { fixed, literalOf, whole, type Operand } from './operand';
 import { Operations } from './operations';
+import { sqlOf } from '../../model/printer';
+import { ENCODED_FUNCTIONS } from '../encodable';
 
 export interface Scope {
   readonly read: (reference: ColumnRef | InputRef) => Operand;
@@ -26,6 +28,10 @@ export interface Scope {
 const TIE_BROKEN = { '=': '=', '!=': '!=', '<': '<=', '<=': '<', '>': '>=', '>=': '>' } as const;
 
 const rounds = memo((expr: Expr) => nodes(expr).some(mayRound));
+
+function notEncodable(expr: Expr): Error {
+  return new Error(`MiniZinc was given ${sqlOf(expr)}, which has no encoding`);
+}
 
 export function patternOf(like: Like, text: string, reading: Reading): Pattern {
   return { tokens: patternTokens(text, like.escape), fold: likeFold(like, reading) };
@@ -70,6 +76,10 @@ export class Conditions {
       case 'arithmetic':
       case 'call':
         return operations.compare(this.value(expr, scope), outcome ? '!=' : '=', whole(0n));
+      case 'case':
+      case 'exists':
+      case 'aggregate':
+        throw notEncodable(expr);
     }
   }
 
@@ -97,11 +107,17 @@ export class Conditions {
         return [true, false].flatMap((outcome) =>
           operations.only(this.is(outcome, expr, scope), whole(BigInt(outcome))),
         );
+      case 'case':
+      case 'exists':
+      case 'aggregate':
+        throw notEncodable(expr);
     }
   }
 
-  private call({ name, args }: Call, scope: Scope): Operand {
+  private call(expr: Call, scope: Scope): Operand {
+    if (!isCall(expr, ...ENCODED_FUNCTIONS)) throw notEncodable(expr);
     const { terms, operations } = this;
+    const { name, args } = expr;
     const values = args.map((arg) => this.value(arg, scope));
     switch (name) {
       case 'lower':

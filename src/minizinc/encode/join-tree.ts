@@ -35,7 +35,7 @@ function treeOf(
   );
   const touchesBound = ({ alias }: Source): boolean =>
     filters
-      .map(aliasesOf)
+      .map((filter) => aliasesOf(filter))
       .some((aliases) => aliases.has(alias) && [...aliases].some((each) => bound.has(each)));
   const merit = (each: Source): number =>
     Number(bound.size > 0 && isToOne(each, filters, bound, schema)) * 1e6 +

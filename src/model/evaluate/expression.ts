@@ -1,7 +1,7 @@
 import { collatorOf } from '../collation';
 import type { Value, ValueType } from '../domain';
 import { collationOf, commonType, scaleOf, typeOf, type Call } from '../expression';
-import type { Arithmetic, Compare, Comparison, Expr, Like, Connective } from '../expression';
+import type { Arithmetic, Compare, Comparison, Expr, Like, Connective, Subquery } from '../expression';
 import { FUNCTIONS } from '../functions';
 import { memo } from '../memo';
 import { hasInexactQuotient, withRounding } from '../quotients';
@@ -15,6 +15,8 @@ export interface Scope {
   readonly rows: ReadonlyMap<string, Row | undefined>;
   readonly inputs: Inputs;
   readonly reading: Reading;
+  /** Runs subqueries. `scopeOn` gives a scope that has one. */
+  readonly runner?: { run(subquery: Subquery, scope: Scope): Result };
 }
 
 /** A boolean is 0n or 1n. */
@@ -120,7 +122,7 @@ function functionCall({ name, args }: Call): Evaluator {
   const { propagatesNull, evaluate } = FUNCTIONS[name];
   return (scope) => {
     const values = parts.map((part) => part(scope));
-    return propagatesNull && values.includes(null) ? null : evaluate(values, scope.reading.dialect);
+    return propagatesNull && values.includes(null) ? null : evaluate(values, scope.reading);
   };
 }
 
@@ -153,6 +155,16 @@ export function compile(expr: Expr): Evaluator {
     }
     case 'call':
       return functionCall(expr);
+    case 'case': {
+      const [when, chosen, otherwise] = [compile(expr.when), compile(expr.chosen), compile(expr.otherwise)];
+      return (scope) => (when(scope) === 1n ? chosen : otherwise)(scope);
+    }
+    case 'exists':
+    case 'aggregate':
+      return (scope) => {
+        if (!scope.runner) throw new Error('A subquery is evaluated without a state');
+        return scope.runner.run(expr, scope);
+      };
   }
 }
 

@@ -13,14 +13,23 @@ export function scaled(value: bigint, scale: number): Quantity {
   return scale === 0 ? value : { numerator: value, denominator: 10n ** BigInt(scale) };
 }
 
-function toFloat(quantity: Quantity): number {
+export function toFloat(quantity: Quantity): number {
   return typeof quantity === 'object'
     ? Number(quantity.numerator) / Number(quantity.denominator)
     : Number(quantity);
 }
 
-function toFraction(quantity: bigint | Fraction): Fraction {
+/** A float is taken to fifteen decimals. */
+export function toFraction(quantity: Quantity): Fraction {
+  if (typeof quantity === 'number')
+    return { numerator: BigInt(Math.round(quantity * 1e15)), denominator: 10n ** 15n };
   return typeof quantity === 'bigint' ? { numerator: quantity, denominator: 1n } : quantity;
+}
+
+/** The number in units of 10^-scale, without what is below one of those. */
+export function unscaled(quantity: Quantity, scale: number): bigint {
+  const { numerator, denominator } = toFraction(quantity);
+  return (numerator * 10n ** BigInt(scale)) / denominator;
 }
 
 export function compareQuantities(left: Quantity, right: Quantity): number {

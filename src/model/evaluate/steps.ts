@@ -1,16 +1,19 @@
-import { expressionsOf, type Case, type Search, type Step } from '../case';
+import type { Case, Search, Step } from '../case';
 import { demandsOf } from '../demands';
+import { exists } from '../expression';
 import { memo } from '../memo';
 import { isAmbiguous, type Reading, type Setting } from '../reading';
 import type { Inputs, State } from '../state';
 import { evaluatorOf, isTrue, SIGN_TESTS, type Scope } from './expression';
 import { fieldFault } from './fields';
-import { countHits } from './hits';
+import { countHits, scopeOn } from './hits';
 import { compareQuantities, type Quantity } from './quantity';
 
 const NO_ROWS: Scope['rows'] = new Map();
 
-export const hasTwoReadings = memo((step: Step) => expressionsOf(step).some(isAmbiguous));
+export const hasTwoReadings = memo((step: Step) =>
+  (step.kind === 'search' ? [exists(step.query), step.count.value] : [step.condition]).some(isAmbiguous),
+);
 
 function wantedCount(search: Search, inputs: Inputs, reading: Reading): Quantity | null {
   return evaluatorOf(search.count.value)({ rows: NO_ROWS, inputs, reading }) as Quantity | null;
@@ -23,10 +26,11 @@ export function countIsRight(search: Search, hits: number, inputs: Inputs, readi
 }
 
 function holdsUnder(step: Step, state: State, inputs: Inputs, reading: Reading): boolean {
-  if (step.kind === 'guard') return isTrue(step.condition, { rows: NO_ROWS, inputs, reading });
+  const scope = scopeOn(state, inputs, reading);
+  if (step.kind === 'guard') return isTrue(step.condition, scope);
   const wanted = wantedCount(step, inputs, reading);
   const enough = typeof wanted === 'bigint' ? Number(wanted) + (step.count.op === '>=' ? 0 : 1) : Infinity;
-  return countIsRight(step, countHits(step.query, state, inputs, reading, enough), inputs, reading);
+  return countIsRight(step, countHits(step.query, scope, enough), inputs, reading);
 }
 
 /** Whether a guard or a search holds under both readings. It must be one of `demandsOf` a step. */

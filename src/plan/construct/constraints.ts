@@ -1,8 +1,8 @@
 import { IS_TRUE, NOT_FALSE, NOT_TRUE, readingsOf, type Outcome } from '../../analyze/truth-set';
-import type { Search } from '../../model/case';
-import { countHits, visitHits } from '../../model/evaluate/hits';
+import { isNested, sourcesOf, type Step } from '../../model/case';
+import { countHits, scopeOn, visitHits } from '../../model/evaluate/hits';
 import { demandHolds } from '../../model/evaluate/steps';
-import { and, compare, nodes, rewrite, type Expr } from '../../model/expression';
+import { and, compare, countOf, rewrite, type Expr } from '../../model/expression';
 import { memo } from '../../model/memo';
 import { clausesOf, selectFrom, type Query } from '../../model/query';
 import type { Reading, Setting } from '../../model/reading';
@@ -11,20 +11,23 @@ import { countRange } from '../counts';
 import type { UpperBound } from '../presolve/tableau';
 import { changeKey, type Constraint, type PartialState, type Tuple } from './partial-state';
 import { isMet, repairsOf, type BoundCondition } from './repairs';
+import { analyze } from '../../analyze/analyze';
+import type { NestedRepairs } from './nested/repairs';
 
 const tablesByAlias = memo(({ from }: Query) => new Map(from.map(({ alias, table }) => [alias, table])));
 
-/** The changes that can change a query's hits. */
-const changesTo = memo((query: Query): string[] => {
-  const columns = clausesOf(query)
-    .flatMap((clause) => nodes(clause))
-    .filter((node) => node.kind === 'column');
-  const keys = query.from.flatMap(({ alias, table }) => [
-    changeKey(table),
-    ...columns.filter((each) => each.alias === alias).map(({ column }) => changeKey(table, column)),
-  ]);
-  return [...new Set(keys)];
-});
+const tablesOfStep = memo((step: Step) => new Map(Array.from(sourcesOf(step), ([alias, { table }]) => [alias, table])));
+
+const conditionOf = memo((step: Step): Expr =>
+  step.kind === 'guard' ? step.condition : compare(countOf([step.query]), step.count.op, step.count.value),
+);
+
+/** The changes that can change a query's hits, or whether a step holds. */
+const changesTo = memo((subject: Query | Step): string[] =>
+  [...analyze(subject).tables].flatMap(([table, columns]) =>
+    [undefined, ...columns].map((column) => changeKey(table, column)),
+  ),
+);
 
 /** The rows that collide with a given row, whose columns are the query's inputs. The row itself is one of them. */
 const collisionsOf = memo((table: Table) =>
@@ -48,6 +51,7 @@ export class Constraints {
   constructor(
     private readonly state: PartialState,
     private readonly setting: Setting,
+    private readonly nestedRepairs: NestedRepairs,
   ) {
     this.readings = memo((subject) =>
       readingsOf(setting, 'from' in subject ? and(clausesOf(subject)) : subject),
@@ -71,7 +75,7 @@ export class Constraints {
     const { state } = this;
     const readings = this.readings(query);
     const brokenReading = (): Reading | undefined =>
-      readings.find((reading) => countHits(query, state.rows, tuple.values, reading, most + 1) > most);
+      readings.find((reading) => countHits(query, scopeOn(state.rows, tuple.values, reading), most + 1) > most);
     return {
       watches: changesTo(query),
       holds: () => !brokenReading(),
@@ -80,25 +84,40 @@ export class Constraints {
         const hits: BoundCondition['rows'][] = [];
         const reading = brokenReading();
         if (reading)
-          visitHits(query, state.rows, tuple.values, reading, (rows) => hits.push(new Map(rows)) <= most);
+          visitHits(query, scopeOn(state.rows, tuple.values, reading), ({ rows }) => hits.push(new Map(rows)) <= most);
         const clauses = [...query.from.map(({ on }) => on), query.where];
         const common = { outcome: NOT_TRUE, tuple, readings, tables: tablesByAlias(query) };
         const conditions = hits
           .reverse()
           .flatMap((rows) => clauses.map((condition) => ({ ...common, condition, rows })));
         return repairsOf(
-          conditions.filter((each) => !isMet(each)),
+          conditions.filter((each) => !isMet(each, state)),
           state,
         );
       },
     };
   }
 
-  /** For a search without inputs that holds on the state's constant rows, and must go on holding. */
-  search(search: Search, tuple: Tuple): Constraint {
+  /** For a step without inputs that holds on the state's constant rows, and must go on holding. */
+  held(step: Step, tuple: Tuple): Constraint {
+    if (step.kind === 'guard' || isNested(step)) return this.nested(step, tuple);
     return {
-      ...this.upperBound({ query: search.query, most: countRange(search).most }, tuple),
-      holds: () => demandHolds(search, this.state.rows, tuple.values, this.setting),
+      ...this.upperBound({ query: step.query, most: countRange(step).most }, tuple),
+      holds: () => demandHolds(step, this.state.rows, tuple.values, this.setting),
+    };
+  }
+
+  /** For any step at all. Its repairs make hits as well as take them away. */
+  nested(step: Step, tuple: Tuple): Constraint {
+    return {
+      watches: changesTo(step),
+      isNested: true,
+      holds: () => demandHolds(step, this.state.rows, tuple.values, this.setting),
+      repairs: () => {
+        const [condition, tables] = [conditionOf(step), tablesOfStep(step)];
+        const readings = this.readings(condition);
+        return this.nestedRepairs.of([{ condition, outcome: IS_TRUE, rows: new Map(), tuple, readings, tables }]);
+      },
     };
   }
 
@@ -109,6 +128,6 @@ export class Constraints {
     tuple: Tuple,
   ): Constraint {
     const bound = { condition, outcome, rows, tuple, readings: this.readings(condition) };
-    return { watches: [], holds: () => isMet(bound), repairs: () => repairsOf([bound], this.state) };
+    return { watches: [], holds: () => isMet(bound, this.state), repairs: () => repairsOf([bound], this.state) };
   }
 }

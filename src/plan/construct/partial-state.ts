@@ -5,11 +5,14 @@ import type { Table } from '../../model/schema';
 import { rowsOf, type Row, type State } from '../../model/state';
 import type { Trail } from './trail';
 import { chooseValue, valueOf, type Cell, type Variable } from './variables';
+import { Variation } from './variation';
 
 /** A condition on a partial state that sets of values do not capture. It is tested when a value that it reads changes. */
 export interface Constraint {
   /** Besides the cells of its own tuple, the changes that can break it: see `changeKey`. */
   readonly watches: readonly string[];
+  /** Its repairs add rows, or take several steps each, so a search that meets it may try more of them. */
+  readonly isNested?: boolean;
   holds(): boolean;
   /** Changes that may each bring it closer to holding. A repair returns false if it cannot be made. */
   repairs(): Iterable<() => boolean>;
@@ -20,12 +23,12 @@ export interface Tuple {
   readonly table?: Table;
   readonly values: Map<string, Value>;
   readonly cells: Map<string, Cell>;
-  readonly constraints: Constraint[];
+  constraints: Constraint[];
   /** How many rows of tableaux it stands for. */
   claims: number;
 }
 
-/** Names a change to a column, or with no column, a new row. */
+/** Names a change to a column, or with no column, a row that comes or goes. */
 export function changeKey(table: string, column?: string): string {
   return column === undefined ? table : `${table}\0${column}`;
 }
@@ -42,6 +45,12 @@ export class PartialState {
   readonly narrowed = new Map<Variable, ValueSet>();
   /** Whether repairs may leave a time no room to stay a day clear of its bounds, and whether one has asked to. */
   tightTimes: 'allowed' | 'forbidden' | 'wanted' = 'allowed';
+  /** What repairs under way have taken on, the latest first. It comes before any other constraint, and ends with them. */
+  obligations: readonly Constraint[] = [];
+  /** The repairs that a search may still try. */
+  repairsLeft = 0;
+  /** Which of several tries at one goal this is. Each makes its choices in another order: see `variation.ts`. */
+  variation = new Variation(0);
   private readonly watchers = new Map<string, readonly Constraint[]>();
   private woken = new Set<Constraint>();
 
@@ -57,6 +66,11 @@ export class PartialState {
     return this.narrowed.get(variable) ?? variable.set;
   }
 
+  oblige(constraints: readonly Constraint[]): boolean {
+    this.trail.assign(this, 'obligations', [...constraints, ...this.obligations]);
+    return true;
+  }
+
   /** The constraints that changes may have broken since the last call. */
   takeWoken(): Set<Constraint> {
     const { woken } = this;
@@ -67,15 +81,26 @@ export class PartialState {
   /** Adds the tuple's constraints, and the tuple itself if it is a row. */
   add(tuple: Tuple): void {
     const { table, values, constraints } = tuple;
+    this.watch(constraints);
+    if (!table) return;
+    this.trail.put(this.tuples, values, tuple);
+    this.trail.put(this.rows, table.name, [...rowsOf(this.rows, table.name), values]);
+    this.wake(this.watchersOf(changeKey(table.name)));
+  }
+
+  /** Gives a tuple that has been added more constraints. */
+  constrain(tuple: Tuple, constraints: readonly Constraint[]): boolean {
+    this.trail.assign(tuple, 'constraints', [...tuple.constraints, ...constraints]);
+    this.watch(constraints);
+    return true;
+  }
+
+  private watch(constraints: readonly Constraint[]): void {
     for (const constraint of constraints) {
       this.woken.add(constraint);
       for (const key of constraint.watches)
         this.trail.put(this.watchers, key, [...this.watchersOf(key), constraint]);
     }
-    if (!table) return;
-    this.trail.put(this.tuples, values, tuple);
-    this.trail.put(this.rows, table.name, [...rowsOf(this.rows, table.name), values]);
-    this.wake(this.watchersOf(changeKey(table.name)));
   }
 
   /** Takes back `add`, and frees the cells that were linked to the tuple's. */
@@ -94,7 +119,7 @@ export class PartialState {
       table.name,
       rowsOf(this.rows, table.name).filter((row) => row !== values),
     );
-    for (const column of cells.keys()) this.wake(this.watchersOf(changeKey(table.name, column)));
+    for (const column of [undefined, ...cells.keys()]) this.wake(this.watchersOf(changeKey(table.name, column)));
   }
 
   assign({ cells }: Variable, value: Value): void {

@@ -3,12 +3,12 @@ import { isOutcome, truthSet, type Outcome } from '../../analyze/truth-set';
 import type { ValueSet } from '../../analyze/value-set';
 import { DAY, type Value } from '../../model/domain';
 import { evaluatorOf, type Scope } from '../../model/evaluate/expression';
-import { indexOn } from '../../model/evaluate/hits';
-import { rewrite, type Expr } from '../../model/expression';
+import { indexOn, scopeOn } from '../../model/evaluate/hits';
+import { hasSubquery, nodes, rewrite, type Expr } from '../../model/expression';
 import type { Reading } from '../../model/reading';
 import { rowsOf } from '../../model/state';
 import { leavesOf } from '../presolve/tableau';
-import type { Constraint, PartialState, Tuple } from './partial-state';
+import type { PartialState, Tuple } from './partial-state';
 import { chooseValue, valueOf, type Used, type Variable } from './variables';
 
 /** A condition whose columns are those of `rows`, and whose inputs are the cells of `tuple`. */
@@ -22,37 +22,37 @@ export interface BoundCondition {
   readonly tables?: ReadonlyMap<string, string>;
 }
 
-/** Repairs to try before a search gives up. Doubling it placed no more cases of the benchmark's models. */
-const MOST_REPAIRS = 40;
+/** Makes a change, or returns false. */
+export type Repair = () => boolean;
 
-export function isMet({ condition, outcome, rows, tuple, readings }: BoundCondition): boolean {
+export function isMet({ condition, outcome, rows, tuple, readings }: BoundCondition, state: PartialState): boolean {
   const evaluate = evaluatorOf(condition);
-  return readings.every((reading) => isOutcome(evaluate({ rows, inputs: tuple.values, reading }), outcome));
+  return readings.every((reading) => isOutcome(evaluate(scopeOn(state.rows, tuple.values, reading, rows)), outcome));
 }
 
 /** Undefined for a constant row's column, and for anything that is no column or input. */
-function variableAt(node: Expr, { rows, tuple }: BoundCondition, state: PartialState): Variable | undefined {
+export function variableAt(node: Expr, { rows, tuple }: BoundCondition, state: PartialState): Variable | undefined {
   if (node.kind === 'input') return tuple.cells.get(node.name)?.variable;
   const row = node.kind === 'column' && rows.get(node.alias);
   return row ? state.tuples.get(row)?.cells.get(node.column)?.variable : undefined;
 }
 
 /** The smallest parts of an unmet condition, of which one must change for it to be met. */
-function unmetParts(bound: BoundCondition): BoundCondition[] {
+export function unmetParts(bound: BoundCondition, state: PartialState): BoundCondition[] {
   const { condition, outcome } = bound;
-  if (leavesOf(condition).length < 2) return [bound];
+  if (!hasSubquery(condition) && leavesOf(condition).length < 2) return [bound];
   if (condition.kind === 'not')
     return unmetParts({
       ...bound,
       condition: condition.operand,
       outcome: { ...outcome, value: !outcome.value },
-    });
+    }, state);
   if (condition.kind !== 'and' && condition.kind !== 'or') return [bound];
   const unmet = condition.operands
     .map((operand) => ({ ...bound, condition: operand }))
-    .filter((each) => !isMet(each));
+    .filter((each) => !isMet(each, state));
   const needsAll = (condition.kind === 'and') === (outcome.value !== outcome.negated);
-  return (needsAll ? unmet.slice(0, 1) : unmet).flatMap(unmetParts);
+  return (needsAll ? unmet.slice(0, 1) : unmet).flatMap((each) => unmetParts(each, state));
 }
 
 /** A time that is sent as text may be read in another zone than the column's, and so shift by up to 14 hours. */
@@ -101,11 +101,19 @@ function solutionsFor(variable: Variable, part: BoundCondition, state: PartialSt
   return truthSet(state.valuesLeft(variable), known, outcome, readings);
 }
 
+/** The words of the texts in a condition, of which a concatenation may be made. */
+function wordsIn(condition: Expr): string[] {
+  return nodes(condition).flatMap((node) =>
+    node.kind === 'constant' && typeof node.value === 'string' ? (node.value.match(/[\p{L}\d]+/u) ?? []) : [],
+  );
+}
+
 /** Values from which another variable may be able to meet a condition: any if it is NULL, and its extremes. */
-function probesOf(variable: Variable, state: PartialState): Value[] {
+function probesOf(variable: Variable, condition: Expr, state: PartialState): Value[] {
   const set = state.valuesLeft(variable).withoutNull();
   const ends = set.listed ?? [set.span?.min, set.span?.max];
-  const probes = new Set([chooseValue(variable, set), ends[0], ends.at(-1)]);
+  const words = set.domain.kind === 'string' ? wordsIn(condition).filter((word) => set.has(word)) : [];
+  const probes = new Set([...words, chooseValue(variable, set), ends[0], ends.at(-1)]);
   return [...probes].filter((value) => value !== undefined).filter((value) => value !== valueOf(variable));
 }
 
@@ -117,8 +125,8 @@ function probesOf(variable: Variable, state: PartialState): Value[] {
 export function* repairsOf(
   conditions: readonly BoundCondition[],
   state: PartialState,
-): Generator<() => boolean> {
-  const parts = conditions.flatMap(unmetParts).map((part) => {
+): Generator<Repair> {
+  const parts = conditions.flatMap((each) => unmetParts(each, state)).map((part) => {
     const variables = new Set(
       leavesOf(part.condition).flatMap((leaf) => variableAt(leaf, part, state) ?? []),
     );
@@ -136,7 +144,7 @@ export function* repairsOf(
         a.variable.cells.length - b.variable.cells.length ||
         ancestors(a.variable) - ancestors(b.variable),
     );
-  for (const { part, variable } of moves) {
+  for (const { part, variable } of state.variation.order(moves)) {
     const set = solutionsFor(variable, part, state);
     if (!set.isEmpty && !set.has(valueOf(variable)))
       yield () => narrow(state, variable, set, valuesToAvoid(part, state));
@@ -144,48 +152,7 @@ export function* repairsOf(
   for (const { part, free } of parts) {
     if (free.length < 2 || valuesToAvoid(part, state)) continue;
     for (const variable of free)
-      for (const value of probesOf(variable, state))
+      for (const value of probesOf(variable, part.condition, state))
         yield () => narrow(state, variable, state.valuesLeft(variable).narrowTo(value));
   }
-}
-
-/**
- * Repairs the constraints that were woken, and those that the repairs wake, by depth-first search. A repair narrows a
- * variable, so that no later one undoes it. If it returns false, the caller must undo the changes.
- * `mayRepair` is asked before each one.
- */
-export function settle(state: PartialState, mayRepair: () => boolean): boolean {
-  let left = 0;
-  /** The constraints that are to blame if it fails. */
-  const search = (agenda: readonly Constraint[]): Set<Constraint> | undefined => {
-    const at = agenda.findIndex((constraint) => !constraint.holds());
-    const broken = agenda[at];
-    if (!broken) return undefined;
-    const blamed = new Set([broken]);
-    for (const repair of broken.repairs()) {
-      let [woken, failed] = [new Set<Constraint>(), undefined as Set<Constraint> | undefined];
-      if (!mayRepair()) return blamed;
-      const succeeded = state.trail.attempt(() => {
-        const isMade = repair();
-        woken = state.takeWoken();
-        if (!isMade || left-- <= 0) return false;
-        failed = search([...new Set([...woken, ...agenda.slice(at)])]);
-        return !failed;
-      });
-      if (succeeded) return undefined;
-      // Backjumping: if the repair had no part in the failure, no other repair here can prevent it.
-      if (failed && ![...failed].some((each) => each === broken || woken.has(each))) return failed;
-      for (const each of failed ?? []) blamed.add(each);
-      if (left <= 0) break;
-    }
-    return blamed;
-  };
-  const agenda = [...state.takeWoken()];
-  const settles = (tightTimes: PartialState['tightTimes']): boolean => {
-    [left, state.tightTimes] = [MOST_REPAIRS, tightTimes];
-    return !search(agenda);
-  };
-  const isSettled = settles('forbidden') || (state.tightTimes === 'wanted' && settles('allowed'));
-  state.narrowed.clear();
-  return isSettled;
 }

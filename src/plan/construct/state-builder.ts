@@ -1,5 +1,6 @@
 import type { Part, ProblemContext } from '../../minizinc/state-problem';
-import type { Search } from '../../model/case';
+import { expressionsOf, type Step } from '../../model/case';
+import { nodes } from '../../model/expression';
 import type { Value } from '../../model/domain';
 import { indexOn } from '../../model/evaluate/hits';
 import { columnOf, keysOf, tableOf, type Table } from '../../model/schema';
@@ -10,7 +11,9 @@ import { leavesOf, type Tableau, type TableauRow } from '../presolve/tableau';
 import { Constraints } from './constraints';
 import { PartialState, type Tuple } from './partial-state';
 import { ancestorsOf, reference } from './references';
-import { settle } from './repairs';
+import { NestedRepairs } from './nested/repairs';
+import { settle } from './settle';
+import { Variation } from './variation';
 import { rankRows } from './row-choice';
 import type { Trail } from './trail';
 import { addCell, cellOf } from './variables';
@@ -32,6 +35,16 @@ export interface Embedding {
 
 /** The choices that may fail in one embedding. */
 const MOST_FAILURES = 60;
+
+/** The variations that are tried for a goal with nested steps, on an empty state and beside other goals. */
+const TRIES = { alone: 16, shared: 4 };
+
+/** A sum is met last, since any amount can make up for the others. Before it comes what asks the most of its rows. */
+function urgencyOf(step: Step): number {
+  const all = expressionsOf(step).flatMap((expr) => nodes(expr));
+  if (all.some((node) => node.kind === 'aggregate' && node.name === 'sum')) return -2;
+  return step.kind === 'guard' || step.isProviso ? -1 : step.query.group ? 0 : all.length;
+}
 
 const newTuple = (table?: Table): Tuple => ({
   table,
@@ -55,7 +68,13 @@ export class StateBuilder {
     private readonly context: ConstructionContext,
   ) {
     this.state = new PartialState(base, context.trail, context.presolver.stateSets);
-    this.constraints = new Constraints(this.state, context.setting);
+    const nestedRepairs = new NestedRepairs({
+      state: this.state,
+      schema: context.schema,
+      mayAddRow: (table) => this.mayAddRow(table),
+      addRow: (table) => this.addRow(table),
+    });
+    this.constraints = new Constraints(this.state, context.setting, nestedRepairs);
   }
 
   /** The number of rows added. */
@@ -63,10 +82,10 @@ export class StateBuilder {
     return this.state.tuples.size;
   }
 
-  /** Keeps new rows from breaking searches that hold on the base. They must have no inputs. */
-  protect(searches: readonly Search[]): void {
+  /** Keeps new rows from breaking steps that hold on the base. They must have no inputs. */
+  protect(steps: readonly Step[]): void {
     const tuple = newTuple();
-    tuple.constraints.push(...searches.map((search) => this.constraints.search(search, tuple)));
+    tuple.constraints.push(...steps.map((step) => this.constraints.held(step, tuple)));
     this.state.add(tuple);
     this.state.takeWoken();
   }
@@ -74,11 +93,16 @@ export class StateBuilder {
   /** Makes the steps hold, by the first of their tableaux that fits. It gives up after about `mostSteps` steps of search. */
   embed(part: Part, mostNewRows: number, mostSteps = Infinity): Embedding | undefined {
     this.lastStep = this.context.steps + mostSteps;
-    for (const tableau of this.context.presolver.tableauxOf(part)) {
-      const embedding = this.embedTableau(tableau, mostNewRows);
-      if (embedding) return embedding;
+    const tableaux = this.context.presolver.tableauxOf(part);
+    const isNested = mostNewRows > 0 && tableaux.some(({ nested }) => nested.length > 0);
+    const tries = !isNested ? 1 : this.size === 0 ? TRIES.alone : TRIES.shared;
+    let embedding: Embedding | undefined;
+    for (let tried = 0; !embedding && tried < tries && this.context.steps < this.lastStep; tried++) {
+      this.state.variation = new Variation(tried);
+      for (const tableau of tableaux) embedding ??= this.embedTableau(tableau, mostNewRows);
     }
-    return undefined;
+    this.state.variation = new Variation(0);
+    return embedding;
   }
 
   /** Finds a row for each of the tableau's by depth-first search: an existing one if possible, or else a new one. */
@@ -93,10 +117,14 @@ export class StateBuilder {
     /** `passed` holds, for each count, the rows that it has taken or tried. The order of its hits makes no difference. */
     const embedFrom = (at: number, passed: ReadonlyMap<object, ReadonlySet<Row>>): boolean => {
       const wanted = tableau.rows[at];
-      if (!wanted) return true;
+      if (!wanted) {
+        const isMet = tableau.nested.length === 0 || this.meet(tableau.nested, tuple);
+        if (!isMet) failures += MOST_FAILURES / 2;
+        return isMet;
+      }
       const tried = new Map(passed);
       const isPassed = (row: Row): boolean => wanted.counts.some((count) => passed.get(count)?.has(row));
-      const canAdd = this.size < this.rowLimit && !wanted.table.kept;
+      const canAdd = this.mayAddRow(wanted.table);
       const take = (existing?: Row): boolean =>
         context.steps < this.lastStep &&
         context.trail.attempt(() => {
@@ -110,6 +138,7 @@ export class StateBuilder {
           for (const count of wanted.counts) tried.set(count, new Set(tried.get(count)).add(row));
           return embedFrom(at + 1, tried);
         });
+      if (canAdd && state.variation.prefersNewRows && failures <= MOST_FAILURES && take()) return true;
       for (const row of rankRows(wanted, tuple, state, isPassed, canAdd)) {
         if (failures > MOST_FAILURES) break;
         if (take(row)) return true;
@@ -124,6 +153,13 @@ export class StateBuilder {
         embedFrom(0, new Map()),
     );
     return isEmbedded ? { tableau, tuple, rows: chosen } : undefined;
+  }
+
+  /** Makes nested steps hold, and keeps them so for as long as the tuple stays. */
+  private meet(steps: readonly Step[], tuple: Tuple): boolean {
+    const sorted = steps.toSorted((a, b) => urgencyOf(b) - urgencyOf(a));
+    const constraints = sorted.map((step) => this.constraints.nested(step, tuple));
+    return this.context.trail.attempt(() => this.change(() => this.state.constrain(tuple, constraints)));
   }
 
   /** False if more tables lack a row for the tableau than may get a new one. The search would find that out last. */
@@ -205,10 +241,14 @@ export class StateBuilder {
     );
   }
 
+  private mayAddRow(table: Table): boolean {
+    return !table.kept && this.size < this.rowLimit;
+  }
+
   /** A row with a value in each solved column. Undefined if the state may take no more. */
   private addRow(table: Table): Row | undefined {
     const { context, constraints, state } = this;
-    if (table.kept || this.size >= this.rowLimit) return undefined;
+    if (!this.mayAddRow(table)) return undefined;
     const row = newTuple(table);
     const others = rowsOf(state.rows, table.name);
     const solved = context.solvedColumns(table.name);

@@ -9,6 +9,7 @@ import { searchesOf } from '../../model/case';
 import { countRange } from '../counts';
 import { hitsKey, type Goal } from '../goals';
 import type { Fact, Facts } from './facts';
+import { certainSteps } from '../presolve/relax';
 
 function valuesIn({ domain, oneOf, nullable }: Field): number {
   if (nullable) return Infinity;
@@ -50,7 +51,7 @@ function* contradictions(all: readonly Fact[], facts: Facts): Generator<[Fact, F
 
 /** Why a goal can hold on no state, if its facts alone show it. */
 export function plainContradiction(goal: Goal, facts: Facts): string | undefined {
-  for (const alike of groupBy(searchesOf(goal.parts.flatMap(({ steps }) => steps)), hitsKey).values()) {
+  for (const alike of groupBy(searchesOf(goal.steps.filter(({ isProviso }) => !isProviso)), hitsKey).values()) {
     const ranges = alike.map(countRange);
     if (Math.max(...ranges.map(({ least }) => least)) > Math.min(...ranges.map(({ most }) => most))) {
       return `no number of rows meets ${alike.map(({ text }) => text).join(' and ')}`;
@@ -62,7 +63,7 @@ export function plainContradiction(goal: Goal, facts: Facts): string | undefined
     MODES.every(
       (mode) => !isTrue(condition, { rows: new Map(), inputs: new Map(), reading: { ...setting, mode } }),
     );
-  for (const step of goal.parts.flatMap(({ steps }) => steps)) {
+  for (const step of certainSteps(goal.steps)) {
     const conditions =
       step.kind === 'guard'
         ? conjuncts(step.condition)

@@ -12,6 +12,7 @@ import { countRange, type CountRange } from '../counts';
 import { hitsKey, type Goal, type GoalPart } from '../goals';
 import { leavesOf } from '../presolve/tableau';
 import { fixedValues, limitsOf, needsOf, type Limit, type Need, type RowSet } from './extract';
+import { certainSteps } from '../presolve/relax';
 
 /** The values that each column may have in a set's rows, and the conditions that this leaves out. */
 export interface Shape {
@@ -43,7 +44,7 @@ export class Facts {
   private readonly knownNeeds = memo((_search: Search) => new Map<number, NeedFact[]>());
 
   readonly ofPart: (part: GoalPart) => readonly Fact[] = memo((part) =>
-    searchesOf(part.steps).flatMap((search) => this.ofSearch(search)),
+    searchesOf(certainSteps(part.steps)).flatMap((search) => this.ofSearch(search)),
   );
   readonly of: (goal: Goal) => readonly Fact[] = memo((goal) => [
     ...new Set(goal.parts.flatMap(this.ofPart)),

@@ -1,6 +1,7 @@
 import { TruthSets } from '../../analyze/truth-set';
 import type { ProblemContext, Part } from '../../minizinc/state-problem';
-import { searchesOf } from '../../model/case';
+import { isEncodable } from '../../minizinc/encodable';
+import { isNested, searchesOf, type Step } from '../../model/case';
 import type { Expr } from '../../model/expression';
 import { memo } from '../../model/memo';
 import { columnOf } from '../../model/schema';
@@ -12,6 +13,9 @@ import { certainSources, witnessChoices, type Witnesses } from './witnesses';
 /** The combinations of `Witnesses` that are tried for one goal. Nearly all goals have just one. */
 const MOST_TABLEAUX = 16;
 
+/** Where MiniZinc cannot take over, more hits than this are made by copying a row, and not one by one. */
+const MOST_LISTED_HITS = 12;
+
 /** What can be concluded from steps before any search, by narrowing sets of values. */
 export class Presolver {
   readonly stateSets: TruthSets;
@@ -21,7 +25,10 @@ export class Presolver {
   readonly tableauxOf: (part: Part) => readonly Tableau[] = memo((part) => {
     const allows = (guard: Expr): boolean => !!this.withGuards(part).require(guard).build();
     let combinations: Witnesses[][] = [[]];
-    const searches = searchesOf(part.steps);
+    const isLarge = (step: Step): boolean =>
+      step.kind === 'search' && countRange(step).least > MOST_LISTED_HITS && !isEncodable(part);
+    const nested = part.steps.filter((step) => isNested(step) || isLarge(step));
+    const searches = searchesOf(part.steps.filter((step) => !nested.includes(step)));
     for (const search of searches) {
       combinations = witnessChoices(search, allows, searches)
         .flatMap((choice) => combinations.map((earlier) => [...earlier, choice]))
@@ -30,6 +37,7 @@ export class Presolver {
     return combinations.flatMap((choices) => {
       const builder = this.withGuards(part);
       for (const choice of choices) builder.addWitnesses(choice);
+      for (const step of nested) builder.addNested(step);
       return builder.build() ?? [];
     });
   });

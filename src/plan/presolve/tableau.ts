@@ -23,6 +23,7 @@ import { columnOf, keysOf, tableOf, type Schema, type Table } from '../../model/
 import { UnionFind } from '../../model/union-find';
 import { haveDisjointBounds } from './computed-bounds';
 import type { Witnesses } from './witnesses';
+import { isNested, mapExpressions, type Step } from '../../model/case';
 
 /** A value that a tableau leaves open. The tableau's conditions read it as the input `name`. */
 export interface Placeholder {
@@ -58,6 +59,8 @@ export interface Tableau {
   readonly rows: readonly TableauRow[];
   readonly guards: readonly Expr[];
   readonly upperBounds: readonly UpperBound[];
+  /** The steps that no fixed set of rows stands for. The constructor meets them by repairs, once it has the rows. */
+  readonly nested: readonly Step[];
 }
 
 const MOST_ROUNDS = 4;
@@ -119,6 +122,7 @@ export class TableauBuilder {
   private rows: TableauRow[] = [];
   private readonly guards: Expr[] = [];
   private readonly upperBounds: UpperBound[] = [];
+  private readonly nested: Step[] = [];
   private isContradictory = false;
 
   constructor(
@@ -129,8 +133,12 @@ export class TableauBuilder {
   /** Declares the part's inputs, which all that is added from now on refers to, and requires its guards. */
   addGuards({ inputs, steps }: Part): this {
     this.inputs = new Map(inputs.map((input) => [input.name, this.declare(input, '')]));
-    for (const step of steps) if (step.kind === 'guard') this.require(step.condition);
+    for (const step of steps) if (step.kind === 'guard' && !isNested(step)) this.require(step.condition);
     return this;
+  }
+
+  addNested(step: Step): void {
+    this.nested.push(mapExpressions(step, (expr) => this.bind(expr, new Map())));
   }
 
   /** Requires a condition on inputs and on the rows of a hit. */
@@ -192,6 +200,7 @@ export class TableauBuilder {
       rows: parentsFirst(this.rows.map((row) => ({ ...row, cells: leaders(row.cells) }))),
       guards,
       upperBounds: this.upperBounds.map(({ query, most }) => ({ query: mapClauses(query, renamed), most })),
+      nested: this.nested.map((step) => mapExpressions(step, renamed)),
     };
   }
 

@@ -3,6 +3,7 @@ import { trace } from '../../minizinc/run/trace';
 import { rowsOf } from '../../model/state';
 import type { Assignment } from './assignment';
 import { prepare, type Attempt, type Prepared } from './prepare';
+import { isEncodable } from '../../minizinc/encodable';
 
 /** Takes the solver's rows if the evaluator agrees that they are an improvement. */
 function adopt(assignment: Assignment, { attempt, problems, goals }: Prepared, solution: Solution): boolean {
@@ -12,6 +13,7 @@ function adopt(assignment: Assignment, { attempt, problems, goals }: Prepared, s
       .flatMap(({ state }) => [...attempt.tables].map((table) => rowsOf(state, table).length))
       .reduce((a, b) => a + b, 0);
   const rowsBefore = rows();
+  const unseen = assignment.touching(attempt.tables).filter((goal) => !isEncodable(goal) && assignment.homeOf(goal));
   let valid = true;
   for (const [candidate, problem] of problems) {
     const state = assignment.planner.stateOf(solution, problem);
@@ -26,6 +28,7 @@ function adopt(assignment: Assignment, { attempt, problems, goals }: Prepared, s
     [...goals].flatMap(([constraint, goal]) =>
       constraint.required === required ? [assignment.homeOf(goal) !== undefined] : [],
     );
+  valid &&= assignment.pending(unseen).length === 0;
   if (!valid || placed(true).includes(false) || !(placed(false).includes(true) || rows() < rowsBefore)) {
     for (const [candidate, state] of before) candidate.state = state;
     return false;

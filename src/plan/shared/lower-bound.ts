@@ -49,7 +49,7 @@ export async function findConflictClique(assignment: Assignment): Promise<Goal[]
         if (!key || asked.has(key)) continue;
         asked.add(key);
         pairs.push([a, b]);
-        weight += weightOf(proofTask([a, b], planner));
+        weight += weightOf(proofTask([a, b].flatMap(planner.goalFactory.relaxed), planner));
       }
     }
     const proofs = await disprove(pairs, planner, CALL);

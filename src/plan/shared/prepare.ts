@@ -5,6 +5,7 @@ import { labelOf, withInputs, type Goal, type GoalPart } from '../goals';
 import { tableBoundsFor, SEARCH_BOUNDS, type SearchBounds } from '../table-bounds';
 import type { Assignment, CandidateState } from './assignment';
 import { emptyState } from '../../model/state';
+import { isEncodable } from '../../minizinc/encodable';
 
 /** A try at placing goals, by solving some tables of some states again. */
 export interface Attempt {
@@ -47,7 +48,7 @@ function openParts(
   );
   const isStuck = (part: GoalPart): boolean =>
     part.tables.length > 0 && !part.tables.some((table) => tables.has(table));
-  return open.some(isStuck) ? undefined : open;
+  return open.some(isStuck) ? undefined : open.filter(isEncodable);
 }
 
 /** The placed goals that the attempt could break, each with the states that it may end up in. */

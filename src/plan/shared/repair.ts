@@ -7,6 +7,7 @@ import { SEARCH_BOUNDS } from '../table-bounds';
 import { run } from './attempt';
 import type { Assignment, CandidateState } from './assignment';
 import type { Attempt } from './prepare';
+import { isEncodable } from '../../minizinc/encodable';
 
 /**
  * Ways of making room for goals that hold nowhere, from the cheapest up: add rows; solve the goals'
@@ -88,7 +89,8 @@ function attemptFor(
   const placed = assignment.touching(tables).length;
   const [appends, movable] = [remedy === 'append', remedy === 'rearrange'];
   const each = movable ? Math.min(STATES + 2, Math.floor(MOVABLE_CHOICES / placed)) : STATES;
-  if (each < 2) return undefined;
+  // Tables that MiniZinc solves from nothing would lose the goals that it cannot see.
+  if (each < 2 || !(appends || assignment.touching(tables).every(isEncodable))) return undefined;
   const allowed =
     remedy === 'replace'
       ? lightCandidates(assignment, gap, new Set(goals.flatMap(untried)))
@@ -125,7 +127,7 @@ export async function repair(
           ? [candidate]
           : [],
       );
-    const goals = assignment.pending().filter((goal) => untried(goal).length > 0);
+    const goals = assignment.pending().filter((goal) => isEncodable(goal) && untried(goal).length > 0);
     const attempts = independent(assignment, goals).flatMap(
       (gap) => attemptFor(assignment, gap, remedy, untried) ?? [],
     );

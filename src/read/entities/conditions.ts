@@ -8,7 +8,7 @@ import { formatDecimal } from '../../model/plain';
 import { InputError } from '../../model/problem';
 import type { Table } from '../../model/schema';
 import { withoutGenerated } from '../generated';
-import { readCondition, tableScope, Unsupported } from '../sql';
+import { readRule, tableScope, Unsupported } from '../sql';
 import type { TableSource } from './sources';
 
 interface Scope {
@@ -22,7 +22,7 @@ const comparesBytes = (node: Expr): boolean => node.kind === 'compare' && isByte
 /** The condition, or why we cannot model it. */
 export function conditionIn(sql: string, { table, dialect, source }: Scope): Expr | string {
   try {
-    const condition = withoutGenerated(readCondition(sql, tableScope(table, dialect)), table);
+    const condition = withoutGenerated(readRule(sql, tableScope(table, dialect)), table);
     const wasUnread = source?.asFirstRead && nodes(condition).some(comparesBytes);
     return wasUnread ? 'the first release compared no bytes' : condition;
   } catch (error) {

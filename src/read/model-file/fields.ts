@@ -78,6 +78,8 @@ function domainOf(json: FieldJson, spot: Spot): Domain {
     }
     case 'boolean':
       return { kind: 'boolean' };
+    case 'json':
+      return { kind: 'opaque', type: 'json' };
   }
 }
 

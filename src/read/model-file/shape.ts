@@ -41,6 +41,7 @@ const cleanField = z
     }),
     z.strictObject({ type: z.literal('enum'), values: z.array(z.string()).min(1), ...common }),
     z.strictObject({ type: z.literal('boolean'), ...common }),
+    z.strictObject({ type: z.literal('json'), ...common }),
   ])
   .meta({ id: 'field', description: 'A column or an input.' });
 

@@ -1,9 +1,9 @@
-import type { Input, Step } from '../../model/case';
+import { sourcesOf, type Input, type Step } from '../../model/case';
 import { integer, type Comparison, type Constant } from '../../model/expression';
 import type { Problem } from '../../model/problem';
 import type { SqlDialect } from '../../dialects/portable';
 import { collapseWhitespace } from '../../model/text';
-import { readCondition, readSelect, Unsupported, type SqlScope } from '../sql';
+import { countStep, readCondition, readSelect, Unsupported, type SqlScope } from '../sql';
 import { didYouMean, findName } from '../suggest';
 import { inputRef, mistake } from '../typing';
 import { COUNT, type StepJson } from './shape';
@@ -41,6 +41,11 @@ function parameterOf({ inputs }: Context): SqlScope['parameter'] {
   };
 }
 
+function unlessBlocked(step: Step, { blocked }: Context): ReadStep {
+  const [problem] = [...sourcesOf(step).values()].flatMap(({ table }) => blocked.get(table) ?? []);
+  return problem ? { kind: 'unsupported', problem } : step;
+}
+
 function readGuard(text: string, context: Context, { place }: Spot): ReadStep {
   const column = (path: readonly string[]): never => {
     const name = path.join('.');
@@ -51,21 +56,22 @@ function readGuard(text: string, context: Context, { place }: Spot): ReadStep {
   };
   const condition = readCondition(text, {
     dialect: context.dialect,
+    schema: context.schema,
     place,
     column,
     parameter: parameterOf(context),
   });
-  return { kind: 'guard', condition, text, written: collapseWhitespace(text), place };
+  return unlessBlocked({ kind: 'guard', condition, text, written: collapseWhitespace(text), place }, context);
 }
 
 function readSearch(text: string, wanted: string | number, context: Context, { place }: Spot): ReadStep {
-  const { schema, dialect, blocked } = context;
-  const query = readSelect(text, { schema, dialect, place, parameter: parameterOf(context) });
-  const [problem] = query.from.flatMap(({ table }) => blocked.get(table) ?? []);
-  if (problem) return { kind: 'unsupported', problem };
+  const { schema, dialect } = context;
+  const selection = readSelect(text, { schema, dialect, place, parameter: parameterOf(context) });
   const count = readCount(wanted);
   const written = [collapseWhitespace(text), count.op, count.value.value];
-  return { kind: 'search', query, count, text, written, place };
+  const step = countStep(selection, count);
+  const shown = step.kind === 'search' ? text : `the count of ${text} is ${count.op} ${count.value.value}`;
+  return unlessBlocked({ ...step, text: shown, written, place }, context);
 }
 
 function attempt(spot: Spot, context: Context, read: (context: Context, spot: Spot) => ReadStep): ReadStep[] {

@@ -9,7 +9,7 @@ import {
   type Unique,
 } from '../../model/schema';
 import type { Dialect } from '../../dialects/dialect';
-import { readCondition, tableScope, Unsupported } from '../sql';
+import { readRule, tableScope, Unsupported } from '../sql';
 import { didYouMean, findName } from '../suggest';
 import { readField } from './fields';
 import { entriesOf } from './json';
@@ -123,7 +123,7 @@ export function readTables(declared: ReadonlyMap<string, DeclaredTable>, given?:
     try {
       return spot.attempt(() => ({
         condition: readPortably(given?.dialect, (dialect) =>
-          readCondition(text, tableScope(table, dialect, place)),
+          readRule(text, tableScope(table, dialect, place)),
         ),
         text,
         place,

@@ -1,7 +1,7 @@
 import type { Node, TypeCast } from 'libpg-query';
 import { bytesConstant } from '../../model/bytes';
 import { ignoresCase } from '../../model/collation';
-import { BOOLEAN, integer, typeOf, type Expr } from '../../model/expression';
+import { BOOLEAN, integer, isCall, typeOf, type Expr } from '../../model/expression';
 import type { Grammar } from '../../dialects/grammar';
 import { arithmetic, literal, type Operand } from '../typing';
 import { asNumber, wholeness } from '../typing/arithmetic';
@@ -9,7 +9,8 @@ import { convert } from '../typing/convert';
 import { unsupported } from '../typing/errors';
 import { describe, familyOf, isNullLiteral } from '../typing/operand';
 import { dayOf, multiplied, parseInterval, timeOf } from './intervals';
-import { lastName, operandOf, textOf, type List, type Reader, type Term } from './term';
+import { jsonAs, lastName, operandOf, textOf, type List, type Reader, type Term } from './term';
+import type { JsonType } from '../../model/functions/json';
 
 /** Gives undefined where the cast would change the value. */
 type Cast = (operand: Operand, grammar: Grammar) => Term | undefined;
@@ -27,7 +28,8 @@ const toText: Cast = (operand, grammar) => {
 };
 
 function numberIn(operand: Operand): Expr | undefined {
-  return operand.kind === 'literal' || familyOf(operand) === 'number' ? asNumber(operand) : undefined;
+  const isNumber = operand.kind === 'literal' || familyOf(operand) === 'number' || isCall(operand, 'format_time');
+  return isNumber ? asNumber(operand) : undefined;
 }
 
 const toInteger: Cast = (operand, grammar) => {
@@ -93,9 +95,18 @@ const CASTS: readonly (readonly [RegExp, Cast])[] = [
   [/^bytea$/, toBytes('\\x')],
 ];
 
+const JSON_CASTS: readonly (readonly [RegExp, JsonType])[] = [
+  [/^(int[248]|signed|unsigned)$/, 'integer'],
+  [/^(float[48]|double|numeric)$/, 'number'],
+  [/^bool$/, 'boolean'],
+];
+
 function cast(term: Term, type: string, grammar: Grammar): Term {
   if (term.kind === 'list') return { ...term, items: term.items.map((item) => cast(item, type, grammar)) };
   if (term.kind === 'interval' && type === 'interval') return term;
+  const [, asJson] = JSON_CASTS.find(([name]) => name.test(type)) ?? [];
+  if (term.kind === 'json' && asJson) return jsonAs(term, asJson);
+  if (/^jsonb?$/.test(type)) return term.kind === 'json' ? { ...term, form: 'document' } : term;
   const operand = operandOf(term);
   if (isNullLiteral(operand)) return operand;
   const known = CASTS.find(([name]) => name.test(type));

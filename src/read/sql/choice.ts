@@ -14,7 +14,8 @@ import {
 } from '../typing';
 import { describe } from '../typing/operand';
 import { tooDeep } from './limits';
-import { operandOf, type Choice, type Reader, type Term } from './term';
+import { jsonAs, operandOf, type Choice, type Reader, type Term } from './term';
+import { jsonBeside } from './json';
 
 export function choice(name: string, when: Expr, chosen: Term, otherwise: Term): Choice {
   return { kind: 'choice', name, when: isTrue(when), chosen, otherwise };
@@ -28,12 +29,13 @@ export function spread(term: Term, test: (branch: Term) => Expr): Expr {
 }
 
 export function conditionOf(term: Term): Expr {
-  return spread(term, (branch) => condition(operandOf(branch)));
+  return spread(term, (branch) => condition(branch.kind === 'json' ? jsonAs(branch, 'boolean') : operandOf(branch)));
 }
 
 /** In SQLite the two values of a COALESCE may differ in type, and each is then compared as what it is. */
 export function firstPresent(terms: readonly Term[], grammar: Grammar): Term {
-  const operands = terms.map(operandOf);
+  const last = terms.at(-1);
+  const operands = terms.map((term) => operandOf(term.kind === 'json' && last ? jsonBeside(term, last)[0] : term));
   try {
     return coalesce(operands, grammar);
   } catch (error) {
@@ -57,6 +59,7 @@ function hasIntegerBranches(term: Term): boolean {
 
 /** A choice among integers is a sum, with each condition as 0 or 1. */
 export function numberOf(term: Term, grammar: Grammar): Operand {
+  if (term.kind === 'json') return jsonAs(term, 'number');
   if (term.kind !== 'choice' || !hasIntegerBranches(term)) return operandOf(term);
   const weighted = (when: Expr, branch: Term): Expr =>
     arithmetic(when, '*', numberOf(branch, grammar), grammar);

@@ -12,11 +12,14 @@ import {
 } from '../../model/expression';
 import { parseTime } from '../../model/plain';
 import type { Grammar } from '../../dialects/grammar';
-import { comparison, mistake, shift } from '../typing';
+import { comparison, mistake, shift, type Interval } from '../typing';
 import { unsupported } from '../typing/errors';
 import { describe, familyOf } from '../typing/operand';
 import { spread } from './choice';
-import { operandOf, textOf, type Choice, type Term, type Truncated, type Tuple } from './term';
+import { isOperand, operandOf, textOf, type Choice, type Term, type Truncated, type Tuple } from './term';
+import { parseInterval } from './intervals';
+import { jsonBeside } from './json';
+import { millisecondsOf } from './time-functions';
 
 const WHOLE_DAY = /^\d{4}-\d\d-\d\d$/;
 const WHOLE_SECOND = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/;
@@ -28,17 +31,19 @@ function wholeUnits(term: Term, unit: bigint): Expr | undefined {
     const value = (unit === DAY ? WHOLE_DAY : WHOLE_SECOND).test(text) ? parseTime(text) : undefined;
     return value === undefined ? undefined : { kind: 'constant', value, type: { kind: 'timestamp' } };
   }
-  const operand = operandOf(term);
-  if (operand.kind === 'literal') return undefined;
+  if (!isOperand(term) || term.kind === 'literal') return undefined;
+  const operand = term;
   const isDate = typeOf(operand).kind === 'date';
   return (unit === DAY ? isDate : operand.kind === 'now' && !isDate) ? operand : undefined;
 }
 
 /** A timestamp's day is `d` when the timestamp is at least `d` and before the next day. */
-function compareTruncated({ time, unit }: Truncated, op: Comparison, other: Term): Expr {
+function compareTruncated(truncated: Truncated, op: Comparison, other: Term, grammar: Grammar): Expr {
+  const { time, unit } = truncated;
   const start = wholeUnits(other, unit);
-  if (!start && unit === DAY) throw unsupported('Comparing the date of a timestamp with anything but a date');
-  if (!start) throw unsupported('Comparing datetime() with anything but the clock or a whole second');
+  if (!start && other.kind === 'literal')
+    throw unsupported(`Comparing ${unit === DAY ? 'the date of a timestamp' : 'datetime()'} with ${describe(other)}`, unit === DAY ? 'Write a date.' : 'Write a whole second.');
+  if (!start) return comparison(operandOf(truncated), op, operandOf(other), grammar);
   const end = shift(start, '+', { kind: 'interval', months: 0, milliseconds: unit });
   if (op === '<' || op === '>=') return compare(time, op, start);
   if (op === '<=' || op === '>') return compare(time, op === '>' ? '>=' : '<', end);
@@ -75,6 +80,13 @@ function checkNullIf({ name, otherwise }: Choice, op: Comparison, other: Term, g
   );
 }
 
+function intervalOf(term: Term): Interval {
+  const written = textOf(term);
+  if (written !== undefined) return parseInterval(written);
+  if (term.kind !== 'interval') throw unsupported('Comparing an interval with anything but an interval');
+  return term;
+}
+
 export function compareTerms(left: Term, op: Comparison, right: Term, grammar: Grammar): Expr {
   if (left.kind === 'choice') {
     checkNullIf(left, op, right, grammar);
@@ -84,8 +96,14 @@ export function compareTerms(left: Term, op: Comparison, right: Term, grammar: G
     });
   }
   if (right.kind === 'choice') return compareTerms(right, MIRRORED[op], left, grammar);
-  if (left.kind === 'truncated') return compareTruncated(left, op, right);
-  if (right.kind === 'truncated') return compareTruncated(right, MIRRORED[op], left);
+  if (left.kind === 'truncated') return compareTruncated(left, op, right, grammar);
+  if (right.kind === 'truncated') return compareTruncated(right, MIRRORED[op], left, grammar);
+  if (left.kind === 'json') {
+    const [typed, other] = jsonBeside(left, right);
+    return compareTerms(typed, op, other, grammar);
+  }
+  if (right.kind === 'json') return compareTerms(right, MIRRORED[op], left, grammar);
+  if (left.kind === 'interval') return compare(millisecondsOf(left), op, millisecondsOf(intervalOf(right)));
   if (left.kind === 'tuple' && right.kind === 'tuple' && (op === '=' || op === '!='))
     return compareTuples(left, op, right, grammar);
   return comparison(operandOf(left), op, operandOf(right), grammar);

@@ -7,16 +7,17 @@ import { unsupported } from '../typing/errors';
 import { readCast } from './casts';
 import { conditionOf, firstPresent, readCase, spread } from './choice';
 import { compareTerms } from './compare';
-import { readCall, readKeyword } from './functions';
+import { readCall, readExtreme, readKeyword } from './functions';
 import { readOperator } from './operators';
 import { tooDeep } from './limits';
 import type { Parsed } from './parse';
 import type { SqlScope } from './scope';
 import { isOperand, namesOf, operandOf, type Reader, type Term } from './term';
+import { isJsonMissing } from './json';
+import { readSubquery } from './subqueries';
 
 const CONSTRUCTS: Readonly<Record<string, string>> = {
   SubLink: 'A subquery',
-  MinMaxExpr: 'GREATEST or LEAST',
   CollateClause: 'COLLATE',
   A_Indirection: 'A subscript or a field of a value',
 };
@@ -67,7 +68,7 @@ function readNode(node: Node, reader: Reader, { parameters }: Parsed, scope: Sql
   if ('BoolExpr' in node) return readLogic(node.BoolExpr, reader);
   if ('NullTest' in node) {
     const missing = spread(term(node.NullTest.arg), (each) =>
-      isMissing(each.kind === 'truncated' ? each.time : operandOf(each)),
+      each.kind === 'json' ? isJsonMissing(each) : isMissing(each.kind === 'truncated' ? each.time : operandOf(each)),
     );
     return node.NullTest.nulltesttype === 'IS_NULL' ? missing : not(missing);
   }
@@ -79,6 +80,16 @@ function readNode(node: Node, reader: Reader, { parameters }: Parsed, scope: Sql
   if ('SQLValueFunction' in node) return readKeyword(node.SQLValueFunction, reader);
   if ('TypeCast' in node) return readCast(node.TypeCast, reader);
   if ('CoalesceExpr' in node) return firstPresent((node.CoalesceExpr.args ?? []).map(term), grammar);
+  if ('MinMaxExpr' in node) {
+    const { op, args = [] } = node.MinMaxExpr;
+    return readExtreme(op === 'IS_LEAST' ? 'least' : 'greatest', args.map(term), grammar);
+  }
+  if ('JsonFuncExpr' in node && node.JsonFuncExpr.op === 'JSON_VALUE_OP') {
+    const { context_item: document, pathspec } = node.JsonFuncExpr;
+    const args = [document?.raw_expr, pathspec].filter((each) => each !== undefined);
+    return readCall({ funcname: [{ String: { sval: 'json_value' } }], args }, reader);
+  }
+  if ('SubLink' in node && scope.subquery) return readSubquery(node.SubLink, scope.subquery, reader);
   if ('CaseExpr' in node)
     return readCase(node.CaseExpr, reader, (left, right) => compareTerms(left, '=', right, grammar));
   const [construct = ''] = Object.keys(node);
@@ -89,6 +100,7 @@ export function readTerm(root: Node | undefined, parsed: Parsed, scope: SqlScope
   let depth = 0;
   const reader: Reader = {
     grammar: grammarOf(scope.dialect),
+    aggregate: scope.aggregate,
     beside: (term, other) => (isOperand(term) && isOperand(other) && scope.beside?.(term, other)) || term,
     term: (node) => {
       if (!node) throw mistake('The SQL lacks an operand');
@@ -102,7 +114,7 @@ export function readTerm(root: Node | undefined, parsed: Parsed, scope: SqlScope
 }
 
 /** BETWEEN, IN and CASE repeat an operand, so a short text can stand for a huge tree. */
-function checkSize(expr: Expr): void {
+export function checkSize(expr: Expr): void {
   const pending = [expr];
   for (let size = 0, next = pending.pop(); next; next = pending.pop()) {
     if (++size > LIMITS.expressionNodes)

@@ -1,5 +1,5 @@
 import { DAY, HOUR, SECOND } from '../../model/domain';
-import { typeOf, type Expr } from '../../model/expression';
+import { call, text as textConstant, typeOf, type Expr } from '../../model/expression';
 import { parseDecimal, parseTime } from '../../model/plain';
 import type { Grammar } from '../../dialects/grammar';
 import { databaseClock, expression, shift, type Interval, type Operand } from '../typing';
@@ -92,6 +92,8 @@ export function sqliteTime(kind: 'date' | 'timestamp', [start, ...modifiers]: re
     (moved, modifier) => {
       const text = textOf(modifier);
       if (text === undefined) throw unsupported('A time modifier that is not a constant');
+      const unit = /^start of (day|month|year)$/i.exec(text)?.[1]?.toLowerCase();
+      if (unit) return call('truncate_time', [moved, textConstant(unit)]);
       if (!SQLITE_MODIFIER.test(text)) throw unsupported(`The time modifier '${text}'`);
       return shift(moved, '+', parseInterval(text));
     },

@@ -1,12 +1,18 @@
 import type { A_Expr, Node } from 'libpg-query';
-import { and, not, or, type Comparison, type Expr } from '../../model/expression';
+import { and, call, not, or, type Comparison, type Expr } from '../../model/expression';
 import { arithmetic, concat, isSame, like, literal, negative } from '../typing';
 import { unsupported } from '../typing/errors';
 import { parseArray } from './casts';
 import { choice, conditionOf, numberOf } from './choice';
 import { checkAsComputed, compareTerms } from './compare';
 import { intervalArithmetic } from './intervals';
-import { lastName, operandOf, textOf, type Reader, type Term } from './term';
+import { isOperand, lastName, operandOf, textOf, type Reader, type Term } from './term';
+import { asInteger } from '../typing/functions';
+import { hasItem, isDocument } from '../typing/json';
+import { familyOf } from '../typing/operand';
+import { jsonOperator } from './json';
+import { refusal } from './refusals';
+import { difference } from './time-functions';
 
 const COMPARISONS: Readonly<Record<string, Comparison>> = {
   '=': '=',
@@ -17,7 +23,6 @@ const COMPARISONS: Readonly<Record<string, Comparison>> = {
   '>=': '>=',
 };
 const LIKE = /^!?~~\*?$/;
-const REGULAR_EXPRESSION = /^!?~\*?$/;
 
 function matches(operand: Term, op: string, pattern: Term, reader: Reader, escape?: string): Expr {
   const test = like(operandOf(operand), operandOf(reader.beside(pattern, operand)), reader.grammar, {
@@ -29,20 +34,21 @@ function matches(operand: Term, op: string, pattern: Term, reader: Reader, escap
 
 /** The parser turns `pattern ESCAPE character` into a call, and PostgreSQL prints it so. */
 function readLike(operand: Term, op: string, right: Node | undefined, reader: Reader): Expr {
-  const call = right && 'FuncCall' in right ? right.FuncCall : undefined;
-  if (lastName(call?.funcname) !== 'like_escape') return matches(operand, op, reader.term(right), reader);
-  const escape = textOf(reader.term(call?.args?.[1]));
+  const escaping = right && 'FuncCall' in right ? right.FuncCall : undefined;
+  if (lastName(escaping?.funcname) !== 'like_escape') return matches(operand, op, reader.term(right), reader);
+  const escape = textOf(reader.term(escaping?.args?.[1]));
   if (escape === undefined) throw unsupported('An ESCAPE that is not a constant');
-  return matches(operand, op, reader.term(call?.args?.[0]), reader, escape);
+  return matches(operand, op, reader.term(escaping?.args?.[0]), reader, escape);
 }
 
-function test(first: Term, op: string, second: Term, reader: Reader): Expr {
+/** A comparison or a LIKE. */
+export function test(first: Term, op: string, second: Term, reader: Reader): Expr {
   const [left, right] = [reader.beside(first, second), reader.beside(second, first)];
   const comparison = COMPARISONS[op];
   if (comparison) return compareTerms(left, comparison, right, reader.grammar);
   if (LIKE.test(op)) return matches(left, op, right, reader);
   if (op === '<=>') return isSame(operandOf(left), operandOf(right), reader.grammar);
-  throw unsupported(REGULAR_EXPRESSION.test(op) ? `A regular expression (${op})` : `The operator ${op}`);
+  throw refusal(op, `The operator ${op}`);
 }
 
 function readPrefix(op: string, operand: Term, { grammar }: Reader): Term {
@@ -52,6 +58,10 @@ function readPrefix(op: string, operand: Term, { grammar }: Reader): Term {
   return intervalArithmetic(literal(-1), '*', operand, grammar) ?? negative(numberOf(operand, grammar));
 }
 
+function isTime(term: Term): boolean {
+  return term.kind === 'truncated' || (isOperand(term) && term.kind !== 'literal' && familyOf(term) === 'time');
+}
+
 function readPlain(node: A_Expr, op: string, reader: Reader): Term {
   const { grammar } = reader;
   if (!node.lexpr) return readPrefix(op, reader.term(node.rexpr), reader);
@@ -59,12 +69,18 @@ function readPlain(node: A_Expr, op: string, reader: Reader): Term {
   if (LIKE.test(op)) return readLike(left, op, node.rexpr, reader);
   const right = reader.term(node.rexpr);
   if (op === '||') return concat([operandOf(left), operandOf(right)]);
+  if (op === '&' || op === '|')
+    return call(
+      op === '&' ? 'bit_and' : 'bit_or',
+      [left, right].map((side) => asInteger(operandOf(side), `The operator ${op}`)),
+    );
+  if (op === '-' && grammar.addsDaysToDates && isTime(left) && isTime(right)) return difference(left, right);
   if (op === '+' || op === '-' || op === '*' || op === '/' || op === '%')
     return (
       intervalArithmetic(left, op, right, grammar) ??
       arithmetic(numberOf(left, grammar), op, numberOf(right, grammar), grammar)
     );
-  return test(left, op, right, reader);
+  return jsonOperator(left, op, right, grammar) ?? test(left, op, right, reader);
 }
 
 function itemsOf(term: Term): readonly Term[] {
@@ -79,16 +95,19 @@ export function readOperator(node: A_Expr, reader: Reader): Term {
   const op = lastName(node.name);
   if (kind === 'AEXPR_OP' || kind === 'AEXPR_LIKE' || kind === 'AEXPR_ILIKE')
     return readPlain(node, op, reader);
-  if (kind === 'AEXPR_SIMILAR') throw unsupported('SIMILAR TO');
+  if (kind === 'AEXPR_SIMILAR') throw refusal('similar to', 'SIMILAR TO');
   const [left, right] = [reader.term(node.lexpr), reader.term(node.rexpr)];
   const each = (operator: string): Expr[] => itemsOf(right).map((item) => test(left, operator, item, reader));
+  const array = isOperand(right) && isDocument(right) ? right : undefined;
   switch (kind) {
     case 'AEXPR_IN':
       for (const item of itemsOf(right)) checkAsComputed(item, left, reader.grammar);
       return op === '=' ? or(each('=')) : not(or(each('=')));
     case 'AEXPR_OP_ANY':
+      if (op === '=' && array) return hasItem(array, operandOf(left));
       return or(each(op));
     case 'AEXPR_OP_ALL':
+      if (op === '<>' && array) return not(hasItem(array, operandOf(left)));
       return and(each(op));
     case 'AEXPR_BETWEEN':
     case 'AEXPR_NOT_BETWEEN': {

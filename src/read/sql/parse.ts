@@ -2,12 +2,13 @@ import { hasSqlDetails, loadModule, parseSync, type SelectStmt } from 'libpg-que
 import { LIMITS } from '../../model/limits';
 import { memo } from '../../model/memo';
 import type { Grammar, Notation } from '../../dialects/grammar';
-import { mistake, unsupported } from '../typing/errors';
+import { mistake } from '../typing/errors';
 import { tooDeep } from './limits';
 import { regroup } from './regroup';
 import { respell } from './respell';
 import { LongNames } from './long-names';
 import { tokenize, type Token } from './tokens';
+import { refusal } from './refusals';
 
 export { TOO_DEEP, tooDeep } from './limits';
 
@@ -19,7 +20,7 @@ export interface Parsed {
 
 /** Valid in MySQL or SQLite, and a syntax error to PostgreSQL. */
 const FOREIGN_SYNTAX =
-  /^(div|xor|regexp|rlike|glob|match|binary|sounds|member|straight_join|index|indexed|limit|lock|separator|signed|unsigned|[a-z]+_(?:microsecond|second|minute|hour|month))$/i;
+  /^(div|xor|regexp|rlike|glob|match|binary|sounds|member|straight_join|index|indexed|lock|separator|signed|unsigned|[a-z]+_(?:microsecond|second|minute|hour|month))$/i;
 const CACHED_PARSES = 2000;
 
 const parsesOf = memo((_notation: Notation) => new Map<string, Parsed>());
@@ -47,7 +48,7 @@ function syntaxError(error: unknown, tokens: readonly Token[], text: string): un
   if (error instanceof RangeError || /stack|memory exhausted|too deep/i.test(String(error))) return tooDeep();
   if (!hasSqlDetails(error)) return error;
   const foreign = tokens.find(({ kind, text: word }) => kind === 'word' && FOREIGN_SYNTAX.test(word));
-  if (foreign) return unsupported(foreign.text.toUpperCase());
+  if (foreign) return refusal(foreign.text, foreign.text.toUpperCase());
   const excerpt = text.length > 200 ? `${text.slice(0, 200)}…` : text;
   return mistake(
     `The SQL has a ${error.message.replace(/""(.*)""$/, '"$1"').replace(/^(?!syntax)/, 'syntax error: ')}: ${excerpt}`,

@@ -32,7 +32,7 @@ const PARSER = bindingsOf(parserGrammar.notation);
 const CLOSERS = new Map(Object.entries({ '(': ')', '[': ']', case: 'end' }));
 /** Words after which an operand starts, or that end one. */
 const BOUNDARY =
-  /^(select|distinct|from|join|on|using|where|by|having|limit|offset|as|and|or|when|then|else|end)$/;
+  /^(select|distinct|from|join|on|using|where|by|having|limit|offset|as|and|or|when|then|else|end|union|except|intersect)$/;
 const ATOM = /^['"$\w]|^\.\d/;
 const TYPE_WORD = /^(precision|varying|with|without|time|zone)$/;
 const POSTFIX = /^(isnull|notnull)$/;

@@ -47,9 +47,10 @@ function isGrammar(index: number, { at, has }: Text): boolean {
   if (GRAMMAR.has(word)) return true;
   if (word === 'order' || word === 'group') return next === 'by';
   if (word === 'left' || word === 'right' || word === 'full') return ['join', 'outer', '('].includes(next);
-  if (word === 'limit' || word === 'offset') return ['<number>', '<parameter>', 'all'].includes(next);
+  if (word === 'limit' || word === 'offset') return ['<number>', '<parameter>', 'all'].includes(next) || (next === '-' && at(index + 3) === 'offset');
   if (word === 'asc' || word === 'desc') return has('by');
   if (word === 'end') return has('case');
+  if (word === 'both' || word === 'leading' || word === 'trailing') return at(index - 2) === 'trim';
   if (word === 'to') return at(index - 1) === 'similar';
   const kind = keywordKind(word);
   return kind !== 'NO_KEYWORD' && !RESERVED.has(kind);
@@ -77,6 +78,8 @@ function respellSymbol(index: number, { at }: Text, notation: Notation): string 
   if (symbol === '$' || (symbol === '?' && !notation.hasQuestionMarkOperator))
     throw mistake(`${symbol} is no named parameter`, 'Write :name.');
   if (symbol === '(' && at(index - 1) === 'in' && at(index + 1) === ')') return ['(', 'ARRAY', '[', ']'];
+  // `LIMIT a, b` is `OFFSET a LIMIT b`.
+  if (symbol === ',' && at(index - 2) === 'limit') return 'LIMIT';
   return symbol === '==' ? '=' : (notation.synonyms[symbol] ?? symbol);
 }
 
@@ -95,6 +98,8 @@ function respellWord(written: string, index: number, text: Text): string | strin
     !AFTER_A_NAME.test(at(index + 1))
   )
     return '%';
+  if (word === 'limit' && at(index + 2) === ',' && isGrammar(index, text)) return 'OFFSET';
+  if (at(index - 2) === 'timestampdiff' && UNITS.has(word)) return `'${word}'`;
   // Quoting a name keeps its letter case.
   return isGrammar(index, text) ? written : quote(written, '"');
 }

@@ -1,9 +1,12 @@
 import type { ColumnRef } from '../../model/expression';
 import type { Place } from '../../model/problem';
-import type { Table } from '../../model/schema';
+import { columnOf, type Table } from '../../model/schema';
 import type { SqlDialect } from '../../dialects/portable';
 import { didYouMean, findName } from '../suggest';
 import { columnRef, mistake, type Operand } from '../typing';
+import type { SelectStmt } from 'libpg-query';
+import type { Block } from './select/block';
+import type { Reader, Term } from './term';
 
 /** What the names in a condition stand for. Its functions throw `InputError` for a name that they lack. */
 export interface SqlScope {
@@ -12,20 +15,23 @@ export interface SqlScope {
   /** Given to every problem. */
   readonly place?: Place;
   /** `path` is a name split at its dots: `['name']`, `['user', 'name']` or `['user', 'address', 'city']`. */
-  readonly column: (path: readonly string[]) => Operand;
+  readonly column: (path: readonly string[]) => Term;
   /** The value of `:name` or `:...name`. Without this function no parameter is allowed. */
   readonly parameter?: (name: string) => Operand | readonly Operand[];
   /** Lets an operand take its type from the one that it is about to be compared with. */
   readonly beside?: (operand: Operand, other: Operand) => Operand;
+  /** Reads a SELECT that may name this scope's columns. Without this function no subquery is allowed. */
+  readonly subquery?: (select: SelectStmt) => Block[];
+  readonly aggregate?: Reader['aggregate'];
 }
 
-function columnIn(alias: string, table: Table, name: string): ColumnRef | undefined {
-  const found = findName(name, table.columns);
-  const column = found === undefined ? undefined : table.columns.get(found);
-  return column && columnRef(alias, column);
+/** A table, or what stands in FROM like one. */
+export interface Named {
+  readonly name: string;
+  readonly columns: ReadonlyMap<string, unknown>;
 }
 
-function noColumn(name: string, tables: readonly Table[]): Error {
+function noColumn(name: string, tables: readonly Named[]): Error {
   const names = [...new Set(tables.map((table) => table.name))];
   const fix = didYouMean(
     name,
@@ -35,7 +41,7 @@ function noColumn(name: string, tables: readonly Table[]): Error {
 }
 
 /** The alias as it was declared, and its table. */
-export function findAlias(alias: string, tables: ReadonlyMap<string, Table>): [string, Table] {
+export function findAlias<Range extends Named>(alias: string, tables: ReadonlyMap<string, Range>): [string, Range] {
   const found = findName(alias, tables) ?? alias;
   const table = tables.get(found);
   if (table) return [found, table];
@@ -44,15 +50,25 @@ export function findAlias(alias: string, tables: ReadonlyMap<string, Table>): [s
   throw mistake(`There is no table or alias "${alias}" at this point`, fix);
 }
 
+/** Whether the name is meant for these tables, and not for those of an outer query. */
+export function isLocal(path: readonly string[], tables: ReadonlyMap<string, Named>): boolean {
+  const [name = '', qualifier] = path.toReversed();
+  if (qualifier !== undefined) return findName(qualifier, tables) !== undefined;
+  return [...tables.values()].some(({ columns }) => findName(name, columns) !== undefined);
+}
+
 /** Resolves a column among tables by alias. A name in `shared` was joined with USING, and means the first. */
-export function findColumn(
+export function locateColumn<Range extends Named>(
   path: readonly string[],
-  tables: ReadonlyMap<string, Table>,
+  tables: ReadonlyMap<string, Range>,
   shared: ReadonlySet<string> = new Set(),
-): ColumnRef {
+): { alias: string; table: Range; column: string } {
   const [name = '', qualifier] = path.toReversed();
   const among = qualifier === undefined ? [...tables] : [findAlias(qualifier, tables)];
-  const found = among.flatMap(([alias, table]) => columnIn(alias, table, name) ?? []);
+  const found = among.flatMap(([alias, table]) => {
+    const column = findName(name, table.columns);
+    return column === undefined ? [] : [{ alias, table, column }];
+  });
   const [first] = found;
   if (!first)
     throw noColumn(
@@ -62,6 +78,11 @@ export function findColumn(
   if (found.length === 1 || shared.has(first.column)) return first;
   const choices = found.map(({ alias, column }) => `${alias}.${column}`);
   throw mistake(`The column "${name}" is in more than one table`, `Write ${choices.join(' or ')}.`);
+}
+
+export function findColumn(path: readonly string[], tables: ReadonlyMap<string, Table>): ColumnRef {
+  const { alias, table, column } = locateColumn(path, tables);
+  return columnRef(alias, columnOf(table, column));
 }
 
 /** The scope of a check or of a partial unique: one table's columns, under the table's name. */

@@ -1,12 +1,21 @@
 import { DAY } from '../../model/domain';
-import { integer, INTEGER, isCall, nodes, typeOf, type Expr, type Operator } from '../../model/expression';
+import { call, integer, INTEGER, isCall, nodes, text, typeOf, type Expr, type Operator } from '../../model/expression';
 import type { Grammar } from '../../dialects/grammar';
 import { unsupported } from './errors';
 import { describe, expression, familyOf, numberConstant, type Operand } from './operand';
 import { shift } from './time';
+import { textArgument } from '../../model/functions/definition';
+import { TIME_CODES } from '../../model/functions/time';
 
 /** In SQLite each value has its own type, and a decimal column holds 5.00 as the integer 5. */
 type Wholeness = 'integer' | 'fraction' | 'either';
+
+/** The values whose type the expression takes over. */
+function choicesOf(expr: Expr): readonly Expr[] {
+  if (expr.kind === 'case') return [expr.chosen, expr.otherwise];
+  if (expr.kind === 'aggregate') return expr.name === 'count' ? [] : expr.parts.map(({ operand }) => operand);
+  return isCall(expr, 'coalesce', 'greatest', 'least') ? expr.args : [];
+}
 
 export function wholeness(expr: Expr, grammar: Grammar): Wholeness {
   if (expr.kind === 'arithmetic') {
@@ -14,8 +23,9 @@ export function wholeness(expr: Expr, grammar: Grammar): Wholeness {
     if (expr.op === '/' || sides.includes('fraction')) return 'fraction';
     return sides.includes('either') ? 'either' : 'integer';
   }
-  if (isCall(expr, 'coalesce')) {
-    const [first = 'integer', ...others] = expr.args.map((arg) => wholeness(arg, grammar));
+  const choices = choicesOf(expr);
+  if (choices.length > 0) {
+    const [first = 'integer', ...others] = choices.map((each) => wholeness(each, grammar));
     if (others.every((other) => other === first)) return first;
     return grammar.typesEachValue ? 'either' : 'fraction';
   }
@@ -29,6 +39,8 @@ export function asNumber(operand: Operand): Expr {
   if (operand.kind === 'literal' && operand.form === 'null')
     return { kind: 'constant', value: null, type: INTEGER };
   const expr = (operand.kind === 'literal' && numberConstant(operand.text)) || expression(operand);
+  const [part] = (isCall(expr, 'format_time') && TIME_CODES[textArgument(expr.args, 1)]) || [];
+  if (part && expr.kind === 'call') return call('time_part', expr.args.with(1, text(part)));
   if (familyOf(expr) === 'number') return expr;
   const fix = familyOf(expr) === 'time' ? 'A time can only be moved by an interval.' : undefined;
   throw unsupported(`Arithmetic on ${describe(operand)}`, fix);

@@ -6,6 +6,8 @@ import {
   collated,
   columnCollations,
   compare,
+  FALSE,
+  isCall,
   integer,
   isNull,
   not,
@@ -19,14 +21,13 @@ import { convert, opaque, type Converted } from './convert';
 import { unsupported } from './errors';
 import { describe, expression, familyOf, isNullLiteral, type Operand } from './operand';
 
-const FALSE = or([]);
 const BLANK = /^(0000-00-00( 00:00:00)?)?$/;
 
 /** Whether SQLite's text for this time stops short of a stored timestamp's. */
 function brevity(expr: Expr, grammar: Grammar): number {
   if (!grammar.storesTimesAsText || familyOf(expr) !== 'time') return 0;
   if (typeOf(expr).kind === 'date') return 2;
-  return Number(grammar.storesMilliseconds && expr.kind === 'now');
+  return Number(grammar.storesMilliseconds && (expr.kind === 'now' || isCall(expr, 'truncate_time')));
 }
 
 /** Both operands with their types settled. The nudge is the right one's, against the left. */
@@ -125,13 +126,13 @@ export function condition(operand: Operand): Expr {
     throw unsupported(`Using ${describe(operand)} as a condition`, 'Compare it with something.');
   if (expr.kind === 'constant' && expr.value !== null) return expr.value === 0n ? FALSE : TRUE;
   if (typeOf(expr).kind === 'number') return compare(expr, '!=', integer(0));
-  const isValue = ['constant', 'column', 'input', 'call'].includes(expr.kind);
+  const isValue = ['constant', 'column', 'input', 'call', 'case', 'aggregate'].includes(expr.kind);
   return isValue ? compare(expr, '=', { kind: 'constant', value: 1n, type: BOOLEAN }) : expr;
 }
 
 /** IS TRUE, which is never NULL. */
 export function isTrue(operand: Operand): Expr {
   const test = condition(operand);
-  const certain = (test.kind === 'not' ? test.operand : test).kind === 'isNull';
+  const certain = ['isNull', 'exists'].includes((test.kind === 'not' ? test.operand : test).kind);
   return certain ? test : and([test, not(isMissing(operand))]);
 }

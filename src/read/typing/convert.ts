@@ -143,6 +143,6 @@ export function opaque(expr: Expr): Error {
     `A condition on ${describe(expr)}`,
     isBytes(typeOf(expr))
       ? 'Bytes can only be tested for NULL, or for equality with a Buffer, an input or other bytes.'
-      : 'Its type can only be tested with IS NULL and IS NOT NULL.',
+      : 'Test it with IS NULL or, if it is JSON or an array, by its paths or by what it contains.',
   );
 }

@@ -2,9 +2,11 @@ import { ignoresCase } from '../../model/collation';
 import {
   call,
   collationOf,
+  commonType,
   INTEGER,
   isCall,
   TEXT,
+  text,
   typeOf,
   type Expr,
   type Like,
@@ -15,13 +17,16 @@ import { characters } from '../../model/text';
 import { withCollation } from './comparison';
 import { convert, opaque } from './convert';
 import { mistake, unsupported } from './errors';
-import { describe, expression, familyOf, isNullLiteral, type Operand } from './operand';
+import { describe, expression, familyOf, isNullLiteral, literal, type Operand } from './operand';
+import { asNumber } from './arithmetic';
 
-function asText(operand: Operand, use: string): Expr {
+export function asText(operand: Operand, use: string): Expr {
   if (isNullLiteral(operand)) return { kind: 'constant', value: null, type: TEXT };
   if (operand.kind === 'literal' && operand.form === 'number' && /^(0|-?[1-9]\d*)$/.test(operand.text))
     return { kind: 'constant', value: operand.text, type: TEXT };
   const expr = expression(operand);
+  const type = typeOf(expr);
+  if (type.kind === 'opaque' && type.storedAs) return call('stored_text', [expr, text(type.storedAs)]);
   if (familyOf(expr) !== 'text') throw unsupported(`${use} on ${describe(operand)}`);
   return expr;
 }
@@ -37,6 +42,7 @@ function isInOneCase({ operand, pattern }: Like): boolean {
 
 function letterCaseOfLike(test: Like, grammar: Grammar): Like['letterCase'] {
   if (grammar.likeLetterCase !== 'by collation') return grammar.likeLetterCase;
+  if (isCall(test.operand, 'stored_text', 'json_value')) return 'either';
   // Where either would do, the operand's type decides: plans hold a digest of the choice.
   const collation = collationOf(isInOneCase(test) ? { ...test, collation: undefined } : test);
   return collation && ignoresCase(collation) ? 'ignored' : 'exact';
@@ -57,18 +63,18 @@ export function like(
   grammar: Grammar,
   { ignoreCase = false, escape: given }: { ignoreCase?: boolean; escape?: string } = {},
 ): Expr {
-  const [text, wanted] = [asText(operand, 'LIKE'), asText(pattern, 'LIKE')];
+  const [subject, wanted] = [asText(operand, 'LIKE'), asText(pattern, 'LIKE')];
   const known = wanted.kind === 'constant' && typeof wanted.value === 'string' ? wanted.value : undefined;
   const escape = given ?? grammar.likeEscape(known);
   checkEscape(escape, wanted);
   const test = withCollation<Like>(
-    { kind: 'like', operand: text, pattern: wanted, ...(escape !== '' && { escape }), letterCase: 'ignored' },
+    { kind: 'like', operand: subject, pattern: wanted, ...(escape !== '' && { escape }), letterCase: 'ignored' },
     grammar,
   );
   return ignoreCase ? test : { ...test, letterCase: letterCaseOfLike(test, grammar) };
 }
 
-function asInteger(operand: Operand, use: string): Expr {
+export function asInteger(operand: Operand, use: string): Expr {
   if (isNullLiteral(operand)) return { kind: 'constant', value: null, type: INTEGER };
   const expr = expression(operand);
   const type = typeOf(expr);
@@ -78,10 +84,11 @@ function asInteger(operand: Operand, use: string): Expr {
 
 /** A call of a function whose entry lists its parameters. The caller has counted the operands. */
 export function typedCall(name: FunctionName, operands: readonly Operand[]): Expr {
-  const { sql, parameters } = FUNCTIONS[name];
+  const { sql, parameters = [] } = FUNCTIONS[name];
+  const readers = { text: asText, integer: asInteger, number: asNumber };
   return call(
     name,
-    operands.map((operand, at) => (parameters[at] === 'integer' ? asInteger : asText)(operand, sql)),
+    operands.map((operand, at) => readers[parameters[at] ?? 'text'](operand, sql)),
   );
 }
 
@@ -90,7 +97,7 @@ export function concat(operands: readonly Operand[]): Expr {
   const texts = operands.map((operand) => asText(operand, 'Concatenation'));
   return call(
     'concat',
-    texts.flatMap((text) => (isCall(text, 'concat') ? text.args : [text])),
+    texts.flatMap((part) => (isCall(part, 'concat') ? part.args : [part])),
   );
 }
 
@@ -117,4 +124,16 @@ export function coalesce(operands: readonly Operand[], grammar: Grammar): Operan
   );
   if (stranger) throw unsupported(`COALESCE of ${describe(lead)} and ${describe(stranger)}`);
   return call('coalesce', parts);
+}
+
+/** Values that stand in one place, as the branches of a CASE do. A NULL takes the type of the others. */
+export function alike(operands: readonly Operand[], use: string): Expr[] {
+  const [lead = literal(null)] = operands.filter((operand) => !isNullLiteral(operand));
+  const type = commonType([typeOf(expression(lead))]);
+  return operands.map((operand) => {
+    if (isNullLiteral(operand)) return { kind: 'constant', value: null, type };
+    const expr = expression(operand);
+    if (familyOf(expr) === familyOf(expression(lead))) return expr;
+    throw unsupported(`${use} of ${describe(lead)} and ${describe(operand)}`, 'Give them one type.');
+  });
 }

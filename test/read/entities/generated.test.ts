@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { Column, Entity, IsNull, ManyToOne, MoreThan, Not, PrimaryColumn } from 'typeorm';
-import { countHits } from '../../../src/model/evaluate/hits';
+import { countHits, scopeOn } from '../../../src/model/evaluate/hits';
 import { readState } from '../../../src/model/state';
 import { readEntities } from '../../../src/read/entities';
 import { readSelect } from '../../../src/read/sql';
@@ -56,14 +56,14 @@ describeDatabases('generated columns', setup, (database) => {
 
   it("are computed in a model file's searches", async () => {
     const { schema, dialect } = await readEntities(database.dataSource);
-    const query = readSelect('SELECT * FROM line l WHERE l.total = 5', { schema, dialect });
+    const query = readSelect('SELECT * FROM line l WHERE l.total = 5', { schema, dialect }).queries[0]!;
     const line = [
       { id: 1, price: 5, tip: null },
       { id: 2, price: 2, tip: 3 },
       { id: 3, price: 5, tip: 1 },
     ];
     const state = readState({ line }, schema, 0n);
-    expect(countHits(query, state, new Map(), { now: 0n, mode: 'strict' })).to.equal(2);
+    expect(countHits(query, scopeOn(state, new Map(), { now: 0n, mode: 'strict' }))).to.equal(2);
   });
 
   it('are unsupported where the database rounds them, or a left join may find no row', async () => {

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import type { DataSource } from 'typeorm';
 import { writeState } from '../../../src/database/write';
 import { searchesOf } from '../../../src/model/case';
-import { countHits } from '../../../src/model/evaluate/hits';
+import { countHits, scopeOn } from '../../../src/model/evaluate/hits';
 import type { PlainRows } from '../../../src/model/plan';
 import { readState } from '../../../src/model/state';
 import { readSuite } from '../../../src/read/suite';
@@ -62,7 +62,7 @@ export async function agreedCounts(dataSource: DataSource, bodies: readonly Body
   const counts = [];
   for (const search of searchesOf(only?.steps ?? [])) {
     const real = await suite.probes.get(search)?.(dataSource.manager, {});
-    expect(countHits(search.query, state, new Map(), reading), `${search.text}\n${real?.sql}`).to.equal(
+    expect(countHits(search.query, scopeOn(state, new Map(), reading)), `${search.text}\n${real?.sql}`).to.equal(
       real?.count,
     );
     counts.push(real?.count);

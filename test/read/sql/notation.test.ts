@@ -128,7 +128,7 @@ describe('notation', () => {
       const schema = new Map([
         [table, tableWith(table, Object.fromEntries(columns.map((name) => [name, domain])))],
       ]);
-      return show(readSelect(sql, { schema, dialect: dialectNamed(dialect) }).where);
+      return show(readSelect(sql, { schema, dialect: dialectNamed(dialect) }).queries[0]!.where);
     };
     const sql = `SELECT * FROM "${table}" user WHERE ${stem}éa = 'long name 1' AND user."${stem}éb" = 'y'`;
     expect(select([`${stem}éa`, `${stem}éb`], sql, 'sqlite')).to.equal(

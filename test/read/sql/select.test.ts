@@ -11,7 +11,7 @@ const tables = [
 ];
 const schema = new Map(tables.map((table) => [table.name, table]));
 
-const select = (sql: string) => readSelect(sql, { schema, dialect: undefined });
+const select = (sql: string) => readSelect(sql, { schema, dialect: undefined }).queries[0]!;
 const joins = (sql: string) =>
   select(sql).from.map(({ join, table, alias, on }) => `${join} ${table} ${alias} ${show(on)}`);
 

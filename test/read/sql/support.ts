@@ -7,6 +7,7 @@ import type { Table } from '../../../src/model/schema';
 import type { DialectName } from '../../../src/model/semantics';
 import { findColumn, readCondition } from '../../../src/read/sql';
 import { literal } from '../../../src/read/typing';
+import { sqlOf } from '../../../src/model/printer';
 
 const int: Domain = { kind: 'number', scale: 0, min: 0n, max: 99n };
 const text: Domain = { kind: 'string', minLength: 0, maxLength: 9, collation: 'binary' };
@@ -64,6 +65,10 @@ export function show(expr: Expr): string {
       return `like(${[show(expr.operand), show(expr.pattern), expr.letterCase, expr.escape].filter(Boolean).join(', ')})`;
     case 'call':
       return `${expr.name === 'octet_length' ? 'bytes' : expr.name}(${expr.args.map(show).join(', ')})`;
+    case 'case':
+    case 'exists':
+    case 'aggregate':
+      return sqlOf(expr);
     case 'and':
     case 'or':
     case 'not':

@@ -1,0 +1,202 @@
+import { IS_TRUE, NOT_TRUE } from '../../../analyze/truth-set';
+import { countHits, indexOn, scopeOn, type StateScope } from '../../../model/evaluate/hits';
+import { aliasesOf, and, conjuncts, exists, hasSubquery, not, or, same, isNull } from '../../../model/expression';
+import type { ColumnRef, Expr } from '../../../model/expression';
+import { determinedBy, filtersOf, isToOne, withoutIdleJoins } from '../../../model/joins';
+import { memo } from '../../../model/memo';
+import { identityOf, selectFrom, type Query, type Source } from '../../../model/query';
+import { tableOf, type Schema } from '../../../model/schema';
+import { rowsOf, type Row } from '../../../model/state';
+import { certainSources } from '../../presolve/witnesses';
+import type { Constraint, Tuple } from '../partial-state';
+import { isMet, type BoundCondition, type Repair } from '../repairs';
+import { constantFor, hitsIn, once, valueOn, type Rows, type Workbench } from './hits';
+import { leavesOf } from '../../presolve/tableau';
+
+/** The rows of a table that are tried for one source, where a new row is an alternative and where it is not. */
+const [MOST_CANDIDATES, MOST_WITHOUT_NEW] = [3, 6];
+/** The groups that a new one is told to differ from. The count shows whether it differs from the others. */
+const MOST_GROUPS = 30;
+
+const countedSources = memo((_query: Query): { source?: Source | null } => ({}));
+
+/** A source of whose rows each is in one hit at most. */
+export function countedSource(query: Query, schema: Schema): Source | undefined {
+  const { from } = query;
+  const { aliases, values } = identityOf(query);
+  const needed = [...aliases, ...aliasesOf(and(values))].filter((alias) => from.some((each) => each.alias === alias));
+  const decides = ({ alias }: Source): boolean => {
+    const fixed = determinedBy(alias, from, filtersOf(query), schema);
+    return needed.every((each) => fixed.has(each));
+  };
+  return (countedSources(query).source ??= from.find(decides) ?? null) ?? undefined;
+}
+
+/** The column of the alias and what the condition equates it with. A NULL on both sides may be allowed too. */
+function equated(condition: Expr, alias: string): [ColumnRef, Expr] | undefined {
+  const [atom = condition, nulls, more] = condition.kind === 'or' ? condition.operands : [];
+  if (atom.kind !== 'compare' || atom.op !== '=' || more || (nulls && nulls.kind !== 'and')) return undefined;
+  const isOwn = (side: Expr): side is ColumnRef => side.kind === 'column' && side.alias === alias;
+  const [own, other] = isOwn(atom.left) ? [atom.left, atom.right] : [atom.right, atom.left];
+  return isOwn(own) && !aliasesOf(other).has(alias) && !hasSubquery(other) ? [own, other] : undefined;
+}
+
+/**
+ * Gives a query one more hit. It picks a row for one source after another, and takes on as obligations the conditions
+ * that can be tested by then. The search repairs those as it does any constraint, and comes back here if it cannot.
+ */
+export class HitMaker {
+  private readonly known: readonly Rows[];
+  private readonly conditions: readonly Expr[];
+  private readonly certain: ReadonlySet<string>;
+  /** The aliases that some condition reads. */
+  private readonly read: ReadonlySet<string>;
+
+  constructor(
+    private readonly bench: Workbench,
+    private readonly query: Query,
+    private readonly outer: BoundCondition,
+    private readonly scope: StateScope,
+    /** What else the hit must meet. */
+    private readonly more: readonly BoundCondition[] = [],
+  ) {
+    this.known = hitsIn(query, scope);
+    const certain = certainSources(query);
+    this.certain = new Set(certain.map(({ alias }) => alias));
+    this.conditions = [...certain.map(({ on }) => on), query.where, ...this.unlikeKnownGroups()].flatMap(conjuncts);
+    const others = [...(query.group?.values ?? []), ...more.map(({ condition }) => condition)];
+    this.read = new Set(withoutIdleJoins(query, others).from.map(({ alias }) => alias));
+  }
+
+  /** Ways to start. */
+  repairs(): Iterable<Repair> {
+    return this.choices(0, this.outer.rows, this.conditions);
+  }
+
+  private unlikeKnownGroups(): Expr[] {
+    const { aliases, values } = identityOf(this.query);
+    if (aliases.length > 0 || values.length === 0) return [];
+    const differs = (value: Expr, rows: Rows): Expr => {
+      const known = constantFor(value, valueOn(value, this.scope, rows));
+      return known.value === null ? not(isNull(value)) : or([not(same(value, known)), isNull(value)]);
+    };
+    const unlike = this.known.slice(-MOST_GROUPS).map((rows) => or(values.map((value) => differs(value, rows))));
+    // As one condition, since a value that is narrowed against one group at a time takes a repair for each.
+    return unlike.length > 0 ? [not(not(and(unlike)))] : [];
+  }
+
+  private bound(condition: Expr, rows: Rows): BoundCondition {
+    return { ...this.outer, condition, outcome: IS_TRUE, rows };
+  }
+
+  /** The obligations that remain once the sources before `at` have rows. */
+  private rest(at: number, rows: Rows, open: readonly Expr[]): Constraint[] {
+    const { state, obligation } = this.bench;
+    if (at < this.query.from.length) {
+      const choice = { isMade: false };
+      const made = (repair: Repair): Repair => () => {
+        state.trail.assign(choice, 'isMade', true);
+        return repair();
+      };
+      const repairs = (): Repair[] => Array.from(this.choices(at, rows, open), made);
+      return [{ watches: [], isNested: true, holds: () => choice.isMade, repairs }];
+    }
+    const { tuple, rows: outerRows } = this.outer;
+    const hasGrown = (): boolean =>
+      countHits(this.query, scopeOn(state.rows, tuple.values, this.scope.reading, outerRows)) > this.known.length;
+    return [
+      ...open.map((condition) => obligation(this.bound(condition, rows))),
+      ...this.more.map((bound) => once(obligation({ ...bound, rows }), state)),
+      once({ watches: [], isNested: true, holds: hasGrown, repairs: () => [] }, state),
+    ];
+  }
+
+  private *choices(at: number, rows: Rows, open: readonly Expr[]): Generator<Repair> {
+    const { state, schema, obligation } = this.bench;
+    const { from } = this.query;
+    const source = from[at];
+    if (!source) return yield () => state.oblige(this.rest(at, rows, open));
+    const { alias, on } = source;
+    const isOptional = !this.certain.has(alias);
+    const later = new Set(from.slice(at + 1).map((each) => each.alias));
+    const isReady = (condition: Expr): boolean => ![...aliasesOf(condition)].some((each) => later.has(each));
+    const ready = open.filter(isReady);
+    const [now, waiting] = [ready.filter((each) => !hasSubquery(each)), open.filter((each) => !isReady(each) || hasSubquery(each))];
+    const taking = (row: Row | undefined, also: (rows: Rows) => BoundCondition[]): boolean => {
+      const next = new Map(rows).set(alias, row);
+      const conditions = [...also(next), ...now.map((condition) => this.bound(condition, next))];
+      return state.oblige([...conditions.map(obligation), ...this.rest(at + 1, next, waiting)]);
+    };
+    const joining = isOptional ? conjuncts(on) : [];
+    const matched = (row: Row | undefined): boolean =>
+      !!row && taking(row, (next) => joining.map((condition) => this.bound(condition, next)));
+
+    const withRows = this.withRows(source, rows, [...joining, ...ready], matched);
+    if (!isOptional) return yield* withRows;
+    if (!this.read.has(alias)) {
+      yield () => taking(undefined, () => []);
+      const earlier = new Set(from.slice(0, at).map((each) => each.alias));
+      return yield* isToOne(source, [], earlier, schema) ? [] : withRows;
+    }
+    const partner = exists(selectFrom(source.table, on, alias));
+    const unmatched: Repair = () => taking(undefined, (next) => [{ ...this.bound(partner, next), outcome: NOT_TRUE }]);
+    const suitsNulls = now.every((each) => isMet(this.bound(each, new Map(rows).set(alias, undefined)), state));
+    yield* suitsNulls ? state.variation.order([unmatched, ...withRows]) : withRows;
+  }
+
+  /** The table's rows that fail the fewest conditions, and a new one. */
+  private withRows(source: Source, rows: Rows, conditions: readonly Expr[], take: (row?: Row) => boolean): Repair[] {
+    const { state, schema } = this.bench;
+    const { alias } = source;
+    const table = tableOf(schema, source.table);
+    const isCounted = countedSource(this.query, schema) === source;
+    const taken = new Set(isCounted ? this.known.map((hit) => hit.get(alias)) : []);
+    const next = new Map(rows);
+    const ranked = rowsOf(state.rows, table.name)
+      .filter((row) => !taken.has(row))
+      .map((row) => {
+        next.set(alias, row);
+        const unmet = conditions.filter((each) => !isMet(this.bound(each, next), state));
+        const tuple = state.tuples.get(row);
+        const isStuck = !tuple && unmet.some((each) => isAboutOnly(each, alias));
+        return { row, unmet: isStuck ? Infinity : unmet.length, claims: tuple?.claims ?? 0 };
+      })
+      .filter(({ unmet }) => unmet < Infinity)
+      .sort((a, b) => a.unmet - b.unmet || a.claims - b.claims);
+    const mayAdd = this.bench.mayAddRow(table);
+    const existing = state.variation
+      .order(ranked)
+      .slice(0, mayAdd ? MOST_CANDIDATES : MOST_WITHOUT_NEW)
+      .map(({ row }): Repair => () => take(row));
+    if (!mayAdd) return existing;
+    const added: Repair = () => take(this.newRow(source, rows, conditions));
+    // A join's other side is mostly decided by then, and a new row there would only move it.
+    const isDecided = !isCounted && ranked[0]?.unmet === 0 && conditions.length > 0;
+    return state.variation.prefersNewRows && !isDecided ? [added, ...existing] : [...existing, added];
+  }
+
+  /** It starts with the values that the conditions equate its columns with. */
+  private newRow({ table: name, alias }: Source, rows: Rows, conditions: readonly Expr[]): Row | undefined {
+    const { state, schema, addRow } = this.bench;
+    const table = tableOf(schema, name);
+    const row = addRow(table);
+    const cells = row && (state.tuples.get(row) as Tuple).cells;
+    const scope = scopeOn(state.rows, this.outer.tuple.values, this.scope.reading, rows);
+    for (const [own, other] of conditions.map((each) => equated(each, alias)).filter((pair) => pair !== undefined)) {
+      const cell = cells?.get(own.column);
+      const key = table.foreignKeys.find(({ columns }) => columns.join() === own.column);
+      const input = other.kind === 'input' && this.outer.tuple.cells.get(other.name)?.variable;
+      const isFree = input && !state.narrowed.has(input) && input.cells.length === 1 && this.known.length === 0;
+      const parent = key && isFree && state.variation.prefersNewRows ? addRow(tableOf(schema, key.table)) : undefined;
+      const value = parent ? (parent.get(key?.references[0] ?? '') ?? null) : constantFor(own, valueOn(other, scope)).value;
+      const isTaken = cell?.isKey && indexOn(rowsOf(state.rows, name), own.column).has(value);
+      if (cell && !isTaken && cell.set.has(value)) state.assign(cell.variable, value);
+    }
+    return row;
+  }
+}
+
+/** Whether only that alias's row can change the condition's value. */
+function isAboutOnly(condition: Expr, alias: string): boolean {
+  return !hasSubquery(condition) && leavesOf(condition).every((leaf) => leaf.kind === 'column' && leaf.alias === alias);
+}
