@@ -43,6 +43,7 @@ export class PartialState {
   readonly tuples = new Map<Row, Tuple>();
   /** The smaller sets to which repairs have narrowed variables. They last until the repairs are done. */
   readonly narrowed = new Map<Variable, ValueSet>();
+  readonly timesNarrowed = new Map<Variable, number>();
   /** Whether repairs may leave a time no room to stay a day clear of its bounds, and whether one has asked to. */
   tightTimes: 'allowed' | 'forbidden' | 'wanted' = 'allowed';
   /** What repairs under way have taken on, the latest first. It comes before any other constraint, and ends with them. */

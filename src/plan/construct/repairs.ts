@@ -22,6 +22,9 @@ export interface BoundCondition {
   readonly tables?: ReadonlyMap<string, string>;
 }
 
+/** Two rows that must each come first would pass each other for ever. So amid obligations, a variable changes only this often. */
+const MOST_CHANGES = 2;
+
 /** Makes a change, or returns false. */
 export type Repair = () => boolean;
 
@@ -66,8 +69,11 @@ export function narrow(state: PartialState, variable: Variable, set: ValueSet, u
     state.tightTimes = 'wanted';
     return false;
   }
-  const value = set.isEmpty ? undefined : chooseValue(variable, set, used);
+  const times = state.timesNarrowed.get(variable) ?? 0;
+  const isChasing = state.obligations.length > 0 && times >= MOST_CHANGES;
+  const value = set.isEmpty || isChasing ? undefined : chooseValue(variable, set, used);
   if (value === undefined) return false;
+  state.trail.put(state.timesNarrowed, variable, times + 1);
   state.trail.put(state.narrowed, variable, set);
   state.assign(variable, value);
   return true;

@@ -45,6 +45,7 @@ export function settle(state: PartialState, mayRepair: () => boolean): boolean {
   };
   const isSettled = settles('forbidden') || (state.tightTimes === 'wanted' && settles('allowed'));
   state.narrowed.clear();
+  state.timesNarrowed.clear();
   state.obligations = [];
   return isSettled;
 }

@@ -8,7 +8,7 @@ import { identityOf, selectFrom, type Query, type Source } from '../../../model/
 import { tableOf, type Schema } from '../../../model/schema';
 import { rowsOf, type Row } from '../../../model/state';
 import { certainSources } from '../../presolve/witnesses';
-import type { Constraint, Tuple } from '../partial-state';
+import type { Constraint } from '../partial-state';
 import { isMet, type BoundCondition, type Repair } from '../repairs';
 import { constantFor, hitsIn, once, valueOn, type Rows, type Workbench } from './hits';
 import { leavesOf } from '../../presolve/tableau';
@@ -140,7 +140,10 @@ export class HitMaker {
     }
     const partner = exists(selectFrom(source.table, on, alias));
     const unmatched: Repair = () => taking(undefined, (next) => [{ ...this.bound(partner, next), outcome: NOT_TRUE }]);
-    const suitsNulls = now.every((each) => isMet(this.bound(each, new Map(rows).set(alias, undefined)), state));
+    const withNulls = new Map(rows).set(alias, undefined);
+    const suitsNulls = [...now.map((each) => this.bound(each, withNulls)), ...this.more].every(
+      (each) => !isAboutOnly(each.condition, alias) || isMet({ ...each, rows: withNulls }, state),
+    );
     yield* suitsNulls ? state.variation.order([unmatched, ...withRows]) : withRows;
   }
 
@@ -175,24 +178,35 @@ export class HitMaker {
     return state.variation.prefersNewRows && !isDecided ? [added, ...existing] : [...existing, added];
   }
 
-  /** It starts with the values that the conditions equate its columns with. */
+  /** It starts with the values that the conditions equate its columns with, and may start with parents of its own. */
   private newRow({ table: name, alias }: Source, rows: Rows, conditions: readonly Expr[]): Row | undefined {
     const { state, schema, addRow } = this.bench;
     const table = tableOf(schema, name);
     const row = addRow(table);
-    const cells = row && (state.tuples.get(row) as Tuple).cells;
     const scope = scopeOn(state.rows, this.outer.tuple.values, this.scope.reading, rows);
-    for (const [own, other] of conditions.map((each) => equated(each, alias)).filter((pair) => pair !== undefined)) {
-      const cell = cells?.get(own.column);
-      const key = table.foreignKeys.find(({ columns }) => columns.join() === own.column);
-      const input = other.kind === 'input' && this.outer.tuple.cells.get(other.name)?.variable;
-      const isFree = input && !state.narrowed.has(input) && input.cells.length === 1 && this.known.length === 0;
-      const parent = key && isFree && state.variation.prefersNewRows ? addRow(tableOf(schema, key.table)) : undefined;
-      const value = parent ? (parent.get(key?.references[0] ?? '') ?? null) : constantFor(own, valueOn(other, scope)).value;
-      const isTaken = cell?.isKey && indexOn(rowsOf(state.rows, name), own.column).has(value);
-      if (cell && !isTaken && cell.set.has(value)) state.assign(cell.variable, value);
+    const equalities = conditions.map((each) => equated(each, alias)).filter((pair) => pair !== undefined);
+    for (const cell of (row && state.tuples.get(row)?.cells.values()) ?? []) {
+      const [own, other] = equalities.find(([{ column }]) => column === cell.name) ?? [];
+      const key = table.foreignKeys.find(({ columns }) => columns.join() === cell.name);
+      const isOpen = other ? this.isFree(other) : this.setsApart(alias, cell.name);
+      const parent = key && isOpen && state.variation.prefersNewRows && addRow(tableOf(schema, key.table));
+      const value = parent ? parent.get(key.references[0] ?? '') : own && other && constantFor(own, valueOn(other, scope)).value;
+      if (value === undefined || !cell.set.has(value)) continue;
+      if (!cell.isKey || !indexOn(rowsOf(state.rows, name), cell.name).has(value)) state.assign(cell.variable, value);
     }
     return row;
+  }
+
+  /** Whether it is an input that nothing has decided yet. */
+  private isFree(value: Expr): boolean {
+    const variable = value.kind === 'input' && this.outer.tuple.cells.get(value.name)?.variable;
+    return !!variable && variable.cells.length === 1 && !this.bench.state.narrowed.has(variable) && this.known.length === 0;
+  }
+
+  /** Whether the column tells which group or partition a hit is in. */
+  private setsApart(alias: string, column: string): boolean {
+    const deciding = [...this.conditions.filter(hasSubquery), ...(this.query.group?.values ?? [])];
+    return deciding.flatMap(leavesOf).some((leaf) => leaf.kind === 'column' && leaf.alias === alias && leaf.column === column);
   }
 }
 

@@ -31,6 +31,12 @@ interface Distances {
   readonly down?: bigint;
 }
 
+/** Whether a sum of it counts rows, as that of `CASE WHEN paid THEN 1 ELSE 0 END` does. No hit can add much. */
+function isFlag(operand: Expr): boolean {
+  if (operand.kind === 'case') return isFlag(operand.chosen) && isFlag(operand.otherwise);
+  return operand.kind === 'constant' || typeOf(operand).kind === 'boolean';
+}
+
 /** Repairs for conditions with subqueries. They change values, as others do, and also make hits and take them away. */
 export class NestedRepairs {
   private readonly bench: Workbench;
@@ -162,6 +168,10 @@ export class NestedRepairs {
       rows,
     });
     const { up, down } = total === null ? { up: 1n, down: undefined } : this.distances(sum, unmet);
+    if (up && isFlag(operand)) {
+      for (const rows of hits) if (!isMet(signed('>', rows), this.bench.state)) yield this.obliging(signed('>', rows));
+      yield* this.more(query, unmet, signed('>'));
+    }
     for (const rows of hits) yield this.obliging(signed('>', rows), completing(rows), signed('>', rows));
     if (down) for (const rows of hits) yield* this.pushing(operand, { ...part, rows }, scope, '<');
     if (up) yield* this.more(query, unmet, signed('>'), completing(), signed('>'));
