@@ -45,7 +45,8 @@ export interface Symbolic<T> extends StandIn<T> {
   modulo(this: Maybe<Numeric>, other: Operand<Numeric>): Symbolic<Widened<T>>;
   lower(this: Maybe<string>): Symbolic<string>;
   upper(this: Maybe<string>): Symbolic<string>;
-  length(this: Maybe<string>): Symbolic<number>;
+  /** The characters of a text, or the items of an array. */
+  length(this: Maybe<string | readonly unknown[]>): Symbolic<number>;
   /** `fallback` where this is NULL, as `??` gives it. */
   orElse<Self>(this: Maybe<Self>, fallback: Operand<NoInfer<Self>>): Symbolic<Self>;
 }
@@ -56,7 +57,7 @@ type DataKey<T> = { [K in keyof T]-?: T[K] extends (...args: never[]) => unknown
 
 type FieldOf<T> = [NonNullable<T>] extends [Scalar | readonly unknown[]] ? Symbolic<T> : Row<NonNullable<T>>;
 
-/** A found row. Its columns are symbols; its embeddeds and to-one relations are rows in turn. */
+/** A found row. Its columns are symbols; its embeddeds, JSON objects and to-one relations are rows in turn. */
 export type Row<Entity> = StandIn<Entity> & {
   readonly [K in DataKey<Entity>]: FieldOf<Awaited<Entity[K]>>;
 };

@@ -1,12 +1,15 @@
 import type { QueryRunner } from 'typeorm';
 import { bufferOf, isBytes } from '../model/bytes';
-import type { Search } from '../model/case';
+import { sourcesOf, type Step } from '../model/case';
 import type { Value, ValueType } from '../model/domain';
-import { call, nodes, scaleOf, typeOf, type Call, type Connective, type InputRef } from '../model/expression';
-import type { Arithmetic, ColumnRef, Compare, Expr, Like, Now } from '../model/expression';
+import { aliasesOf, call, integer, nodes, scaleOf, typeOf, type Call, type Connective, type InputRef } from '../model/expression';
+import type { Aggregate, Arithmetic, ColumnRef, Compare, Expr, Like, Now, Selected } from '../model/expression';
 import { clockOf, formatDecimal, toPlain } from '../model/plain';
 import { SqlPrinter } from '../model/printer';
-import type { Source } from '../model/query';
+import { identityOf, type Query, type Source } from '../model/query';
+import { columnOf, tableOf, type Schema } from '../model/schema';
+import type { FunctionName } from '../model/functions';
+import { textArgument } from '../model/functions/definition';
 import type { Inputs } from '../model/state';
 import { syntaxOf } from '../dialects';
 import type { Syntax } from '../dialects/syntax';
@@ -15,6 +18,7 @@ import { hasZone, timestampWriter, type Offset, type Zones } from './time-zones'
 
 export interface RenderContext {
   readonly runner: QueryRunner;
+  readonly schema: Schema;
   readonly mapping: SchemaMapping;
   readonly zones: Zones;
   /** When the state's times were resolved. */
@@ -27,36 +31,100 @@ interface TimestampFormat {
   readonly offset: Offset;
 }
 
-/** Prints one step's expressions for the database to run. Text goes in parameters. */
+/** The database has no words for a part of the step. Only the evaluator can check it. */
+export class Unrenderable extends Error {}
+
+export interface Statement {
+  readonly sql: string;
+  readonly parameters: readonly string[];
+}
+
+const INFIX: Partial<Record<FunctionName, string>> = { bit_and: '&', bit_or: '|' };
+
+/** Prints one step for the database to run. Text goes in parameters. */
 export class Renderer extends SqlPrinter {
-  readonly parameters: string[] = [];
+  private readonly texts: string[] = [];
   private readonly syntax: Syntax;
+  private readonly sources: ReadonlyMap<string, Source>;
   private format: TimestampFormat = { type: 'timestamp', offset: 0 };
 
   constructor(
     private readonly context: RenderContext,
     private readonly inputs: Inputs,
-    private readonly sources: readonly Source[] = [],
+    step: Step,
   ) {
     super();
     this.syntax = syntaxOf(context.runner);
+    this.sources = sourcesOf(step);
   }
 
-  /** Counts the search's hits, up to `most` if that is given. */
-  count({ query: { distinct, where } }: Search, key: readonly string[], most?: bigint): string {
-    const { quote } = this.syntax;
-    const from = this.sources.map(({ table, alias, join, on }, at) => {
-      const named = `${this.context.mapping.target(table).stored.sql} ${quote(alias)}`;
-      return at === 0 ? named : `${join === 'left' ? 'LEFT JOIN' : 'JOIN'} ${named} ON ${this.print(on)}`;
+  /** Counts the query's hits, up to `most` if that is given. */
+  count(query: Query, most?: bigint): Statement {
+    const isPlain = most === undefined && !this.repeats(query);
+    const limit = most === undefined ? '' : ` LIMIT ${most}`;
+    const rows = isPlain ? this.body(query) : `FROM (${this.select({ query, operand: integer(1) })}${limit}) found`;
+    return this.statement(`SELECT COUNT(*) AS hits ${rows}`);
+  }
+
+  /** Gives 1 if the condition is true, and otherwise 0. */
+  test(condition: Expr): Statement {
+    return this.statement(`SELECT CASE WHEN ${this.print(condition)} THEN 1 ELSE 0 END AS hits`);
+  }
+
+  /** Parameters are numbered last, since a spelling may repeat its arguments or leave some out. */
+  private statement(marked: string): Statement {
+    const parameters: string[] = [];
+    const sql = marked.replace(/\0(\d+)\0/g, (_, at: string) =>
+      this.context.runner.connection.driver.createParameter('text', parameters.push(this.texts[Number(at)] ?? '') - 1),
+    );
+    return { sql, parameters };
+  }
+
+  /** Whether several joined rows may be one hit. */
+  private repeats({ from, distinct, group }: Query): boolean {
+    return !!group || (distinct && from.length > 1);
+  }
+
+  /** A row for each hit, with its value as `value`. */
+  private select({ query, operand }: Selected): string {
+    const value = `${this.print(operand)} AS ${this.syntax.quote('value')}`;
+    if (!this.repeats(query)) return `SELECT ${value} ${this.body(query)}`;
+    const { aliases, values } = identityOf(query);
+    const keys = aliases.flatMap((alias) => {
+      const { primaryKey, columns } = tableOf(this.context.schema, this.sources.get(alias)?.table ?? '');
+      return (primaryKey.length > 0 ? primaryKey : [...columns.keys()]).map((column) => this.locate({ alias, column }).sql);
     });
-    const body = `FROM ${from.join(' ')} WHERE ${this.print(where)}`;
-    const alias = this.sources[0]?.alias ?? '';
-    const joined = distinct && this.sources.length > 1;
-    if (!joined && most === undefined) return `SELECT COUNT(*) AS hits ${body}`;
-    const list = joined
-      ? `DISTINCT ${key.map((column) => this.locate({ alias, column }).sql).join(', ')}`
-      : '1';
-    return `SELECT COUNT(*) AS hits FROM (SELECT ${list} ${body}${most === undefined ? '' : ` LIMIT ${most}`}) found`;
+    const list = [...keys, ...values.map((each) => this.print(each))].map((key, at) => `${key} AS key${at}`);
+    return `SELECT DISTINCT ${[value, ...list].join(', ')} ${this.body(query)}`;
+  }
+
+  protected override source(table: string, alias: string): string {
+    return `${this.context.mapping.target(table).stored.sql} ${this.syntax.quote(alias)}`;
+  }
+
+  protected override body(query: Query): string {
+    return `${query.from.length === 0 ? 'FROM (SELECT 1) one ' : ''}${super.body(query)}`;
+  }
+
+  protected override aggregate(aggregate: Aggregate): string {
+    const { name, parts } = aggregate;
+    const isFlag = name !== 'count' && typeOf(aggregate).kind === 'boolean';
+    const over = (value: string): string => {
+      if (name === 'value') return value;
+      const total = `${name.toUpperCase()}(${isFlag ? this.syntax.booleanAsNumber(value) : value})`;
+      return isFlag ? `${total} <> 0` : total;
+    };
+    const summed = parts.map((part) =>
+      name === 'sum' && typeOf(part.operand).kind === 'boolean'
+        ? { ...part, operand: { kind: 'arithmetic', op: '+', left: part.operand, right: integer(0) } as const }
+        : part,
+    );
+    const [first, another] = summed;
+    // An aggregate of nothing but outer columns would belong to the outer query.
+    const isOwn = first && [...aliasesOf(first.operand)].every((alias) => first.query.from.some((each) => each.alias === alias));
+    if (isOwn && !another && !this.repeats(first.query)) return `(SELECT ${over(this.operand(first.operand))} ${this.body(first.query)})`;
+    if (!this.syntax.correlatesDerivedTables && aliasesOf(aggregate).size > 0) throw new Unrenderable();
+    return `(SELECT ${over(this.syntax.quote('value'))} FROM (${summed.map((part) => this.select(part)).join(' UNION ALL ')}) parts)`;
   }
 
   protected override reference(reference: ColumnRef | InputRef): string {
@@ -71,8 +139,22 @@ export class Renderer extends SqlPrinter {
   }
 
   protected override call(expr: Call): string {
-    const spell = this.syntax.functions[expr.name];
-    return spell ? spell(expr.args.map((arg) => this.operand(arg))) : super.call(expr);
+    const { name, args } = expr;
+    const [spell, infix] = [this.syntax.functions[name], INFIX[name]];
+    if (name === 'stored_text' && args[0]?.kind === 'column') return this.locate(args[0]).sql;
+    if (name.startsWith('json') && nodes(expr).some((node) => node.kind === 'column' && !this.holdsJson(node)))
+      throw new Unrenderable();
+    if (!spell && !infix) return super.call(expr);
+    const operands = args.map((arg) => this.operand(arg));
+    const sql = spell ? spell(operands, (at) => textArgument(args, at)) : `(${operands.join(` ${infix} `)})`;
+    if (sql === undefined) throw new Unrenderable();
+    return sql;
+  }
+
+  /** Arrays are stored in ways of their own. */
+  private holdsJson({ alias, column }: ColumnRef): boolean {
+    const { domain } = columnOf(tableOf(this.context.schema, this.sources.get(alias)?.table ?? alias), column);
+    return domain.kind !== 'opaque' || domain.type === 'json';
   }
 
   /** IN converts its operands by other rules than `=` does. */
@@ -88,11 +170,11 @@ export class Renderer extends SqlPrinter {
   }
 
   private bind(text: string): string {
-    return this.context.runner.connection.driver.createParameter('text', this.parameters.push(text) - 1);
+    return `\0${this.texts.push(text) - 1}\0`;
   }
 
   private locate({ alias, column }: Pick<ColumnRef, 'alias' | 'column'>): TimestampFormat & { sql: string } {
-    const table = this.sources.find((source) => source.alias === alias)?.table ?? alias;
+    const table = this.sources.get(alias)?.table ?? alias;
     const stored = this.context.mapping.target(table).named.get(column)?.stored;
     const sql = `${this.syntax.quote(alias)}.${this.syntax.quote(stored?.name ?? column)}`;
     return { sql, type: stored?.typeName ?? '', offset: this.context.zones.offsetOf(table, column) };
@@ -125,7 +207,7 @@ export class Renderer extends SqlPrinter {
     }
     const digits = formatDecimal(value, scaleOf(type));
     // A guard is the application's arithmetic, which does not overflow at 32 bits.
-    if (this.sources.length === 0) return this.syntax.asNumber(digits);
+    if (this.sources.size === 0) return this.syntax.asNumber(digits);
     return value < 0n ? `(${digits})` : digits;
   }
 

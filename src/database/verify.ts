@@ -1,6 +1,6 @@
 import type { QueryRunner } from 'typeorm';
-import { casesByName, type Case, type Guard, type Search, type Step } from '../model/case';
-import { demandsOf } from '../model/demands';
+import { casesByName, isNested, type Case, type Guard, type Search, type Step } from '../model/case';
+import { requiredHits } from '../model/demands';
 import { evaluatorOf } from '../model/evaluate/expression';
 import { countIsRight, demandHolds } from '../model/evaluate/steps';
 import { nodes, typeOf, type ColumnRef } from '../model/expression';
@@ -13,7 +13,7 @@ import type { Suite } from '../read/suite';
 import { select } from '../dialects/syntax';
 import { Disagreement, rejection } from './disagreement';
 import { mappingOf } from './mapping';
-import { Renderer, type RenderContext } from './render';
+import { Renderer, Unrenderable, type RenderContext, type Statement } from './render';
 import { repairsOf } from './repair/memory';
 import { readZones } from './time-zones';
 
@@ -31,11 +31,7 @@ interface StepFailure {
   readonly sql?: string;
 }
 
-async function run(
-  runner: QueryRunner,
-  sql: string,
-  parameters: readonly string[],
-): Promise<{ count: number; sql: string }> {
+async function run(runner: QueryRunner, { sql, parameters }: Statement): Promise<{ count: number; sql: string }> {
   const [row] = await select<{ hits: unknown }>(runner, sql, parameters);
   return {
     count: Number(row?.hits),
@@ -49,17 +45,10 @@ async function searchFailure(search: Search, context: CaseContext): Promise<Step
   const { op, value } = search.count;
   const wanted = evaluatorOf(value)({ rows: new Map(), inputs, reading });
   const rendered = (): ReturnType<typeof run> => {
-    const { primaryKey, columns } = tableOf(suite.model.schema, search.query.from[0]?.table ?? '');
     // A join can have far more hits than anyone has time to count.
     const isOpen =
       search.query.from.length > 1 && op.startsWith('>') && typeof wanted === 'bigint' && wanted >= 0n;
-    const renderer = new Renderer(context, inputs, search.query.from);
-    const sql = renderer.count(
-      search,
-      primaryKey.length > 0 ? primaryKey : [...columns.keys()],
-      isOpen ? wanted + 1n : undefined,
-    );
-    return run(runner, sql, renderer.parameters);
+    return run(runner, new Renderer(context, inputs, search).count(search.query, isOpen ? wanted + 1n : undefined));
   };
   const { count, sql } = await (probe ? probe(runner.manager, context.placed.inputs) : rendered());
   if (countIsRight(search, count, inputs, reading)) return undefined;
@@ -73,15 +62,15 @@ async function searchFailure(search: Search, context: CaseContext): Promise<Step
 /** A guard is the application's own test. The database is no judge of its text or of its exact quotients. */
 async function guardFailure(guard: Guard, context: CaseContext): Promise<StepFailure | undefined> {
   const what = `needs ${guard.text}, which does not hold`;
-  const isPortable = nodes(guard.condition).every(
-    (node) =>
-      !['string', 'opaque'].includes(typeOf(node).kind) && !(node.kind === 'arithmetic' && node.op === '/'),
-  );
+  const isPortable =
+    isNested(guard) ||
+    nodes(guard.condition).every(
+      (node) =>
+        !['string', 'opaque'].includes(typeOf(node).kind) && !(node.kind === 'arithmetic' && node.op === '/'),
+    );
   if (!isPortable)
     return demandHolds(guard, new Map(), context.inputs, context.reading) ? undefined : { what };
-  const renderer = new Renderer(context, context.inputs);
-  const test = `SELECT CASE WHEN ${renderer.print(guard.condition)} THEN 1 ELSE 0 END AS hits`;
-  const { count, sql } = await run(context.runner, test, renderer.parameters);
+  const { count, sql } = await run(context.runner, new Renderer(context, context.inputs, guard).test(guard.condition));
   return count === 1 ? undefined : { what, sql };
 }
 
@@ -93,12 +82,18 @@ function foundRowOf(search: Search, { model }: Suite): Step | undefined {
     return domain.kind !== 'opaque' && !(domain.kind === 'number' && domain.approximate);
   };
   const [captures, set] = [search.captures?.filter(isComparable), search.set?.filter(isComparable)];
-  return demandsOf({ ...search, captures, set, text: `the row found by ${search.text}` }, undefined)[1];
+  if (!captures?.length && !set?.length) return undefined;
+  return requiredHits({ ...search, captures, set, text: `the row found by ${search.text}` });
+}
+
+/** The plan has been checked by the evaluator, which has the last word on what this database cannot be asked. */
+function unlessUnrenderable(error: unknown): undefined {
+  if (!(error instanceof Unrenderable)) throw error;
 }
 
 async function stepFailure(step: Step, context: CaseContext): Promise<StepFailure | undefined> {
-  if (step.kind === 'guard') return guardFailure(step, context);
-  const fault = await searchFailure(step, context);
+  if (step.kind === 'guard') return guardFailure(step, context).catch(unlessUnrenderable);
+  const fault = await searchFailure(step, context).catch(unlessUnrenderable);
   const found = foundRowOf(step, context.suite);
   return fault ?? (found && stepFailure(found, context));
 }
@@ -126,6 +121,7 @@ export async function verifyGroup(
   const context = {
     runner,
     suite,
+    schema: suite.model.schema,
     now,
     mapping: await mappingOf(runner, suite),
     zones: await readZones(runner, suite),

@@ -37,7 +37,9 @@ export interface Syntax {
   readonly addTime: (time: string, milliseconds: string, typeName: 'date' | 'timestamp') => string;
   readonly divide: (op: Extract<Operator, '/' | 'div'>, left: string, right: string) => string;
   /** The functions that it does not write as the registry does. */
-  readonly functions: Partial<Record<FunctionName, (args: readonly string[]) => string>>;
+  readonly functions: Partial<Record<FunctionName, Spelling>>;
+  /** A subquery in FROM may read the rows of the queries around the one that it stands in. */
+  readonly correlatesDerivedTables: boolean;
   readonly asNumber: (value: string) => string;
   /** A column that we hold as a boolean or a string, as one. `typeName` is its type in the database. */
   readonly asKind: (column: string, kind: 'boolean' | 'string', typeName: string) => string;
@@ -46,6 +48,9 @@ export interface Syntax {
   /** An integer as a number whose products do not overflow at 32 bits. */
   readonly widened: (value: string) => string;
 }
+
+/** A call, from the SQL of its arguments. `text` gives the content of one that is a constant. Undefined if the database cannot say it. */
+export type Spelling = (args: readonly string[], text: (at: number) => string) => string | undefined;
 
 export function select<Row>(
   runner: QueryRunner,

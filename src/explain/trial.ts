@@ -6,7 +6,8 @@ import { tableOf, type Schema, type Table } from '../model/schema';
 import { searchedTables } from './mentions';
 import { casesIn, conditionsIn, isCondition } from './premise';
 import type { Aspect, Condition, Premise, TableRule } from './premise';
-import type { Query } from '../model/query';
+import type { Source } from '../model/query';
+import { withSources } from '../model/rename';
 
 /** Premises to try together, and what a field may hold where they do not bound it. */
 export interface Trial {
@@ -83,20 +84,13 @@ export function stepsOf(conditions: readonly Condition[]): Step[] {
 }
 
 function renamedStep(step: Step, tag: string, prefix: string): Step {
-  const tagged = (query: Query): Query => ({
-    ...query,
-    from: query.from.map((source) => ({ ...source, table: source.table + tag })),
-  });
-  const renamed = (node: Expr): Expr => {
-    if (node.kind === 'exists') return { ...node, query: tagged(node.query) };
-    if (node.kind === 'aggregate')
-      return { ...node, parts: node.parts.map((part) => ({ ...part, query: tagged(part.query) })) };
-    return node.kind === 'input' ? { ...node, name: prefix + node.name } : node;
-  };
-  const changed = mapExpressions(step, (expr) => rewrite(expr, renamed));
+  const tagged = ({ table }: Pick<Source, 'table'>): Partial<Source> => ({ table: table + tag });
+  const renamed = (expr: Expr): Expr =>
+    rewrite(withSources(expr, tagged), (node) => (node.kind === 'input' ? { ...node, name: prefix + node.name } : node));
+  const changed = mapExpressions(step, renamed);
   if (changed.kind === 'guard') return changed;
   return {
-    ...withQuery(changed, tagged(changed.query)),
+    ...withQuery(changed, { from: changed.query.from.map((source) => ({ ...source, ...tagged(source) })) }),
     captures: changed.captures?.map(({ input, column }) => ({ input: prefix + input, column })),
   };
 }

@@ -5,6 +5,7 @@ import type { Place, Problem } from './problem';
 import { clausesOf, mapClauses, type Query, type Source } from './query';
 import type { Schema } from './schema';
 import type { Semantics } from './semantics';
+import type { SortKey } from './order';
 
 /** A list is a fixed number of inputs, named `ids[0]`, `ids[1]` and so on. */
 export interface Input extends Field {
@@ -48,6 +49,8 @@ export interface Search extends Origin {
   readonly captures?: readonly { readonly input: string; readonly column: ColumnRef }[];
   /** The hits that the count requires hold these values. Any other hit need not. */
   readonly set?: readonly SetValue[];
+  /** For a list whose order the test depends on: its keys, its first table's primary key, and the position of its first row. */
+  readonly order?: { readonly keys: readonly SortKey[]; readonly id: ColumnRef; readonly position: number };
   /** Whether a scenario finds a row by it, or counts rows. Absent in a model file, and for a step that we added. */
   readonly purpose?: 'find' | 'count';
 }

@@ -37,7 +37,7 @@ export function requiresHits({ count: { op, value } }: Search): boolean {
  * conditions. It implies the least count of `search`, and not the most.
  */
 export function requiredHits(search: Search, conditions: readonly Expr[] = []): Search {
-  const { captures = [], set = [], purpose: _, ...rest } = search;
+  const { captures = [], set = [], purpose: _purpose, order: _order, ...rest } = search;
   const { query, count } = search;
   const matches = [
     ...captures.map(({ input, column }) =>

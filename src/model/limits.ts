@@ -5,6 +5,7 @@ export const LIMITS = {
   expressionDepth: 200,
   expressionNodes: 1_000_000,
   querySources: 2000,
+  listRows: 5000,
   flowPaths: 10_000,
   stateRows: 2_000_000,
 } as const;

@@ -15,3 +15,7 @@ export function precedes(keys: readonly SortKey[], others: readonly Expr[]): Exp
     return or(rest === FALSE ? before : [...before, and([same(value, other), rest])]);
   }, FALSE);
 }
+
+export function allSame(left: readonly Expr[], right: readonly Expr[]): Expr[] {
+  return left.map((value, at) => same(value, right[at] ?? value));
+}

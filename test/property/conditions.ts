@@ -3,7 +3,7 @@ import type { Plain } from '../../src/model/domain';
 import type { DialectName } from '../../src/model/semantics';
 import type { FieldJson } from '../../src/read/model-file/shape';
 
-export type Type = FieldJson['type'];
+export type Type = Exclude<FieldJson['type'], 'json'>;
 
 /** A column or an input, as SQL names it. */
 export interface Name {
@@ -46,16 +46,16 @@ function literal(type: Type, names: readonly Name[], dialect: DialectName | unde
 }
 
 /** Joins whatever the arbitraries give, as a template would. */
-function sql(fixed: TemplateStringsArray, ...parts: Arbitrary<string>[]): Arbitrary<string> {
+export function sql(fixed: TemplateStringsArray, ...parts: Arbitrary<string>[]): Arbitrary<string> {
   return fc.tuple(...parts).map((given) => String.raw({ raw: fixed }, ...given));
 }
 
-const among = (list: string) => fc.constantFrom(...list.split('|'));
+export const among = (list: string) => fc.constantFrom(...list.split('|'));
 const often = (arbitrary: Arbitrary<string>, weight = 4) => ({ arbitrary, weight });
 
-const COMPARISON = among('=|!=|<|<=|>|>=|<>');
+export const COMPARISON = among('=|!=|<|<=|>|>=|<>');
 const EQUALITY = among('=|!=');
-const NOT = among('|NOT ');
+export const NOT = among('|NOT ');
 const PATTERN = among("'a%'|'%b'|'_'|'A_'|'%'|'%a%'|'a_%'|'é'|'a!%' ESCAPE '!'|'a\\%'");
 
 function computed(

@@ -3,7 +3,7 @@ import type { Collation, Plain } from '../../src/model/domain';
 import type { PlainInputs, PlainRows } from '../../src/model/plan';
 import type { DialectName } from '../../src/model/semantics';
 import type { FieldJson } from '../../src/read/model-file/shape';
-import { conditions, VALUES, type Name } from './conditions';
+import { conditions, VALUES, type Name, type Type } from './conditions';
 import { named, namesOf, rarely, schemas, type Size, type Tables } from './models';
 
 /** A family of random models. */
@@ -56,7 +56,7 @@ function valuesFor(fields: Record<string, FieldJson>, { values }: Size): Arbitra
     const value =
       primary || references
         ? fc.integer({ min: 1, max: ROWS })
-        : fc.constantFrom<Plain>(...(values?.[type] ?? VALUES[type]));
+        : fc.constantFrom<Plain>(...(values?.[type as Type] ?? VALUES[type as Type]));
     return nullable ? fc.option(value, { freq: 4 }) : value;
   };
   return fc.record(Object.fromEntries(Object.entries(fields).map(([name, field]) => [name, cell(field)])));

@@ -8,7 +8,7 @@ import { readValues } from '../../src/model/state';
 import { readEntities, type Entities } from '../../src/read/entities';
 import { readCondition, tableScope, Unsupported } from '../../src/read/sql';
 import { modelOf } from '../read/model-file/support';
-import { conditions, VALUES } from './conditions';
+import { conditions, VALUES, type Type } from './conditions';
 import { FIELDS, namesOf } from './models';
 import { openReferee, REFEREES, type Referee } from './referee';
 import { runs, TIMEOUT } from './runs';
@@ -22,7 +22,7 @@ const tables = { t: { columns: { id: { type: 'int', primary: true }, ...fields }
 
 const cells = Object.entries(fields).map(([name, { type }]) => [
   name,
-  fc.constantFrom<unknown>(...VALUES[type], null),
+  fc.constantFrom<unknown>(...VALUES[type as Type], null),
 ]);
 const rows = fc
   .sample(fc.record(Object.fromEntries(cells)), { ...runs(1), numRuns: 60 })

@@ -39,8 +39,8 @@ export const rarely = (odds: number) => fc.nat(odds - 1).map((drawn) => drawn ==
 export function namesOf(fields: Record<string, FieldJson>, prefix: string, values?: Size['values']): Name[] {
   return Object.entries(fields).map(([name, { type }]) => ({
     sql: prefix + name,
-    type,
-    values: values?.[type],
+    type: type as Type,
+    values: values?.[type as Type],
   }));
 }
 

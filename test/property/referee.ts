@@ -30,6 +30,8 @@ function columnOf(field: FieldJson, dialect: DialectName | undefined): EntitySch
       return dialect ? { type: 'decimal', precision: 8, scale: field.scale ?? 0 } : { type: 'real' };
     case 'string':
       return { type: 'varchar', length: field.maxLength ?? 255 };
+    case 'json':
+      return { type: asText ? 'simple-json' : dialect === 'postgres' ? 'jsonb' : 'json' };
     case 'enum':
       return { type: asText ? 'simple-enum' : 'enum', enum: field.values };
     case 'timestamp':
@@ -73,8 +75,9 @@ function spell(
   value: Plain | undefined,
   type: FieldJson['type'] | undefined,
   dialect: DialectName | undefined,
-) {
+): string {
   if (value === null || value === undefined) return 'NULL';
+  if (type === 'json') return spell(JSON.stringify(value), 'string', dialect);
   if (typeof value !== 'string' || type === 'decimal')
     return `(${JSON.stringify(value).replaceAll('"', '')})`;
   const time = value.slice(0, -1).replace('T', ' ');

@@ -1,4 +1,5 @@
 import { standardLiteral, type Parameter, type Syntax } from '../syntax';
+import { functions } from './functions';
 
 function quote(name: string): string {
   return `\`${name.replaceAll('`', '``')}\``;
@@ -39,7 +40,8 @@ export const syntax: Syntax = {
   time: (text, type) => `CAST(${text} AS ${type === 'date' ? 'DATE' : 'DATETIME(3)'})`,
   addTime: (time, milliseconds) => `(${time} + INTERVAL (${milliseconds} * 1000) MICROSECOND)`,
   divide: (op, left, right) => `(${left} ${op === 'div' ? 'DIV' : '/'} ${right})`,
-  functions: { length: ([text]) => `CHAR_LENGTH(${text})` },
+  functions,
+  correlatesDerivedTables: false,
   asNumber: (value) => `CAST(CONCAT(${value}) AS DECIMAL(65, 20))`,
   asKind: (column) => column,
   booleanAsNumber: (value) => value,

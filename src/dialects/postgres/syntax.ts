@@ -1,4 +1,5 @@
 import { doubleQuoted, standardLiteral, type Parameter, type Syntax } from '../syntax';
+import { functions } from './functions';
 
 const TEXT_TYPES = new Set(['text', 'character varying', 'character', 'citext']);
 
@@ -41,7 +42,8 @@ export const syntax: Syntax = {
   addTime: (time, milliseconds) => `(${time} + ${milliseconds} * INTERVAL '1 millisecond')`,
   divide: (op, left, right) =>
     op === 'div' ? `div(${left}, ${right})` : `(CAST(${left} AS numeric) / ${right})`,
-  functions: { concat: (parts) => `(${parts.join(' || ')})` },
+  functions,
+  correlatesDerivedTables: true,
   asNumber,
   asKind(column, kind, typeName) {
     if (kind === 'boolean') return typeName === 'boolean' ? column : `(${column} <> 0)`;

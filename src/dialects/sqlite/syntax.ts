@@ -1,11 +1,5 @@
 import { doubleQuoted, standardLiteral, type Syntax } from '../syntax';
-
-/** As a balanced tree, since SQLite limits the depth of an expression. */
-function concat(parts: readonly string[]): string {
-  if (parts.length < 2) return parts[0] ?? `''`;
-  const half = parts.length >> 1;
-  return `(${concat(parts.slice(0, half))} || ${concat(parts.slice(half))})`;
-}
+import { concat, functions } from './functions';
 
 export const syntax: Syntax = {
   quote: doubleQuoted,
@@ -32,7 +26,8 @@ export const syntax: Syntax = {
   addTime: (time, milliseconds, type) =>
     `strftime('%Y-%m-%d${type === 'date' ? '' : ' %H:%M:%f'}', ${time}, (${milliseconds} / 1000.0) || ' seconds')`,
   divide: (op, left, right) => `(CAST(${left} AS ${op === 'div' ? 'INTEGER' : 'REAL'}) / ${right})`,
-  functions: { concat },
+  functions,
+  correlatesDerivedTables: true,
   asNumber: (value) => `CAST(${value} AS NUMERIC)`,
   asKind: (column) => column,
   booleanAsNumber: (value) => value,

@@ -3,7 +3,7 @@ import type { FindOperator } from 'typeorm';
 import { OPPOSITES, type Comparison } from '../../model/expression';
 import { isDate } from '../entities/conversion';
 import { argumentsOf, Bracketed, isOperator, isPlainObject, Unknown } from './written';
-import type { BuiltQuery, Clause, Condition, Lookup, Term } from './written';
+import type { BuiltQuery, Clause, Condition, Find, Lookup, Term } from './written';
 
 // Plans of the first release hold digests of these texts. Before changing one, keep its old form for those plans.
 
@@ -28,7 +28,11 @@ export function describeTerm(term: Term): string {
     case 'row':
       return term.row.name;
     case 'field':
-      return `${term.row.name}.${term.column.propertyPath}`;
+      return [term.row.name, term.column.propertyPath, ...(term.path ?? [])].join('.');
+    case 'selected':
+      return `${term.row.name}.${term.name}`;
+    case 'total':
+      return `${term.name}(${term.lookup.entity.name}.${term.column.propertyPath})`;
     case 'count':
       return `count(${term.lookup.entity.name})`;
     case 'constant':
@@ -70,20 +74,25 @@ function describeClauses(clauses: readonly Clause[]): string {
   return parts.join(' ');
 }
 
-function describeQuery({ entity, alias, joins, clauses, parameters }: BuiltQuery): string {
+function describeQuery({ entity, alias, joins, clauses, parameters, calls = [] }: BuiltQuery): string {
   const joined = joins.map(({ method, target, alias: name, condition }) => {
     const source = typeof target === 'string' ? target : target.name;
     return ` ${method === 'leftJoin' ? 'LEFT ' : ''}JOIN ${source} ${name}${condition ? ` ON ${condition}` : ''}`;
   });
   const where = clauses.length > 0 ? ` WHERE ${describeClauses(clauses)}` : '';
   const values = Object.keys(parameters).length > 0 ? `, ${describe(parameters)}` : '';
-  return `${entity.name} ${alias}${joined.join('')}${where}${values}`;
+  return `${entity.name} ${alias}${joined.join('')}${where}${calls.map(({ method, args }) => `, ${method}(${list(args)})`).join('')}${values}`;
+}
+
+function describeFind({ entity, where, order, skip, take }: Find): string {
+  const options = Object.entries({ order, skip, take }).filter(([, value]) => value !== undefined);
+  return `${entity.name}, ${describe(options.length > 0 ? { where, ...Object.fromEntries(options) } : where)}`;
 }
 
 /** `db.one(Account, { id: input.id })`. */
 export function describeSearch(lookup: Lookup, verb: string): string {
   const { entity, withDeleted } = lookup;
-  const what = lookup.form === 'find' ? `${entity.name}, ${describe(lookup.where)}` : describeQuery(lookup);
+  const what = lookup.form === 'find' ? describeFind(lookup) : describeQuery(lookup);
   return `db.${verb}(${what}${withDeleted ? ', with deleted' : ''})`;
 }
 

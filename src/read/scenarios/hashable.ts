@@ -15,7 +15,11 @@ function hashableTerm(term: Term): Hashable {
     case 'row':
       return { row: term.row.name };
     case 'field':
-      return { row: term.row.name, property: term.column.propertyPath };
+      return { row: term.row.name, property: term.column.propertyPath, path: term.path };
+    case 'selected':
+      return { row: term.row.name, selected: term.name };
+    case 'total':
+      return { [term.name]: hashableLookup(term.lookup), property: term.column.propertyPath };
     case 'count':
       return { count: hashableLookup(term.lookup) };
     case 'constant':
@@ -62,7 +66,12 @@ function hashableClause({ method, condition }: Clause): Hashable {
 
 export const hashableLookup: (lookup: Lookup) => Hashable = memo((lookup) => {
   const common = { entity: lookup.entity.name, withDeleted: lookup.withDeleted };
-  if (lookup.form === 'find') return { ...common, where: hashableValue(lookup.where) };
+  if (lookup.form === 'find') {
+    const [order, skip, take] = [lookup.order, lookup.skip, lookup.take].map((option) =>
+      option === undefined ? undefined : hashableValue(option),
+    );
+    return { ...common, where: hashableValue(lookup.where), order, skip, take };
+  }
   return {
     ...common,
     alias: lookup.alias,
@@ -75,6 +84,8 @@ export const hashableLookup: (lookup: Lookup) => Hashable = memo((lookup) => {
     })),
     clauses: lookup.clauses.map(hashableClause),
     parameters: hashableValue(lookup.parameters),
+    calls: lookup.calls?.map(({ method, args }) => [method, ...args.map(hashableSql)]),
+    raw: lookup.raw,
   };
 });
 

@@ -18,7 +18,7 @@ import { inferTypes, type Translatable } from './input-types';
 import { ScenarioInputs } from './inputs';
 import { loadOutcome } from './outcome';
 import { caseName, recordPaths, runnableOf, type Runnable } from './paths';
-import { countWithTypeOrm } from './probe';
+import { countWithTypeOrm } from './builder';
 import { translate, type Translation } from './translate';
 import type { Context, Solution } from './translate/context';
 import { concrete } from './translate/values';

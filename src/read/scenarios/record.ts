@@ -6,8 +6,9 @@ import { describe, describeCondition } from './describe';
 import { queryFor, type Endings } from './query';
 import { propertiesOf, rowFor } from './rows';
 import { mistakeAt, snapshot, symbolFor, symbolsFor, type InputNames, type Reader } from './symbols';
-import { isPlainObject, Unknown } from './written';
-import type { Condition, Find, Lookup, Parameters, Statement, Term, Verb } from './written';
+import { isOrdered, isPlainObject, TOTALS, Unknown } from './written';
+import type { Condition, Find, Lookup, Parameters, Statement, Term, TotalName, Verb } from './written';
+import { LIMITS } from '../../model/limits';
 
 /** What one run of a method writes to. */
 export interface Recorder {
@@ -22,7 +23,7 @@ export interface Recorder {
 }
 
 /** Options of `find` that say nothing about which rows exist. */
-const PRESENTATION = ['select', 'order', 'take', 'skip', 'cache', 'lock'];
+const PRESENTATION = ['select', 'cache', 'lock'];
 
 function entityIn(dataSource: DataSource, given: unknown, place: Place): EntityMetadata {
   const target = given as EntityTarget<ObjectLiteral>;
@@ -35,17 +36,17 @@ function entityIn(dataSource: DataSource, given: unknown, place: Place): EntityM
   throw mistakeAt(place, `${name} is not an entity of the data source`, fix);
 }
 
-const OPTIONS = ['where', 'withDeleted', 'relations', 'set'];
+const OPTIONS = ['where', 'withDeleted', 'relations', 'set', 'order', 'skip', 'take'];
 
 function findOf(entity: EntityMetadata, filter: unknown, place: Place): Find {
   const copy = snapshot(filter);
   const isOption = (key: string): boolean => OPTIONS.includes(key) && !propertiesOf(entity).includes(key);
   if (!isPlainObject(copy) || !Object.keys(copy).some(isOption))
     return { form: 'find', entity, where: copy ?? {}, withDeleted: false, place };
-  const { where = {}, withDeleted, relations, set, ...rest } = copy;
+  const { where = {}, withDeleted, relations, set, order, skip, take, ...rest } = copy;
   const [other] = Object.keys(rest);
   if (other === undefined)
-    return { form: 'find', entity, where, withDeleted: Boolean(withDeleted), relations, set, place };
+    return { form: 'find', entity, where, withDeleted: Boolean(withDeleted), relations, set, order, skip, take, place };
   const fix = PRESENTATION.includes(other)
     ? 'Leave it out: a search says which rows exist.'
     : 'Put it in where.';
@@ -62,17 +63,31 @@ function conditionOf(first: unknown, second: unknown, place: Place): Condition {
   throw mistakeAt(place, `The value to test is ${describe(subject)}, and not a symbol`, fix);
 }
 
+function checkLength(length: unknown, place: Place): asserts length is number {
+  if (typeof length === 'number' && Number.isInteger(length) && length >= 0 && length <= LIMITS.listRows) return;
+  throw mistakeAt(
+    place,
+    `A list needs its length, a whole number up to ${LIMITS.listRows.toLocaleString('en')}, and is given ${describe(snapshot(length))}`,
+    'Write db.many(Entity, filter, 3). For any other number of rows, use db.count.',
+  );
+}
+
 function endingsFor({ reader, state, branch }: Recorder): Endings<Lookup> {
   const found = new Map<string, number>();
-  const find = (lookup: Lookup, verb: Verb): object | null => {
-    state({ kind: 'search', lookup, verb });
-    if (verb === 'none') return null;
-    const { entity, place } = lookup;
+  const nameFor = ({ entity }: Lookup): string => {
     const number = (found.get(entity.name) ?? 0) + 1;
     found.set(entity.name, number);
-    const name = entity.name.replace(/^./, (first) => first.toLowerCase()) + (number > 1 ? `#${number}` : '');
-    const row = { name, entity, lookup };
-    return rowFor(row, { term: { kind: 'row', row }, place, usage: { used: true } }, reader);
+    return entity.name.replace(/^./, (first) => first.toLowerCase()) + (number > 1 ? `#${number}` : '');
+  };
+  const rowAt = (lookup: Lookup, name: string, position?: number): object => {
+    const row = { name, entity: lookup.entity, lookup, position };
+    return rowFor(row, { term: { kind: 'row', row }, place: lookup.place, usage: { used: true } }, reader);
+  };
+  const find = (lookup: Lookup, verb: Verb): object | null => {
+    // With an order or a page, the row is the one that findOne would give.
+    const isFirst = verb === 'first' || (verb !== 'none' && isOrdered(lookup));
+    state({ kind: 'search', lookup, verb: isFirst && verb === 'some' ? 'first' : verb });
+    return verb === 'none' ? null : rowAt(lookup, nameFor(lookup), isFirst ? 0 : undefined);
   };
   const either = (lookup: Lookup, verb: Verb, label: string | undefined): object | null => {
     const { name } = lookup.entity;
@@ -82,12 +97,19 @@ function endingsFor({ reader, state, branch }: Recorder): Endings<Lookup> {
   return {
     one: (lookup) => find(lookup, 'one'),
     some: (lookup) => find(lookup, 'some'),
+    first: (lookup) => find(lookup, 'first'),
+    many(lookup, length: unknown) {
+      checkLength(length, lookup.place);
+      state({ kind: 'list', lookup, length });
+      const name = nameFor(lookup);
+      return Array.from({ length }, (_, at) => rowAt(lookup, `${name}[${at}]`, at));
+    },
     none(lookup) {
       if ('set' in lookup && lookup.set !== undefined)
         throw mistakeAt(lookup.place, 'db.none finds no row to set a value in', 'Put the value in where.');
       find(lookup, 'none');
     },
-    findOne: (lookup, label?: string) => either(lookup, 'one', label),
+    findOne: (lookup, label?: string) => either(lookup, isOrdered(lookup) ? 'first' : 'one', label),
     exists: (lookup, label?: string) => either(lookup, 'some', label) !== null,
     count: (lookup, ...tests: unknown[]) => {
       const [term, place] = [{ kind: 'count', lookup } as const, lookup.place];
@@ -96,6 +118,17 @@ function endingsFor({ reader, state, branch }: Recorder): Endings<Lookup> {
       return state({ kind: 'guard', condition, holds: true, place });
     },
   };
+}
+
+function totalOf(name: TotalName, lookup: Find, property: unknown): Term {
+  const { entity, place, set } = lookup;
+  const column = entity.findColumnWithPropertyPathStrict(String(property));
+  if (!column) {
+    const fix = didYouMean(String(property), propertiesOf(entity)) ?? `Write db.${name}(Entity, 'property', where).`;
+    throw mistakeAt(place, `${entity.name} has no column ${describe(property)}`, fix);
+  }
+  if (set === undefined && !isOrdered(lookup)) return { kind: 'total', name, lookup, column };
+  throw mistakeAt(place, `db.${name} takes a where, and no order, skip, take or set`, 'Use db.many, and add up its items.');
 }
 
 function dbFor(recorder: Recorder): object {
@@ -109,17 +142,25 @@ function dbFor(recorder: Recorder): object {
     }
     return [name, verb] as const;
   });
+  const totals = (Object.keys(TOTALS) as TotalName[]).map((name) => {
+    function total(target: unknown, property: unknown, filter: unknown): object {
+      const place = callerPlace(total);
+      const term = totalOf(name, findOf(entityOf(target, place), filter, place), property);
+      return symbolFor(recorder.reader(term, place), recorder.reader);
+    }
+    return [name, total] as const;
+  });
   function query(target: unknown, alias?: string): object {
     const place = callerPlace(query);
     const entity = entityOf(target, place);
     const unfinished = (): Problem => ({
       place,
       cause: `The query on ${entity.name} has no ending after its last condition, so that would be dropped`,
-      fix: 'End it with .one(), .some(), .none() or .count(…), or in a flow with .findOne() or .exists().',
+      fix: 'End it with .one(), .some(), .first(), .many(…), .none() or .count(…), or in a flow with .findOne() or .exists().',
     });
-    return queryFor(entity, alias ?? entity.name, entityOf, endings, () => recorder.hold(unfinished));
+    return queryFor(entity, alias ?? entity.name, { dataSource: recorder.dataSource, entityOf, endings, open: () => recorder.hold(unfinished) });
   }
-  return { ...Object.fromEntries(verbs), query };
+  return { ...Object.fromEntries([...verbs, ...totals]), query };
 }
 
 /** The run-time side of `Path`. */

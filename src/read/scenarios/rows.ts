@@ -17,6 +17,8 @@ function fieldsOf(row: RowRef, prefix: string, read: Read, reader: Reader): obje
     if (PROBED.has(key) && !propertiesOf(entity).includes(prefix + key)) return undefined;
     const [path, place] = [prefix + key, callerPlace(get)];
     read.usage.used = true;
+    if ('lookup' in row && row.lookup.form === 'query' && row.lookup.raw)
+      return symbolFor(reader({ kind: 'selected', row, name: key }, place), reader);
     const column = entity.findColumnWithPropertyPathStrict(path);
     if (column) return symbolFor(reader({ kind: 'field', row, column }, place), reader);
     if (entity.findEmbeddedWithPropertyPath(path)) return fieldsOf(row, `${path}.`, read, reader);

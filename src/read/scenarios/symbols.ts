@@ -5,6 +5,7 @@ import { TOO_DEEP } from '../sql/parse';
 import { didYouMean } from '../suggest';
 import { describeTerm } from './describe';
 import { copyWith, Unknown, type Term } from './written';
+import type { ColumnMetadata } from '../entities/entities';
 
 /** One occasion on which a scenario got hold of a symbol. */
 export interface Read {
@@ -72,12 +73,22 @@ function derivation(method: string): ((operands: readonly unknown[]) => Term) | 
   return (operands) => ({ kind: 'arithmetic', op: OPERATORS[method as keyof typeof OPERATORS], operands });
 }
 
+function holdsDocument({ type, isArray }: ColumnMetadata): boolean {
+  return isArray || ['json', 'jsonb', 'simple-json', 'simple-array'].includes(String(type));
+}
+
 /** The run-time side of `Symbolic`. */
 export function symbolFor(read: Read, reader: Reader): object {
   function get(_: object, key: string | symbol): unknown {
     if (key === Symbol.toPrimitive) return conversionTrap(read.term);
     if (typeof key === 'symbol' || PROBED.has(key)) return undefined;
     const derive = derivation(key);
+    const { term } = read;
+    if (!derive && term.kind === 'field' && holdsDocument(term.column)) {
+      read.usage.used = true;
+      const path = [...(term.path ?? []), /^\d+$/.test(key) ? Number(key) : key];
+      return symbolFor(reader({ ...term, path }, callerPlace(get)), reader);
+    }
     if (!derive) {
       const fix =
         didYouMean(key, METHODS) ?? `A symbol has ${METHODS.join(', ')}. Test it with when or guard.`;
@@ -85,12 +96,12 @@ export function symbolFor(read: Read, reader: Reader): object {
     }
     return function method(...others: unknown[]) {
       const [operands, place] = [[symbol, ...others].map(snapshot), callerPlace(method)];
-      const term = derive(operands);
+      const derived = derive(operands);
       const depth =
         1 + Math.max(...operands.map((each) => (each instanceof Unknown && depths.get(each.term)) || 0));
       if (depth > LIMITS.expressionDepth) throw mistakeAt(place, TOO_DEEP);
-      depths.set(term, depth);
-      return symbolFor(reader(term, place), reader);
+      depths.set(derived, depth);
+      return symbolFor(reader(derived, place), reader);
     };
   }
   const symbol: object = standIn(new Proxy({}, { get }), read);

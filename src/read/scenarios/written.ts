@@ -5,21 +5,30 @@ import type { Place } from '../../model/problem';
 import { isTypeormObject } from '../../typeorm/identity';
 import type { ColumnMetadata } from '../entities/entities';
 import { tooDeep } from '../sql/parse';
+import type { JsonPath } from '../../model/json';
 
 export type RelationMetadata = EntityMetadata['relations'][number];
 
 /** A row that a search found, or the one that a to-one relation of such a row leads to. */
 export type RowRef = { readonly name: string; readonly entity: EntityMetadata } & (
-  | { readonly lookup: Lookup }
+  /** `position` is its place in a list, from 0. Without one it is any of the hits. */
+  | { readonly lookup: Lookup; readonly position?: number }
   | { readonly parent: RowRef; readonly relation: RelationMetadata; readonly place: Place }
 );
+
+export const TOTALS = { sum: 'sum', average: 'avg', minimum: 'min', maximum: 'max' } as const;
+
+export type TotalName = keyof typeof TOTALS;
 
 /** What a symbol stands for. Operands are constants or `Unknown`s. */
 export type Term =
   | { readonly kind: 'input'; readonly name: string }
   | { readonly kind: 'row'; readonly row: RowRef }
-  | { readonly kind: 'field'; readonly row: RowRef; readonly column: ColumnMetadata }
+  | { readonly kind: 'field'; readonly row: RowRef; readonly column: ColumnMetadata; readonly path?: JsonPath }
+  /** What a raw row has under a name. */
+  | { readonly kind: 'selected'; readonly row: RowRef; readonly name: string }
   | { readonly kind: 'count'; readonly lookup: Lookup }
+  | { readonly kind: 'total'; readonly name: TotalName; readonly lookup: Find; readonly column: ColumnMetadata }
   | { readonly kind: 'constant'; readonly value: unknown }
   | { readonly kind: 'now' | 'today' }
   | { readonly kind: 'arithmetic'; readonly op: Operator; readonly operands: readonly unknown[] }
@@ -50,11 +59,19 @@ export interface Clause {
 
 export interface Join {
   readonly method: 'innerJoin' | 'leftJoin';
-  /** `alias.relation`, or an entity. */
+  /** `alias.relation`, an entity, or SQL: a subquery, a table's name, or a name from WITH. */
   readonly target: string | EntityMetadata;
   readonly alias: string;
   readonly condition?: string;
   readonly withDeleted: boolean;
+  /** The rows are loaded with their parent. */
+  readonly selects?: true;
+}
+
+/** A call of any other method of a QueryBuilder. Its subqueries have become SQL. */
+export interface BuilderCall {
+  readonly method: string;
+  readonly args: readonly unknown[];
 }
 
 interface Written {
@@ -69,6 +86,9 @@ export interface Find extends Written {
   readonly relations?: unknown;
   /** By property, or as `resolveSet` gave it in another process. */
   readonly set?: unknown;
+  readonly order?: unknown;
+  readonly skip?: unknown;
+  readonly take?: unknown;
 }
 
 export interface BuiltQuery extends Written {
@@ -77,6 +97,9 @@ export interface BuiltQuery extends Written {
   readonly joins: readonly Join[];
   readonly clauses: readonly Clause[];
   readonly parameters: Parameters;
+  readonly calls?: readonly BuilderCall[];
+  /** It gives the rows of its select list, and no entities. */
+  readonly raw?: true;
 }
 
 /** A search as it was written, without its count. */
@@ -86,16 +109,18 @@ export type Condition =
   | { readonly subject: Unknown; readonly test: unknown }
   | { readonly sql: string; readonly parameters: Parameters };
 
-export type Verb = 'one' | 'some' | 'none';
+export type Verb = 'one' | 'some' | 'none' | 'first';
 
 export const COUNTS: Readonly<Record<Verb, readonly [Comparison, number]>> = {
   one: ['=', 1],
   some: ['>=', 1],
   none: ['=', 0],
+  first: ['>=', 1],
 };
 
 export type Statement =
   | { readonly kind: 'search'; readonly lookup: Lookup; readonly verb: Verb }
+  | { readonly kind: 'list'; readonly lookup: Lookup; readonly length: number }
   | { readonly kind: 'guard'; readonly condition: Condition; readonly holds: boolean; readonly place: Place };
 
 /** One run of a scenario's method. */
@@ -104,6 +129,21 @@ export interface Recording {
   /** The label of each branch taken. */
   readonly branches: readonly string[];
   readonly returned: unknown;
+}
+
+export function hasCall(lookup: Lookup, ...methods: string[]): boolean {
+  return lookup.form === 'query' && !!lookup.calls?.some(({ method }) => methods.includes(method));
+}
+
+/** Whether it says which of its hits comes first. */
+export function isOrdered(lookup: Lookup): boolean {
+  if (lookup.form === 'query') return hasCall(lookup, 'orderBy', 'addOrderBy', 'skip', 'offset', 'take', 'limit');
+  return [lookup.order, lookup.skip, lookup.take].some((option) => option !== undefined);
+}
+
+/** Whether its count is that of the rows that its SQL returns. Otherwise it is that of the entities. */
+export function countsRows(lookup: Lookup): boolean {
+  return (lookup.form === 'query' && !!lookup.raw) || hasCall(lookup, 'groupBy', 'addGroupBy', 'having', 'distinct', 'distinctOn');
 }
 
 export function isOperator(value: unknown): value is FindOperator<unknown> {

@@ -46,9 +46,9 @@ function readTruthTest({ arg, booltesttype = 'IS_TRUE' }: BooleanTest, reader: R
   return booltesttype.includes('NOT') ? not(holds) : holds;
 }
 
-function readParameter(name: string, { parameter }: SqlScope): Term {
+function readParameter(name: string, { parameter, column }: SqlScope): Term {
   if (!parameter) throw mistake(`The parameter :${name} has no value here`);
-  const value = parameter(name);
+  const value = parameter(name, column);
   return 'kind' in value ? value : { kind: 'list', items: value };
 }
 

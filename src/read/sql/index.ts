@@ -1,7 +1,8 @@
+import type { Node } from 'libpg-query';
 import { grammarOf } from '../../dialects/portable';
 import { beyondMiniZinc } from '../../minizinc/encodable';
 import { isTrue } from '../../model/evaluate/expression';
-import { conjuncts, exists, nodes, rewrite, type Expr } from '../../model/expression';
+import { conjuncts, exists, hasSubquery, nodes, rewrite, type Expr } from '../../model/expression';
 import { FUNCTIONS } from '../../model/functions';
 import { filtersOf } from '../../model/joins';
 import type { SortKey } from '../../model/order';
@@ -9,10 +10,10 @@ import { mapClauses, type Query } from '../../model/query';
 import { expressionWithoutGenerated, queryWithoutGenerated } from '../generated';
 import { located, mistake, Unsupported } from '../typing';
 import { unsupported } from '../typing/errors';
-import { checkSize, readConditionNode } from './expression';
+import { checkSize, readConditionNode, readTerm } from './expression';
 import { parse, type Parsed } from './parse';
 import type { SqlScope } from './scope';
-import type { Block } from './select/block';
+import { distinctBy, type Block } from './select/block';
 import type { Selection } from './select/count';
 import { readBlocks, readUnsliced, sliceOf } from './select/select';
 import { scopeWith, Statement, type SelectScope, type Surroundings } from './select/statement';
@@ -38,22 +39,33 @@ function withNulls(expr: Expr, { statement: { absent } }: Surroundings): Expr {
   );
 }
 
-/**
- * Reads a guard, a check or a QueryBuilder condition. With a `schema` it may hold subqueries.
- * Throws `Unsupported` or `InputError`.
- */
-export function readCondition(text: string, scope: SqlScope & Partial<SelectScope>): Expr {
+type ConditionScope = SqlScope & Partial<SelectScope>;
+
+function readExpression(text: string, scope: ConditionScope, read: (node: Node | undefined, parsed: Parsed, scope: SqlScope) => Expr): Expr {
   return located(scope.place, () => {
     const parsed = parse('SELECT WHERE ', text, grammarOf(scope.dialect));
     const { select } = parsed;
     if (AFTER_WHERE.some((clause) => select[clause] !== undefined))
-      throw mistake('A condition cannot have GROUP BY, ORDER BY, LIMIT or UNION after it');
+      throw mistake('A condition cannot have ORDER BY, GROUP BY, LIMIT or UNION');
     const { schema } = scope;
-    if (!schema) return readConditionNode(select.whereClause, parsed, scope);
+    if (!schema) return read(select.whereClause, parsed, scope);
     const surroundings = surroundingsOf(parsed, { ...scope, schema });
-    const condition = readConditionNode(select.whereClause, parsed, scopeWith(scope.column, surroundings));
-    return expressionWithoutGenerated(withNulls(condition, surroundings), schema);
+    const expr = read(select.whereClause, parsed, scopeWith(scope.column, surroundings));
+    return hasSubquery(expr) ? expressionWithoutGenerated(withNulls(expr, surroundings), schema) : expr;
   });
+}
+
+/**
+ * Reads a guard, a check or a QueryBuilder condition. With a `schema` it may hold subqueries.
+ * Throws `Unsupported` or `InputError`.
+ */
+export function readCondition(text: string, scope: ConditionScope): Expr {
+  return readExpression(text, scope, readConditionNode);
+}
+
+/** The same for a value. */
+export function readValue(text: string, scope: ConditionScope): Expr {
+  return readExpression(text, scope, (...what) => valueOf(readTerm(...what)));
 }
 
 /** Reads a check, or another rule of a table. Every case must be solved under it, so MiniZinc must be able to take it. */
@@ -89,35 +101,43 @@ function checkOutputs({ outputs }: Block): void {
   }
 }
 
-export interface ReadSelect extends Selection {
-  /** The ORDER BY of the first query. Throws `Unsupported`. */
+/** One of a SELECT's queries, with the values of its rows. The functions throw `Unsupported` or `InputError`. */
+export interface SelectedRows {
+  readonly query: Query;
   readonly sortKeys: () => SortKey[];
-  /** An item of the first query's select list. Undefined if it has none of that name. Throws `Unsupported`. */
-  readonly selected: (name: string) => Expr | undefined;
+  /** The items of the select list, by name. */
+  readonly selected: () => ReadonlyMap<string, () => Expr>;
+  /** A column of one of FROM's tables. */
+  readonly column: (path: readonly string[]) => Expr;
 }
 
-/** Reads a SELECT for the rows that it returns. Throws `Unsupported` or `InputError`. */
-export function readSelect(text: string, scope: SelectScope): ReadSelect {
+/**
+ * Reads a SELECT for the rows that it returns. Rows that agree in the columns `sameBy` count as one.
+ * Throws `Unsupported` or `InputError`.
+ */
+export function readSelect(
+  text: string,
+  scope: SelectScope,
+  sameBy?: readonly (readonly string[])[],
+): Selection & { readonly blocks: readonly SelectedRows[] } {
   return located(scope.place, () => {
     const parsed = parse('', text, grammarOf(scope.dialect));
     const surroundings = surroundingsOf(parsed, scope);
-    const all = readUnsliced(parsed.select, surroundings).map((block) => {
-      checkSize(exists(block.query));
-      const query = mapClauses(block.query, (clause) => withNulls(clause, surroundings));
-      return { ...block, query: queryWithoutGenerated(query, scope.schema) };
+    const copies = (): Block[] => readUnsliced(parsed.select, surroundings);
+    const written = sameBy ? distinctBy(copies, ({ column }) => sameBy.map(column), scope.schema) : copies();
+    checkOutputs(written[0] as Block);
+    const all = written.map(({ query: raw, outputs, sortKeys, column }): SelectedRows => {
+      checkSize(exists(raw));
+      const finished = (value: Expr): Expr => expressionWithoutGenerated(withNulls(value, surroundings), scope.schema, raw);
+      return {
+        query: queryWithoutGenerated(mapClauses(raw, (clause) => withNulls(clause, surroundings)), scope.schema),
+        sortKeys: () => sortKeys().map((key) => ({ ...key, value: finished(key.value) })),
+        selected: () => new Map(outputs().map(({ name, read }) => [name, () => finished(valueOf(read()))])),
+        column: (path) => finished(column(path)),
+      };
     });
     const useful = all.length > 1 ? all.filter(({ query }) => mayHit(query)) : all;
-    const [first] = (useful.length > 0 ? useful : all) as [Block];
-    checkOutputs(first);
-    const finished = (value: Expr): Expr => expressionWithoutGenerated(withNulls(value, surroundings), scope.schema, first.query);
-    return {
-      queries: useful.length > 0 ? useful.map(({ query }) => query) : [first.query],
-      ...sliceOf(parsed.select, surroundings),
-      sortKeys: () => first.sortKeys().map((key) => ({ ...key, value: finished(key.value) })),
-      selected(name) {
-        const output = first.outputs().find((each) => each.name === name);
-        return output && finished(valueOf(output.read()));
-      },
-    };
+    const blocks = useful.length > 0 ? useful : all.slice(0, 1);
+    return { blocks, queries: blocks.map(({ query }) => query), ...sliceOf(parsed.select, surroundings) };
   });
 }

@@ -16,8 +16,8 @@ export interface SqlScope {
   readonly place?: Place;
   /** `path` is a name split at its dots: `['name']`, `['user', 'name']` or `['user', 'address', 'city']`. */
   readonly column: (path: readonly string[]) => Term;
-  /** The value of `:name` or `:...name`. Without this function no parameter is allowed. */
-  readonly parameter?: (name: string) => Operand | readonly Operand[];
+  /** The value of `:name` or `:...name`. It is given the columns in scope there. Without this function no parameter is allowed. */
+  readonly parameter?: (name: string, column: SqlScope['column']) => Operand | readonly Operand[];
   /** Lets an operand take its type from the one that it is about to be compared with. */
   readonly beside?: (operand: Operand, other: Operand) => Operand;
   /** Reads a SELECT that may name this scope's columns. Without this function no subquery is allowed. */

@@ -8,7 +8,7 @@ export function documentConstant(document: Plain): Expr {
   return { kind: 'constant', value: JSON.stringify(document), type: { kind: 'opaque' } };
 }
 
-export function isDocument(operand: Operand): operand is Expr {
+export function isDocument(operand: Operand): operand is Expr & { readonly isDocument?: true } {
   return operand.kind !== 'literal' && typeOf(operand).kind === 'opaque' && !isBytes(typeOf(operand));
 }
 

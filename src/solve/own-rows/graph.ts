@@ -1,5 +1,5 @@
 import { analyze } from '../../analyze/analyze';
-import { expressionsOf, searchesOf, type Case, type Input, type Search } from '../../model/case';
+import { expressionsOf, isNested, searchesOf, sourcesOf, type Case, type Input, type Search } from '../../model/case';
 import { inputsOf, nodes, type Expr } from '../../model/expression';
 import { filtersOf } from '../../model/joins';
 import { entry } from '../../model/memo';
@@ -34,9 +34,14 @@ export function mentionedColumns({ search, alias }: Occurrence, each: Case): str
   const read = new Set(each.steps.flatMap(expressionsOf).flatMap((expr) => [...inputsOf(expr)]));
   const mentions = [
     ...clausesOf(query).flatMap((clause) => nodes(clause)),
+    ...(search.order?.keys ?? []).flatMap(({ value }) => nodes(value)),
     ...[...captures.filter(({ input }) => read.has(input)), ...set].map(({ column }) => column),
   ];
-  return mentions.flatMap((node) => (node.kind === 'column' && node.alias === alias ? node.column : []));
+  // A total, an order or a subquery may be about any row of its table.
+  const table = sourcesOf(search).get(alias)?.table ?? '';
+  const nested = each.steps.filter(isNested).flatMap((step) => [...(analyze(step).tables.get(table) ?? [])]);
+  const own = mentions.flatMap((node) => (node.kind === 'column' && node.alias === alias ? node.column : []));
+  return [...own, ...nested];
 }
 
 /** What the search's conditions equate the column with. */

@@ -11,10 +11,12 @@ import { mentionedColumns, ownRowsOf, type OwnRow } from './graph';
 import type { OrdinaryValues } from './ordinary';
 import { columnRef, inputRef } from '../../model/references';
 import { lifeCycleOf, roleOf } from '../../model/life-cycle';
+import { unlikeKeyOrder } from './order';
 
 export type Preference =
   | { readonly kind: 'parent'; readonly subject: OwnRow; readonly key: ForeignKey; readonly parent: OwnRow }
   | { readonly kind: 'distinct'; readonly subject: OwnRow; readonly other: OwnRow }
+  | ({ readonly kind: 'order'; readonly subject: Search } & Pick<Case, 'inputs' | 'steps'>)
   /** A condition on a row, or on each row that a count requires. */
   | { readonly kind: 'value'; readonly subject: OwnRow | Search; readonly condition: Expr };
 
@@ -63,7 +65,11 @@ function distinctGuard(row: OwnRow, other: OwnRow): Step {
 /** The case with the chosen preferences as steps. A parent counts only while a found row leads to it. */
 function withSteps(each: Case, rows: readonly OwnRow[], chosen: readonly Preference[]): Case {
   if (chosen.length === 0) return each;
-  const bySubject = groupBy(chosen, ({ subject }) => subject);
+  const orders = chosen.filter((one) => one.kind === 'order');
+  const bySubject = groupBy(
+    chosen.filter(({ kind }) => kind !== 'order'),
+    ({ subject }) => subject,
+  );
   const [seen, parentsFirst] = [new Set<OwnRow>(), [] as OwnRow[]];
   const visit = (row: OwnRow): void => {
     if (seen.has(row)) return;
@@ -91,8 +97,8 @@ function withSteps(each: Case, rows: readonly OwnRow[], chosen: readonly Prefere
   ];
   return {
     ...each,
-    inputs: [...each.inputs, ...parentsFirst.flatMap(({ inputs }) => inputs)],
-    steps: [...each.steps, ...steps],
+    inputs: [...each.inputs, ...[...parentsFirst, ...orders].flatMap(({ inputs }) => inputs)],
+    steps: [...each.steps, ...steps, ...orders.flatMap((one) => one.steps)],
   };
 }
 
@@ -170,8 +176,13 @@ export function requestFor(
       .map((other) => ({ kind: 'distinct', subject, other }));
   const links = (subject: OwnRow): Preference[] =>
     Array.from(subject.parents, ([key, parent]) => ({ kind: 'parent', subject, key, parent }));
+  const ofOrder = (subject: Search, at: number): Preference[] => {
+    const added = unlikeKeyOrder(subject, at + 1, schema);
+    return added ? [{ kind: 'order', subject, ...added }] : [];
+  };
   const preferences = [
     ...found.flatMap(distinctFromEarlier),
+    ...searchesOf(each.steps).flatMap(ofOrder),
     ...found.flatMap(ofRow),
     ...rows.flatMap(links),
     ...parents.flatMap(distinctFromEarlier),

@@ -11,9 +11,10 @@ import { leavesOf } from '../../presolve/tableau';
 import type { Cell } from '../variables';
 import { countedSource } from './add-hit';
 import { hitsIn, type Workbench } from './hits';
+import { LIMITS } from '../../../model/limits';
 
 /** A state under construction takes time that grows with the square of a table's rows. */
-const MOST_COPIES = 5000;
+const MOST_COPIES = LIMITS.listRows;
 /** The believable values that are tried for a cell, before its neighbours are. */
 const NATURAL_TRIES = 3;
 

@@ -1,10 +1,13 @@
 import type { DataSource } from 'typeorm';
 import type { Guard } from '../../../model/case';
-import { nodes, typeOf, type Expr, type InputRef } from '../../../model/expression';
+import type { Domain } from '../../../model/domain';
+import { textArgument } from '../../../model/functions/definition';
+import { isCall, nodes, text, typeOf, type ColumnRef, type Expr, type InputRef } from '../../../model/expression';
 import type { Grammar } from '../../../dialects/grammar';
 import type { Inputs } from '../../../model/state';
 import type { ColumnMetadata, Entities, MappedColumn } from '../../entities/entities';
-import { inputRef, type Literal, type Operand } from '../../typing';
+import { columnRef, expression, inputRef, type Literal, type Operand } from '../../typing';
+import { isNullLiteral } from '../../typing/operand';
 import { unsupported } from '../../typing/errors';
 import type { Term, Unknown } from '../written';
 import { encodingOf, narrowed, TYPES, type Origin, type Variable } from './narrow';
@@ -15,7 +18,14 @@ export interface Solution {
   readonly now: bigint;
 }
 
-export type Held = Extract<Term, { kind: 'field' | 'count' }>;
+const STORED_AS = new Map([
+  ['simple-array', 'simple-array'],
+  ['simple-json', 'simple-json'],
+  ['timestamptz', 'timestamptz'],
+  ['timestamp with time zone', 'timestamptz'],
+] as const) as ReadonlyMap<string, 'simple-array' | 'simple-json' | 'timestamptz'>;
+
+export type Held = Extract<Term, { kind: 'field' | 'selected' | 'count' | 'total' }>;
 
 /** What the translation of one case's conditions shares. */
 export interface Context {
@@ -27,8 +37,8 @@ export interface Context {
   readonly origins: WeakMap<Operand, Origin>;
   /** Uses whose value, as TypeORM takes it, is not simply that of their term. */
   readonly bindings: Map<Unknown, (solution: Solution) => unknown>;
-  /** The input that holds a found row's field, or a count. */
-  readonly held: (term: Held) => InputRef;
+  /** The input that holds a found row's field, a count or a total. In a guard, a total stands for itself. */
+  readonly held: (term: Held) => Expr;
   readonly mayBeNull: (input: string) => boolean;
   readonly require: (guard: Omit<Guard, 'kind' | 'place'>) => void;
   readonly warn: (cause: string, fix: string) => void;
@@ -45,6 +55,15 @@ export function withOrigin<Ref extends Expr>(
 
 export function variableRef(context: Context, { field, origin }: Variable): InputRef {
   return withOrigin(context, inputRef(field), origin);
+}
+
+/** A reference to a column in a search, with what only its entity tells of it. */
+export function searchedColumn(context: Context, alias: string, mapped: MappedColumn): ColumnRef {
+  const ref = columnRef(alias, mapped.column);
+  const storedAs = STORED_AS.get(String(mapped.metadata?.type));
+  const { kind } = ref.type;
+  const typed = storedAs && (kind === 'opaque' || kind === 'timestamp') ? { ...ref, type: { kind, storedAs } } : ref;
+  return withOrigin(context, typed, { field: mapped.column, column: mapped });
 }
 
 export function mappedColumn({ entities }: Context, column: ColumnMetadata): MappedColumn {
@@ -68,10 +87,18 @@ function checkNotKept({ entities }: Context, { column }: Origin): void {
   );
 }
 
+/** A path in a found row's document has the type of what it meets. Anything else is left as it is. */
+export function jsonPathAs(operand: Operand, kind: Domain['kind']): Operand {
+  const type = kind === 'string' ? 'text' : kind;
+  if (operand.kind === 'literal' || !isCall(operand, 'json_value') || textArgument(operand.args, 2) !== 'json')
+    return operand;
+  return ['text', 'number', 'boolean'].includes(type) ? { ...operand, args: operand.args.with(2, text(type)) } : operand;
+}
+
 /** Narrows the inputs in `operand` to what can be compared with `origin`. */
 export function narrowTo(context: Context, operand: Operand, origin: Origin | undefined): Operand {
   const { variables, grammar } = context;
-  let result = operand;
+  let result = origin ? jsonPathAs(operand, origin.field.domain.kind) : operand;
   for (const part of numbersIn(operand)) {
     const variable = part.kind === 'input' ? variables.get(part.name) : undefined;
     if (!variable || !origin || (part !== operand && encodingOf(origin))) continue;
@@ -84,8 +111,8 @@ export function narrowTo(context: Context, operand: Operand, origin: Origin | un
   return result;
 }
 
-function originOfLiteral({ form, text }: Literal): Origin | undefined {
-  if (form === 'number') return /[.e]/.test(text) ? TYPES.number : undefined;
+function originOfLiteral({ form, text: digits }: Literal): Origin | undefined {
+  if (form === 'number') return /[.e]/.test(digits) ? TYPES.number : undefined;
   return form === 'null' ? undefined : TYPES[form === 'time' ? 'timestamp' : form];
 }
 
@@ -105,7 +132,8 @@ function checkEnumPosition({ grammar, origins }: Context, operand: Operand, othe
 }
 
 /** `operand`, with its inputs narrowed by what they are compared with. */
-export function beside(context: Context, operand: Operand, other: Operand): Operand {
+export function beside(context: Context, given: Operand, other: Operand): Operand {
+  const operand = isNullLiteral(other) ? given : jsonPathAs(given, typeOf(expression(other)).kind);
   checkEnumPosition(context, operand, other);
   if (other.kind === 'literal') return narrowTo(context, operand, originOfLiteral(other));
   const origin = numbersIn(other)

@@ -119,7 +119,7 @@ function relationTest(
   relation: RelationMetadata,
   value: unknown,
 ): Expr | undefined {
-  const { joins, form, withDeleted } = finding;
+  const { form } = finding;
   if (isOperator(value)) return relationOperator(finding, alias, relation, value);
   const where = byKey(finding, relation, value);
   if (typeof where !== 'object' || where instanceof Unknown) {
@@ -131,10 +131,15 @@ function relationTest(
     );
   }
   if (form === 'query') return keyTest(finding, alias, relation, where);
+  return whereCondition(finding, joinedAlias(finding, alias, relation), where);
+}
+
+/** Joins a relation as `find` does, unless it has been. */
+export function joinedAlias({ joins, withDeleted }: Finding, alias: string, relation: RelationMetadata): string {
   const joined = `${alias}_${relation.propertyPath.replaceAll('.', '_')}`;
   if (!joins.has(joined))
     joins.joinRelation(alias, relation, joined, 'left', () => and(withDeleted ? [] : joins.live(joined)));
-  return whereCondition(finding, joined, where);
+  return joined;
 }
 
 function propertyTest(finding: Finding, alias: string, path: string, value: unknown): Expr | undefined {

@@ -1,4 +1,4 @@
-import { and, isNull, nodes, not, OPPOSITES, or, type Expr } from '../../../model/expression';
+import { and, isCall, isNull, nodes, not, OPPOSITES, or, type Expr } from '../../../model/expression';
 import { mistake } from '../../typing';
 import { unsupported } from '../../typing/errors';
 import { Unknown, type Condition } from '../written';
@@ -10,6 +10,7 @@ import { testOf } from './tests';
 
 function mayBeNull(context: Context, expr: Expr): boolean {
   return nodes(expr).some((node) => {
+    if (node.kind === 'aggregate' || isCall(node, 'json_value')) return true;
     if (node.kind === 'input') return context.mayBeNull(node.name);
     if (node.kind === 'arithmetic') return !'+-*'.includes(node.op) && node.right.kind !== 'constant';
     return node.kind === 'constant' && node.value === null;

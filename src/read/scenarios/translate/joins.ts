@@ -1,18 +1,21 @@
 import type { EntityMetadata } from 'typeorm';
-import { and, compare, isNull, TRUE, type ColumnRef, type Expr } from '../../../model/expression';
+import { and, compare, isNull, TRUE, type Expr } from '../../../model/expression';
 import type { Source } from '../../../model/query';
 import type { ColumnMetadata, MappedTable } from '../../entities/entities';
 import { didYouMean, findName } from '../../suggest';
-import { columnRef, isIn, literal, mistake } from '../../typing';
+import { isIn, literal, mistake } from '../../typing';
 import { unsupported } from '../../typing/errors';
 import { propertiesOf } from '../rows';
 import type { RelationMetadata } from '../written';
-import { mappedColumn, withOrigin, type Context } from './context';
+import { mappedColumn, searchedColumn, type Context } from './context';
 import { holdsKey } from './keys';
+import { readValue } from '../../sql';
+import { sqlScope } from './sql';
 
 interface Aliased {
   readonly entity: EntityMetadata;
-  readonly table: MappedTable;
+  /** Absent for a view. */
+  readonly table?: MappedTable;
 }
 
 /** The tables of one search, joined as TypeORM joins them. */
@@ -22,12 +25,17 @@ export class Joins {
   repeats = false;
   private readonly aliases = new Map<string, Aliased>();
 
+  /** With `columnNamed`, the first table is one that SQL has joined already, and no other can be added. */
   constructor(
     private readonly context: Context,
     entity: EntityMetadata,
     alias: string,
+    /** The aliases that subqueries must keep clear of. */
+    readonly taken: Set<string>,
+    private readonly columnNamed?: (path: readonly string[]) => Expr,
   ) {
-    this.add(entity, alias, 'inner', () => TRUE);
+    if (columnNamed) this.aliases.set(alias, { entity, table: context.entities.tableOf(entity) });
+    else this.add(entity, alias, 'inner', () => TRUE);
   }
 
   has(alias: string): boolean {
@@ -38,29 +46,31 @@ export class Joins {
     return this.find(alias)[1].entity;
   }
 
-  column(alias: string, metadata: ColumnMetadata): ColumnRef {
-    const column = mappedColumn(this.context, metadata);
-    return withOrigin(this.context, columnRef(alias, column.column), { field: column.column, column });
+  column(alias: string, metadata: ColumnMetadata): Expr {
+    const { context, columnNamed } = this;
+    if (!metadata.isVirtualProperty || !metadata.query)
+      return columnNamed?.([alias, metadata.databaseName]) ?? searchedColumn(context, alias, mappedColumn(context, metadata));
+    const text = `(${metadata.query(context.dataSource.driver.escape(alias))})`;
+    return readValue(text, { ...sqlScope(context, text, {}, [], this.taken), column: (path) => this.resolve(path) });
   }
 
   /** A name in SQL: TypeORM replaces `alias.property`, and leaves a column's own name to the database. */
-  resolve(path: readonly string[]): ColumnRef {
+  resolve(path: readonly string[]): Expr {
     const [first = '', ...rest] = path;
     const name = rest.length > 0 ? rest.join('.') : first;
     const among = rest.length > 0 ? [this.find(first)] : [...this.aliases];
     const found = among.flatMap(([alias, { entity, table }]) => {
       const property = rest.length > 0 ? entity.findColumnsWithPropertyPath(name)[0] : undefined;
       const named = property && !entity.findRelationWithPropertyPath(name)?.isManyToMany;
-      if (named) return [this.column(alias, property)];
-      const column = table.columns.get(findName(name, table.columns) ?? name);
-      if (column?.metadata) return [this.column(alias, column.metadata)];
-      return column
-        ? [withOrigin(this.context, columnRef(alias, column.column), { field: column.column, column })]
-        : [];
+      if (named) return [{ alias, value: this.column(alias, property) }];
+      if (this.columnNamed) return [{ alias, value: this.columnNamed([alias, name]) }];
+      const column = table?.columns.get(findName(name, table.columns) ?? name);
+      if (column?.metadata) return [{ alias, value: this.column(alias, column.metadata) }];
+      return column ? [{ alias, value: searchedColumn(this.context, alias, column) }] : [];
     });
     if (found.length > 1)
       throw mistake(`The column "${name}" is in more than one table`, `Write ${found[0]?.alias}.${name}.`);
-    if (found[0]) return found[0];
+    if (found[0]) return found[0].value;
     const known = among.flatMap(([alias, { entity }]) =>
       propertiesOf(entity).map((each) => `${alias}.${each}`),
     );
@@ -135,9 +145,11 @@ export class Joins {
         `Searching the closure table ${entity.tableName}`,
         "Its rows follow from the tree's. Join the tree to itself on its parent.",
       );
-    if (!table) throw unsupported(`Searching the view ${entity.name}`, 'Search the entities behind it.');
+    if (!table || this.columnNamed)
+      throw unsupported(`A filter through a relation to or from a view, as to ${entity.name},`, 'Use db.query, and join it.');
     if (this.has(alias)) throw mistake(`The alias "${alias}" is used twice`);
     this.aliases.set(alias, { entity, table });
+    this.taken.add(alias);
     this.sources.push({ table: table.table.name, alias, join, on: on() });
   }
 }

@@ -1,7 +1,6 @@
-import { and, not, or, TRUE, type Expr } from '../../../model/expression';
-import type { Query } from '../../../model/query';
+import { aliasesOf, and, not, or, TRUE, type Expr } from '../../../model/expression';
 import { NESTS_JOINS } from '../../../typeorm/query-builder';
-import { queryWithoutGenerated } from '../../generated';
+import { expressionWithoutGenerated, queryWithoutGenerated } from '../../generated';
 import { didYouMean } from '../../suggest';
 import { mistake } from '../../typing';
 import { unsupported } from '../../typing/errors';
@@ -11,9 +10,13 @@ import { rawParameters, whereCondition, type Finding } from './find';
 import { Joins } from './joins';
 import { simplify } from './simplify';
 import { readSql } from './sql';
+import { mainAlias, sizeOf, type ListedRows, type Listing } from './listing';
+import { sortKeysOf } from './order';
 
-export function mainAlias(lookup: Lookup): string {
-  return lookup.form === 'query' ? lookup.alias : lookup.entity.name;
+/** A QueryBuilder's `where` object, or an array of them. */
+export function objectCondition(finding: Finding, alias: string, condition: unknown): Expr {
+  const tests = [condition].flat().map((each) => whereCondition(finding, alias, each) ?? TRUE);
+  return tests.length === 0 ? TRUE : or(tests);
 }
 
 /** TypeORM joins clauses as text, so AND binds tighter than OR across them unless they are isolated. A `where` never is. */
@@ -25,11 +28,7 @@ function clausesCondition(finding: Finding, alias: string, clauses: readonly Cla
     if (typeof condition === 'string')
       return [...connective, isolates && method !== 'where' ? `(${condition})` : condition];
     if (!(condition instanceof Bracketed)) {
-      if (typeof condition === 'function')
-        throw unsupported('A function as a condition', 'Use a string or Brackets.');
-      const alternatives: unknown[] = [condition].flat();
-      const tests = alternatives.map((each) => whereCondition(finding, alias, each) ?? TRUE);
-      return [...connective, tests.length === 0 ? TRUE : or(tests)];
+      return [...connective, objectCondition(finding, alias, condition)];
     }
     const inner = clausesCondition(finding, alias, condition.clauses);
     return [...connective, condition.negated ? not(inner) : inner];
@@ -68,17 +67,18 @@ function addJoin({ context, joins, parameters }: Finding, written: Join, { joins
   joins.joinRelation(parent, relation, alias, join, on);
 }
 
-function objectsIn(clauses: readonly Clause[]): unknown[] {
+export function objectsIn(clauses: readonly Clause[]): unknown[] {
   return clauses.flatMap(({ condition }) =>
     condition instanceof Bracketed ? objectsIn(condition.clauses) : [condition],
   );
 }
 
-/** The rows that TypeORM would count for a search. */
-export function queryOf(context: Context, lookup: Lookup): Query {
+/** A search that only joins entities and filters them, as TypeORM would count it. */
+export function readJoined(context: Context, lookup: Lookup): Listing {
   const { form, entity, withDeleted } = lookup;
   const alias = mainAlias(lookup);
-  const joins = new Joins(context, entity, alias);
+  const taken = new Set(form === 'query' ? lookup.joins.map((join) => join.alias) : []);
+  const joins = new Joins(context, entity, alias, taken);
   const parameters =
     form === 'find'
       ? rawParameters(lookup.where)
@@ -91,7 +91,17 @@ export function queryOf(context: Context, lookup: Lookup): Query {
       ? whereCondition(finding, alias, lookup.where)
       : clausesCondition(finding, alias, lookup.clauses);
   const where = and([own ?? TRUE, ...(withDeleted ? [] : joins.live(alias)), ...joins.ofClass(alias, true)]);
+  const { order = {}, skip, take } = form === 'find' ? lookup : {};
+  const keys = sortKeysOf(finding, alias, order);
   const { schema } = context.entities;
-  const query = { from: joins.sources, where, distinct: joins.repeats };
-  return simplify(queryWithoutGenerated(query, schema), schema);
+  const joined = { from: joins.sources, where, distinct: joins.repeats };
+  const plain = (value: Expr): Expr => expressionWithoutGenerated(value, schema, joined);
+  const whole = queryWithoutGenerated(joined, schema);
+  const ordersByJoin = keys.some(({ value }) => [...aliasesOf(value)].some((each) => each !== alias));
+  const rows: ListedRows = {
+    query: ordersByJoin ? whole : simplify(whole, schema),
+    sortKeys: () => keys.map((key) => ({ ...key, value: plain(key.value) })),
+    field: (column) => plain(joins.column(alias, column)),
+  };
+  return { blocks: [rows], offset: sizeOf(context, 'skip', skip), limit: sizeOf(context, 'take', take) };
 }

@@ -15,7 +15,7 @@ import { hashableValue } from '../hashable';
 import { propertiesOf } from '../rows';
 import { isOperator, partsOf, Unknown, type Lookup } from '../written';
 import { mappedColumn, type Context } from './context';
-import { mainAlias } from './search';
+import { mainAlias } from './listing';
 import { InputError } from '../../../model/problem';
 
 /** One property of a `set`, with its value as the column holds it. */

@@ -1,6 +1,8 @@
 import { bytesConstant } from '../../../model/bytes';
 import { DAY, HOUR, SECOND } from '../../../model/domain';
-import { TEXT, typeOf, type Expr, type Operator } from '../../../model/expression';
+import { pathText } from '../../../model/json';
+import { isDocument } from '../../typing/json';
+import { call, isCall, TEXT, text, typeOf, type Expr, type Operator } from '../../../model/expression';
 import { isDate } from '../../entities/conversion';
 import { computedFrom } from '../../generated';
 import { didYouMean } from '../../suggest';
@@ -11,7 +13,7 @@ import { unsupported } from '../../typing/errors';
 import { familyOf } from '../../typing/operand';
 import { describe } from '../describe';
 import { isPlainObject, Unknown, type Term } from '../written';
-import { mappedColumn, narrowTo, unencoded, variableRef, withOrigin, type Context } from './context';
+import { jsonPathAs, narrowTo, unencoded, variableRef, withOrigin, type Context } from './context';
 import { TYPES } from './narrow';
 
 const UNITS = new Map(
@@ -61,15 +63,20 @@ function computed(context: Context, op: Operator, [self, other]: readonly unknow
   const left = plainOperand(context, self, 'Computing with');
   if (isPlainObject(other)) return moved(context, left, op, other);
   const [a = left, b = left] = [left, plainOperand(context, other, 'Computing with')].map((side) =>
-    op === '%' ? narrowTo(context, side, TYPES.integer) : side,
+    op === '%' ? narrowTo(context, side, TYPES.integer) : jsonPathAs(side, 'number'),
   );
   return exactArithmetic(a, op, b, context.grammar);
 }
 
 /** A generated column is computed from the row's other fields. */
 function fieldValue(context: Context, term: Extract<Term, { kind: 'field' }>): Expr {
-  const mapped = mappedColumn(context, term.column);
-  if (!mapped.column.derived) return context.held(term);
+  const { path, ...whole } = term;
+  if (path) {
+    const document = expression(unencoded(context, fieldValue(context, whole), 'Looking inside'));
+    return call('json_value', [document, text(pathText(path)), text('json'), text('null')]);
+  }
+  const mapped = context.entities.columnOf(term.column);
+  if (!mapped?.column.derived) return context.held(term);
   const value = computedFrom(mapped.column, ({ column: name }) => {
     const column = term.row.entity.findColumnWithDatabaseName(name);
     if (column) return context.held({ ...term, column });
@@ -78,6 +85,13 @@ function fieldValue(context: Context, term: Extract<Term, { kind: 'field' }>): E
     );
   });
   return withOrigin(context, value, { field: mapped.column, column: mapped });
+}
+
+/** The number of items, for an array or for a path in a document. */
+function lengthOf(operand: Operand): Expr | undefined {
+  if (!isDocument(operand)) return undefined;
+  const [document = operand, path = text('$')] = isCall(operand, 'json_value') ? operand.args : [];
+  return call('json_value', [document, path, text('length'), text('')]);
 }
 
 /** A constant or a symbol, for a use that needs the value as the application has it. */
@@ -106,7 +120,9 @@ export function operandOf(context: Context, term: Term): Operand {
     }
     case 'field':
       return fieldValue(context, term);
+    case 'selected':
     case 'count':
+    case 'total':
       return context.held(term);
     case 'constant':
       return plainOperand(context, term.value, 'Computing with');
@@ -118,10 +134,13 @@ export function operandOf(context: Context, term: Term): Operand {
       return computed(context, term.op, term.operands);
     case 'lower':
     case 'upper':
-    case 'length':
       return typedCall(term.kind, [self()]);
-    case 'orElse':
-      return coalesce(parts(), context.grammar);
+    case 'length':
+      return lengthOf(parts()[0] ?? literal(null)) ?? typedCall(term.kind, [self()]);
+    case 'orElse': {
+      const [value = literal(null), fallback = literal(null)] = parts();
+      return coalesce([jsonPathAs(value, typeOf(expression(fallback)).kind), fallback], context.grammar);
+    }
     case 'text':
       return term.operands.length > 0 ? concat(texts()) : { kind: 'constant', value: '', type: TEXT };
   }

@@ -11,6 +11,7 @@ import { isHashed } from './hashed';
 import { encodingOf, likenessOf } from './narrow';
 import { constantOf, operandOf } from './terms';
 import { plainOf } from './values';
+import { containmentOf } from './containment';
 
 /** What is tested: a column in a search, or a symbol in a guard. */
 export interface Subject {
@@ -130,6 +131,13 @@ export function testOf(context: Context, subject: Subject, test: unknown): Expr 
     case 'and':
     case 'or':
       return connected(context, subject, test);
+    case 'jsonContains':
+    case 'arrayContains':
+    case 'arrayContainedBy':
+    case 'arrayOverlap':
+      if (subject.sql && !context.grammar.hasArrayParameters)
+        throw mistake(`${operatorName(test)} works only on PostgreSQL`, 'Use Raw, with a function of your database.');
+      return containmentOf(context, subject.operand, test);
     case 'raw':
       return sqlOf(subject).read([rawText(subject, test)]);
     default:

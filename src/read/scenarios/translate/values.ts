@@ -4,8 +4,9 @@ import { typeOf, type Expr } from '../../../model/expression';
 import { toPlain } from '../../../model/plain';
 import { expression } from '../../typing';
 import { fillIn, type Term } from '../written';
-import { mappedColumn, type Context, type Solution } from './context';
+import type { Context, Solution } from './context';
 import { operandOf } from './terms';
+import { valueAt } from '../../../model/json';
 
 /** The value of an expression on inputs and the clock. A computed fraction is rounded as in JavaScript. */
 export function plainOf(expr: Expr, { values, now }: Solution): Plain {
@@ -20,11 +21,17 @@ export function plainOf(expr: Expr, { values, now }: Solution): Plain {
 /** What the application would hold in place of a symbol. */
 export function valueOfTerm(context: Context, term: Term, solution: Solution): unknown {
   if (term.kind === 'constant') return concrete(context, term.value, solution);
+  if (term.kind === 'field' && term.path) {
+    const document = valueOfTerm(context, { ...term, path: undefined }, solution);
+    return valueAt(document as Plain, term.path);
+  }
   const expr = expression(operandOf(context, term));
   const plain = plainOf(expr, solution);
-  if (term.kind === 'field') return mappedColumn(context, term.column).toProperty(plain);
+  const mapped = term.kind === 'field' ? context.entities.columnOf(term.column) : undefined;
+  if (mapped) return mapped.toProperty(plain);
   if (plain === null) return null;
   if (term.kind === 'input') return context.variables.get(term.name)?.toProperty(plain);
+  if (term.kind === 'total') return Number(plain);
   if (typeOf(expr).kind === 'timestamp') return new Date(plain as string);
   // A decimal that TypeORM gives as text stays text.
   const self = term.kind === 'arithmetic' || term.kind === 'orElse' ? term.operands[0] : undefined;

@@ -2,13 +2,13 @@ import type { FuncCall } from 'libpg-query';
 import type { Grammar } from '../../../dialects/grammar';
 import { compare, countOf, integer, isNull, narrowed, not } from '../../../model/expression';
 import type { Aggregate, Expr, Selected } from '../../../model/expression';
-import { precedes, type SortKey } from '../../../model/order';
+import { allSame, precedes, type SortKey } from '../../../model/order';
 import type { Query } from '../../../model/query';
 import type { Schema } from '../../../model/schema';
 import { arithmetic, coalesce, comparison, literal, mistake } from '../../typing';
 import { asNumber } from '../../typing/arithmetic';
 import { unsupported } from '../../typing/errors';
-import { allSame, distinctBy, tellApart, type Copies } from './block';
+import { distinctBy, tellApart, type Copies } from './block';
 
 export type Total = 'sum' | 'avg' | 'min' | 'max';
 

@@ -1,8 +1,8 @@
-import { aliasesOf, and, exists, narrowed, not, same, type Expr } from '../../../model/expression';
+import { aliasesOf, and, exists, narrowed, not, type Expr } from '../../../model/expression';
 import { determinedBy, filtersOf } from '../../../model/joins';
 import type { Query } from '../../../model/query';
 import { columnOf, keysOf, tableOf, type Schema } from '../../../model/schema';
-import type { SortKey } from '../../../model/order';
+import { allSame, type SortKey } from '../../../model/order';
 import type { Term } from '../term';
 import { expressionKey } from '../../../analyze/key';
 
@@ -17,14 +17,11 @@ export interface Block {
   readonly query: Query;
   readonly outputs: () => readonly Output[];
   readonly sortKeys: () => readonly SortKey[];
+  readonly column: (path: readonly string[]) => Expr;
 }
 
 /** Reads some SQL anew on each call, with aliases of its own, so that its rows can be compared with each other. */
 export type Copies<Item> = () => Item[];
-
-export function allSame(left: readonly Expr[], right: readonly Expr[]): Expr[] {
-  return left.map((value, at) => same(value, right[at] ?? value));
-}
 
 /** The aliases of whose tables the values hold a whole key. */
 function keyedBy(values: readonly Expr[], { from }: Query, schema: Schema): string[] {

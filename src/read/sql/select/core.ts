@@ -4,7 +4,7 @@ import type { Grammar } from '../../../dialects/grammar';
 import { grammarOf } from '../../../dialects/portable';
 import { and, children, compare, integer, narrowed, or, TRUE } from '../../../model/expression';
 import type { Expr, Selected } from '../../../model/expression';
-import { precedes, type SortKey } from '../../../model/order';
+import { allSame, precedes, type SortKey } from '../../../model/order';
 import type { Query } from '../../../model/query';
 import type { Schema } from '../../../model/schema';
 import { findName } from '../../suggest';
@@ -16,7 +16,7 @@ import { isAggregate } from '../functions';
 import { findAlias, isLocal, type SqlScope } from '../scope';
 import { lastName, namesOf, valueOf, type Term } from '../term';
 import { rankOf, readAggregate, type Ordered } from './aggregates';
-import { allSame, distinctBy, fixedBy, type Block, type Copies, type Output } from './block';
+import { distinctBy, fixedBy, type Block, type Copies, type Output } from './block';
 import { columnsOf, readFrom, type Joined } from './from';
 import { scopeWith, type Surroundings } from './statement';
 
@@ -116,6 +116,7 @@ export class SelectCore {
       query: rows.query,
       outputs: () => this.outputs(rows),
       sortKeys: () => this.sortKeys(rows),
+      column: (path) => valueOf(checked(rows.scope.column(path), rows)),
     }));
   }
 

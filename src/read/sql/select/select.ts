@@ -7,9 +7,10 @@ import { readTerm } from '../expression';
 import { anyHit } from '../subqueries';
 import { namesOf, operandOf, valueOf } from '../term';
 import { rankOf, type Ordered } from './aggregates';
-import { allSame, distinctBy, type Block, type Copies } from './block';
+import { distinctBy, type Block, type Copies } from './block';
 import { outputNamed, SelectCore, sortKeysOf } from './core';
 import { scopeWith, type Surroundings } from './statement';
+import { allSame } from '../../../model/order';
 
 /** Which of a SELECT's rows it returns. */
 export interface Slice {
@@ -81,7 +82,7 @@ function readSetOperation(select: SelectStmt, surroundings: Surroundings): Block
       if (!output) throw mistake('The ORDER BY of a UNION can only name its columns');
       return valueOf(output.read());
     };
-    return { query: block.query, outputs, sortKeys: () => sortKeysOf(sortClause, read, grammarOf(dialect)) };
+    return { ...block, outputs, sortKeys: () => sortKeysOf(sortClause, read, grammarOf(dialect)) };
   });
 }
 
