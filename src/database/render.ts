@@ -124,7 +124,9 @@ export class Renderer extends SqlPrinter {
     const isOwn = first && [...aliasesOf(first.operand)].every((alias) => first.query.from.some((each) => each.alias === alias));
     if (isOwn && !another && !this.repeats(first.query)) return `(SELECT ${over(this.operand(first.operand))} ${this.body(first.query)})`;
     if (!this.syntax.correlatesDerivedTables && aliasesOf(aggregate).size > 0) throw new Unrenderable();
-    return `(SELECT ${over(this.syntax.quote('value'))} FROM (${summed.map((part) => this.select(part)).join(' UNION ALL ')}) parts)`;
+    const value = this.syntax.quote('value');
+    const selects = summed.map((part) => `SELECT ${value} FROM (${this.select(part)}) part`);
+    return `(SELECT ${over(value)} FROM (${selects.join(' UNION ALL ')}) parts)`;
   }
 
   protected override reference(reference: ColumnRef | InputRef): string {

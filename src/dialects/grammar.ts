@@ -95,6 +95,8 @@ export interface Grammar {
   readonly sortsNullsFirst: boolean;
   /** GREATEST and LEAST are NULL only if all their arguments are. */
   readonly extremesSkipNulls: boolean;
+  /** `&` and `|` give unsigned numbers of 64 bits. */
+  readonly hasUnsignedBits: boolean;
   /** A null that is taken out of a document is SQL's NULL. */
   readonly readsJsonNullAsNull: boolean;
 

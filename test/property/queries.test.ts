@@ -75,7 +75,8 @@ for (const dialect of REFEREES) {
       for (const { rows, cases } of plan.groups) {
         const own = cases.map(({ name }) => searches[Number(name)]!);
         const counts = await countsOn(rows, own.map(([search]) => search));
-        expect(own.filter(([, count], at) => counts[at] !== count), JSON.stringify(rows)).to.deep.equal([]);
+        const wrong = own.filter(([, count], at) => counts[at] !== count);
+        expect(wrong, JSON.stringify([wrong, rows])).to.deep.equal([]);
       }
       expect(unsolved.length, unsolved.join('\n')).to.be.at.most(Number(process.env.UNS ?? 0.02) * searches.length);
     });

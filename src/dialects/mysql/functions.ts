@@ -41,9 +41,6 @@ export const functions: Syntax['functions'] = {
   epoch_ms: ([time]) => `(${microsecondsOf(time)} DIV 1000)`,
   // It knows zones by name only if its administrator has loaded them.
   convert_zone: () => undefined,
-  // Its bit operators give unsigned numbers.
-  bit_and: ([left, right]) => `CAST(${left} & ${right} AS SIGNED)`,
-  bit_or: ([left, right]) => `CAST(${left} | ${right} AS SIGNED)`,
   json_value: ([document, path], text) => jsonValue(`JSON_EXTRACT(${document}, ${path})`, text(2) as JsonType),
   json_has: ([document, path]) => `JSON_CONTAINS_PATH(${document}, 'one', ${path})`,
 };

@@ -60,6 +60,7 @@ export const grammar: Grammar = {
 
   sortsNullsFirst: true,
   extremesSkipNulls: false,
+  hasUnsignedBits: true,
   readsJsonNullAsNull: false,
 
   hasArrayParameters: false,

@@ -88,6 +88,7 @@ export const grammar: Grammar = {
 
   sortsNullsFirst: false,
   extremesSkipNulls: true,
+  hasUnsignedBits: false,
   readsJsonNullAsNull: true,
 
   hasArrayParameters: true,

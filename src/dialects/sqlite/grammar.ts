@@ -53,6 +53,7 @@ export const grammar: Grammar = {
 
   sortsNullsFirst: true,
   extremesSkipNulls: false,
+  hasUnsignedBits: false,
   readsJsonNullAsNull: true,
 
   hasArrayParameters: false,

@@ -48,6 +48,8 @@ export class PartialState {
   tightTimes: 'allowed' | 'forbidden' | 'wanted' = 'allowed';
   /** What repairs under way have taken on, the latest first. It comes before any other constraint, and ends with them. */
   obligations: readonly Constraint[] = [];
+  /** The rows that those repairs have added for new hits. */
+  hitRows = 0;
   /** The repairs that a search may still try. */
   repairsLeft = 0;
   /** Which of several tries at one goal this is. Each makes its choices in another order: see `variation.ts`. */

@@ -46,6 +46,6 @@ export function settle(state: PartialState, mayRepair: () => boolean): boolean {
   const isSettled = settles('forbidden') || (state.tightTimes === 'wanted' && settles('allowed'));
   state.narrowed.clear();
   state.timesNarrowed.clear();
-  state.obligations = [];
+  [state.obligations, state.hitRows] = [[], 0];
   return isSettled;
 }

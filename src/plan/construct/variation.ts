@@ -11,6 +11,11 @@ export class Variation {
     return this.number % 2 === 1;
   }
 
+  /** The rows that may be added one by one for new hits. Goals that undo each other would otherwise add them for ever. */
+  get mostHitRows(): number {
+    return 8 + 3 * (this.number >> 1);
+  }
+
   /** The first two tries keep the order. The others swap some items forward. */
   order<Item>(items: readonly Item[]): readonly Item[] {
     if (this.number < 2) return items;

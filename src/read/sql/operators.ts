@@ -1,5 +1,5 @@
 import type { A_Expr, Node } from 'libpg-query';
-import { and, call, not, or, type Comparison, type Expr } from '../../model/expression';
+import { and, call, integer, not, or, type Comparison, type Expr } from '../../model/expression';
 import { arithmetic, concat, isSame, like, literal, negative } from '../typing';
 import { unsupported } from '../typing/errors';
 import { parseArray } from './casts';
@@ -58,6 +58,12 @@ function readPrefix(op: string, operand: Term, { grammar }: Reader): Term {
   return intervalArithmetic(literal(-1), '*', operand, grammar) ?? negative(numberOf(operand, grammar));
 }
 
+function bitwise(op: '&' | '|', sides: readonly Term[], { grammar }: Reader): Expr {
+  const operands = sides.map((side) => asInteger(operandOf(side), `The operator ${op}`));
+  const result = call(op === '&' ? 'bit_and' : 'bit_or', operands);
+  return grammar.hasUnsignedBits ? call('bit_and', [result, integer(2n ** 64n - 1n)]) : result;
+}
+
 function isTime(term: Term): boolean {
   return term.kind === 'truncated' || (isOperand(term) && term.kind !== 'literal' && familyOf(term) === 'time');
 }
@@ -69,11 +75,7 @@ function readPlain(node: A_Expr, op: string, reader: Reader): Term {
   if (LIKE.test(op)) return readLike(left, op, node.rexpr, reader);
   const right = reader.term(node.rexpr);
   if (op === '||') return concat([operandOf(left), operandOf(right)]);
-  if (op === '&' || op === '|')
-    return call(
-      op === '&' ? 'bit_and' : 'bit_or',
-      [left, right].map((side) => asInteger(operandOf(side), `The operator ${op}`)),
-    );
+  if (op === '&' || op === '|') return bitwise(op, [left, right], reader);
   if (op === '-' && grammar.addsDaysToDates && isTime(left) && isTime(right)) return difference(left, right);
   if (op === '+' || op === '-' || op === '*' || op === '/' || op === '%')
     return (

@@ -166,7 +166,7 @@ export class HitMaker {
       })
       .filter(({ unmet }) => unmet < Infinity)
       .sort((a, b) => a.unmet - b.unmet || a.claims - b.claims);
-    const mayAdd = this.bench.mayAddRow(table);
+    const mayAdd = this.bench.mayAddRow(table) && state.hitRows < state.variation.mostHitRows;
     const existing = state.variation
       .order(ranked)
       .slice(0, mayAdd ? MOST_CANDIDATES : MOST_WITHOUT_NEW)
@@ -183,6 +183,7 @@ export class HitMaker {
     const { state, schema, addRow } = this.bench;
     const table = tableOf(schema, name);
     const row = addRow(table);
+    state.trail.assign(state, 'hitRows', state.hitRows + 1);
     const scope = scopeOn(state.rows, this.outer.tuple.values, this.scope.reading, rows);
     const equalities = conditions.map((each) => equated(each, alias)).filter((pair) => pair !== undefined);
     for (const cell of (row && state.tuples.get(row)?.cells.values()) ?? []) {

@@ -3,7 +3,7 @@ import { IS_TRUE, NOT_TRUE, truthSet } from '../../../analyze/truth-set';
 import { ValueSet, type Interval } from '../../../analyze/value-set';
 import type { StateScope } from '../../../model/evaluate/hits';
 import { calculate, type Quantity } from '../../../model/evaluate/quantity';
-import { and, compare, hasSubquery, integer, rewrite, same, scaleOf, typeOf } from '../../../model/expression';
+import { aliasesOf, and, compare, hasSubquery, integer, rewrite, same, scaleOf, typeOf } from '../../../model/expression';
 import type { Aggregate, Expr, Selected, Subquery } from '../../../model/expression';
 import { LIMITS } from '../../../model/limits';
 import { selectFrom, type Query } from '../../../model/query';
@@ -123,10 +123,12 @@ export class NestedRepairs {
 
   private *counting(count: Aggregate, parts: readonly Selected[], unmet: Unmet): Generator<Repair> {
     const { up, down } = this.distances(count, unmet);
+    // A number that another row holds is better changed than matched with that many rows.
+    const isAskedFor = aliasesOf(replacing(unmet.part.condition, () => integer(0))).size === 0;
     for (const { query } of down ? parts : []) yield* this.fewer(query, unmet);
     for (const { query } of up ? parts : []) {
       if (query.group) yield () => separateGroups(this.bench, query, unmet.scope, Number(up));
-      if (up && up > FEW_HITS) yield () => copyHit(this.bench, query, unmet.scope, Number(up));
+      if (up && up > FEW_HITS && isAskedFor) yield () => copyHit(this.bench, query, unmet.scope, Number(up));
       yield* this.more(query, unmet);
     }
   }
