@@ -18,6 +18,9 @@ const MOST_COPIES = LIMITS.listRows;
 /** The believable values that are tried for a cell, before its neighbours are. */
 const NATURAL_TRIES = 3;
 
+/** The unused values that may turn out not to be allowed, before a cell is given up. */
+const MOST_MISSES = 50;
+
 /** Hands out values for one column that no other row has, and that the query's conditions on it alone allow. */
 class UnusedValues {
   private readonly used: Set<Value>;
@@ -38,8 +41,11 @@ class UnusedValues {
     const key = this.table.foreignKeys.find(({ columns }) => columns.join() === cell.name);
     const set = this.allowed(cell);
     const values = key ? [addRow(tableOf(schema, key.table))?.get(key.references[0] ?? '') ?? null] : this.candidates(cell, set);
+    let misses = 0;
     for (const value of values) {
-      if (value === null || this.used.has(value) || !set.has(value)) continue;
+      if (value === null || this.used.has(value)) continue;
+      if (!set.has(value) && ++misses > MOST_MISSES) return false;
+      if (!set.has(value)) continue;
       this.used.add(value);
       state.assign(cell.variable, value);
       return true;
