@@ -89,7 +89,8 @@ export function identityKey({ aliases, values }: Identity, scope: Scope): string
     if (typeof value !== 'string') return value === null ? null : String(typeof value === 'object' ? toFloat(value) : value);
     return type.kind === 'string' ? collatorOf(type.collation, scope.reading.mode).key(value) : value;
   });
-  return JSON.stringify([rows, keys]);
+  const [only] = keys;
+  return rows.length === 0 && keys.length === 1 && only ? `=${only}` : JSON.stringify([rows, keys]);
 }
 
 /**

@@ -2,7 +2,6 @@ import type { Part, ProblemContext } from '../../minizinc/state-problem';
 import { expressionsOf, type Step } from '../../model/case';
 import { nodes } from '../../model/expression';
 import type { Value } from '../../model/domain';
-import { indexOn } from '../../model/evaluate/hits';
 import { columnOf, keysOf, tableOf, type Table } from '../../model/schema';
 import { rowsOf, type Row, type State } from '../../model/state';
 import type { Presolver } from '../presolve/presolve';
@@ -16,7 +15,8 @@ import { settle } from './settle';
 import { Variation } from './variation';
 import { rankRows } from './row-choice';
 import type { Trail } from './trail';
-import { addCell, cellOf } from './variables';
+import { addCell, cellOf, usedIn } from './variables';
+import { wantedCount } from '../counts';
 
 /** What the states of one construction share. */
 export interface ConstructionContext extends ProblemContext {
@@ -43,7 +43,7 @@ const TRIES = { alone: 16, shared: 4 };
 function urgencyOf(step: Step): number {
   const all = expressionsOf(step).flatMap((expr) => nodes(expr));
   if (all.some((node) => node.kind === 'aggregate' && node.name === 'sum')) return -2;
-  return step.kind === 'guard' || step.isProviso ? -1 : step.query.group ? 0 : all.length;
+  return step.kind === 'guard' || step.isProviso || !wantedCount(step) ? -1 : step.query.group ? 0 : all.length;
 }
 
 const newTuple = (table?: Table): Tuple => ({
@@ -267,7 +267,7 @@ export class StateBuilder {
         ancestorsOf(table, name, context.schema),
       ];
       const cell = { name, field: column, set, isKey, ancestors, guards: 0, natural };
-      if (!addCell(row, cell, isKey ? indexOn(others, name) : undefined)) return undefined;
+      if (!addCell(row, cell, isKey ? usedIn(others, name) : undefined)) return undefined;
     }
     row.constraints.push(
       ...table.checks.map(({ condition }) => constraints.check(condition, table, row)),

@@ -2,6 +2,7 @@ import { samples } from '../../analyze/samples';
 import { greatest, least, stepOf, type ValueSet } from '../../analyze/value-set';
 import type { Field, Value } from '../../model/domain';
 import type { Tuple } from './partial-state';
+import type { Row } from '../../model/state';
 
 /** Cells that must have the same value. */
 export interface Variable {
@@ -56,7 +57,18 @@ export function valueOf({ cells: [cell] }: Variable): Value {
 }
 
 /** The values that a column holds. */
-export type Used = ReadonlyMap<Value, unknown>;
+export interface Used {
+  has(value: Value): boolean;
+  keys(): Iterable<Value>;
+}
+
+/** For a column that is asked once or twice before it changes. An index would cost more. */
+export function usedIn(rows: readonly Row[], column: string): Used {
+  return {
+    has: (value) => rows.some((row) => row.get(column) === value),
+    keys: () => rows.map((row) => row.get(column) ?? null),
+  };
+}
 
 function* preferredValues(cell: Cell, set: ValueSet, used: Used | undefined): Generator<Value> {
   const { domain } = set;

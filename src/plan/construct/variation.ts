@@ -16,10 +16,10 @@ export class Variation {
     return 8 + 3 * (this.number >> 1);
   }
 
-  /** The first two tries keep the order. The others swap some items forward. */
-  order<Item>(items: readonly Item[]): readonly Item[] {
+  /** The first two tries keep the order. The others move some items forward, and with no `bias` shuffle them. */
+  order<Item>(items: readonly Item[], bias = 1): readonly Item[] {
     if (this.number < 2) return items;
-    const weighed = items.map((item, at) => ({ item, weight: (at + 1) * this.next() }));
+    const weighed = items.map((item, at) => ({ item, weight: (bias * at + 1) * this.next() }));
     return weighed.sort((a, b) => a.weight - b.weight).map(({ item }) => item);
   }
 

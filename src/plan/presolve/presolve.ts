@@ -6,7 +6,7 @@ import type { Expr } from '../../model/expression';
 import { memo } from '../../model/memo';
 import { columnOf } from '../../model/schema';
 import { emptyState, rowsOf } from '../../model/state';
-import { countRange } from '../counts';
+import { countRange, wantedCount } from '../counts';
 import { TableauBuilder, type Tableau, type TableauRow } from './tableau';
 import { certainSources, witnessChoices, type Witnesses } from './witnesses';
 
@@ -25,9 +25,9 @@ export class Presolver {
   readonly tableauxOf: (part: Part) => readonly Tableau[] = memo((part) => {
     const allows = (guard: Expr): boolean => !!this.withGuards(part).require(guard).build();
     let combinations: Witnesses[][] = [[]];
-    const isLarge = (step: Step): boolean =>
-      step.kind === 'search' && countRange(step).least > MOST_LISTED_HITS && !isEncodable(part);
-    const nested = part.steps.filter((step) => isNested(step) || isLarge(step));
+    const isOpen = (step: Step): boolean =>
+      step.kind === 'search' && !isEncodable(part) && (!wantedCount(step) || countRange(step).least > MOST_LISTED_HITS);
+    const nested = part.steps.filter((step) => isNested(step) || isOpen(step));
     const searches = searchesOf(part.steps.filter((step) => !nested.includes(step)));
     for (const search of searches) {
       combinations = witnessChoices(search, allows, searches)

@@ -3,9 +3,13 @@ import { compare, integer, narrowed, type ColumnRef, type Comparison, type Expr 
 import { allSame, precedes } from '../../model/order';
 import { inputRef } from '../../model/references';
 import { columnOf, tableOf, type Schema } from '../../model/schema';
+import { countRange } from '../../plan/counts';
 
 /** Placing a row further down a list than this takes long, so the top of the list is used instead. */
 const LAST_POSITION = 12;
+
+/** The values of a longer list are shuffled as they are made. */
+const LONGEST = 50;
 
 /**
  * Steps by which a list's first row is not the one that its keys would put there, so that a query that forgets its
@@ -14,7 +18,7 @@ const LAST_POSITION = 12;
 export function unlikeKeyOrder(search: Search, number: number, schema: Schema): Pick<Case, 'inputs' | 'steps'> | undefined {
   const { order, query } = search;
   const columns = order?.keys.map(({ value }) => value).filter((value) => value.kind === 'column');
-  if (!order || columns?.length !== order.keys.length) return undefined;
+  if (!order || columns?.length !== order.keys.length || countRange(search).least > LONGEST) return undefined;
   const holding = ({ alias, column }: ColumnRef, at: number): Input => {
     const { domain, oneOf } = columnOf(tableOf(schema, sourcesOf(search).get(alias)?.table ?? ''), column);
     return { name: `order ${number}.${at}`, domain, oneOf, nullable: true, captured: true };

@@ -12,6 +12,7 @@ import type { Cell } from '../variables';
 import { countedSource } from './add-hit';
 import { hitsIn, type Workbench } from './hits';
 import { LIMITS } from '../../../model/limits';
+import { Variation } from '../variation';
 
 /** A state under construction takes time that grows with the square of a table's rows. */
 const MOST_COPIES = LIMITS.listRows;
@@ -20,6 +21,11 @@ const NATURAL_TRIES = 3;
 
 /** The unused values that may turn out not to be allowed, before a cell is given up. */
 const MOST_MISSES = 50;
+
+/** Where new values lie: anywhere believable, or all below or above the present one, which keeps a first row first. */
+export const WAYS = ['natural', 'below', 'above'] as const;
+
+type Way = (typeof WAYS)[number];
 
 /** Hands out values for one column that no other row has, and that the query's conditions on it alone allow. */
 class UnusedValues {
@@ -31,6 +37,7 @@ class UnusedValues {
     private readonly query: Query,
     private readonly column: Pick<ColumnRef, 'alias' | 'column'>,
     private readonly table: Table,
+    private readonly way: Way = 'natural',
   ) {
     this.used = new Set(rowsOf(bench.state.rows, table.name).map((row) => row.get(column.column) ?? null));
   }
@@ -66,14 +73,15 @@ class UnusedValues {
   private *candidates(cell: Cell, set: ValueSet): Generator<Value> {
     const { domain, listed, span } = set;
     const present = cell.tuple.values.get(cell.name) ?? null;
-    for (let attempt = 0; attempt < NATURAL_TRIES; attempt++) yield cell.natural(attempt * MOST_COPIES);
+    for (let attempt = 0; this.way === 'natural' && attempt < NATURAL_TRIES; attempt++) yield cell.natural(attempt * MOST_COPIES);
     yield* listed ?? [];
     if (typeof present === 'string') yield* [`${present} ${this.used.size}`, `${this.used.size} ${present}`];
     if (!span) return;
     const start = typeof present === 'bigint' ? present : span.min;
     const units = unitsFor(domain, stepOf(domain));
+    const range = { natural: span, below: { ...span, max: start }, above: { ...span, min: start } }[this.way];
     this.neighbours ??= (function* () {
-      for (const unit of units) yield* outward(span, start, unit, 2 * MOST_COPIES);
+      for (const unit of units) yield* outward(range, start, unit, 2 * MOST_COPIES);
     })();
     for (let next = this.neighbours.next(); !next.done; next = this.neighbours.next()) yield next.value;
   }
@@ -90,18 +98,20 @@ function groupedColumn(query: Query, alias: string, table: Table): ColumnRef | u
 }
 
 /** Makes up to `count` more groups at once, of joined rows that now share theirs with another. */
-export function separateGroups(bench: Workbench, query: Query, scope: StateScope, count: number): boolean {
+export function separateGroups(bench: Workbench, query: Query, scope: StateScope, count: number, way: Way): boolean {
   const { group } = query;
   const ungrouped = { ...query, group: undefined };
   const source = group && countedSource(ungrouped, bench.schema);
   const table = source && tableOf(bench.schema, source.table);
   const column = table && groupedColumn(query, source.alias, table);
   if (!group || !column) return false;
-  const values = new UnusedValues(bench, query, column, table);
+  const values = new UnusedValues(bench, query, column, table, way);
   const seen = new Set<string>();
   const repeats = hitsIn(ungrouped, scope).filter((rows) => seen.size === seen.add(identityKey(group, { ...scope, rows })).size);
   const cells = repeats.flatMap((rows) => bench.state.tuples.get(rows.get(column.alias) as Row)?.cells.get(column.column) ?? []);
-  return cells.slice(-count).filter((cell) => values.assignTo(cell)).length > 0;
+  // Values that follow each other would put the rows in the order of their keys.
+  const shuffled = new Variation(count + 2).order(cells.slice(-count), 0);
+  return shuffled.filter((cell) => values.assignTo(cell)).length > 0;
 }
 
 /** Makes `count` more hits at once, by copying a row of the last one. The copies differ only where they must. */

@@ -11,7 +11,7 @@ import type { Constraint } from '../partial-state';
 import { isMet, narrow, repairsOf, unmetParts, variableAt, type BoundCondition, type Repair } from '../repairs';
 import { HitMaker } from './add-hit';
 import { constantFor, hitsIn, once, replacing, scopeOf, valueOn, type Rows, type Workbench } from './hits';
-import { copyHit, separateGroups } from './many-hits';
+import { copyHit, separateGroups, WAYS } from './many-hits';
 
 /** The hits of a query that are tried for one change, the latest first. */
 const MOST_HITS = 4;
@@ -123,11 +123,12 @@ export class NestedRepairs {
 
   private *counting(count: Aggregate, parts: readonly Selected[], unmet: Unmet): Generator<Repair> {
     const { up, down } = this.distances(count, unmet);
-    // A number that another row holds is better changed than matched with that many rows.
-    const isAskedFor = aliasesOf(replacing(unmet.part.condition, () => integer(0))).size === 0;
+    // A number that a row or another count gives is better changed than matched with that many rows.
+    const rest = replacing(unmet.part.condition, (subquery) => (subquery === count ? integer(0) : subquery));
+    const isAskedFor = !hasSubquery(rest) && aliasesOf(rest).size === 0;
     for (const { query } of down ? parts : []) yield* this.fewer(query, unmet);
     for (const { query } of up ? parts : []) {
-      if (query.group) yield () => separateGroups(this.bench, query, unmet.scope, Number(up));
+      for (const way of query.group ? WAYS : []) yield () => separateGroups(this.bench, query, unmet.scope, Number(up), way);
       if (up && up > FEW_HITS && isAskedFor) yield () => copyHit(this.bench, query, unmet.scope, Number(up));
       yield* this.more(query, unmet);
     }

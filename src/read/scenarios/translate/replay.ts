@@ -74,8 +74,9 @@ export function readReplayed(context: Context, lookup: Lookup): Listing {
     sizeOf(context, name, calls.findLast(({ method }) => method === name)?.args[0]),
   );
   const isOnePerEntity = ({ query: rows, column }: SelectedRows, values: readonly Expr[]): boolean => {
+    if (!sameBy) return true;
     const fixed = fixedBy(key.map(column), rows, context.entities.schema);
-    return !sameBy || [...aliasesOf(and(values))].every((each) => fixed.has(each));
+    return [...aliasesOf(and(values))].every((each) => fixed.has(each));
   };
   const repeats = (rows: SelectedRows): boolean =>
     !!sameBy && fixedBy(key.map(rows.column), rows.query, context.entities.schema).size < rows.query.from.length;
