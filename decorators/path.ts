@@ -132,9 +132,16 @@ type Clause<Entity, Self> = (
   parameters?: NamedParameters,
 ) => Self;
 
-type Select<Self> = (selection?: string | readonly string[] | ((builder: Builder) => Builder), alias?: string) => Self;
+type Select<Self> = (
+  selection?: string | readonly string[] | ((builder: Builder) => Builder),
+  alias?: string,
+) => Self;
 
-type OrderBy<Self> = (sort?: string | OrderByCondition, order?: 'ASC' | 'DESC', nulls?: 'NULLS FIRST' | 'NULLS LAST') => Self;
+type OrderBy<Self> = (
+  sort?: string | OrderByCondition,
+  order?: 'ASC' | 'DESC',
+  nulls?: 'NULLS FIRST' | 'NULLS LAST',
+) => Self;
 
 /** A row of a select list. Name its type to have one for each value, as in `rawOne<{ total: number }>()`. */
 type RawRow = Record<string, number>;
@@ -169,7 +176,11 @@ export interface Query<Entity> {
   take(rows?: Operand<number>): this;
   offset(rows?: Operand<number>): this;
   limit(rows?: Operand<number>): this;
-  addCommonTableExpression(query: Subquery | string, alias: string, options?: Parameters<Builder['addCommonTableExpression']>[2]): this;
+  addCommonTableExpression(
+    query: Subquery | string,
+    alias: string,
+    options?: Parameters<Builder['addCommonTableExpression']>[2],
+  ): this;
   setParameter(name: string, value: unknown): this;
   setParameters(parameters: NamedParameters): this;
   /** As in TypeORM, it applies to the main entity and to the joins that come after it. */

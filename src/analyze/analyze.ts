@@ -1,5 +1,14 @@
 import type { Case, Step } from '../model/case';
-import { children, compare, isSubquery, queriesOf, type Compare, type Expr, type Like, type Now } from '../model/expression';
+import {
+  children,
+  compare,
+  isSubquery,
+  queriesOf,
+  type Compare,
+  type Expr,
+  type Like,
+  type Now,
+} from '../model/expression';
 import { entry, memo } from '../model/memo';
 import { clausesOf, type Query } from '../model/query';
 import { holdsValue } from '../model/demands';

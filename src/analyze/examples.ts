@@ -17,7 +17,8 @@ function resultsNear(atom: Expr, side: Expr, bound: Result, present: Result): Re
   if (bound === null || kind === 'opaque') return [bound];
   if (typeof bound === 'string') {
     const text = typeof present === 'string' ? present : '';
-    const texts = atom.kind === 'like' ? spliced(patternTokens(bound, atom.escape), text) : around(bound, [text]);
+    const texts =
+      atom.kind === 'like' ? spliced(patternTokens(bound, atom.escape), text) : around(bound, [text]);
     return [...texts, ...texts.map((each) => each.toLowerCase()), ...texts.map((each) => each.toUpperCase())];
   }
   const steps = kind === 'date' || kind === 'timestamp' ? [0n, DAY, -DAY, SECOND, -SECOND] : [0n, 1n, -1n];
@@ -26,7 +27,8 @@ function resultsNear(atom: Expr, side: Expr, bound: Result, present: Result): Re
 
 /** What one operand must be for the operation to give the result. */
 function solveArithmetic({ op }: Arithmetic, result: Result, other: Result, at: number): Result {
-  if (result === null || other === null || typeof result === 'string' || typeof other === 'string') return null;
+  if (result === null || other === null || typeof result === 'string' || typeof other === 'string')
+    return null;
   if (op === '%') return result;
   if (op === '+' || op === '*') return calculate(op === '+' ? '-' : '/', result, other, false);
   if (at === 1) return calculate(op === '-' ? '-' : '/', other, result, false);
@@ -43,7 +45,7 @@ function preimages(expr: Expr, result: Result, seed: NonNull, reading: Reading):
     const inverses =
       expr.kind === 'arithmetic'
         ? [solveArithmetic(expr, result, values[1 - at] ?? null, at)]
-        : ((expr.kind === 'call' && FUNCTIONS[expr.name].invert?.(result, values, at)) || [result]);
+        : (expr.kind === 'call' && FUNCTIONS[expr.name].invert?.(result, values, at)) || [result];
     return inverses.flatMap((inverse) => preimages(part, inverse, seed, reading));
   });
 }
@@ -54,7 +56,9 @@ function targetsOf(test: Expr, seed: NonNull, reading: Reading): (readonly [Expr
   if (test.kind === 'isNull') {
     const { kind } = typeOf(test.operand);
     const some = kind === 'opaque' ? '"yes"' : kind === 'string' ? 'yes' : 1n;
-    return test.operand.kind === 'call' && test.operand.name === 'json_value' ? [[test.operand, [null, some]]] : [];
+    return test.operand.kind === 'call' && test.operand.name === 'json_value'
+      ? [[test.operand, [null, some]]]
+      : [];
   }
   if (test.kind === 'call') return typeOf(test).kind === 'boolean' ? [[test, [1n, 0n]]] : [];
   if (test.kind !== 'compare' && test.kind !== 'like') return [];

@@ -2,8 +2,27 @@ import type { QueryRunner } from 'typeorm';
 import { bufferOf, isBytes } from '../model/bytes';
 import { sourcesOf, type Step } from '../model/case';
 import type { Value, ValueType } from '../model/domain';
-import { aliasesOf, call, integer, nodes, scaleOf, typeOf, type Call, type Connective, type InputRef } from '../model/expression';
-import type { Aggregate, Arithmetic, ColumnRef, Compare, Expr, Like, Now, Selected } from '../model/expression';
+import {
+  aliasesOf,
+  call,
+  integer,
+  nodes,
+  scaleOf,
+  typeOf,
+  type Call,
+  type Connective,
+  type InputRef,
+} from '../model/expression';
+import type {
+  Aggregate,
+  Arithmetic,
+  ColumnRef,
+  Compare,
+  Expr,
+  Like,
+  Now,
+  Selected,
+} from '../model/expression';
 import { clockOf, formatDecimal, toPlain } from '../model/plain';
 import { SqlPrinter } from '../model/printer';
 import { identityOf, type Query, type Source } from '../model/query';
@@ -62,7 +81,9 @@ export class Renderer extends SqlPrinter {
   count(query: Query, most?: bigint): Statement {
     const isPlain = most === undefined && !this.repeats(query);
     const limit = most === undefined ? '' : ` LIMIT ${most}`;
-    const rows = isPlain ? this.body(query) : `FROM (${this.select({ query, operand: integer(1) })}${limit}) found`;
+    const rows = isPlain
+      ? this.body(query)
+      : `FROM (${this.select({ query, operand: integer(1) })}${limit}) found`;
     return this.statement(`SELECT COUNT(*) AS hits ${rows}`);
   }
 
@@ -75,7 +96,10 @@ export class Renderer extends SqlPrinter {
   private statement(marked: string): Statement {
     const parameters: string[] = [];
     const sql = marked.replace(/\0(\d+)\0/g, (_, at: string) =>
-      this.context.runner.connection.driver.createParameter('text', parameters.push(this.texts[Number(at)] ?? '') - 1),
+      this.context.runner.connection.driver.createParameter(
+        'text',
+        parameters.push(this.texts[Number(at)] ?? '') - 1,
+      ),
     );
     return { sql, parameters };
   }
@@ -92,7 +116,9 @@ export class Renderer extends SqlPrinter {
     const { aliases, values } = identityOf(query);
     const keys = aliases.flatMap((alias) => {
       const { primaryKey, columns } = tableOf(this.context.schema, this.sources.get(alias)?.table ?? '');
-      return (primaryKey.length > 0 ? primaryKey : [...columns.keys()]).map((column) => this.locate({ alias, column }).sql);
+      return (primaryKey.length > 0 ? primaryKey : [...columns.keys()]).map(
+        (column) => this.locate({ alias, column }).sql,
+      );
     });
     const list = [...keys, ...values.map((each) => this.print(each))].map((key, at) => `${key} AS key${at}`);
     return `SELECT DISTINCT ${[value, ...list].join(', ')} ${this.body(query)}`;
@@ -116,13 +142,19 @@ export class Renderer extends SqlPrinter {
     };
     const summed = parts.map((part) =>
       name === 'sum' && typeOf(part.operand).kind === 'boolean'
-        ? { ...part, operand: { kind: 'arithmetic', op: '+', left: part.operand, right: integer(0) } as const }
+        ? {
+            ...part,
+            operand: { kind: 'arithmetic', op: '+', left: part.operand, right: integer(0) } as const,
+          }
         : part,
     );
     const [first, another] = summed;
     // An aggregate of nothing but outer columns would belong to the outer query.
-    const isOwn = first && [...aliasesOf(first.operand)].every((alias) => first.query.from.some((each) => each.alias === alias));
-    if (isOwn && !another && !this.repeats(first.query)) return `(SELECT ${over(this.operand(first.operand))} ${this.body(first.query)})`;
+    const isOwn =
+      first &&
+      [...aliasesOf(first.operand)].every((alias) => first.query.from.some((each) => each.alias === alias));
+    if (isOwn && !another && !this.repeats(first.query))
+      return `(SELECT ${over(this.operand(first.operand))} ${this.body(first.query)})`;
     if (!this.syntax.correlatesDerivedTables && aliasesOf(aggregate).size > 0) throw new Unrenderable();
     const value = this.syntax.quote('value');
     const selects = summed.map((part) => `SELECT ${value} FROM (${this.select(part)}) part`);
@@ -144,7 +176,10 @@ export class Renderer extends SqlPrinter {
     const { name, args } = expr;
     const [spell, infix] = [this.syntax.functions[name], INFIX[name]];
     if (name === 'stored_text' && args[0]?.kind === 'column') return this.locate(args[0]).sql;
-    if (name.startsWith('json') && nodes(expr).some((node) => node.kind === 'column' && !this.holdsJson(node)))
+    if (
+      name.startsWith('json') &&
+      nodes(expr).some((node) => node.kind === 'column' && !this.holdsJson(node))
+    )
       throw new Unrenderable();
     if (!spell && !infix) return super.call(expr);
     const operands = args.map((arg) => this.operand(arg));
@@ -155,7 +190,10 @@ export class Renderer extends SqlPrinter {
 
   /** Arrays are stored in ways of their own. */
   private holdsJson({ alias, column }: ColumnRef): boolean {
-    const { domain } = columnOf(tableOf(this.context.schema, this.sources.get(alias)?.table ?? alias), column);
+    const { domain } = columnOf(
+      tableOf(this.context.schema, this.sources.get(alias)?.table ?? alias),
+      column,
+    );
     return domain.kind !== 'opaque' || domain.type === 'json';
   }
 

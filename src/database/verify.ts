@@ -31,7 +31,10 @@ interface StepFailure {
   readonly sql?: string;
 }
 
-async function run(runner: QueryRunner, { sql, parameters }: Statement): Promise<{ count: number; sql: string }> {
+async function run(
+  runner: QueryRunner,
+  { sql, parameters }: Statement,
+): Promise<{ count: number; sql: string }> {
   const [row] = await select<{ hits: unknown }>(runner, sql, parameters);
   return {
     count: Number(row?.hits),
@@ -48,7 +51,10 @@ async function searchFailure(search: Search, context: CaseContext): Promise<Step
     // A join can have far more hits than anyone has time to count.
     const isOpen =
       search.query.from.length > 1 && op.startsWith('>') && typeof wanted === 'bigint' && wanted >= 0n;
-    return run(runner, new Renderer(context, inputs, search).count(search.query, isOpen ? wanted + 1n : undefined));
+    return run(
+      runner,
+      new Renderer(context, inputs, search).count(search.query, isOpen ? wanted + 1n : undefined),
+    );
   };
   const { count, sql } = await (probe ? probe(runner.manager, context.placed.inputs) : rendered());
   if (countIsRight(search, count, inputs, reading)) return undefined;
@@ -70,7 +76,10 @@ async function guardFailure(guard: Guard, context: CaseContext): Promise<StepFai
     );
   if (!isPortable)
     return demandHolds(guard, new Map(), context.inputs, context.reading) ? undefined : { what };
-  const { count, sql } = await run(context.runner, new Renderer(context, context.inputs, guard).test(guard.condition));
+  const { count, sql } = await run(
+    context.runner,
+    new Renderer(context, context.inputs, guard).test(guard.condition),
+  );
   return count === 1 ? undefined : { what, sql };
 }
 

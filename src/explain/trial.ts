@@ -86,7 +86,9 @@ export function stepsOf(conditions: readonly Condition[]): Step[] {
 function renamedStep(step: Step, tag: string, prefix: string): Step {
   const tagged = ({ table }: Pick<Source, 'table'>): Partial<Source> => ({ table: table + tag });
   const renamed = (expr: Expr): Expr =>
-    rewrite(withSources(expr, tagged), (node) => (node.kind === 'input' ? { ...node, name: prefix + node.name } : node));
+    rewrite(withSources(expr, tagged), (node) =>
+      node.kind === 'input' ? { ...node, name: prefix + node.name } : node,
+    );
   const changed = mapExpressions(step, renamed);
   if (changed.kind === 'guard') return changed;
   return {

@@ -117,8 +117,7 @@ export const sourcesOf: (step: Step) => ReadonlyMap<string, Source> = memo(
 
 /** Whether one joined row is not enough to tell a hit: the step has a subquery, or groups its rows. */
 export const isNested: (step: Step) => boolean = memo(
-  (step) =>
-    (step.kind === 'search' && !!step.query.group) || expressionsOf(step).some(hasSubquery),
+  (step) => (step.kind === 'search' && !!step.query.group) || expressionsOf(step).some(hasSubquery),
 );
 
 /** The search with some parts of its query replaced. */

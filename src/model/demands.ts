@@ -73,14 +73,18 @@ function banOn(condition: Expr, step: Step, origin: Pick<Step, 'text' | 'isProvi
 function mayBeZero(divisor: Expr): boolean {
   if (divisor.kind === 'constant') return divisor.value === 0n;
   const isOne = (operand: Expr): boolean => operand.kind === 'constant' && operand.value === 1n;
-  if (divisor.kind === 'aggregate') return divisor.name !== 'sum' || !divisor.parts.every(({ operand }) => isOne(operand));
+  if (divisor.kind === 'aggregate')
+    return divisor.name !== 'sum' || !divisor.parts.every(({ operand }) => isOne(operand));
   return true;
 }
 
 function divisorDemands(node: Expr, step: Step): Step[] {
   if (node.kind !== 'arithmetic' || '+-*'.includes(node.op) || !mayBeZero(node.right)) return [];
   const text = `no division by zero in ${step.text}`;
-  const ban = banOn(compare(node.right, '=', integer(0)), step, { text, ...(isNested(step) && { isProviso: true }) });
+  const ban = banOn(compare(node.right, '=', integer(0)), step, {
+    text,
+    ...(isNested(step) && { isProviso: true }),
+  });
   return [ban.kind === 'guard' ? { ...ban, condition: not(same(node.right, integer(0))) } : ban];
 }
 
@@ -89,7 +93,10 @@ function provisosOf(node: Expr, step: Step): Step[] {
     banOn(not(proviso), step, { text: `${what} in ${step.text}`, isProviso: true }),
   ];
   if (node.kind === 'aggregate' && node.proviso)
-    return ban(node.proviso, node.name === 'value' ? 'at most one row for a subquery' : 'an order with no ties');
+    return ban(
+      node.proviso,
+      node.name === 'value' ? 'at most one row for a subquery' : 'an order with no ties',
+    );
   const test = node.kind === 'call' && FUNCTIONS[node.name].definedWhere;
   return test ? ban(call(test, node.args), 'one type at each JSON path') : [];
 }
@@ -107,6 +114,9 @@ export function demandsOf(step: Step, dialect: Semantics | undefined): readonly 
     ...(step.kind === 'search' ? captureDemand(step) : [step]),
     ...expressionsOf(step)
       .flatMap((expr) => nodes(expr))
-      .flatMap((node) => [...(failsOnZeroDivisor ? divisorDemands(node, step) : []), ...provisosOf(node, step)]),
+      .flatMap((node) => [
+        ...(failsOnZeroDivisor ? divisorDemands(node, step) : []),
+        ...provisosOf(node, step),
+      ]),
   ]);
 }

@@ -158,7 +158,18 @@ export type Subquery = Exists | Aggregate;
  * of what they meet, IN is an `or`, and BETWEEN an `and`. A condition is a boolean that may be NULL.
  */
 export type Expr =
-  Constant | ColumnRef | InputRef | Now | Arithmetic | Compare | Like | Unary | Connective | Call | Conditional | Subquery;
+  | Constant
+  | ColumnRef
+  | InputRef
+  | Now
+  | Arithmetic
+  | Compare
+  | Like
+  | Unary
+  | Connective
+  | Call
+  | Conditional
+  | Subquery;
 
 export const BOOLEAN: ValueType = { kind: 'boolean' };
 export const INTEGER: ValueType = { kind: 'number', scale: 0 };
@@ -207,7 +218,11 @@ export function exists(query: Query): Expr {
 
 /** The number of hits of all the queries. */
 export function countOf(queries: readonly Query[]): Aggregate {
-  return { kind: 'aggregate', name: 'count', parts: queries.map((query) => ({ query, operand: integer(1) })) };
+  return {
+    kind: 'aggregate',
+    name: 'count',
+    parts: queries.map((query) => ({ query, operand: integer(1) })),
+  };
 }
 
 /** The query with only the hits that also meet the conditions. */
@@ -219,7 +234,9 @@ export function isSubquery(expr: Expr): expr is Subquery {
   return expr.kind === 'exists' || expr.kind === 'aggregate';
 }
 
-export const hasSubquery: (expr: Expr) => boolean = memo((expr) => isSubquery(expr) || children(expr).some(hasSubquery));
+export const hasSubquery: (expr: Expr) => boolean = memo(
+  (expr) => isSubquery(expr) || children(expr).some(hasSubquery),
+);
 
 export function queriesOf(subquery: Subquery): Query[] {
   return subquery.kind === 'exists' ? [subquery.query] : subquery.parts.map(({ query }) => query);
@@ -298,7 +315,12 @@ export function mapChildren(expr: Expr, change: (child: Expr) => Expr): Expr {
     case 'call':
       return { ...expr, args: expr.args.map((arg) => change(arg)) };
     case 'case':
-      return { ...expr, when: change(expr.when), chosen: change(expr.chosen), otherwise: change(expr.otherwise) };
+      return {
+        ...expr,
+        when: change(expr.when),
+        chosen: change(expr.chosen),
+        otherwise: change(expr.otherwise),
+      };
     case 'exists':
       return { ...expr, query: mapClauses(expr.query, (clause) => change(clause)) };
     case 'aggregate': {
@@ -432,6 +454,8 @@ export function columnCollations(expressions: readonly Expr[]): Collation[] {
   return expressions.flatMap((expr): Collation[] => {
     if (expr.kind === 'column') return expr.type.kind === 'string' ? [expr.type.collation] : [];
     if (expr.kind === 'case') return columnCollations([expr.chosen, expr.otherwise]);
-    return columnCollations(expr.kind === 'aggregate' ? expr.parts.map(({ operand }) => operand) : children(expr));
+    return columnCollations(
+      expr.kind === 'aggregate' ? expr.parts.map(({ operand }) => operand) : children(expr),
+    );
   });
 }

@@ -11,7 +11,10 @@ export function precedes(keys: readonly SortKey[], others: readonly Expr[]): Exp
   return keys.reduceRight((rest, { value, descending, nullsFirst }, at): Expr => {
     const other = others[at] ?? value;
     const [blank, present] = nullsFirst ? [value, other] : [other, value];
-    const before = [compare(value, descending ? '>' : '<', other), and([isNull(blank), not(isNull(present))])];
+    const before = [
+      compare(value, descending ? '>' : '<', other),
+      and([isNull(blank), not(isNull(present))]),
+    ];
     return or(rest === FALSE ? before : [...before, and([same(value, other), rest])]);
   }, FALSE);
 }

@@ -89,7 +89,9 @@ export class SqlPrinter {
   protected body({ from, where }: Query): string {
     const sources = from.map(({ table, alias, join, on }, at) => {
       const named = this.source(table, alias);
-      return at === 0 ? `FROM ${named}` : `${join === 'left' ? 'LEFT JOIN' : 'JOIN'} ${named} ON ${this.print(on)}`;
+      return at === 0
+        ? `FROM ${named}`
+        : `${join === 'left' ? 'LEFT JOIN' : 'JOIN'} ${named} ON ${this.print(on)}`;
     });
     return [...sources, `WHERE ${this.print(where)}`].join(' ');
   }

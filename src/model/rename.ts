@@ -2,9 +2,14 @@ import { queriesIn, rewrite, type Expr } from './expression';
 import type { Query, Source } from './query';
 
 /** The expression with the sources of all its subqueries changed. Columns follow their source's new alias. */
-export function withSources(expr: Expr, change: (source: Pick<Source, 'table' | 'alias'>) => Partial<Source>): Expr {
+export function withSources(
+  expr: Expr,
+  change: (source: Pick<Source, 'table' | 'alias'>) => Partial<Source>,
+): Expr {
   const aliases = new Map(
-    queriesIn(expr).flatMap(({ from }) => from.map((source) => [source.alias, change(source).alias] as const)),
+    queriesIn(expr).flatMap(({ from }) =>
+      from.map((source) => [source.alias, change(source).alias] as const),
+    ),
   );
   const renamed = (alias: string): string => aliases.get(alias) ?? alias;
   const changed = (query: Query): Query => ({

@@ -62,11 +62,13 @@ export async function disprove(
 ): Promise<boolean[]> {
   const ways = sets.map((goals) =>
     goals.reduce<Goal[][]>(
-      (sofar, goal) => sofar.flatMap((before) => planner.goalFactory.relaxed(goal).map((own) => [...before, own])),
+      (sofar, goal) =>
+        sofar.flatMap((before) => planner.goalFactory.relaxed(goal).map((own) => [...before, own])),
       [[]],
     ),
   );
-  const isOpen = (goals: readonly Goal[]): boolean => !(planner.constructs && planner.presolver.disproves(goals));
+  const isOpen = (goals: readonly Goal[]): boolean =>
+    !(planner.constructs && planner.presolver.disproves(goals));
   const open = ways.flat().filter(isOpen);
   const tasks = open.map((goals) => proofTask(goals, planner));
   const verdicts = await planner.solve(tasks, { label: 'proof', insist: true, ...limits });
@@ -146,7 +148,8 @@ export function outcomeWithoutSolver(
   planner: PlannerContext,
   mostSteps = Infinity,
 ): SingleGoalState | Failure {
-  const state = planner.constructs || !isEncodable(goal) ? constructAlone(goal, planner, mostSteps) : undefined;
+  const state =
+    planner.constructs || !isEncodable(goal) ? constructAlone(goal, planner, mostSteps) : undefined;
   return state ? { state, bounds: SEARCH_BOUNDS[0] } : (presolveFailure(goal, planner) ?? NOT_FOUND);
 }
 

@@ -92,7 +92,10 @@ function recordExpr(expr: Expr): Hashable {
     case 'exists':
       return { kind, ...recordQuery(expr.query) };
     case 'aggregate': {
-      const parts = expr.parts.map(({ query, operand }) => ({ ...recordQuery(query), operand: recordExpr(operand) }));
+      const parts = expr.parts.map(({ query, operand }) => ({
+        ...recordQuery(query),
+        operand: recordExpr(operand),
+      }));
       return { kind, name: expr.name, parts };
     }
   }

@@ -57,7 +57,9 @@ export function withoutGenerated(condition: Expr, table: Table): Expr {
 }
 
 function inSources(expr: Expr, sources: readonly Source[], schema: Schema, joining?: Source): Expr {
-  const byAlias = new Map([...sources, ...queriesIn(expr).flatMap(({ from }) => from)].map((each) => [each.alias, each]));
+  const byAlias = new Map(
+    [...sources, ...queriesIn(expr).flatMap(({ from }) => from)].map((each) => [each.alias, each]),
+  );
   return rewrite(expr, (node) => {
     const source = node.kind === 'column' && byAlias.get(node.alias);
     if (!source) return node;

@@ -27,10 +27,14 @@ export function withVaryingValuesFixed(model: Model, options: SolveOptions): Mod
     const placement = placements.get(each);
     let stored: ReadonlyMap<string, Row | undefined> | undefined;
     if (placement)
-      visitHits(requiredHits(search).query, scopeOn(placement.state, placement.inputs, reading), ({ rows }) => {
-        stored = new Map(rows);
-        return false;
-      });
+      visitHits(
+        requiredHits(search).query,
+        scopeOn(placement.state, placement.inputs, reading),
+        ({ rows }) => {
+          stored = new Map(rows);
+          return false;
+        },
+      );
     const fix = ({ column, value, varies }: SetValue): SetValue => ({
       column,
       value: (varies ? stored?.get(column.alias)?.get(column.column) : undefined) ?? value,

@@ -2,7 +2,13 @@ import { createRequire } from 'node:module';
 import type { DataSource } from 'typeorm';
 
 type ClassName =
-  'DataSource' | 'EntitySchema' | 'FindOperator' | 'EqualOperator' | 'Brackets' | 'NotBrackets' | 'SelectQueryBuilder';
+  | 'DataSource'
+  | 'EntitySchema'
+  | 'FindOperator'
+  | 'EqualOperator'
+  | 'Brackets'
+  | 'NotBrackets'
+  | 'SelectQueryBuilder';
 
 /** TypeORM's own test, which also holds across copies of TypeORM. */
 export function isTypeormObject(value: unknown, ...types: ClassName[]): boolean {

@@ -79,7 +79,9 @@ export class Dependencies {
   }
 
   /** Those of `ofColumn` that have a subquery or a group. */
-  readonly nestedOf = memo((column: Field): readonly CaseDemand[] => this.ofColumn(column).filter(({ demand }) => isNested(demand)));
+  readonly nestedOf = memo((column: Field): readonly CaseDemand[] =>
+    this.ofColumn(column).filter(({ demand }) => isNested(demand)),
+  );
 
   /** The paths of a flow share their input fields, but each has its own values. */
   ofInput(owner: FilledCase, input: Field): readonly CaseDemand[] {

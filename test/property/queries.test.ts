@@ -60,7 +60,10 @@ for (const dialect of REFEREES) {
         });
       };
       const settings = runs(250);
-      await fc.assert(fc.asyncProperty(queries(dialect), states, agrees), { ...settings, includeErrorInReport: true });
+      await fc.assert(fc.asyncProperty(queries(dialect), states, agrees), {
+        ...settings,
+        includeErrorInReport: true,
+      });
       // The others have a tie in their order, or depend on rounding.
       expect(compared).to.be.above(0.85 * settings.numRuns);
     });
@@ -70,15 +73,22 @@ for (const dialect of REFEREES) {
       const searches: [string, number][] = [];
       for (const [search, rows] of drawn) searches.push([search, (await countsOn(rows, [search]))[0]!]);
       const plan = await solve(await read(searches));
-      const unsolved = plan.unsolved.map(({ name, reason }) => `${reason}: ${searches[Number(name)]!.join(' gives ')}`);
+      const unsolved = plan.unsolved.map(
+        ({ name, reason }) => `${reason}: ${searches[Number(name)]!.join(' gives ')}`,
+      );
       expect(unsolved.filter((each) => !each.startsWith('timeout'))).to.deep.equal([]);
       for (const { rows, cases } of plan.groups) {
         const own = cases.map(({ name }) => searches[Number(name)]!);
-        const counts = await countsOn(rows, own.map(([search]) => search));
+        const counts = await countsOn(
+          rows,
+          own.map(([search]) => search),
+        );
         const wrong = own.filter(([, count], at) => counts[at] !== count);
         expect(wrong, JSON.stringify([wrong, rows])).to.deep.equal([]);
       }
-      expect(unsolved.length, unsolved.join('\n')).to.be.at.most(Number(process.env.UNS ?? 0.02) * searches.length);
+      expect(unsolved.length, unsolved.join('\n')).to.be.at.most(
+        Number(process.env.UNS ?? 0.02) * searches.length,
+      );
     });
   });
 }

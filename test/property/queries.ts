@@ -7,7 +7,12 @@ import type { Tables } from './models';
 const KEY = { type: 'int', min: 1, max: 1000 } as const;
 const NUMBER = { type: 'int', min: -20, max: 100, nullable: true } as const;
 const WORD = { type: 'string', maxLength: 6, nullable: true } as const;
-const TIME = { type: 'timestamp', min: '2023-01-01T00:00:00Z', max: '2025-12-31T00:00:00Z', nullable: true } as const;
+const TIME = {
+  type: 'timestamp',
+  min: '2023-01-01T00:00:00Z',
+  max: '2025-12-31T00:00:00Z',
+  nullable: true,
+} as const;
 
 export const TABLES: Tables = {
   team: { columns: { id: { ...KEY, primary: true }, n: NUMBER, word: WORD } },
@@ -29,7 +34,11 @@ export const TABLES: Tables = {
 const orNull = <Item>(...items: readonly Item[]) => fc.constantFrom<Item | null>(...items, null);
 const [number, word] = [orNull(-1, 0, 1, 2, 3, 7), orNull('a', 'ab', ' b', 'b', 'abc')];
 const time = orNull(...VALUES.timestamp, '2023-12-31T23:30:00.000Z', '2025-03-09T08:15:00.000Z');
-const DOCUMENTS = [{}, { plan: 'pro', seats: 2, tags: ['a', 'b'] }, { plan: 'a', seats: 7, tags: [], at: { city: 'b' } }];
+const DOCUMENTS = [
+  {},
+  { plan: 'pro', seats: 2, tags: ['a', 'b'] },
+  { plan: 'a', seats: 7, tags: [], at: { city: 'b' } },
+];
 
 /** Up to three teams and five items. Either table may be empty. */
 export const states: Arbitrary<PlainRows> = fc
@@ -46,7 +55,9 @@ export const states: Arbitrary<PlainRows> = fc
       doc: orNull(...DOCUMENTS),
     });
     const numbered = (rows: readonly object[]) => rows.map((row, at) => ({ ...row, id: at + 1 }));
-    return fc.array(item, { maxLength: 5 }).map((items) => ({ team: numbered(teams), item: numbered(items) }));
+    return fc
+      .array(item, { maxLength: 5 })
+      .map((items) => ({ team: numbered(teams), item: numbered(items) }));
   });
 
 const SMALL = among('0|1|2|3');
@@ -122,14 +133,19 @@ export function queries(dialect: DialectName | undefined): Arbitrary<string> {
   const own = sql`FROM item i WHERE i.team_id = t.id AND ${item}`;
   const total = fc.oneof(
     sql`${among('SUM|AVG|MIN|MAX|COUNT')}(${among('|DISTINCT ')}i.${among('n|price')})`,
-    among('COUNT(*)|COUNT(DISTINCT i.word)|COALESCE(SUM(i.n), 0)|SUM(CASE WHEN i.paid THEN 1 ELSE 0 END)|MAX(i.n) - MIN(i.n)'),
+    among(
+      'COUNT(*)|COUNT(DISTINCT i.word)|COALESCE(SUM(i.n), 0)|SUM(CASE WHEN i.paid THEN 1 ELSE 0 END)|MAX(i.n) - MIN(i.n)',
+    ),
   );
   const test = sql`${COMPARISON} ${SMALL}`;
   const order = sql`i.${among('n|made|price')} ${DIRECTION}${dialect === 'mysql' ? among('') : among('| NULLS FIRST| NULLS LAST')}${among(', i.id|, i.id DESC|')}`;
   const slice = sql`LIMIT ${among('1|2|3')}${among('| OFFSET 1')}`;
   const grouped = sql`SELECT i.team_id, ${total} AS v FROM item i WHERE ${item} GROUP BY i.team_id`;
   const outer = among(dialect === 'mysql' ? 'LEFT|RIGHT' : 'LEFT|RIGHT|FULL');
-  const beyondMySql = dialect === 'mysql' ? [] : [sql`SELECT t.id FROM team t WHERE (SELECT COUNT(*) FILTER (WHERE i.paid) ${own}) ${test}`];
+  const beyondMySql =
+    dialect === 'mysql'
+      ? []
+      : [sql`SELECT t.id FROM team t WHERE (SELECT COUNT(*) FILTER (WHERE i.paid) ${own}) ${test}`];
   const beyondSqlite =
     dialect === 'mysql' || dialect === 'postgres'
       ? [sql`SELECT t.id FROM team t WHERE t.n ${COMPARISON} ${among('ALL|ANY')} (SELECT i.n ${own})`]

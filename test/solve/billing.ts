@@ -21,9 +21,13 @@ export function billing(dialect: DialectName) {
     @Column('int', { default: 0 }) credit!: number;
     @Column(isPostgres ? 'jsonb' : dialect === 'mysql' ? 'json' : 'simple-json') settings!: Settings;
     @Column('simple-array') roles!: string[];
-    @Column(isPostgres ? 'text' : 'simple-array', { array: isPostgres, nullable: true }) labels!: string[] | null;
+    @Column(isPostgres ? 'text' : 'simple-array', { array: isPostgres, nullable: true }) labels!:
+      string[] | null;
     @OneToMany(() => Invoice, (invoice) => invoice.team) invoices!: Invoice[];
-    @VirtualColumn({ type: 'int', query: (alias) => `SELECT COUNT(*) FROM invoice WHERE ${quoted('teamId')} = ${alias}.id` })
+    @VirtualColumn({
+      type: 'int',
+      query: (alias) => `SELECT COUNT(*) FROM invoice WHERE ${quoted('teamId')} = ${alias}.id`,
+    })
     invoiceCount!: number;
   }
 

@@ -1,5 +1,16 @@
 import { expect } from 'chai';
-import { ArrayContainedBy, ArrayContains, ArrayOverlap, JsonContains, LessThan, Like, MoreThan, Not, Raw, type DataSource } from 'typeorm';
+import {
+  ArrayContainedBy,
+  ArrayContains,
+  ArrayOverlap,
+  JsonContains,
+  LessThan,
+  Like,
+  MoreThan,
+  Not,
+  Raw,
+  type DataSource,
+} from 'typeorm';
 import { solve } from '../../src/solve/solve';
 import { createScratch, DIALECTS, type Scratch } from '../support/databases';
 import { billing } from './billing';
@@ -25,7 +36,8 @@ for (const dialect of DIALECTS) {
     it('gives lists in their order, with no ties, and unlike the order of their keys', async () => {
       const rows = await solved({
         all: ({ db }) => db.many(Invoice, { where: { team: db.some(Team) }, order: { cents: 'DESC' } }, 25),
-        oldest: ({ db }) => db.many(Invoice, { where: { team: db.some(Team) }, order: { createdAt: 'ASC' } }, 3),
+        oldest: ({ db }) =>
+          db.many(Invoice, { where: { team: db.some(Team) }, order: { createdAt: 'ASC' } }, 3),
         page: ({ db }) => {
           const team = db.some(Team);
           const page = db.many(Invoice, { where: { team }, order: { cents: 'DESC' }, skip: 5, take: 5 }, 2);
@@ -34,10 +46,19 @@ for (const dialect of DIALECTS) {
         unordered: ({ db }) => db.many(Invoice, { team: db.some(Team) }, 2),
         empty: ({ db }) => db.many(Invoice, { team: db.some(Team) }, 0),
       });
-      expect(column(rows.all, 'cents')).to.have.length(25).and.deep.equal(descending(column(rows.all, 'cents')));
-      expect(descending(column(rows.oldest, 'createdAt')).reverse()).to.deep.equal(column(rows.oldest, 'createdAt').map(Number));
+      expect(column(rows.all, 'cents'))
+        .to.have.length(25)
+        .and.deep.equal(descending(column(rows.all, 'cents')));
+      expect(descending(column(rows.oldest, 'createdAt')).reverse()).to.deep.equal(
+        column(rows.oldest, 'createdAt').map(Number),
+      );
       expect(rows.oldest[0].id).to.not.equal(descending(column(rows.oldest, 'id')).at(-1));
-      expect([rows.page.page.length, rows.page.all, rows.unordered.length, rows.empty]).to.deep.equal([2, 7, 2, []]);
+      expect([rows.page.page.length, rows.page.all, rows.unordered.length, rows.empty]).to.deep.equal([
+        2,
+        7,
+        2,
+        [],
+      ]);
     });
 
     it("lets a list's items and the first row feed guards and later searches", async () => {
@@ -57,7 +78,11 @@ for (const dialect of DIALECTS) {
           return { latest, count: db.count(Invoice, { team }) };
         },
       });
-      expect([rows.items[0].status, rows.items[0].cents - rows.items[2].cents, rows.items[19].cents]).to.deep.equal(['paid', 5, 7]);
+      expect([
+        rows.items[0].status,
+        rows.items[0].cents - rows.items[2].cents,
+        rows.items[19].cents,
+      ]).to.deep.equal(['paid', 5, 7]);
       expect(rows.latest.latest.status).to.equal('void');
       expect(rows.latest.count).to.be.above(1);
     });
@@ -69,7 +94,11 @@ for (const dialect of DIALECTS) {
           db.count(Invoice, { team }, 3);
           guard(db.sum(Invoice, 'cents', { team }), team.credit);
           guard(db.minimum(Invoice, 'cents', { team }), MoreThan(100));
-          return { team, sum: db.sum(Invoice, 'cents', { team }), more: db.maximum(Invoice, 'cents', { team }).plus(1) };
+          return {
+            team,
+            sum: db.sum(Invoice, 'cents', { team }),
+            more: db.maximum(Invoice, 'cents', { team }).plus(1),
+          };
         },
         average: ({ db, when }) => {
           const where = { team: db.some(Team) };
@@ -115,7 +144,10 @@ for (const dialect of DIALECTS) {
           return [top, second];
         },
         total: ({ db, guard }) => {
-          const query = db.query(Invoice, 'i').select('COUNT(DISTINCT i.status)', 'kinds').where({ team: db.some(Team) });
+          const query = db
+            .query(Invoice, 'i')
+            .select('COUNT(DISTINCT i.status)', 'kinds')
+            .where({ team: db.some(Team) });
           const row = query.rawOne<{ kinds: number }>();
           guard(row.kinds, 3);
           return row;
@@ -124,7 +156,11 @@ for (const dialect of DIALECTS) {
           db
             .query(Team, 'team')
             .where((builder) => {
-              const big = builder.subQuery().select('i.teamId').from(Invoice, 'i').where('i.cents = :big', { big: 777 });
+              const big = builder
+                .subQuery()
+                .select('i.teamId')
+                .from(Invoice, 'i')
+                .where('i.cents = :big', { big: 777 });
               return `team.id IN ${big.getQuery()}`;
             })
             .andWhereExists(db.query(Invoice, 'o').where('o.teamId = team.id').andWhere({ status: 'late' }))
@@ -132,18 +168,34 @@ for (const dialect of DIALECTS) {
         derived: ({ db }) =>
           db
             .query(Team, 'team')
-            .leftJoin((sub) => sub.select('i.teamId', 'id').addSelect('MAX(i.cents)', 'most').from(Invoice, 'i').groupBy('i.teamId'), 'sizes', 'sizes.id = team.id')
+            .leftJoin(
+              (sub) =>
+                sub
+                  .select('i.teamId', 'id')
+                  .addSelect('MAX(i.cents)', 'most')
+                  .from(Invoice, 'i')
+                  .groupBy('i.teamId'),
+              'sizes',
+              'sizes.id = team.id',
+            )
             .where("team.name = 'small' AND COALESCE(sizes.most, 0) < 5")
             .some(),
         common: ({ db }) =>
           db
             .query(Team, 'team')
-            .addCommonTableExpression(db.query(Invoice, 'i').select('i.teamId', 'id').where('i.cents = 888'), 'odd')
+            .addCommonTableExpression(
+              db.query(Invoice, 'i').select('i.teamId', 'id').where('i.cents = 888'),
+              'odd',
+            )
             .innerJoin('odd', 'o', 'o.id = team.id')
             .one(),
       });
-      expect(rows.joined.map(({ invoices }: InstanceType<typeof Team>) => invoices[0]!.cents)).to.deep.equal([123, 123]);
-      expect([rows.grouped[0].status, Number(rows.grouped[1].total), Number(rows.total.kinds)]).to.deep.equal(['paid', 300, 3]);
+      expect(rows.joined.map(({ invoices }: InstanceType<typeof Team>) => invoices[0]!.cents)).to.deep.equal([
+        123, 123,
+      ]);
+      expect([rows.grouped[0].status, Number(rows.grouped[1].total), Number(rows.total.kinds)]).to.deep.equal(
+        ['paid', 300, 3],
+      );
       expect(Number(rows.grouped[0].total)).to.be.above(300);
       expect([rows.nested, rows.common].map(({ invoiceCount }) => Number(invoiceCount))).to.not.include(0);
       expect(rows.derived.name).to.equal('small');
@@ -164,7 +216,9 @@ for (const dialect of DIALECTS) {
         },
       });
       expect(Number(rows.view.due)).to.be.within(5001, 5009);
-      expect([rows.virtual, rows.field].map(({ invoiceCount }) => Number(invoiceCount))).to.deep.equal([2, 3]);
+      expect([rows.virtual, rows.field].map(({ invoiceCount }) => Number(invoiceCount))).to.deep.equal([
+        2, 3,
+      ]);
     });
 
     it('solves for paths in a document, and fills the rest of it', async () => {
@@ -178,7 +232,9 @@ for (const dialect of DIALECTS) {
           return { team, plan: team.settings.plan };
         },
         raw: ({ db }) =>
-          db.one(Team, { settings: Raw((own) => `${plan ? `${own} ${plan}` : `JSON_VALUE(${own}, '$.plan')`} = 'silver'`) }),
+          db.one(Team, {
+            settings: Raw((own) => `${plan ? `${own} ${plan}` : `JSON_VALUE(${own}, '$.plan')`} = 'silver'`),
+          }),
         listed: ({ db }) => db.some(Team, { roles: Like('%admin%') }),
       });
       const { settings, credit } = rows.paths.team;
@@ -191,7 +247,10 @@ for (const dialect of DIALECTS) {
     if (dialect === 'postgres')
       it("takes PostgreSQL's operators for JSON and arrays", async () => {
         const rows = await solved({
-          json: ({ db }) => db.one(Team, { settings: JsonContains({ limits: { projects: 3 }, plan: db.some(Invoice).status }) }),
+          json: ({ db }) =>
+            db.one(Team, {
+              settings: JsonContains({ limits: { projects: 3 }, plan: db.some(Invoice).status }),
+            }),
           all: ({ db }) => db.one(Team, { labels: ArrayContains(['a', 'b']) }),
           overlap: ({ db }) => db.some(Team, { labels: ArrayOverlap(['x', 'y']), name: 'overlap' }),
           within: ({ db }) => db.some(Team, { labels: ArrayContainedBy(['m', 'n']), name: Not('overlap') }),

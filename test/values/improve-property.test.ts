@@ -76,10 +76,13 @@ describe('improving random rows', () => {
           });
           const countsIn = ({ state, cases }: ReturnType<typeof partialOf>['partial']) =>
             cases.map((each) =>
-              countHits((each.case.steps[0] as Search).query, scopeOn(state, each.inputs, {
-                now: NOW,
-                mode: 'strict',
-              })),
+              countHits(
+                (each.case.steps[0] as Search).query,
+                scopeOn(state, each.inputs, {
+                  now: NOW,
+                  mode: 'strict',
+                }),
+              ),
             );
           const before = countsIn(partialOf(spec([])).partial);
           // Where letter case decides a LIKE, no state is right under both readings.

@@ -41,6 +41,7 @@ export const functions: Syntax['functions'] = {
   epoch_ms: ([time]) => `(${microsecondsOf(time)} DIV 1000)`,
   // It knows zones by name only if its administrator has loaded them.
   convert_zone: () => undefined,
-  json_value: ([document, path], text) => jsonValue(`JSON_EXTRACT(${document}, ${path})`, text(2) as JsonType),
+  json_value: ([document, path], text) =>
+    jsonValue(`JSON_EXTRACT(${document}, ${path})`, text(2) as JsonType),
   json_has: ([document, path]) => `JSON_CONTAINS_PATH(${document}, 'one', ${path})`,
 };

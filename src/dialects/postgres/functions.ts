@@ -1,7 +1,9 @@
 import type { JsonType } from '../../model/functions/json';
 import type { Spelling, Syntax } from '../syntax';
 
-const CODES = new Map(Object.entries({ '%Y': 'YYYY', '%m': 'MM', '%d': 'DD', '%j': 'DDD', '%H': 'HH24', '%M': 'MI', '%S': 'SS' }));
+const CODES = new Map(
+  Object.entries({ '%Y': 'YYYY', '%m': 'MM', '%d': 'DD', '%j': 'DDD', '%H': 'HH24', '%M': 'MI', '%S': 'SS' }),
+);
 
 const jsonb = (document = ''): string => `CAST(${document} AS jsonb)`;
 
@@ -17,14 +19,16 @@ function jsonValue(part: string, type: JsonType): string {
 
 /** Its GREATEST and LEAST skip NULLs, and ours do not. */
 function extreme(name: string): Spelling {
-  return (args) => `CASE WHEN ${args.map((arg) => `${arg} IS NOT NULL`).join(' AND ')} THEN ${name}(${args.join(', ')}) END`;
+  return (args) =>
+    `CASE WHEN ${args.map((arg) => `${arg} IS NOT NULL`).join(' AND ')} THEN ${name}(${args.join(', ')}) END`;
 }
 
 const timePart = (time = '', part: string): string => `CAST(floor(EXTRACT(${part} FROM ${time})) AS bigint)`;
 
 function formatted([time]: readonly string[], text: (at: number) => string): string {
   const pieces = Array.from(text(1).matchAll(/%?./gs), ([piece]) => {
-    if (piece === '%w' || piece === '%s') return `CAST(${timePart(time, piece === '%w' ? 'dow' : 'epoch')} AS text)`;
+    if (piece === '%w' || piece === '%s')
+      return `CAST(${timePart(time, piece === '%w' ? 'dow' : 'epoch')} AS text)`;
     const code = CODES.get(piece);
     return code ? `to_char(${time}, '${code}')` : `chr(${piece.codePointAt(0)})`;
   });
@@ -38,7 +42,8 @@ export const functions: Syntax['functions'] = {
   round: ([number, digits]) => `round(CAST(${number} AS numeric), CAST(${digits} AS integer))`,
   time_part: ([time], text) => timePart(time, text(1)),
   format_time: formatted,
-  truncate_time: ([time], text) => (text(1) === 'date' ? `CAST(${time} AS date)` : `date_trunc('${text(1)}', ${time})`),
+  truncate_time: ([time], text) =>
+    text(1) === 'date' ? `CAST(${time} AS date)` : `date_trunc('${text(1)}', ${time})`,
   epoch_ms: ([time]) => `round(CAST(EXTRACT(EPOCH FROM ${time}) AS numeric) * 1000)`,
   convert_zone([time, from, to], text) {
     // An offset has the other sign here.

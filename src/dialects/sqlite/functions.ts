@@ -49,6 +49,7 @@ export const functions: Syntax['functions'] = {
   convert_zone: () => undefined,
   json_value: ([document, path], text) =>
     JSON_READERS[text(2) as JsonType]?.(document, path) ?? `json_extract(${document}, ${path})`,
-  json_has: ([document, path]) => `iif(${document} IS NULL, NULL, json_type(${document}, ${path}) IS NOT NULL)`,
+  json_has: ([document, path]) =>
+    `iif(${document} IS NULL, NULL, json_type(${document}, ${path}) IS NOT NULL)`,
   json_contains: () => undefined,
 };

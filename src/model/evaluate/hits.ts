@@ -1,6 +1,15 @@
 import { collatorOf, isDeterministic } from '../collation';
 import type { Value } from '../domain';
-import { aliasesOf, and, conjuncts, scaleOf, typeOf, type Aggregate, type Expr, type Subquery } from '../expression';
+import {
+  aliasesOf,
+  and,
+  conjuncts,
+  scaleOf,
+  typeOf,
+  type Aggregate,
+  type Expr,
+  type Subquery,
+} from '../expression';
 import { entry, groupBy, memo } from '../memo';
 import type { Identity, Query, Source } from '../query';
 import { usesFloats, type Reading } from '../reading';
@@ -86,7 +95,8 @@ export function identityKey({ aliases, values }: Identity, scope: Scope): string
   const rows = aliases.map((alias) => scope.rows.get(alias)).map((row) => (row ? numberOf(row) : 0));
   const keys = values.map((expr) => {
     const [value, type] = [evaluatorOf(expr)(scope), typeOf(expr)];
-    if (typeof value !== 'string') return value === null ? null : String(typeof value === 'object' ? toFloat(value) : value);
+    if (typeof value !== 'string')
+      return value === null ? null : String(typeof value === 'object' ? toFloat(value) : value);
     return type.kind === 'string' ? collatorOf(type.collation, scope.reading.mode).key(value) : value;
   });
   const [only] = keys;

@@ -35,7 +35,10 @@ export const TIME_PARTS = {
   doy: inDays(dayOfYear),
   hour: { get: (time) => time.getUTCHours(), set: (time, hour) => time.setUTCHours(hour) },
   minute: { get: (time) => time.getUTCMinutes(), set: (time, minute) => time.setUTCMinutes(minute) },
-  epoch: { get: (time) => Math.floor(Number(time) / 1000), set: (time, seconds) => time.setTime(seconds * 1000) },
+  epoch: {
+    get: (time) => Math.floor(Number(time) / 1000),
+    set: (time, seconds) => time.setTime(seconds * 1000),
+  },
   second: { get: (time) => time.getUTCSeconds(), set: (time, second) => time.setUTCSeconds(second) },
 } as const satisfies Record<string, TimePart>;
 

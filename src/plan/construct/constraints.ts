@@ -16,7 +16,9 @@ import type { NestedRepairs } from './nested/repairs';
 
 const tablesByAlias = memo(({ from }: Query) => new Map(from.map(({ alias, table }) => [alias, table])));
 
-const tablesOfStep = memo((step: Step) => new Map(Array.from(sourcesOf(step), ([alias, { table }]) => [alias, table])));
+const tablesOfStep = memo(
+  (step: Step) => new Map(Array.from(sourcesOf(step), ([alias, { table }]) => [alias, table])),
+);
 
 const conditionOf = memo((step: Step): Expr =>
   step.kind === 'guard' ? step.condition : compare(countOf([step.query]), step.count.op, step.count.value),
@@ -75,7 +77,9 @@ export class Constraints {
     const { state } = this;
     const readings = this.readings(query);
     const brokenReading = (): Reading | undefined =>
-      readings.find((reading) => countHits(query, scopeOn(state.rows, tuple.values, reading), most + 1) > most);
+      readings.find(
+        (reading) => countHits(query, scopeOn(state.rows, tuple.values, reading), most + 1) > most,
+      );
     return {
       watches: changesTo(query),
       holds: () => !brokenReading(),
@@ -84,7 +88,11 @@ export class Constraints {
         const hits: BoundCondition['rows'][] = [];
         const reading = brokenReading();
         if (reading)
-          visitHits(query, scopeOn(state.rows, tuple.values, reading), ({ rows }) => hits.push(new Map(rows)) <= most);
+          visitHits(
+            query,
+            scopeOn(state.rows, tuple.values, reading),
+            ({ rows }) => hits.push(new Map(rows)) <= most,
+          );
         const clauses = [...query.from.map(({ on }) => on), query.where];
         const common = { outcome: NOT_TRUE, tuple, readings, tables: tablesByAlias(query) };
         const conditions = hits
@@ -116,7 +124,9 @@ export class Constraints {
       repairs: () => {
         const [condition, tables] = [conditionOf(step), tablesOfStep(step)];
         const readings = this.readings(condition);
-        return this.nestedRepairs.of([{ condition, outcome: IS_TRUE, rows: new Map(), tuple, readings, tables }]);
+        return this.nestedRepairs.of([
+          { condition, outcome: IS_TRUE, rows: new Map(), tuple, readings, tables },
+        ]);
       },
     };
   }
@@ -128,6 +138,10 @@ export class Constraints {
     tuple: Tuple,
   ): Constraint {
     const bound = { condition, outcome, rows, tuple, readings: this.readings(condition) };
-    return { watches: [], holds: () => isMet(bound, this.state), repairs: () => repairsOf([bound], this.state) };
+    return {
+      watches: [],
+      holds: () => isMet(bound, this.state),
+      repairs: () => repairsOf([bound], this.state),
+    };
   }
 }

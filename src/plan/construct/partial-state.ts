@@ -122,7 +122,8 @@ export class PartialState {
       table.name,
       rowsOf(this.rows, table.name).filter((row) => row !== values),
     );
-    for (const column of [undefined, ...cells.keys()]) this.wake(this.watchersOf(changeKey(table.name, column)));
+    for (const column of [undefined, ...cells.keys()])
+      this.wake(this.watchersOf(changeKey(table.name, column)));
   }
 
   assign({ cells }: Variable, value: Value): void {

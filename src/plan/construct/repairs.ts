@@ -28,13 +28,22 @@ const MOST_CHANGES = 2;
 /** Makes a change, or returns false. */
 export type Repair = () => boolean;
 
-export function isMet({ condition, outcome, rows, tuple, readings }: BoundCondition, state: PartialState): boolean {
+export function isMet(
+  { condition, outcome, rows, tuple, readings }: BoundCondition,
+  state: PartialState,
+): boolean {
   const evaluate = evaluatorOf(condition);
-  return readings.every((reading) => isOutcome(evaluate(scopeOn(state.rows, tuple.values, reading, rows)), outcome));
+  return readings.every((reading) =>
+    isOutcome(evaluate(scopeOn(state.rows, tuple.values, reading, rows)), outcome),
+  );
 }
 
 /** Undefined for a constant row's column, and for anything that is no column or input. */
-export function variableAt(node: Expr, { rows, tuple }: BoundCondition, state: PartialState): Variable | undefined {
+export function variableAt(
+  node: Expr,
+  { rows, tuple }: BoundCondition,
+  state: PartialState,
+): Variable | undefined {
   if (node.kind === 'input') return tuple.cells.get(node.name)?.variable;
   const row = node.kind === 'column' && rows.get(node.alias);
   return row ? state.tuples.get(row)?.cells.get(node.column)?.variable : undefined;
@@ -45,11 +54,14 @@ export function unmetParts(bound: BoundCondition, state: PartialState): BoundCon
   const { condition, outcome } = bound;
   if (!hasSubquery(condition) && leavesOf(condition).length < 2) return [bound];
   if (condition.kind === 'not')
-    return unmetParts({
-      ...bound,
-      condition: condition.operand,
-      outcome: { ...outcome, value: !outcome.value },
-    }, state);
+    return unmetParts(
+      {
+        ...bound,
+        condition: condition.operand,
+        outcome: { ...outcome, value: !outcome.value },
+      },
+      state,
+    );
   if (condition.kind !== 'and' && condition.kind !== 'or') return [bound];
   const unmet = condition.operands
     .map((operand) => ({ ...bound, condition: operand }))
@@ -128,16 +140,18 @@ function probesOf(variable: Variable, condition: Expr, state: PartialState): Val
  * first, and then those that call for few new parents. A part that no single variable can meet, such as `a * b > 100`
  * from zeros, needs a probe and then a repair.
  */
-export function* repairsOf(
-  conditions: readonly BoundCondition[],
-  state: PartialState,
-): Generator<Repair> {
-  const parts = conditions.flatMap((each) => unmetParts(each, state)).map((part) => {
-    const variables = new Set(
-      leavesOf(part.condition).flatMap((leaf) => variableAt(leaf, part, state) ?? []),
-    );
-    return { part, free: [...variables].filter((variable) => state.valuesLeft(variable).only === undefined) };
-  });
+export function* repairsOf(conditions: readonly BoundCondition[], state: PartialState): Generator<Repair> {
+  const parts = conditions
+    .flatMap((each) => unmetParts(each, state))
+    .map((part) => {
+      const variables = new Set(
+        leavesOf(part.condition).flatMap((leaf) => variableAt(leaf, part, state) ?? []),
+      );
+      return {
+        part,
+        free: [...variables].filter((variable) => state.valuesLeft(variable).only === undefined),
+      };
+    });
   const isInRow = ({ cells }: Variable): number => Number(cells.some(({ tuple }) => tuple.table));
   const ancestors = ({ cells }: Variable): number => Math.max(...cells.map((cell) => cell.ancestors));
   const guards = ({ cells }: Variable): number => Math.max(...cells.map((cell) => cell.guards));

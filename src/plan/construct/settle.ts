@@ -32,7 +32,8 @@ export function settle(state: PartialState, mayRepair: () => boolean): boolean {
       });
       if (succeeded) return undefined;
       // Backjumping: if the repair had no part in the failure, no other repair here can prevent it.
-      if (failed && ![...failed].some((each) => each === broken || each.isNested || woken.has(each))) return failed;
+      if (failed && ![...failed].some((each) => each === broken || each.isNested || woken.has(each)))
+        return failed;
       for (const each of failed ?? []) blamed.add(each);
       if (state.repairsLeft <= 0) break;
     }

@@ -43,7 +43,11 @@ const TRIES = { alone: 16, shared: 4 };
 function urgencyOf(step: Step): number {
   const all = expressionsOf(step).flatMap((expr) => nodes(expr));
   if (all.some((node) => node.kind === 'aggregate' && node.name === 'sum')) return -2;
-  return step.kind === 'guard' || step.isProviso || !wantedCount(step) ? -1 : step.query.group ? 0 : all.length;
+  return step.kind === 'guard' || step.isProviso || !wantedCount(step)
+    ? -1
+    : step.query.group
+      ? 0
+      : all.length;
 }
 
 const newTuple = (table?: Table): Tuple => ({

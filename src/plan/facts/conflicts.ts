@@ -51,7 +51,10 @@ function* contradictions(all: readonly Fact[], facts: Facts): Generator<[Fact, F
 
 /** Why a goal can hold on no state, if its facts alone show it. */
 export function plainContradiction(goal: Goal, facts: Facts): string | undefined {
-  for (const alike of groupBy(searchesOf(goal.steps.filter(({ isProviso }) => !isProviso)), hitsKey).values()) {
+  for (const alike of groupBy(
+    searchesOf(goal.steps.filter(({ isProviso }) => !isProviso)),
+    hitsKey,
+  ).values()) {
     const ranges = alike.map(countRange);
     if (Math.max(...ranges.map(({ least }) => least)) > Math.min(...ranges.map(({ most }) => most))) {
       return `no number of rows meets ${alike.map(({ text }) => text).join(' and ')}`;

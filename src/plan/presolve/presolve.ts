@@ -26,7 +26,9 @@ export class Presolver {
     const allows = (guard: Expr): boolean => !!this.withGuards(part).require(guard).build();
     let combinations: Witnesses[][] = [[]];
     const isOpen = (step: Step): boolean =>
-      step.kind === 'search' && !isEncodable(part) && (!wantedCount(step) || countRange(step).least > MOST_LISTED_HITS);
+      step.kind === 'search' &&
+      !isEncodable(part) &&
+      (!wantedCount(step) || countRange(step).least > MOST_LISTED_HITS);
     const nested = part.steps.filter((step) => isNested(step) || isOpen(step));
     const searches = searchesOf(part.steps.filter((step) => !nested.includes(step)));
     for (const search of searches) {

@@ -1,6 +1,18 @@
 import { beyondMiniZinc, isEncodableStep } from '../../minizinc/encodable';
 import type { Search, Step } from '../../model/case';
-import { aliasesOf, and, children, conjuncts, exists, integer, isNull, MIRRORED, not, OPPOSITES, TRUE } from '../../model/expression';
+import {
+  aliasesOf,
+  and,
+  children,
+  conjuncts,
+  exists,
+  integer,
+  isNull,
+  MIRRORED,
+  not,
+  OPPOSITES,
+  TRUE,
+} from '../../model/expression';
 import type { Aggregate, Compare, Expr } from '../../model/expression';
 import { memo } from '../../model/memo';
 import { clausesOf, type Query, type Source } from '../../model/query';
@@ -35,7 +47,8 @@ class Relaxer {
   relaxations(): readonly Relaxation[] {
     const { step } = this;
     const nothing = { from: [], filters: [], steps: [] };
-    const witnesses = step.kind === 'guard' ? this.require(nothing, step.condition, true) : this.counted(nothing, step);
+    const witnesses =
+      step.kind === 'guard' ? this.require(nothing, step.condition, true) : this.counted(nothing, step);
     return witnesses.map(({ from, filters, steps }) => {
       const where = and(filters);
       if (from.length > 0) return [...steps, this.search({ from, where, distinct: false }, '>=', 1)];
@@ -71,7 +84,9 @@ class Relaxer {
       return this.compared(witness, value ? condition : { ...condition, op: OPPOSITES[condition.op] });
     if (condition.kind !== 'and' && condition.kind !== 'or') return [witness];
     if ((condition.kind === 'and') === value) return this.requireAll(witness, condition.operands, value);
-    return branched([witness], () => condition.operands.flatMap((operand) => this.require(witness, operand, value)));
+    return branched([witness], () =>
+      condition.operands.flatMap((operand) => this.require(witness, operand, value)),
+    );
   }
 
   private requireAll(witness: Witness, conditions: readonly Expr[], value: boolean): readonly Witness[] {
@@ -104,7 +119,10 @@ class Relaxer {
     const isLost = ({ on }: Source): boolean => !isEncodable(on);
     if (!this.canAdd(witness, query) || query.from.some((source) => source.join === 'left' && isLost(source)))
       return [witness];
-    const from = [...witness.from, ...query.from.map((source) => (isLost(source) ? { ...source, on: TRUE } : source))];
+    const from = [
+      ...witness.from,
+      ...query.from.map((source) => (isLost(source) ? { ...source, on: TRUE } : source)),
+    ];
     const conditions = [...query.from.filter(isLost).map(({ on }) => on), query.where];
     return this.requireAll({ ...witness, from }, conditions.flatMap(conjuncts), true);
   }
@@ -114,7 +132,8 @@ class Relaxer {
     const query = { ...written, group: undefined };
     const [source, another] = query.from;
     if (!source || !clausesOf(query).every(isEncodable)) return witness;
-    if (aliasesOf(exists(query)).size === 0) return { ...witness, steps: [...witness.steps, this.search(query, '=', 0)] };
+    if (aliasesOf(exists(query)).size === 0)
+      return { ...witness, steps: [...witness.steps, this.search(query, '=', 0)] };
     const compared = conjuncts(query.where)
       .flatMap((test) => (test.kind === 'compare' ? children(test) : []))
       .find((side) => side.kind === 'column' && side.alias === source.alias);

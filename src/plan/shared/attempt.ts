@@ -13,7 +13,9 @@ function adopt(assignment: Assignment, { attempt, problems, goals }: Prepared, s
       .flatMap(({ state }) => [...attempt.tables].map((table) => rowsOf(state, table).length))
       .reduce((a, b) => a + b, 0);
   const rowsBefore = rows();
-  const unseen = assignment.touching(attempt.tables).filter((goal) => !isEncodable(goal) && assignment.homeOf(goal));
+  const unseen = assignment
+    .touching(attempt.tables)
+    .filter((goal) => !isEncodable(goal) && assignment.homeOf(goal));
   let valid = true;
   for (const [candidate, problem] of problems) {
     const state = assignment.planner.stateOf(solution, problem);

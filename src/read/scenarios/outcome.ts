@@ -52,7 +52,10 @@ class Loader {
 
   async total({ name, lookup, column }: Term & { kind: 'total' }): Promise<number | null> {
     const value = `${TOTALS[name]}(${lookup.entity.name}.${column.propertyPath})`;
-    const builder = builderFor(this.manager, lookup, this.concrete).select(value, 'total').orderBy().cache(false);
+    const builder = builderFor(this.manager, lookup, this.concrete)
+      .select(value, 'total')
+      .orderBy()
+      .cache(false);
     const { total = null } = (await builder.getRawOne<{ total: unknown }>()) ?? {};
     return total === null ? null : Number(total);
   }
@@ -71,13 +74,17 @@ class Loader {
       const selected = (await this.list(lookup)).find(isIt);
       if (selected) return selected;
     }
-    const relations = (lookup?.form === 'find' ? lookup.relations : undefined) as FindOptionsRelations<ObjectLiteral> | undefined;
+    const relations = (lookup?.form === 'find' ? lookup.relations : undefined) as
+      FindOptionsRelations<ObjectLiteral> | undefined;
     // Related rows that are soft-deleted stay hidden wherever they do for the search.
     const withDeleted = lookup?.withDeleted ?? true;
     return this.manager.findOneOrFail<ObjectLiteral>(target, { where, relations, withDeleted, cache: false });
   }
 
-  private item({ name, position }: RowRef & { position: number }, list: readonly ObjectLiteral[]): ObjectLiteral {
+  private item(
+    { name, position }: RowRef & { position: number },
+    list: readonly ObjectLiteral[],
+  ): ObjectLiteral {
     const item = list[position];
     if (!item) throw new Error(`The database has no ${name}: the search returns ${list.length} rows`);
     return item;
@@ -89,13 +96,25 @@ class Loader {
       if (lookup.form === 'find') {
         const { where, skip, take, relations, order = {} } = lookup;
         const byKey = whereOf(entity.primaryColumns.map((column) => [column, 'ASC']));
-        const options = { where, skip, take, relations, order: Object.keys(order as object).length > 0 ? order : byKey };
-        return this.manager.find(entity.target, { ...(this.concrete(options) as FindManyOptions), withDeleted, cache: false });
+        const options = {
+          where,
+          skip,
+          take,
+          relations,
+          order: Object.keys(order as object).length > 0 ? order : byKey,
+        };
+        return this.manager.find(entity.target, {
+          ...(this.concrete(options) as FindManyOptions),
+          withDeleted,
+          cache: false,
+        });
       }
       const builder = builderFor(this.manager, lookup, this.concrete).cache(false);
       if (!hasCall(lookup, 'orderBy', 'addOrderBy') && !entity.orderBy) {
         const groups = builder.expressionMap.groupBys;
-        const keys = lookup.raw ? groups : entity.primaryColumns.map(({ propertyPath }) => `${lookup.alias}.${propertyPath}`);
+        const keys = lookup.raw
+          ? groups
+          : entity.primaryColumns.map(({ propertyPath }) => `${lookup.alias}.${propertyPath}`);
         for (const key of keys) builder.addOrderBy(key);
       }
       return lookup.raw ? builder.getRawMany<ObjectLiteral>() : builder.getMany();

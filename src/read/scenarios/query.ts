@@ -5,7 +5,14 @@ import type { Place } from '../../model/problem';
 import { isTypeormObject } from '../../typeorm/identity';
 import { didYouMean } from '../suggest';
 import { mistakeAt, PROBED, snapshot } from './symbols';
-import { Bracketed, type BuilderCall, type BuiltQuery, type Clause, type Join, type Parameters } from './written';
+import {
+  Bracketed,
+  type BuilderCall,
+  type BuiltQuery,
+  type Clause,
+  type Join,
+  type Parameters,
+} from './written';
 import { builderFor } from './builder';
 
 /** `db`'s verbs, given the search and the rest of their arguments. */
@@ -19,7 +26,11 @@ function only(methods: Readonly<Record<string, Method>>): object {
     if (typeof key === 'symbol' || PROBED.has(key)) return undefined;
     if (Object.hasOwn(methods, key)) return methods[key];
     const names = Object.keys(methods);
-    const fix = didYouMean(key.replace(/^get(.)|AndMap.*$/, (_, first = '') => String(first).toLowerCase()), names) ?? `It has ${names.join(', ')}.`;
+    const fix =
+      didYouMean(
+        key.replace(/^get(.)|AndMap.*$/, (_, first = '') => String(first).toLowerCase()),
+        names,
+      ) ?? `It has ${names.join(', ')}.`;
     throw mistakeAt(callerPlace(get), `A scenario's query has no ${key}`, fix);
   }
   return new Proxy({}, { get });
@@ -54,7 +65,9 @@ function whereMethods(clauses: Clause[], chain: Chain, self: () => object): Reco
   };
   const conditionOf = (given: unknown): Clause['condition'] => {
     if (isTypeormObject(given, 'Brackets', 'NotBrackets')) return bracketed(given as Brackets);
-    return typeof given === 'function' ? String(given(chain.real())) : (snapshot(given) as Clause['condition']);
+    return typeof given === 'function'
+      ? String(given(chain.real()))
+      : (snapshot(given) as Clause['condition']);
   };
   const add = (method: Clause['method']) => (given: unknown, values?: Parameters) => {
     const condition = conditionOf(given);
@@ -92,7 +105,8 @@ export function queryFor(entity: EntityMetadata, alias: string, setting: QuerySe
     parameters = { ...parameters, ...(snapshot(values) as Parameters) };
     return query;
   };
-  const real = (): Builder => (scratch ??= dataSource.createQueryBuilder<ObjectLiteral>(entity.target, alias));
+  const real = (): Builder =>
+    (scratch ??= dataSource.createQueryBuilder<ObjectLiteral>(entity.target, alias));
   const subQuery = (): Builder => real().subQuery();
   const sqlOf = (given: unknown): string => {
     const builder = (typeof given === 'function' ? given(subQuery()) : given) as Builder;
@@ -101,7 +115,9 @@ export function queryFor(entity: EntityMetadata, alias: string, setting: QuerySe
     return sql;
   };
   const isSubquery = (given: unknown): boolean =>
-    typeof given === 'function' ? !given.prototype : isTypeormObject(given, 'SelectQueryBuilder') || queries.has(given as object);
+    typeof given === 'function'
+      ? !given.prototype
+      : isTypeormObject(given, 'SelectQueryBuilder') || queries.has(given as object);
 
   const joining = (method: Join['method'], selects?: true): Method =>
     function join(given: unknown, name: string, condition?: string, values?: Parameters) {
@@ -110,18 +126,24 @@ export function queryFor(entity: EntityMetadata, alias: string, setting: QuerySe
       joins.push({ method, target, alias: name, condition, withDeleted, ...(selects && { selects }) });
       return setParameters(values);
     };
-  const replaying = (method: string): Method => (...given: unknown[]) => {
-    const values = method.toLowerCase().endsWith('having') ? (given.splice(1)[0] as Parameters) : undefined;
-    const args = given.map((arg) => (isSubquery(arg) ? sqlOf(arg) : snapshot(arg)));
-    calls.push({ method, args });
-    return setParameters(values);
-  };
+  const replaying =
+    (method: string): Method =>
+    (...given: unknown[]) => {
+      const values = method.toLowerCase().endsWith('having') ? (given.splice(1)[0] as Parameters) : undefined;
+      const args = given.map((arg) => (isSubquery(arg) ? sqlOf(arg) : snapshot(arg)));
+      calls.push({ method, args });
+      return setParameters(values);
+    };
   /** The query as it stands, which counts as ended. */
   const written = (place: Place): BuiltQuery => {
     setParameters(scratch?.getParameters());
     if (unended) unended.used = true;
     unended = undefined;
-    const parts = { joins: [...joins], clauses: [...clauses], ...(calls.length > 0 && { calls: [...calls] }) };
+    const parts = {
+      joins: [...joins],
+      clauses: [...clauses],
+      ...(calls.length > 0 && { calls: [...calls] }),
+    };
     return { form: 'query', entity, alias, ...parts, parameters, withDeleted, place };
   };
   const ending = (end: Endings<BuiltQuery>[string] | undefined, raw?: true): Method =>

@@ -46,7 +46,18 @@ function findOf(entity: EntityMetadata, filter: unknown, place: Place): Find {
   const { where = {}, withDeleted, relations, set, order, skip, take, ...rest } = copy;
   const [other] = Object.keys(rest);
   if (other === undefined)
-    return { form: 'find', entity, where, withDeleted: Boolean(withDeleted), relations, set, order, skip, take, place };
+    return {
+      form: 'find',
+      entity,
+      where,
+      withDeleted: Boolean(withDeleted),
+      relations,
+      set,
+      order,
+      skip,
+      take,
+      place,
+    };
   const fix = PRESENTATION.includes(other)
     ? 'Leave it out: a search says which rows exist.'
     : 'Put it in where.';
@@ -64,7 +75,8 @@ function conditionOf(first: unknown, second: unknown, place: Place): Condition {
 }
 
 function checkLength(length: unknown, place: Place): asserts length is number {
-  if (typeof length === 'number' && Number.isInteger(length) && length >= 0 && length <= LIMITS.listRows) return;
+  if (typeof length === 'number' && Number.isInteger(length) && length >= 0 && length <= LIMITS.listRows)
+    return;
   throw mistakeAt(
     place,
     `A list needs its length, a whole number up to ${LIMITS.listRows.toLocaleString('en')}, and is given ${describe(snapshot(length))}`,
@@ -124,11 +136,16 @@ function totalOf(name: TotalName, lookup: Find, property: unknown): Term {
   const { entity, place, set } = lookup;
   const column = entity.findColumnWithPropertyPathStrict(String(property));
   if (!column) {
-    const fix = didYouMean(String(property), propertiesOf(entity)) ?? `Write db.${name}(Entity, 'property', where).`;
+    const fix =
+      didYouMean(String(property), propertiesOf(entity)) ?? `Write db.${name}(Entity, 'property', where).`;
     throw mistakeAt(place, `${entity.name} has no column ${describe(property)}`, fix);
   }
   if (set === undefined && !isOrdered(lookup)) return { kind: 'total', name, lookup, column };
-  throw mistakeAt(place, `db.${name} takes a where, and no order, skip, take or set`, 'Use db.many, and add up its items.');
+  throw mistakeAt(
+    place,
+    `db.${name} takes a where, and no order, skip, take or set`,
+    'Use db.many, and add up its items.',
+  );
 }
 
 function dbFor(recorder: Recorder): object {
@@ -158,7 +175,12 @@ function dbFor(recorder: Recorder): object {
       cause: `The query on ${entity.name} has no ending after its last condition, so that would be dropped`,
       fix: 'End it with .one(), .some(), .first(), .many(…), .none() or .count(…), or in a flow with .findOne() or .exists().',
     });
-    return queryFor(entity, alias ?? entity.name, { dataSource: recorder.dataSource, entityOf, endings, open: () => recorder.hold(unfinished) });
+    return queryFor(entity, alias ?? entity.name, {
+      dataSource: recorder.dataSource,
+      entityOf,
+      endings,
+      open: () => recorder.hold(unfinished),
+    });
   }
   return { ...Object.fromEntries([...verbs, ...totals]), query };
 }

@@ -10,11 +10,12 @@ import type { JsonPath } from '../../model/json';
 export type RelationMetadata = EntityMetadata['relations'][number];
 
 /** A row that a search found, or the one that a to-one relation of such a row leads to. */
-export type RowRef = { readonly name: string; readonly entity: EntityMetadata } & (
+export type RowRef = { readonly name: string; readonly entity: EntityMetadata } &
   /** `position` is its place in a list, from 0. Without one it is any of the hits. */
-  | { readonly lookup: Lookup; readonly position?: number }
-  | { readonly parent: RowRef; readonly relation: RelationMetadata; readonly place: Place }
-);
+  (
+    | { readonly lookup: Lookup; readonly position?: number }
+    | { readonly parent: RowRef; readonly relation: RelationMetadata; readonly place: Place }
+  );
 
 export const TOTALS = { sum: 'sum', average: 'avg', minimum: 'min', maximum: 'max' } as const;
 
@@ -24,11 +25,21 @@ export type TotalName = keyof typeof TOTALS;
 export type Term =
   | { readonly kind: 'input'; readonly name: string }
   | { readonly kind: 'row'; readonly row: RowRef }
-  | { readonly kind: 'field'; readonly row: RowRef; readonly column: ColumnMetadata; readonly path?: JsonPath }
+  | {
+      readonly kind: 'field';
+      readonly row: RowRef;
+      readonly column: ColumnMetadata;
+      readonly path?: JsonPath;
+    }
   /** What a raw row has under a name. */
   | { readonly kind: 'selected'; readonly row: RowRef; readonly name: string }
   | { readonly kind: 'count'; readonly lookup: Lookup }
-  | { readonly kind: 'total'; readonly name: TotalName; readonly lookup: Find; readonly column: ColumnMetadata }
+  | {
+      readonly kind: 'total';
+      readonly name: TotalName;
+      readonly lookup: Find;
+      readonly column: ColumnMetadata;
+    }
   | { readonly kind: 'constant'; readonly value: unknown }
   | { readonly kind: 'now' | 'today' }
   | { readonly kind: 'arithmetic'; readonly op: Operator; readonly operands: readonly unknown[] }
@@ -137,13 +148,17 @@ export function hasCall(lookup: Lookup, ...methods: string[]): boolean {
 
 /** Whether it says which of its hits comes first. */
 export function isOrdered(lookup: Lookup): boolean {
-  if (lookup.form === 'query') return hasCall(lookup, 'orderBy', 'addOrderBy', 'skip', 'offset', 'take', 'limit');
+  if (lookup.form === 'query')
+    return hasCall(lookup, 'orderBy', 'addOrderBy', 'skip', 'offset', 'take', 'limit');
   return [lookup.order, lookup.skip, lookup.take].some((option) => option !== undefined);
 }
 
 /** Whether its count is that of the rows that its SQL returns. Otherwise it is that of the entities. */
 export function countsRows(lookup: Lookup): boolean {
-  return (lookup.form === 'query' && !!lookup.raw) || hasCall(lookup, 'groupBy', 'addGroupBy', 'having', 'distinct', 'distinctOn');
+  return (
+    (lookup.form === 'query' && !!lookup.raw) ||
+    hasCall(lookup, 'groupBy', 'addGroupBy', 'having', 'distinct', 'distinctOn')
+  );
 }
 
 export function isOperator(value: unknown): value is FindOperator<unknown> {

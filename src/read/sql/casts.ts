@@ -28,7 +28,8 @@ const toText: Cast = (operand, grammar) => {
 };
 
 function numberIn(operand: Operand): Expr | undefined {
-  const isNumber = operand.kind === 'literal' || familyOf(operand) === 'number' || isCall(operand, 'format_time');
+  const isNumber =
+    operand.kind === 'literal' || familyOf(operand) === 'number' || isCall(operand, 'format_time');
   return isNumber ? asNumber(operand) : undefined;
 }
 

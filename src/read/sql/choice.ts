@@ -29,13 +29,17 @@ export function spread(term: Term, test: (branch: Term) => Expr): Expr {
 }
 
 export function conditionOf(term: Term): Expr {
-  return spread(term, (branch) => condition(branch.kind === 'json' ? jsonAs(branch, 'boolean') : operandOf(branch)));
+  return spread(term, (branch) =>
+    condition(branch.kind === 'json' ? jsonAs(branch, 'boolean') : operandOf(branch)),
+  );
 }
 
 /** In SQLite the two values of a COALESCE may differ in type, and each is then compared as what it is. */
 export function firstPresent(terms: readonly Term[], grammar: Grammar): Term {
   const last = terms.at(-1);
-  const operands = terms.map((term) => operandOf(term.kind === 'json' && last ? jsonBeside(term, last)[0] : term));
+  const operands = terms.map((term) =>
+    operandOf(term.kind === 'json' && last ? jsonBeside(term, last)[0] : term),
+  );
   try {
     return coalesce(operands, grammar);
   } catch (error) {

@@ -42,7 +42,10 @@ function compareTruncated(truncated: Truncated, op: Comparison, other: Term, gra
   const { time, unit } = truncated;
   const start = wholeUnits(other, unit);
   if (!start && other.kind === 'literal')
-    throw unsupported(`Comparing ${unit === DAY ? 'the date of a timestamp' : 'datetime()'} with ${describe(other)}`, unit === DAY ? 'Write a date.' : 'Write a whole second.');
+    throw unsupported(
+      `Comparing ${unit === DAY ? 'the date of a timestamp' : 'datetime()'} with ${describe(other)}`,
+      unit === DAY ? 'Write a date.' : 'Write a whole second.',
+    );
   if (!start) return comparison(operandOf(truncated), op, operandOf(other), grammar);
   const end = shift(start, '+', { kind: 'interval', months: 0, milliseconds: unit });
   if (op === '<' || op === '>=') return compare(time, op, start);

@@ -68,7 +68,9 @@ function readNode(node: Node, reader: Reader, { parameters }: Parsed, scope: Sql
   if ('BoolExpr' in node) return readLogic(node.BoolExpr, reader);
   if ('NullTest' in node) {
     const missing = spread(term(node.NullTest.arg), (each) =>
-      each.kind === 'json' ? isJsonMissing(each) : isMissing(each.kind === 'truncated' ? each.time : operandOf(each)),
+      each.kind === 'json'
+        ? isJsonMissing(each)
+        : isMissing(each.kind === 'truncated' ? each.time : operandOf(each)),
     );
     return node.NullTest.nulltesttype === 'IS_NULL' ? missing : not(missing);
   }

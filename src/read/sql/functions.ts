@@ -48,7 +48,8 @@ export function readExtreme(name: 'greatest' | 'least', terms: readonly Term[], 
   const values = alike(terms.map(operandOf), name.toUpperCase());
   if (values.some((value) => familyOf(value) === 'text' || familyOf(value) === 'opaque'))
     throw unsupported(`${name.toUpperCase()} of anything but numbers and times`);
-  const orAnother = (value: Expr): Expr => expression(coalesce([value, ...values.filter((each) => each !== value)], grammar));
+  const orAnother = (value: Expr): Expr =>
+    expression(coalesce([value, ...values.filter((each) => each !== value)], grammar));
   return call(name, grammar.extremesSkipNulls ? values.map(orAnother) : values);
 }
 

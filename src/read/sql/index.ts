@@ -26,7 +26,15 @@ export { findColumn, tableScope, type SqlScope } from './scope';
 export { countStep, type Selection } from './select/count';
 export type { SelectScope } from './select/statement';
 
-const AFTER_WHERE = ['larg', 'groupClause', 'havingClause', 'windowClause', 'sortClause', 'limitCount', 'limitOffset'] as const;
+const AFTER_WHERE = [
+  'larg',
+  'groupClause',
+  'havingClause',
+  'windowClause',
+  'sortClause',
+  'limitCount',
+  'limitOffset',
+] as const;
 
 function surroundingsOf(parsed: Parsed, scope: SelectScope): Surroundings {
   return { statement: new Statement(scope), parsed, named: new Map(), readSelect: readBlocks };
@@ -35,13 +43,19 @@ function surroundingsOf(parsed: Parsed, scope: SelectScope): Surroundings {
 function withNulls(expr: Expr, { statement: { absent } }: Surroundings): Expr {
   if (absent.size === 0) return expr;
   return rewrite(expr, (node) =>
-    node.kind === 'column' && absent.has(node.alias) ? { kind: 'constant', value: null, type: node.type } : node,
+    node.kind === 'column' && absent.has(node.alias)
+      ? { kind: 'constant', value: null, type: node.type }
+      : node,
   );
 }
 
 type ConditionScope = SqlScope & Partial<SelectScope>;
 
-function readExpression(text: string, scope: ConditionScope, read: (node: Node | undefined, parsed: Parsed, scope: SqlScope) => Expr): Expr {
+function readExpression(
+  text: string,
+  scope: ConditionScope,
+  read: (node: Node | undefined, parsed: Parsed, scope: SqlScope) => Expr,
+): Expr {
   return located(scope.place, () => {
     const parsed = parse('SELECT WHERE ', text, grammarOf(scope.dialect));
     const { select } = parsed;
@@ -74,7 +88,9 @@ export function readRule(text: string, scope: SqlScope): Expr {
   const beyond = beyondMiniZinc(condition);
   if (!beyond) return condition;
   return located(scope.place, () => {
-    throw unsupported(`${beyond.kind === 'call' ? FUNCTIONS[beyond.name].sql : 'CASE as a value'} in a table's rule`);
+    throw unsupported(
+      `${beyond.kind === 'call' ? FUNCTIONS[beyond.name].sql : 'CASE as a value'} in a table's rule`,
+    );
   });
 }
 
@@ -86,7 +102,8 @@ function mayHit(query: Query): boolean {
     MODES.some((mode) => isTrue(test, { rows: new Map(), inputs: new Map(), reading: { now: 0n, mode } }));
   const isFalse = (test: Expr): boolean =>
     (isConstant(test) && !isMet(test)) ||
-    (test.kind === 'compare' && [test.left, test.right].some((side) => side.kind === 'constant' && side.value === null));
+    (test.kind === 'compare' &&
+      [test.left, test.right].some((side) => side.kind === 'constant' && side.value === null));
   return !filtersOf(query).flatMap(conjuncts).some(isFalse);
 }
 
@@ -128,9 +145,13 @@ export function readSelect(
     checkOutputs(written[0] as Block);
     const all = written.map(({ query: raw, outputs, sortKeys, column }): SelectedRows => {
       checkSize(exists(raw));
-      const finished = (value: Expr): Expr => expressionWithoutGenerated(withNulls(value, surroundings), scope.schema, raw);
+      const finished = (value: Expr): Expr =>
+        expressionWithoutGenerated(withNulls(value, surroundings), scope.schema, raw);
       return {
-        query: queryWithoutGenerated(mapClauses(raw, (clause) => withNulls(clause, surroundings)), scope.schema),
+        query: queryWithoutGenerated(
+          mapClauses(raw, (clause) => withNulls(clause, surroundings)),
+          scope.schema,
+        ),
         sortKeys: () => sortKeys().map((key) => ({ ...key, value: finished(key.value) })),
         selected: () => new Map(outputs().map(({ name, read }) => [name, () => finished(valueOf(read()))])),
         column: (path) => finished(column(path)),

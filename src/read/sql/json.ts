@@ -3,7 +3,15 @@ import { and, call, or, text, typeOf, type Expr } from '../../model/expression';
 import { parsePath, pathText, type JsonPath } from '../../model/json';
 import { isMissing, literal, type Operand } from '../typing';
 import { unsupported } from '../typing/errors';
-import { arrayConstant, asDocument, containing, hasAllItems, hasAnyItem, holds, parseJson } from '../typing/json';
+import {
+  arrayConstant,
+  asDocument,
+  containing,
+  hasAllItems,
+  hasAnyItem,
+  holds,
+  parseJson,
+} from '../typing/json';
 import { parseArray } from './casts';
 import type { Definition } from './definitions';
 import { isOperand, jsonAs, operandOf, textOf, valueOf, type JsonPart, type Term } from './term';
@@ -41,7 +49,8 @@ function listedPath(steps: readonly Term[] | undefined): JsonPath {
 }
 
 function partOf(whole: Term, path: JsonPath, form: JsonPart['form'], grammar: Grammar): JsonPart {
-  if (whole.kind === 'json' && whole.form !== 'text') return { ...whole, path: [...whole.path, ...path], form };
+  if (whole.kind === 'json' && whole.form !== 'text')
+    return { ...whole, path: [...whole.path, ...path], form };
   return { kind: 'json', document: asDocument(operandOf(whole)), path, form, grammar };
 }
 
@@ -85,7 +94,8 @@ export function jsonOperator(left: Term, op: string, right: Term, grammar: Gramm
     case '->':
     case '->>': {
       const path = !isPostgres && textOf(right)?.startsWith('$') ? dollarPath(right) : [stepOf(right)];
-      if (op === '->') return partOf(left, path, isPostgres || grammar.typesEachValue ? 'document' : 'value', grammar);
+      if (op === '->')
+        return partOf(left, path, isPostgres || grammar.typesEachValue ? 'document' : 'value', grammar);
       return partOf(left, path, grammar.typesEachValue ? 'value' : 'text', grammar);
     }
     case '#>':
@@ -127,8 +137,10 @@ export function isJsonMissing(part: JsonPart): Expr {
   return isMissing(jsonAs(part, 'json'));
 }
 
-const extracting = (form: JsonPart['form']): Definition[1] => (written) =>
-  partOf(written.term(0), listedPath(written.terms.slice(1)), form, written.grammar);
+const extracting =
+  (form: JsonPart['form']): Definition[1] =>
+  (written) =>
+    partOf(written.term(0), listedPath(written.terms.slice(1)), form, written.grammar);
 
 export const JSON_DEFINITIONS: readonly Definition[] = [
   ['json_extract', ({ term, grammar }) => partOf(term(0), dollarPath(term(1)), 'value', grammar), 2],
@@ -138,7 +150,8 @@ export const JSON_DEFINITIONS: readonly Definition[] = [
   ['json_extract_path_text jsonb_extract_path_text', extracting('text')],
   [
     'json_array_length jsonb_array_length json_length cardinality',
-    ({ term, terms, grammar }) => jsonAs(partOf(term(0), dollarPath(terms[1]), 'document', grammar), 'length'),
+    ({ term, terms, grammar }) =>
+      jsonAs(partOf(term(0), dollarPath(terms[1]), 'document', grammar), 'length'),
   ],
   [
     'array_length',

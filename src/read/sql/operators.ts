@@ -65,7 +65,9 @@ function bitwise(op: '&' | '|', sides: readonly Term[], { grammar }: Reader): Ex
 }
 
 function isTime(term: Term): boolean {
-  return term.kind === 'truncated' || (isOperand(term) && term.kind !== 'literal' && familyOf(term) === 'time');
+  return (
+    term.kind === 'truncated' || (isOperand(term) && term.kind !== 'literal' && familyOf(term) === 'time')
+  );
 }
 
 function readPlain(node: A_Expr, op: string, reader: Reader): Term {

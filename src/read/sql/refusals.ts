@@ -2,8 +2,16 @@ import { unsupported, type Unsupported } from '../typing/errors';
 
 /** What is not supported, by the names of its functions, operators and keywords. */
 const WAYS_ROUND: readonly (readonly [RegExp, string, string])[] = [
-  [/^(regexp?(_\w+)?|rlike|glob|similar to|!?~\*?)$/, 'A regular expression', 'Use LIKE with a pattern that only matching texts fit, or give the row a value with set.'],
-  [/ts(query|vector|_rank\w*)$|^(@@|match)$/, 'Full-text search', 'Leave the condition out, and give the row a matching text with set.'],
+  [
+    /^(regexp?(_\w+)?|rlike|glob|similar to|!?~\*?)$/,
+    'A regular expression',
+    'Use LIKE with a pattern that only matching texts fit, or give the row a value with set.',
+  ],
+  [
+    /ts(query|vector|_rank\w*)$|^(@@|match)$/,
+    'Full-text search',
+    'Leave the condition out, and give the row a matching text with set.',
+  ],
 ];
 
 /** Refuses what is written so, with the way round it if there is one. `what` names it otherwise. */

@@ -47,7 +47,8 @@ function isGrammar(index: number, { at, has }: Text): boolean {
   if (GRAMMAR.has(word)) return true;
   if (word === 'order' || word === 'group') return next === 'by';
   if (word === 'left' || word === 'right' || word === 'full') return ['join', 'outer', '('].includes(next);
-  if (word === 'limit' || word === 'offset') return ['<number>', '<parameter>', 'all'].includes(next) || (next === '-' && at(index + 3) === 'offset');
+  if (word === 'limit' || word === 'offset')
+    return ['<number>', '<parameter>', 'all'].includes(next) || (next === '-' && at(index + 3) === 'offset');
   if (word === 'asc' || word === 'desc') return has('by');
   if (word === 'end') return has('case');
   if (word === 'both' || word === 'leading' || word === 'trailing') return at(index - 2) === 'trim';

@@ -41,7 +41,10 @@ function noColumn(name: string, tables: readonly Named[]): Error {
 }
 
 /** The alias as it was declared, and its table. */
-export function findAlias<Range extends Named>(alias: string, tables: ReadonlyMap<string, Range>): [string, Range] {
+export function findAlias<Range extends Named>(
+  alias: string,
+  tables: ReadonlyMap<string, Range>,
+): [string, Range] {
   const found = findName(alias, tables) ?? alias;
   const table = tables.get(found);
   if (table) return [found, table];

@@ -1,5 +1,16 @@
 import type { Node, SelectStmt, SubLink } from 'libpg-query';
-import { and, BOOLEAN, compare, countOf, exists, integer, isNull, narrowed, not, or } from '../../model/expression';
+import {
+  and,
+  BOOLEAN,
+  compare,
+  countOf,
+  exists,
+  integer,
+  isNull,
+  narrowed,
+  not,
+  or,
+} from '../../model/expression';
 import { conjuncts, type Expr, type Selected } from '../../model/expression';
 import type { Query } from '../../model/query';
 import { mistake } from '../typing';
@@ -18,7 +29,9 @@ function constantOf(node: Node | undefined): number | undefined {
 
 /** Whether any of the queries has a hit. Which hits count as one makes no difference to that. */
 export function anyHit(queries: readonly Query[]): Expr {
-  return or(queries.map((query) => exists(withoutIdleJoins({ ...query, distinct: false, group: undefined }))));
+  return or(
+    queries.map((query) => exists(withoutIdleJoins({ ...query, distinct: false, group: undefined }))),
+  );
 }
 
 function onlyOutput({ outputs }: Block): Term {
@@ -29,7 +42,8 @@ function onlyOutput({ outputs }: Block): Term {
 
 function readScalar(blocks: readonly Block[], select: SelectStmt): Term {
   const [first, second] = blocks;
-  const isOneRow = first && !second && first.query.from.length === 0 && conjuncts(first.query.where).length === 0;
+  const isOneRow =
+    first && !second && first.query.from.length === 0 && conjuncts(first.query.where).length === 0;
   if (isOneRow) return onlyOutput(first);
   const operands = alike(blocks.map(onlyOutput).map(operandOf), 'A union');
   const parts = blocks.map(({ query }, at): Selected => ({ query, operand: operands[at] ?? UNKNOWN }));
@@ -57,9 +71,12 @@ export function readSubquery(link: SubLink, read: (select: SelectStmt) => Block[
   if (subLinkType === 'EXPR_SUBLINK') return readScalar(read(select), select);
   if (subLinkType === 'EXISTS_SUBLINK') {
     const isIdleLimit = !select.limitOffset && (constantOf(select.limitCount) ?? 0) > 0;
-    return anyHit(read(isIdleLimit ? { ...select, limitCount: undefined } : select).map(({ query }) => query));
+    return anyHit(
+      read(isIdleLimit ? { ...select, limitCount: undefined } : select).map(({ query }) => query),
+    );
   }
-  if (subLinkType !== 'ANY_SUBLINK' && subLinkType !== 'ALL_SUBLINK') throw unsupported('ARRAY of a subquery');
+  if (subLinkType !== 'ANY_SUBLINK' && subLinkType !== 'ALL_SUBLINK')
+    throw unsupported('ARRAY of a subquery');
   const left = reader.term(testexpr);
   const testOn = (block: Block): Expr => {
     const items = (): Term[] => block.outputs().map((output) => output.read());
@@ -67,5 +84,10 @@ export function readSubquery(link: SubLink, read: (select: SelectStmt) => Block[
     return test(left, lastName(operName) || '=', right, reader);
   };
   if (subLinkType === 'ANY_SUBLINK') return forAny(() => read(select), testOn);
-  return not(forAny(() => read(select), (block) => not(testOn(block))));
+  return not(
+    forAny(
+      () => read(select),
+      (block) => not(testOn(block)),
+    ),
+  );
 }

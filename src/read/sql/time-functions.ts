@@ -1,6 +1,15 @@
 import type { Grammar } from '../../dialects/grammar';
 import { DAY, SECOND } from '../../model/domain';
-import { call, children, integer, isCall, text, typeOf, type Expr, type Operator } from '../../model/expression';
+import {
+  call,
+  children,
+  integer,
+  isCall,
+  text,
+  typeOf,
+  type Expr,
+  type Operator,
+} from '../../model/expression';
 import { textArgument } from '../../model/functions/definition';
 import { clockIn, TIME_CODES, TIME_PARTS, TRUNCATIONS } from '../../model/functions/time';
 import { arithmetic, databaseClock, literal, mistake, shift, type Interval } from '../typing';
@@ -35,11 +44,14 @@ function daysBetween(start: Term, end: Term): Expr {
 /** PostgreSQL's `end - start`: days between dates, and otherwise an interval. */
 export function difference(end: Term, start: Term): Term {
   const areDates = [end, start].every((time) => typeOf(timeOf(time)).kind === 'date');
-  return areDates ? daysBetween(start, end) : { kind: 'interval', months: 0, milliseconds: 1n, times: between(start, end) };
+  return areDates
+    ? daysBetween(start, end)
+    : { kind: 'interval', months: 0, milliseconds: 1n, times: between(start, end) };
 }
 
 export function millisecondsOf({ months, milliseconds, times }: Interval): Expr {
-  if (months !== 0) throw unsupported('Measuring an interval of months or years', 'Use days, which have one length.');
+  if (months !== 0)
+    throw unsupported('Measuring an interval of months or years', 'Use days, which have one length.');
   if (!times) return integer(milliseconds);
   return milliseconds === 1n ? times : apply(times, '*', integer(milliseconds));
 }
@@ -59,7 +71,8 @@ function readExtract({ term, grammar }: WrittenCall): Term {
   if (from.kind === 'interval') return apply(milliseconds(), 'div', integer(DAY));
   if (!grammar.hasUnboundedNumeric) return partOf(from, part);
   // PostgreSQL gives a decimal, and seconds with their fraction.
-  if (part === 'second') return apply(apply(milliseconds(), '%', integer(60n * SECOND)), '/', integer(SECOND));
+  if (part === 'second')
+    return apply(apply(milliseconds(), '%', integer(60n * SECOND)), '/', integer(SECOND));
   return arithmetic(partOf(from, part), '*', literal('1.0'), grammar);
 }
 
@@ -71,7 +84,12 @@ function readTruncation({ term }: WrittenCall): Term {
 }
 
 /** `codes` finds the codes of a format, and `known` spells each as `strftime` does. */
-function formatted(time: Term, format: Term, codes: RegExp, known: (code: string) => string | undefined): Term {
+function formatted(
+  time: Term,
+  format: Term,
+  codes: RegExp,
+  known: (code: string) => string | undefined,
+): Term {
   const spelled = constantText(format, 'A format').replace(codes, (code) => {
     const own = known(code);
     if (own === undefined || !TIME_CODES[own]) throw unsupported(`${code} in the format of a time`);
@@ -81,7 +99,9 @@ function formatted(time: Term, format: Term, codes: RegExp, known: (code: string
 }
 
 const MYSQL_CODES = new Map(Object.entries({ '%i': '%M', '%s': '%S', '%M': '' }));
-const POSTGRES_CODES = new Map(Object.entries({ YYYY: '%Y', MM: '%m', DD: '%d', HH24: '%H', MI: '%M', SS: '%S' }));
+const POSTGRES_CODES = new Map(
+  Object.entries({ YYYY: '%Y', MM: '%m', DD: '%d', HH24: '%H', MI: '%M', SS: '%S' }),
+);
 
 /** A time with modifiers, in all its precision. */
 function modified(terms: readonly Term[]): Term {
@@ -152,19 +172,34 @@ export const TIME_DEFINITIONS: readonly Definition[] = [
   ['dayofweek', ({ term }) => apply(partOf(term(0), 'dow'), '+', integer(1)), 1],
   ['weekday', ({ term }) => apply(partOf(term(0), 'isodow'), '-', integer(1)), 1],
   ['strftime', ({ term, terms }) => formatted(modified(terms.slice(1)), term(0), /%.?/gs, (code) => code)],
-  ['date_format', ({ term }) => formatted(term(0), term(1), /%.?/gs, (code) => MYSQL_CODES.get(code) ?? code), 2],
+  [
+    'date_format',
+    ({ term }) => formatted(term(0), term(1), /%.?/gs, (code) => MYSQL_CODES.get(code) ?? code),
+    2,
+  ],
   [
     'to_char',
     ({ term }) =>
-      formatted(term(0), term(1), /YYYY|MM|DD(?!D)|HH24|MI|SS|[a-z%"]+/gi, (code) => POSTGRES_CODES.get(code.toUpperCase())),
+      formatted(term(0), term(1), /YYYY|MM|DD(?!D)|HH24|MI|SS|[a-z%"]+/gi, (code) =>
+        POSTGRES_CODES.get(code.toUpperCase()),
+      ),
     2,
   ],
   ['unixepoch', ({ terms }) => partOf(modified(terms), 'epoch')],
-  ['julianday', ({ terms }) => apply(apply(epochOf(modified(terms)), '/', integer(DAY)), '+', valueOf({ kind: 'literal', form: 'number', text: JULIAN_EPOCH }))],
+  [
+    'julianday',
+    ({ terms }) =>
+      apply(
+        apply(epochOf(modified(terms)), '/', integer(DAY)),
+        '+',
+        valueOf({ kind: 'literal', form: 'number', text: JULIAN_EPOCH }),
+      ),
+  ],
   ['datediff', ({ term }) => daysBetween(term(1), term(0)), 2],
   [
     'timestampdiff',
-    ({ term }) => apply(between(term(1), term(2)), 'div', millisecondsOf(parseInterval(`1 ${textOf(term(0))}`))),
+    ({ term }) =>
+      apply(between(term(1), term(2)), 'div', millisecondsOf(parseInterval(`1 ${textOf(term(0))}`))),
     3,
   ],
   ['timezone', atTimeZone, 2],

@@ -1,5 +1,15 @@
 import { DAY } from '../../model/domain';
-import { call, integer, INTEGER, isCall, nodes, text, typeOf, type Expr, type Operator } from '../../model/expression';
+import {
+  call,
+  integer,
+  INTEGER,
+  isCall,
+  nodes,
+  text,
+  typeOf,
+  type Expr,
+  type Operator,
+} from '../../model/expression';
 import type { Grammar } from '../../dialects/grammar';
 import { unsupported } from './errors';
 import { describe, expression, familyOf, numberConstant, type Operand } from './operand';

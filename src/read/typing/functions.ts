@@ -68,7 +68,13 @@ export function like(
   const escape = given ?? grammar.likeEscape(known);
   checkEscape(escape, wanted);
   const test = withCollation<Like>(
-    { kind: 'like', operand: subject, pattern: wanted, ...(escape !== '' && { escape }), letterCase: 'ignored' },
+    {
+      kind: 'like',
+      operand: subject,
+      pattern: wanted,
+      ...(escape !== '' && { escape }),
+      letterCase: 'ignored',
+    },
     grammar,
   );
   return ignoreCase ? test : { ...test, letterCase: letterCaseOfLike(test, grammar) };

@@ -24,7 +24,10 @@ export function parseJson(written: Literal): Plain {
 export function asDocument(operand: Operand): Expr {
   if (isDocument(operand)) return operand;
   if (operand.kind !== 'literal')
-    throw unsupported(`Reading ${describe(operand)} as JSON or as an array`, 'Use a column of such a type, or a constant.');
+    throw unsupported(
+      `Reading ${describe(operand)} as JSON or as an array`,
+      'Use a column of such a type, or a constant.',
+    );
   return documentConstant(parseJson(operand));
 }
 
@@ -35,7 +38,8 @@ export function holds(test: Expr): Expr {
 /** An array at the top also contains each of its items that is no object. */
 export function containing(whole: Expr, part: Expr): Expr {
   const test = holds(call('json_contains', [whole, part]));
-  const value = part.kind === 'constant' && typeof part.value === 'string' ? (JSON.parse(part.value) as Plain) : {};
+  const value =
+    part.kind === 'constant' && typeof part.value === 'string' ? (JSON.parse(part.value) as Plain) : {};
   return typeof value === 'object' ? test : or([containing(whole, documentConstant([value])), test]);
 }
 
@@ -58,7 +62,9 @@ export function hasItem(array: Expr, item: Operand): Expr {
 
 export function hasAllItems(array: Expr, items: readonly Operand[]): Expr {
   const isConstant = items.every(({ kind }) => kind === 'literal');
-  return isConstant ? containing(array, arrayConstant(items)) : and(items.map((item) => hasItem(array, item)));
+  return isConstant
+    ? containing(array, arrayConstant(items))
+    : and(items.map((item) => hasItem(array, item)));
 }
 
 export function hasAnyItem(array: Expr, items: readonly Operand[]): Expr {

@@ -1,5 +1,13 @@
 import { analyze } from '../../analyze/analyze';
-import { expressionsOf, isNested, searchesOf, sourcesOf, type Case, type Input, type Search } from '../../model/case';
+import {
+  expressionsOf,
+  isNested,
+  searchesOf,
+  sourcesOf,
+  type Case,
+  type Input,
+  type Search,
+} from '../../model/case';
 import { inputsOf, nodes, type Expr } from '../../model/expression';
 import { filtersOf } from '../../model/joins';
 import { entry } from '../../model/memo';

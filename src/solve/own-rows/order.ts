@@ -1,5 +1,12 @@
 import { sourcesOf, type Case, type Input, type Search } from '../../model/case';
-import { compare, integer, narrowed, type ColumnRef, type Comparison, type Expr } from '../../model/expression';
+import {
+  compare,
+  integer,
+  narrowed,
+  type ColumnRef,
+  type Comparison,
+  type Expr,
+} from '../../model/expression';
 import { allSame, precedes } from '../../model/order';
 import { inputRef } from '../../model/references';
 import { columnOf, tableOf, type Schema } from '../../model/schema';
@@ -15,7 +22,11 @@ const LONGEST = 50;
  * Steps by which a list's first row is not the one that its keys would put there, so that a query that forgets its
  * ORDER BY fails the test. Undefined for a search with no order, or with one by computed values.
  */
-export function unlikeKeyOrder(search: Search, number: number, schema: Schema): Pick<Case, 'inputs' | 'steps'> | undefined {
+export function unlikeKeyOrder(
+  search: Search,
+  number: number,
+  schema: Schema,
+): Pick<Case, 'inputs' | 'steps'> | undefined {
   const { order, query } = search;
   const columns = order?.keys.map(({ value }) => value).filter((value) => value.kind === 'column');
   if (!order || columns?.length !== order.keys.length || countRange(search).least > LONGEST) return undefined;

@@ -62,9 +62,10 @@ export async function agreedCounts(dataSource: DataSource, bodies: readonly Body
   const counts = [];
   for (const search of searchesOf(only?.steps ?? [])) {
     const real = await suite.probes.get(search)?.(dataSource.manager, {});
-    expect(countHits(search.query, scopeOn(state, new Map(), reading)), `${search.text}\n${real?.sql}`).to.equal(
-      real?.count,
-    );
+    expect(
+      countHits(search.query, scopeOn(state, new Map(), reading)),
+      `${search.text}\n${real?.sql}`,
+    ).to.equal(real?.count);
     counts.push(real?.count);
   }
   return counts;

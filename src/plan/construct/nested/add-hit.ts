@@ -1,6 +1,16 @@
 import { IS_TRUE, NOT_TRUE } from '../../../analyze/truth-set';
 import { countHits, indexOn, scopeOn, type StateScope } from '../../../model/evaluate/hits';
-import { aliasesOf, and, conjuncts, exists, hasSubquery, not, or, same, isNull } from '../../../model/expression';
+import {
+  aliasesOf,
+  and,
+  conjuncts,
+  exists,
+  hasSubquery,
+  not,
+  or,
+  same,
+  isNull,
+} from '../../../model/expression';
 import type { ColumnRef, Expr } from '../../../model/expression';
 import { determinedBy, filtersOf, isToOne, withoutIdleJoins } from '../../../model/joins';
 import { memo } from '../../../model/memo';
@@ -24,7 +34,9 @@ const countedSources = memo((_query: Query): { source?: Source | null } => ({}))
 export function countedSource(query: Query, schema: Schema): Source | undefined {
   const { from } = query;
   const { aliases, values } = identityOf(query);
-  const needed = [...aliases, ...aliasesOf(and(values))].filter((alias) => from.some((each) => each.alias === alias));
+  const needed = [...aliases, ...aliasesOf(and(values))].filter((alias) =>
+    from.some((each) => each.alias === alias),
+  );
   const decides = ({ alias }: Source): boolean => {
     const fixed = determinedBy(alias, from, filtersOf(query), schema);
     return needed.every((each) => fixed.has(each));
@@ -63,7 +75,9 @@ export class HitMaker {
     this.known = hitsIn(query, scope);
     const certain = certainSources(query);
     this.certain = new Set(certain.map(({ alias }) => alias));
-    this.conditions = [...certain.map(({ on }) => on), query.where, ...this.unlikeKnownGroups()].flatMap(conjuncts);
+    this.conditions = [...certain.map(({ on }) => on), query.where, ...this.unlikeKnownGroups()].flatMap(
+      conjuncts,
+    );
     const others = [...(query.group?.values ?? []), ...more.map(({ condition }) => condition)];
     this.read = new Set(withoutIdleJoins(query, others).from.map(({ alias }) => alias));
   }
@@ -80,7 +94,9 @@ export class HitMaker {
       const known = constantFor(value, valueOn(value, this.scope, rows));
       return known.value === null ? not(isNull(value)) : or([not(same(value, known)), isNull(value)]);
     };
-    const unlike = this.known.slice(-MOST_GROUPS).map((rows) => or(values.map((value) => differs(value, rows))));
+    const unlike = this.known
+      .slice(-MOST_GROUPS)
+      .map((rows) => or(values.map((value) => differs(value, rows))));
     // As one condition, since a value that is narrowed against one group at a time takes a repair for each.
     return unlike.length > 0 ? [not(not(and(unlike)))] : [];
   }
@@ -94,16 +110,19 @@ export class HitMaker {
     const { state, obligation } = this.bench;
     if (at < this.query.from.length) {
       const choice = { isMade: false };
-      const made = (repair: Repair): Repair => () => {
-        state.trail.assign(choice, 'isMade', true);
-        return repair();
-      };
+      const made =
+        (repair: Repair): Repair =>
+        () => {
+          state.trail.assign(choice, 'isMade', true);
+          return repair();
+        };
       const repairs = (): Repair[] => Array.from(this.choices(at, rows, open), made);
       return [{ watches: [], isNested: true, holds: () => choice.isMade, repairs }];
     }
     const { tuple, rows: outerRows } = this.outer;
     const hasGrown = (): boolean =>
-      countHits(this.query, scopeOn(state.rows, tuple.values, this.scope.reading, outerRows)) > this.known.length;
+      countHits(this.query, scopeOn(state.rows, tuple.values, this.scope.reading, outerRows)) >
+      this.known.length;
     return [
       ...open.map((condition) => obligation(this.bound(condition, rows))),
       ...this.more.map((bound) => once(obligation({ ...bound, rows }), state)),
@@ -121,7 +140,10 @@ export class HitMaker {
     const later = new Set(from.slice(at + 1).map((each) => each.alias));
     const isReady = (condition: Expr): boolean => ![...aliasesOf(condition)].some((each) => later.has(each));
     const ready = open.filter(isReady);
-    const [now, waiting] = [ready.filter((each) => !hasSubquery(each)), open.filter((each) => !isReady(each) || hasSubquery(each))];
+    const [now, waiting] = [
+      ready.filter((each) => !hasSubquery(each)),
+      open.filter((each) => !isReady(each) || hasSubquery(each)),
+    ];
     const taking = (row: Row | undefined, also: (rows: Rows) => BoundCondition[]): boolean => {
       const next = new Map(rows).set(alias, row);
       const conditions = [...also(next), ...now.map((condition) => this.bound(condition, next))];
@@ -139,7 +161,8 @@ export class HitMaker {
       return yield* isToOne(source, [], earlier, schema) ? [] : withRows;
     }
     const partner = exists(selectFrom(source.table, on, alias));
-    const unmatched: Repair = () => taking(undefined, (next) => [{ ...this.bound(partner, next), outcome: NOT_TRUE }]);
+    const unmatched: Repair = () =>
+      taking(undefined, (next) => [{ ...this.bound(partner, next), outcome: NOT_TRUE }]);
     const withNulls = new Map(rows).set(alias, undefined);
     const suitsNulls = [...now.map((each) => this.bound(each, withNulls)), ...this.more].every(
       (each) => !isAboutOnly(each.condition, alias) || isMet({ ...each, rows: withNulls }, state),
@@ -148,7 +171,12 @@ export class HitMaker {
   }
 
   /** The table's rows that fail the fewest conditions, and a new one. */
-  private withRows(source: Source, rows: Rows, conditions: readonly Expr[], take: (row?: Row) => boolean): Repair[] {
+  private withRows(
+    source: Source,
+    rows: Rows,
+    conditions: readonly Expr[],
+    take: (row?: Row) => boolean,
+  ): Repair[] {
     const { state, schema } = this.bench;
     const { alias } = source;
     const table = tableOf(schema, source.table);
@@ -170,7 +198,11 @@ export class HitMaker {
     const existing = state.variation
       .order(ranked)
       .slice(0, mayAdd ? MOST_CANDIDATES : MOST_WITHOUT_NEW)
-      .map(({ row }): Repair => () => take(row));
+      .map(
+        ({ row }): Repair =>
+          () =>
+            take(row),
+      );
     if (!mayAdd) return existing;
     const added: Repair = () => take(this.newRow(source, rows, conditions));
     // A join's other side is mostly decided by then, and a new row there would only move it.
@@ -191,9 +223,12 @@ export class HitMaker {
       const key = table.foreignKeys.find(({ columns }) => columns.join() === cell.name);
       const isOpen = other ? this.isFree(other) : this.setsApart(alias, cell.name);
       const parent = key && isOpen && state.variation.prefersNewRows && addRow(tableOf(schema, key.table));
-      const value = parent ? parent.get(key.references[0] ?? '') : own && other && constantFor(own, valueOn(other, scope)).value;
+      const value = parent
+        ? parent.get(key.references[0] ?? '')
+        : own && other && constantFor(own, valueOn(other, scope)).value;
       if (value === undefined || !cell.set.has(value)) continue;
-      if (!cell.isKey || !indexOn(rowsOf(state.rows, name), cell.name).has(value)) state.assign(cell.variable, value);
+      if (!cell.isKey || !indexOn(rowsOf(state.rows, name), cell.name).has(value))
+        state.assign(cell.variable, value);
     }
     return row;
   }
@@ -201,17 +236,27 @@ export class HitMaker {
   /** Whether it is an input that nothing has decided yet. */
   private isFree(value: Expr): boolean {
     const variable = value.kind === 'input' && this.outer.tuple.cells.get(value.name)?.variable;
-    return !!variable && variable.cells.length === 1 && !this.bench.state.narrowed.has(variable) && this.known.length === 0;
+    return (
+      !!variable &&
+      variable.cells.length === 1 &&
+      !this.bench.state.narrowed.has(variable) &&
+      this.known.length === 0
+    );
   }
 
   /** Whether the column tells which group or partition a hit is in. */
   private setsApart(alias: string, column: string): boolean {
     const deciding = [...this.conditions.filter(hasSubquery), ...(this.query.group?.values ?? [])];
-    return deciding.flatMap(leavesOf).some((leaf) => leaf.kind === 'column' && leaf.alias === alias && leaf.column === column);
+    return deciding
+      .flatMap(leavesOf)
+      .some((leaf) => leaf.kind === 'column' && leaf.alias === alias && leaf.column === column);
   }
 }
 
 /** Whether only that alias's row can change the condition's value. */
 function isAboutOnly(condition: Expr, alias: string): boolean {
-  return !hasSubquery(condition) && leavesOf(condition).every((leaf) => leaf.kind === 'column' && leaf.alias === alias);
+  return (
+    !hasSubquery(condition) &&
+    leavesOf(condition).every((leaf) => leaf.kind === 'column' && leaf.alias === alias)
+  );
 }

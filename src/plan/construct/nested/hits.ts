@@ -2,7 +2,15 @@ import { isOutcome } from '../../../analyze/truth-set';
 import { evaluatorOf, type Result, type Scope } from '../../../model/evaluate/expression';
 import { scopeOn, visitHits, type StateScope } from '../../../model/evaluate/hits';
 import { unscaled } from '../../../model/evaluate/quantity';
-import { isSubquery, mapChildren, scaleOf, typeOf, type Constant, type Expr, type Subquery } from '../../../model/expression';
+import {
+  isSubquery,
+  mapChildren,
+  scaleOf,
+  typeOf,
+  type Constant,
+  type Expr,
+  type Subquery,
+} from '../../../model/expression';
 import type { Query } from '../../../model/query';
 import type { Reading } from '../../../model/reading';
 import type { Schema, Table } from '../../../model/schema';

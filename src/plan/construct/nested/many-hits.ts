@@ -47,7 +47,9 @@ class UnusedValues {
     const { state, schema, addRow } = this.bench;
     const key = this.table.foreignKeys.find(({ columns }) => columns.join() === cell.name);
     const set = this.allowed(cell);
-    const values = key ? [addRow(tableOf(schema, key.table))?.get(key.references[0] ?? '') ?? null] : this.candidates(cell, set);
+    const values = key
+      ? [addRow(tableOf(schema, key.table))?.get(key.references[0] ?? '') ?? null]
+      : this.candidates(cell, set);
     let misses = 0;
     for (const value of values) {
       if (value === null || this.used.has(value)) continue;
@@ -73,7 +75,8 @@ class UnusedValues {
   private *candidates(cell: Cell, set: ValueSet): Generator<Value> {
     const { domain, listed, span } = set;
     const present = cell.tuple.values.get(cell.name) ?? null;
-    for (let attempt = 0; this.way === 'natural' && attempt < NATURAL_TRIES; attempt++) yield cell.natural(attempt * MOST_COPIES);
+    for (let attempt = 0; this.way === 'natural' && attempt < NATURAL_TRIES; attempt++)
+      yield cell.natural(attempt * MOST_COPIES);
     yield* listed ?? [];
     if (typeof present === 'string') yield* [`${present} ${this.used.size}`, `${this.used.size} ${present}`];
     if (!span) return;
@@ -89,7 +92,8 @@ class UnusedValues {
 
 /** A column by which hits can be made to differ: one of the values that they are grouped by. A foreign key comes last. */
 function groupedColumn(query: Query, alias: string, table: Table): ColumnRef | undefined {
-  const isReference = ({ column }: ColumnRef): number => Number(table.foreignKeys.some(({ columns }) => columns.includes(column)));
+  const isReference = ({ column }: ColumnRef): number =>
+    Number(table.foreignKeys.some(({ columns }) => columns.includes(column)));
   return nodes(and(query.group?.values ?? []))
     .filter((node) => node.kind === 'column')
     .filter((node) => node.alias === alias)
@@ -98,7 +102,13 @@ function groupedColumn(query: Query, alias: string, table: Table): ColumnRef | u
 }
 
 /** Makes up to `count` more groups at once, of joined rows that now share theirs with another. */
-export function separateGroups(bench: Workbench, query: Query, scope: StateScope, count: number, way: Way): boolean {
+export function separateGroups(
+  bench: Workbench,
+  query: Query,
+  scope: StateScope,
+  count: number,
+  way: Way,
+): boolean {
   const { group } = query;
   const ungrouped = { ...query, group: undefined };
   const source = group && countedSource(ungrouped, bench.schema);
@@ -107,8 +117,12 @@ export function separateGroups(bench: Workbench, query: Query, scope: StateScope
   if (!group || !column) return false;
   const values = new UnusedValues(bench, query, column, table, way);
   const seen = new Set<string>();
-  const repeats = hitsIn(ungrouped, scope).filter((rows) => seen.size === seen.add(identityKey(group, { ...scope, rows })).size);
-  const cells = repeats.flatMap((rows) => bench.state.tuples.get(rows.get(column.alias) as Row)?.cells.get(column.column) ?? []);
+  const repeats = hitsIn(ungrouped, scope).filter(
+    (rows) => seen.size === seen.add(identityKey(group, { ...scope, rows })).size,
+  );
+  const cells = repeats.flatMap(
+    (rows) => bench.state.tuples.get(rows.get(column.alias) as Row)?.cells.get(column.column) ?? [],
+  );
   // Values that follow each other would put the rows in the order of their keys.
   const shuffled = new Variation(count + 2).order(cells.slice(-count), 0);
   return shuffled.filter((cell) => values.assignTo(cell)).length > 0;
@@ -121,7 +135,9 @@ export function copyHit(bench: Workbench, query: Query, scope: StateScope, count
   const original = source && hitsIn(query, scope).at(-1)?.get(source.alias);
   if (!original || count > MOST_COPIES) return false;
   const [{ alias }, table] = [source, tableOf(schema, source.table)];
-  const read = leavesOf(and(filtersOf(query))).flatMap((leaf) => (leaf.kind === 'column' && leaf.alias === alias ? leaf.column : []));
+  const read = leavesOf(and(filtersOf(query))).flatMap((leaf) =>
+    leaf.kind === 'column' && leaf.alias === alias ? leaf.column : [],
+  );
   const differing = [
     ...keysOf(table)
       .filter(({ columns }) => columns.length > 1 && columns.every((name) => original.has(name)))
@@ -129,7 +145,11 @@ export function copyHit(bench: Workbench, query: Query, scope: StateScope, count
     groupedColumn(query, alias, table)?.column,
   ];
   const unused = new Map(
-    differing.flatMap((column) => (column === undefined ? [] : [[column, new UnusedValues(bench, query, { alias, column }, table)] as const])),
+    differing.flatMap((column) =>
+      column === undefined
+        ? []
+        : [[column, new UnusedValues(bench, query, { alias, column }, table)] as const],
+    ),
   );
   for (let made = 0; made < count; made++) {
     const row = addRow(table);
@@ -137,7 +157,9 @@ export function copyHit(bench: Workbench, query: Query, scope: StateScope, count
     for (const [name, cell] of state.tuples.get(row)?.cells ?? []) {
       if (cell.isKey && !table.foreignKeys.some(({ columns }) => columns.includes(name))) continue;
       state.assign(cell.variable, original.get(name) ?? null);
-      const values = cell.isKey ? new UnusedValues(bench, query, { alias, column: name }, table) : unused.get(name);
+      const values = cell.isKey
+        ? new UnusedValues(bench, query, { alias, column: name }, table)
+        : unused.get(name);
       if (values && !values.assignTo(cell)) return false;
     }
   }

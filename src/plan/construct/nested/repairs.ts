@@ -3,12 +3,30 @@ import { IS_TRUE, NOT_TRUE, truthSet } from '../../../analyze/truth-set';
 import { ValueSet, type Interval } from '../../../analyze/value-set';
 import type { StateScope } from '../../../model/evaluate/hits';
 import { calculate, type Quantity } from '../../../model/evaluate/quantity';
-import { aliasesOf, and, compare, hasSubquery, integer, rewrite, same, scaleOf, typeOf } from '../../../model/expression';
+import {
+  aliasesOf,
+  and,
+  compare,
+  hasSubquery,
+  integer,
+  rewrite,
+  same,
+  scaleOf,
+  typeOf,
+} from '../../../model/expression';
 import type { Aggregate, Expr, Selected, Subquery } from '../../../model/expression';
 import { LIMITS } from '../../../model/limits';
 import { selectFrom, type Query } from '../../../model/query';
 import type { Constraint } from '../partial-state';
-import { isMet, narrow, repairsOf, unmetParts, variableAt, type BoundCondition, type Repair } from '../repairs';
+import {
+  isMet,
+  narrow,
+  repairsOf,
+  unmetParts,
+  variableAt,
+  type BoundCondition,
+  type Repair,
+} from '../repairs';
 import { HitMaker } from './add-hit';
 import { constantFor, hitsIn, once, replacing, scopeOf, valueOn, type Rows, type Workbench } from './hits';
 import { copyHit, separateGroups, WAYS } from './many-hits';
@@ -62,7 +80,10 @@ export class NestedRepairs {
       ...part,
       condition: replacing(part.condition, (subquery) => constantFor(subquery, valueOn(subquery, scope))),
     }));
-    const byValues = repairsOf([...parts.filter(({ condition }) => !hasSubquery(condition)), ...frozen], state);
+    const byValues = repairsOf(
+      [...parts.filter(({ condition }) => !hasSubquery(condition)), ...frozen],
+      state,
+    );
     const byHits = nested.flatMap((unmet) => {
       const subqueries = new Set<Subquery>();
       replacing(unmet.part.condition, (subquery) => (subqueries.add(subquery), subquery));
@@ -73,11 +94,15 @@ export class NestedRepairs {
 
   private *changing(subquery: Subquery, unmet: Unmet): Generator<Repair> {
     if (subquery.kind === 'exists')
-      return yield* valueOn(subquery, unmet.scope) ? this.fewer(subquery.query, unmet) : this.more(subquery.query, unmet);
+      return yield* valueOn(subquery, unmet.scope)
+        ? this.fewer(subquery.query, unmet)
+        : this.more(subquery.query, unmet);
     const parts = this.bench.state.variation.order(subquery.parts);
     if (subquery.name === 'count') return yield* this.counting(subquery, parts, unmet);
     for (const part of parts)
-      yield* subquery.name === 'sum' ? this.summing(subquery, part, unmet) : this.picking(subquery, part, unmet);
+      yield* subquery.name === 'sum'
+        ? this.summing(subquery, part, unmet)
+        : this.picking(subquery, part, unmet);
   }
 
   private more(query: Query, { part, scope }: Unmet, ...more: BoundCondition[]): Iterable<Repair> {
@@ -89,7 +114,9 @@ export class NestedRepairs {
     const { state, obligation } = this.bench;
     const latest = state.variation.order(hits.slice(-MOST_HITS).reverse());
     const clauses = [query.where, ...query.from.map(({ on }) => on)];
-    const conditions = latest.flatMap((rows) => clauses.map((condition) => ({ ...part, condition, outcome: NOT_TRUE, rows })));
+    const conditions = latest.flatMap((rows) =>
+      clauses.map((condition) => ({ ...part, condition, outcome: NOT_TRUE, rows })),
+    );
     yield* this.of(conditions.filter((each) => !isMet(each, state)));
     const [rows, other] = latest;
     if (!rows) return;
@@ -97,7 +124,9 @@ export class NestedRepairs {
       yield* this.more(selectFrom(table, on, alias), { part: { ...part, rows }, scope: { ...scope, rows } });
     const values = query.group?.values ?? [];
     if (!other || values.length === 0) return;
-    const condition = and(values.map((value) => same(value, constantFor(value, valueOn(value, scope, other)))));
+    const condition = and(
+      values.map((value) => same(value, constantFor(value, valueOn(value, scope, other)))),
+    );
     yield () => state.oblige([obligation({ ...part, condition, outcome: IS_TRUE, rows })]);
   }
 
@@ -106,19 +135,29 @@ export class NestedRepairs {
     const present = constantFor(aggregate, valueOn(aggregate, scope)).value as bigint;
     const known = rewrite(
       replacing(part.condition, (subquery) =>
-        subquery === aggregate ? { kind: 'input', name: UNKNOWN, type } : constantFor(subquery, valueOn(subquery, scope)),
+        subquery === aggregate
+          ? { kind: 'input', name: UNKNOWN, type }
+          : constantFor(subquery, valueOn(subquery, scope)),
       ),
       (node) =>
-        node.kind === 'column' || (node.kind === 'input' && node.name !== UNKNOWN) ? constantFor(node, valueOn(node, scope)) : node,
+        node.kind === 'column' || (node.kind === 'input' && node.name !== UNKNOWN)
+          ? constantFor(node, valueOn(node, scope))
+          : node,
     );
-    const range: Interval = aggregate.name === 'count' ? { min: 0n, max: BigInt(LIMITS.stateRows) } : { min: -WIDEST, max: WIDEST };
-    const all = ValueSet.from({ kind: 'number', scale: scaleOf(type), ...range }, false, { intervals: [range] });
+    const range: Interval =
+      aggregate.name === 'count' ? { min: 0n, max: BigInt(LIMITS.stateRows) } : { min: -WIDEST, max: WIDEST };
+    const all = ValueSet.from({ kind: 'number', scale: scaleOf(type), ...range }, false, {
+      intervals: [range],
+    });
     const { intervals = [], listed = [], tests } = truthSet(all, known, part.outcome, part.readings);
     const ends = [...(listed as readonly bigint[]), ...intervals.flatMap(({ min, max }) => [min, max])];
     const [above, below] = [ends.find((end) => end > present), ends.findLast((end) => end < present)];
     // Where this number alone cannot meet it, or only trying tells, a step either way may help.
     if (tests.length > 0 || (above ?? below) === undefined) return { up: 1n, down: 1n };
-    return { up: above === undefined ? undefined : above - present, down: below === undefined ? undefined : present - below };
+    return {
+      up: above === undefined ? undefined : above - present,
+      down: below === undefined ? undefined : present - below,
+    };
   }
 
   private *counting(count: Aggregate, parts: readonly Selected[], unmet: Unmet): Generator<Repair> {
@@ -128,15 +167,25 @@ export class NestedRepairs {
     const isAskedFor = !hasSubquery(rest) && aliasesOf(rest).size === 0;
     for (const { query } of down ? parts : []) yield* this.fewer(query, unmet);
     for (const { query } of up ? parts : []) {
-      for (const way of query.group ? WAYS : []) yield () => separateGroups(this.bench, query, unmet.scope, Number(up), way);
+      for (const way of query.group ? WAYS : [])
+        yield () => separateGroups(this.bench, query, unmet.scope, Number(up), way);
       if (up && up > FEW_HITS && isAskedFor) yield () => copyHit(this.bench, query, unmet.scope, Number(up));
       yield* this.more(query, unmet);
     }
   }
 
   /** The unmet comparison on some rows, with a value of theirs in place of the aggregate. */
-  private insteadOf(aggregate: Aggregate, value: Expr, { part }: Unmet, rows: Rows = part.rows): BoundCondition {
-    return { ...part, rows, condition: replacing(part.condition, (subquery) => (subquery === aggregate ? value : subquery)) };
+  private insteadOf(
+    aggregate: Aggregate,
+    value: Expr,
+    { part }: Unmet,
+    rows: Rows = part.rows,
+  ): BoundCondition {
+    return {
+      ...part,
+      rows,
+      condition: replacing(part.condition, (subquery) => (subquery === aggregate ? value : subquery)),
+    };
   }
 
   private obliging(...conditions: BoundCondition[]): Repair {
@@ -148,8 +197,11 @@ export class NestedRepairs {
   private *picking(aggregate: Aggregate, { query, operand }: Selected, unmet: Unmet): Generator<Repair> {
     const { scope } = unmet;
     const present = constantFor(aggregate, valueOn(aggregate, scope)).value;
-    const holders = hitsIn(query, scope).filter((rows) => constantFor(aggregate, valueOn(operand, scope, rows)).value === present);
-    for (const rows of holders.slice(-MOST_HITS).reverse()) yield this.obliging(this.insteadOf(aggregate, operand, unmet, rows));
+    const holders = hitsIn(query, scope).filter(
+      (rows) => constantFor(aggregate, valueOn(operand, scope, rows)).value === present,
+    );
+    for (const rows of holders.slice(-MOST_HITS).reverse())
+      yield this.obliging(this.insteadOf(aggregate, operand, unmet, rows));
     yield* this.more(query, unmet, this.insteadOf(aggregate, operand, unmet));
     yield* this.fewer(query, unmet, holders);
   }
@@ -172,7 +224,8 @@ export class NestedRepairs {
     });
     const { up, down } = total === null ? { up: 1n, down: undefined } : this.distances(sum, unmet);
     if (up && isFlag(operand)) {
-      for (const rows of hits) if (!isMet(signed('>', rows), this.bench.state)) yield this.obliging(signed('>', rows));
+      for (const rows of hits)
+        if (!isMet(signed('>', rows), this.bench.state)) yield this.obliging(signed('>', rows));
       yield* this.more(query, unmet, signed('>'));
     }
     for (const rows of hits) yield this.obliging(signed('>', rows), completing(rows), signed('>', rows));
@@ -187,15 +240,22 @@ export class NestedRepairs {
   }
 
   /** Moves a hit's amount as far as it goes, which downward is to the least that is above zero. */
-  private *pushing(operand: Expr, part: BoundCondition, scope: StateScope, way: '<' | '>'): Generator<Repair> {
+  private *pushing(
+    operand: Expr,
+    part: BoundCondition,
+    scope: StateScope,
+    way: '<' | '>',
+  ): Generator<Repair> {
     const { state } = this.bench;
     const present = constantFor(operand, valueOn(operand, scope, part.rows));
     const variable = variableAt(operand, part, state);
-    if (!variable) return yield this.obliging({ ...part, condition: compare(operand, way, present), outcome: IS_TRUE });
+    if (!variable)
+      return yield this.obliging({ ...part, condition: compare(operand, way, present), outcome: IS_TRUE });
     const left = state.valuesLeft(variable);
     const { min = 0n, max = 0n } = left.span ?? {};
     const end = way === '>' ? max : min > 1n ? min : 1n;
-    const isFurther = typeof present.value !== 'bigint' || (way === '>' ? end > present.value : end < present.value);
+    const isFurther =
+      typeof present.value !== 'bigint' || (way === '>' ? end > present.value : end < present.value);
     if (isFurther && left.has(end)) yield () => narrow(state, variable, left.narrowTo(end));
   }
 }

@@ -2,7 +2,15 @@ import type { DataSource } from 'typeorm';
 import type { Guard } from '../../../model/case';
 import type { Domain } from '../../../model/domain';
 import { textArgument } from '../../../model/functions/definition';
-import { isCall, nodes, text, typeOf, type ColumnRef, type Expr, type InputRef } from '../../../model/expression';
+import {
+  isCall,
+  nodes,
+  text,
+  typeOf,
+  type ColumnRef,
+  type Expr,
+  type InputRef,
+} from '../../../model/expression';
 import type { Grammar } from '../../../dialects/grammar';
 import type { Inputs } from '../../../model/state';
 import type { ColumnMetadata, Entities, MappedColumn } from '../../entities/entities';
@@ -62,7 +70,8 @@ export function searchedColumn(context: Context, alias: string, mapped: MappedCo
   const ref = columnRef(alias, mapped.column);
   const storedAs = STORED_AS.get(String(mapped.metadata?.type));
   const { kind } = ref.type;
-  const typed = storedAs && (kind === 'opaque' || kind === 'timestamp') ? { ...ref, type: { kind, storedAs } } : ref;
+  const typed =
+    storedAs && (kind === 'opaque' || kind === 'timestamp') ? { ...ref, type: { kind, storedAs } } : ref;
   return withOrigin(context, typed, { field: mapped.column, column: mapped });
 }
 
@@ -90,9 +99,15 @@ function checkNotKept({ entities }: Context, { column }: Origin): void {
 /** A path in a found row's document has the type of what it meets. Anything else is left as it is. */
 export function jsonPathAs(operand: Operand, kind: Domain['kind']): Operand {
   const type = kind === 'string' ? 'text' : kind;
-  if (operand.kind === 'literal' || !isCall(operand, 'json_value') || textArgument(operand.args, 2) !== 'json')
+  if (
+    operand.kind === 'literal' ||
+    !isCall(operand, 'json_value') ||
+    textArgument(operand.args, 2) !== 'json'
+  )
     return operand;
-  return ['text', 'number', 'boolean'].includes(type) ? { ...operand, args: operand.args.with(2, text(type)) } : operand;
+  return ['text', 'number', 'boolean'].includes(type)
+    ? { ...operand, args: operand.args.with(2, text(type)) }
+    : operand;
 }
 
 /** Narrows the inputs in `operand` to what can be compared with `origin`. */

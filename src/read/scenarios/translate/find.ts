@@ -135,7 +135,11 @@ function relationTest(
 }
 
 /** Joins a relation as `find` does, unless it has been. */
-export function joinedAlias({ joins, withDeleted }: Finding, alias: string, relation: RelationMetadata): string {
+export function joinedAlias(
+  { joins, withDeleted }: Finding,
+  alias: string,
+  relation: RelationMetadata,
+): string {
   const joined = `${alias}_${relation.propertyPath.replaceAll('.', '_')}`;
   if (!joins.has(joined))
     joins.joinRelation(alias, relation, joined, 'left', () => and(withDeleted ? [] : joins.live(joined)));

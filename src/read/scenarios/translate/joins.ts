@@ -49,9 +49,15 @@ export class Joins {
   column(alias: string, metadata: ColumnMetadata): Expr {
     const { context, columnNamed } = this;
     if (!metadata.isVirtualProperty || !metadata.query)
-      return columnNamed?.([alias, metadata.databaseName]) ?? searchedColumn(context, alias, mappedColumn(context, metadata));
+      return (
+        columnNamed?.([alias, metadata.databaseName]) ??
+        searchedColumn(context, alias, mappedColumn(context, metadata))
+      );
     const text = `(${metadata.query(context.dataSource.driver.escape(alias))})`;
-    return readValue(text, { ...sqlScope(context, text, {}, [], this.taken), column: (path) => this.resolve(path) });
+    return readValue(text, {
+      ...sqlScope(context, text, {}, [], this.taken),
+      column: (path) => this.resolve(path),
+    });
   }
 
   /** A name in SQL: TypeORM replaces `alias.property`, and leaves a column's own name to the database. */
@@ -146,7 +152,10 @@ export class Joins {
         "Its rows follow from the tree's. Join the tree to itself on its parent.",
       );
     if (!table || this.columnNamed)
-      throw unsupported(`A filter through a relation to or from a view, as to ${entity.name},`, 'Use db.query, and join it.');
+      throw unsupported(
+        `A filter through a relation to or from a view, as to ${entity.name},`,
+        'Use db.query, and join it.',
+      );
     if (this.has(alias)) throw mistake(`The alias "${alias}" is used twice`);
     this.aliases.set(alias, { entity, table });
     this.taken.add(alias);

@@ -18,7 +18,10 @@ function viewNamed(name: string, dataSource: DataSource): string | undefined {
     ({ tableType, tablePath, tableName }) => tableType === 'view' && [tablePath, tableName].includes(name),
   );
   if (view && !view.expression)
-    throw unsupported(`Searching the view ${view.name}, which has no expression,`, 'Give @ViewEntity its expression, or search the entities behind it.');
+    throw unsupported(
+      `Searching the view ${view.name}, which has no expression,`,
+      'Give @ViewEntity its expression, or search the entities behind it.',
+    );
   if (view?.tableMetadataArgs.materialized)
     throw unsupported(`Searching the materialized view ${view.name}`, 'Search the entities behind it.');
   return typeof view?.expression === 'function' ? view.expression(dataSource).getQuery() : view?.expression;
@@ -58,7 +61,9 @@ export function sqlScope(
     },
     view: (name) => viewNamed(name, dataSource),
     parameter: (name, column) => {
-      const part = name.startsWith(PLACEHOLDER) ? inserted[Number(name.slice(PLACEHOLDER.length))] : undefined;
+      const part = name.startsWith(PLACEHOLDER)
+        ? inserted[Number(name.slice(PLACEHOLDER.length))]
+        : undefined;
       if (part) return part(column);
       const value = Object.hasOwn(parameters, name) ? parameters[name] : undefined;
       if (value === undefined)

@@ -2,9 +2,19 @@ import { isBytes } from '../../../model/bytes';
 import { expressionsOf, type Input, type Search, type Step } from '../../../model/case';
 import { ignoresCase } from '../../../model/collation';
 import { requiresHits } from '../../../model/demands';
-import { and, conjuncts, hasSubquery, inputsOf, integer, same, scaleOf, type Expr, type InputRef } from '../../../model/expression';
+import {
+  and,
+  conjuncts,
+  hasSubquery,
+  inputsOf,
+  integer,
+  same,
+  scaleOf,
+  type Expr,
+  type InputRef,
+} from '../../../model/expression';
 import { LIMITS } from '../../../model/limits';
-import { entry } from '../../../model/memo';
+import { entry, memo } from '../../../model/memo';
 import type { Place, Problem } from '../../../model/problem';
 import type { Query } from '../../../model/query';
 import { withSources } from '../../../model/rename';
@@ -16,7 +26,16 @@ import { inputRef, located, mistake } from '../../typing';
 import { unsupported } from '../../typing/errors';
 import { describe, describeCondition, describeSearch, describeTerm } from '../describe';
 import { hashableCondition, hashableLookup } from '../hashable';
-import { COUNTS, countsRows, isOrdered, TOTALS, type Lookup, type RowRef, type Statement, type Verb } from '../written';
+import {
+  COUNTS,
+  countsRows,
+  isOrdered,
+  TOTALS,
+  type Lookup,
+  type RowRef,
+  type Statement,
+  type Verb,
+} from '../written';
 import { unencoded, withOrigin, type Context, type Held } from './context';
 import { guardCondition } from './guards';
 import { aloneAt, atPosition, holding, mayTie, orderOf, rowsWhere, rowWith, withoutTies } from './items';
@@ -56,7 +75,8 @@ interface Entry {
   readonly found?: Found;
 }
 
-const isSame = (a: Found, b: Found | undefined): boolean => a.lookup === b?.lookup && a.position === b.position;
+const isSame = (a: Found, b: Found | undefined): boolean =>
+  a.lookup === b?.lookup && a.position === b.position;
 
 const COUNT = { kind: 'number', scale: 0, min: 0n, max: BigInt(LIMITS.stateRows) } as const;
 
@@ -85,8 +105,9 @@ export class Steps {
   private readonly totals = new Map<Lookup, number>();
   /** The lists of this path, each with its length if it has just one. */
   private readonly lists = new Map<Lookup, number | undefined>();
-  /** Whether a guard is being read, and not a search. */
-  private isInGuard = false;
+  private isReading?: 'guard' | 'search';
+  /** What searches are given. TypeORM needs all of it to run them, even what makes no difference to their hits. */
+  private readonly needed: Expr[] = [];
   private readonly related = new Map<string, Lookup>();
   private place: Place = {};
 
@@ -96,7 +117,11 @@ export class Steps {
       grammar: given.entities.dialect.grammar,
       origins: new WeakMap(),
       bindings: new Map(),
-      held: (term) => this.held(term),
+      held: (term) => {
+        const value = this.held(term);
+        if (this.isReading === 'search') this.needed.push(value);
+        return value;
+      },
       mayBeNull: (name) =>
         (given.variables.get(name)?.field ?? this.hidden.get(name)?.input)?.nullable ?? false,
       require: (guard) => void this.steps.push({ step: { kind: 'guard', ...guard, place: this.place } }),
@@ -140,7 +165,7 @@ export class Steps {
     const use = (expressions: readonly Expr[]): void => {
       for (const expr of expressions) for (const name of inputsOf(expr)) used.add(name);
     };
-    use([...wanted, ...this.steps.flatMap(({ step }) => expressionsOf(step))]);
+    use([...wanted, ...this.needed, ...this.steps.flatMap(({ step }) => expressionsOf(step))]);
     // A set also visits what is added while it is walked.
     for (const name of used) {
       const each = this.hidden.get(name);
@@ -167,7 +192,10 @@ export class Steps {
       return column.kind === 'column' ? [{ input: input.name, column }] : [];
     });
     if (step.kind === 'search' && captures.length === fields.length) return [{ ...step, captures }];
-    const found = rowWith(listing, fields.map(({ value, input }) => [value, inputRef(input)]));
+    const found = rowWith(
+      listing,
+      fields.map(({ value, input }) => [value, inputRef(input)]),
+    );
     return [step, { ...found, text: `the row found by ${step.text}`, place: step.place }];
   }
 
@@ -175,26 +203,37 @@ export class Steps {
   private define(hidden: Exclude<Hidden, { kind: 'field' }>): Step {
     const { input } = hidden;
     if (hidden.kind === 'total')
-      return this.addStep({ kind: 'guard', condition: same(inputRef(input), hidden.total) }, `${hidden.text} as ${input.name}`, input.place);
+      return this.addStep(
+        { kind: 'guard', condition: same(inputRef(input), hidden.total) },
+        `${hidden.text} as ${input.name}`,
+        input.place,
+      );
     const { lookup } = hidden;
     const text = `${describeSearch(lookup, 'count')} as ${input.name}`;
-    const origin = { text, written: ['count', hashableLookup(lookup)], place: lookup.place, purpose: 'count' as const };
+    const origin = {
+      text,
+      written: ['count', hashableLookup(lookup)],
+      place: lookup.place,
+      purpose: 'count' as const,
+    };
     return this.addSearch(lookup, { op: '=', value: inputRef(input) }, origin);
   }
 
   private reading<Result>(what: 'guard' | 'search', place: Place, read: () => Result): Result {
-    const outer = this.isInGuard;
-    this.isInGuard = what === 'guard';
+    const outer = this.isReading;
+    this.isReading = what;
     try {
       return this.at(place, read);
     } finally {
-      this.isInGuard = outer;
+      this.isReading = outer;
     }
   }
 
   private listing(lookup: Lookup): Listing {
     const read = needsReplay(lookup) ? readReplayed : readJoined;
-    return entry(this.listings, lookup, () => this.reading('search', lookup.place, () => read(this.context, lookup)));
+    return entry(this.listings, lookup, () =>
+      this.reading('search', lookup.place, () => read(this.context, lookup)),
+    );
   }
 
   /** The first of its queries, which tells the types for all. */
@@ -222,7 +261,8 @@ export class Steps {
     const bare = countStep({ queries, ...slice }, count);
     const isOfEntities = bare.kind === 'search' && !countsRows(lookup) && lookup.entity.tableType !== 'view';
     const plain: Step = { ...bare, ...common, ...(isOfEntities && { purpose, ...(order && { order }) }) };
-    const step = this.lists.has(lookup) && this.lists.get(lookup) === undefined ? plain : this.withSet(plain, lookup);
+    const step =
+      this.lists.has(lookup) && this.lists.get(lookup) === undefined ? plain : this.withSet(plain, lookup);
     this.steps.push({ step, lookup, found });
     for (const gap of queries.flatMap((query) => gapsAfterTextTimes(this.context, query))) {
       const isKnown = this.steps.some((each) => each.step.text === gap.text);
@@ -235,12 +275,19 @@ export class Steps {
     const [op, hits] = COUNTS[verb];
     const [text, written, { place }] = [describeSearch(lookup, verb), [verb, hashableLookup(lookup)], lookup];
     const count = { op, value: integer(hits) };
-    if (verb === 'none') return void this.addSearch(lookup, count, { text, written, place, purpose: 'count' });
+    if (verb === 'none')
+      return void this.addSearch(lookup, count, { text, written, place, purpose: 'count' });
     if (verb !== 'first' && !isOrdered(lookup))
       return void this.addSearch(lookup, count, { text, written, place, purpose: 'find' }, { lookup });
     this.lists.set(lookup, undefined);
     this.at(place, () => {
-      this.addSearch(lookup, count, { text, written, place, purpose: 'count', order: this.testedOrder(lookup) });
+      this.addSearch(lookup, count, {
+        text,
+        written,
+        place,
+        purpose: 'count',
+        order: this.testedOrder(lookup),
+      });
       this.addItem(lookup, 0);
     });
   }
@@ -249,8 +296,17 @@ export class Steps {
     const [text, { place }] = [`${describeSearch(lookup, 'many').slice(0, -1)}, ${length})`, lookup];
     this.lists.set(lookup, length);
     this.at(place, () => {
-      const origin = { text, written: ['many', length, hashableLookup(lookup)], place, purpose: 'count' as const };
-      this.addSearch(lookup, { op: '=', value: integer(length) }, { ...origin, order: this.testedOrder(lookup) });
+      const origin = {
+        text,
+        written: ['many', length, hashableLookup(lookup)],
+        place,
+        purpose: 'count' as const,
+      };
+      this.addSearch(
+        lookup,
+        { op: '=', value: integer(length) },
+        { ...origin, order: this.testedOrder(lookup) },
+      );
       const [listing, { schema }] = [this.listing(lookup), this.context.entities];
       if (length > 0 && mayTie(listing, lookup, schema))
         this.addStep(withoutTies(listing, schema), `an order with no ties in ${text}`, place);
@@ -288,17 +344,29 @@ export class Steps {
     this.steps.push({ step: isOpen ? this.withSet(step, lookup) : step, found });
 
     const values = orderOf(lookup, rows).map((_, at) =>
-      this.capture(`key ${at + 1} of row ${position + 1} of list ${[...this.lists.keys()].indexOf(lookup) + 1}`, found, (each) => (orderOf(lookup, each)[at] as SortKey).value),
+      this.capture(
+        `key ${at + 1} of row ${position + 1} of list ${[...this.lists.keys()].indexOf(lookup) + 1}`,
+        found,
+        (each) => (orderOf(lookup, each)[at] as SortKey).value,
+      ),
     );
     if (values.length === 0) return;
-    this.addStep(atPosition(listing, lookup, values, this.positionOf(lookup, position)), `the place of ${text}`, place);
-    if (isOpen && mayTie(listing, lookup, schema)) this.addStep(aloneAt(listing, values), `no tie with ${text}`, place);
+    this.addStep(
+      atPosition(listing, lookup, values, this.positionOf(lookup, position)),
+      `the place of ${text}`,
+      place,
+    );
+    if (isOpen && mayTie(listing, lookup, schema))
+      this.addStep(aloneAt(listing, values), `no tie with ${text}`, place);
   }
 
-  private capture(name: string, found: Found, value: RowValue, place?: Place): InputRef {
+  private capture(name: string, found: Found, read: RowValue, place?: Place): InputRef {
+    const value = memo(read);
+    const { blocks } = this.listing(found.lookup);
+    this.reading('search', found.lookup.place, () => blocks.forEach(value));
     const rows = this.rowsOf(found.lookup);
     const { nullable, ...rest } = holding(value(rows), rows.query, this.context.entities.schema);
-    const input = { name, ...rest, nullable: nullable || this.listing(found.lookup).blocks.length > 1, place };
+    const input = { name, ...rest, nullable: nullable || blocks.length > 1, place };
     this.hidden.set(name, { kind: 'field', input, found, value });
     return inputRef(input);
   }
@@ -326,10 +394,12 @@ export class Steps {
       query: { ...query, distinct: false },
       operand: asNumber(unencoded(context, field(column), `Taking the ${name} of`)),
     }));
-    const total = withSources(totalOf(TOTALS[name], parts, context.grammar), ({ alias }) => ({ alias: `${alias}_total${number}` }));
+    const total = withSources(totalOf(TOTALS[name], parts, context.grammar), ({ alias }) => ({
+      alias: `${alias}_total${number}`,
+    }));
     const { domain } = holding(total, this.rowsOf(lookup).query, context.entities.schema);
     const origin = scaleOf(domain) > 0 ? TYPES.number : TYPES.integer;
-    if (this.isInGuard) return withOrigin(context, total, origin);
+    if (this.isReading === 'guard') return withOrigin(context, total, origin);
     const input = { name: `total#${number}`, domain, nullable: true, captured: true, place: lookup.place };
     this.hidden.set(input.name, { kind: 'total', input, total, text: describeTerm(term) });
     return withOrigin(context, inputRef(input), origin);
@@ -365,7 +435,10 @@ export class Steps {
       const items = rows.selected?.() ?? new Map<string, () => Expr>();
       const read = items.get(name);
       if (read) return read();
-      throw mistake(`The query selects nothing as "${name}"`, didYouMean(name, items.keys()) ?? "Name it, as in select('SUM(line.cents)', 'total').");
+      throw mistake(
+        `The query selects nothing as "${name}"`,
+        didYouMean(name, items.keys()) ?? "Name it, as in select('SUM(line.cents)', 'total').",
+      );
     };
     return this.capture(`${row.name}.${name}`, this.foundOf(row), value);
   }

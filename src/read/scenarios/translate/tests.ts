@@ -136,7 +136,10 @@ export function testOf(context: Context, subject: Subject, test: unknown): Expr 
     case 'arrayContainedBy':
     case 'arrayOverlap':
       if (subject.sql && !context.grammar.hasArrayParameters)
-        throw mistake(`${operatorName(test)} works only on PostgreSQL`, 'Use Raw, with a function of your database.');
+        throw mistake(
+          `${operatorName(test)} works only on PostgreSQL`,
+          'Use Raw, with a function of your database.',
+        );
       return containmentOf(context, subject.operand, test);
     case 'raw':
       return sqlOf(subject).read([rawText(subject, test)]);

@@ -19,9 +19,16 @@ export function totalOf(name: Total, parts: readonly Selected[], grammar: Gramma
     for (const { operand } of parts) comparison(operand, '<', operand, grammar);
     return { kind: 'aggregate', name, parts };
   }
-  const sum: Aggregate = { kind: 'aggregate', name: 'sum', parts: parts.map((part) => ({ ...part, operand: asNumber(part.operand) })) };
+  const sum: Aggregate = {
+    kind: 'aggregate',
+    name: 'sum',
+    parts: parts.map((part) => ({ ...part, operand: asNumber(part.operand) })),
+  };
   if (name === 'sum') return sum;
-  const ones = parts.map(({ query, operand }) => ({ query: narrowed(query, not(isNull(operand))), operand: integer(1) }));
+  const ones = parts.map(({ query, operand }) => ({
+    query: narrowed(query, not(isNull(operand))),
+    operand: integer(1),
+  }));
   return arithmetic(sum, '/', { ...sum, parts: ones }, { ...grammar, dividesIntegers: false });
 }
 
@@ -47,7 +54,8 @@ export function readAggregate(
   const total = Object.hasOwn(TOTALS, name) ? TOTALS[name] : undefined;
   if (name !== 'count' && !total)
     throw unsupported(`Testing the aggregate ${name.toUpperCase()}`, 'Test the rows that it is made from.');
-  if (args.length > 1 || (total && args.length === 0)) throw mistake(`${name.toUpperCase()} takes 1 argument, not ${args.length}`);
+  if (args.length > 1 || (total && args.length === 0))
+    throw mistake(`${name.toUpperCase()} takes 1 argument, not ${args.length}`);
   const present: Copies<Selected> = () =>
     copies().map(({ query, operand }) => ({
       query: total || args.length === 0 ? query : narrowed(query, not(isNull(operand))),
@@ -78,7 +86,12 @@ function hasNoTies(copies: Copies<Ordered>, schema: Schema): Expr | undefined {
 }
 
 /** The number of hits that come before this one. There must be no ties, unless `ties` says how they are ranked. */
-export function rankOf(own: Ordered, copies: Copies<Ordered>, schema: Schema, ties?: 'dense' | 'shared'): Expr {
+export function rankOf(
+  own: Ordered,
+  copies: Copies<Ordered>,
+  schema: Schema,
+  ties?: 'dense' | 'shared',
+): Expr {
   const earlier: Copies<Ordered> = () =>
     copies().map((other) => ({
       ...other,

@@ -33,7 +33,8 @@ function checked(term: Term, { check }: Rows): Term {
 }
 
 /** Functions that give several rows. */
-const MULTIPLYING = /^(unnest|generate_\w+|jsonb?_(each|array_elements|object_keys)\w*|regexp_(matches|split_to_table))$/;
+const MULTIPLYING =
+  /^(unnest|generate_\w+|jsonb?_(each|array_elements|object_keys)\w*|regexp_(matches|split_to_table))$/;
 
 /** The calls in some clauses, without those of their subqueries. */
 function callsIn(tree: unknown): FuncCall[] {
@@ -57,11 +58,19 @@ export function outputNamed(node: Node | undefined, outputs: () => readonly Outp
   }
   const [name, more] = node && 'ColumnRef' in node ? namesOf(node.ColumnRef.fields) : [];
   if (name === undefined || more !== undefined) return undefined;
-  const byName = new Map(outputs().toReversed().map((output) => [output.name, output]));
+  const byName = new Map(
+    outputs()
+      .toReversed()
+      .map((output) => [output.name, output]),
+  );
   return byName.get(findName(name, byName) ?? name);
 }
 
-export function sortKeysOf(clause: readonly Node[], read: (node: Node | undefined) => Expr, grammar: Grammar): SortKey[] {
+export function sortKeysOf(
+  clause: readonly Node[],
+  read: (node: Node | undefined) => Expr,
+  grammar: Grammar,
+): SortKey[] {
   return clause
     .flatMap((node): SortBy[] => ('SortBy' in node ? [node.SortBy] : []))
     .map(({ node, sortby_dir: direction, sortby_nulls: nulls = 'SORTBY_NULLS_DEFAULT' }) => {
@@ -69,7 +78,10 @@ export function sortKeysOf(clause: readonly Node[], read: (node: Node | undefine
       const [value, descending] = [read(node), direction === 'SORTBY_DESC'];
       // It throws for a type that has no order.
       comparison(value, '<', value, grammar);
-      const nullsFirst = nulls === 'SORTBY_NULLS_DEFAULT' ? grammar.sortsNullsFirst !== descending : nulls === 'SORTBY_NULLS_FIRST';
+      const nullsFirst =
+        nulls === 'SORTBY_NULLS_DEFAULT'
+          ? grammar.sortsNullsFirst !== descending
+          : nulls === 'SORTBY_NULLS_FIRST';
       return { value, descending, nullsFirst };
     });
 }
@@ -88,8 +100,11 @@ export class SelectCore {
     [this.grammar, this.schema] = [grammarOf(dialect), schema];
     const { targetList, havingClause, groupClause, sortClause } = select;
     const calls = callsIn([targetList, havingClause, sortClause]);
-    const multiplying = calls.map(({ funcname }) => lastName(funcname)).find((name) => MULTIPLYING.test(name));
-    if (multiplying) throw unsupported(`The function ${multiplying.toUpperCase()}, which gives several rows,`);
+    const multiplying = calls
+      .map(({ funcname }) => lastName(funcname))
+      .find((name) => MULTIPLYING.test(name));
+    if (multiplying)
+      throw unsupported(`The function ${multiplying.toUpperCase()}, which gives several rows,`);
     this.isGrouped = !!groupClause || calls.some((each) => !each.over && isAggregate(each));
   }
 
@@ -137,7 +152,10 @@ export class SelectCore {
       if (last !== '*') return [{ name, read: () => this.term(val, rows) }];
       const ranges = alias === undefined ? [...rows.ranges.values()] : [findAlias(alias, rows.ranges)[1]];
       return ranges.flatMap((range) =>
-        Array.from(range.columns.keys(), (column) => ({ name: column, read: () => checked(range.read(column), rows) })),
+        Array.from(range.columns.keys(), (column) => ({
+          name: column,
+          read: () => checked(range.read(column), rows),
+        })),
       );
     });
   }
@@ -173,7 +191,11 @@ export class SelectCore {
     const groups = !this.isGrouped
       ? this.filtered()
       : groupClause
-        ? distinctBy(() => this.filtered(), (rows) => this.groupKeys(rows), this.schema).map((rows) => this.asGroup(rows, rows.query))
+        ? distinctBy(
+            () => this.filtered(),
+            (rows) => this.groupKeys(rows),
+            this.schema,
+          ).map((rows) => this.asGroup(rows, rows.query))
         : this.filtered()
             .slice(0, 1)
             .map((rows) => this.asGroup(rows, { from: [], where: TRUE, distinct: false }));
@@ -181,7 +203,8 @@ export class SelectCore {
       // MySQL and SQLite let HAVING name an item of the select list.
       const column: SqlScope['column'] = (path) => {
         const isOutput = path.length === 1 && !isLocal(path, rows.ranges);
-        const output = isOutput && this.outputs(rows).find(({ name }) => name.toLowerCase() === path[0]?.toLowerCase());
+        const output =
+          isOutput && this.outputs(rows).find(({ name }) => name.toLowerCase() === path[0]?.toLowerCase());
         return output ? output.read() : rows.scope.column(path);
       };
       const having = this.condition(havingClause, { ...rows, scope: { ...rows.scope, column } });
@@ -197,11 +220,17 @@ export class SelectCore {
     const check = (value: Expr): void => {
       if (known.has(expressionKey(value))) return;
       if (value.kind === 'column' && varying.has(value.alias))
-        throw unsupported(`Using ${value.column}, which may differ within a group,`, 'Add it to GROUP BY, or take its MIN or MAX.');
+        throw unsupported(
+          `Using ${value.column}, which may differ within a group,`,
+          'Add it to GROUP BY, or take its MIN or MAX.',
+        );
       for (const child of children(value)) check(child);
     };
     const members = (): Rows[] =>
-      this.filtered().map((other) => ({ ...other, query: narrowed(other.query, ...allSame(this.groupKeys(other), keys)) }));
+      this.filtered().map((other) => ({
+        ...other,
+        query: narrowed(other.query, ...allSame(this.groupKeys(other), keys)),
+      }));
     const aggregate = (call: FuncCall): Term => this.aggregate(call, members);
     return { ...rows, query, check, scope: { ...rows.scope, aggregate } };
   }
@@ -223,7 +252,8 @@ export class SelectCore {
     return this.grouped().map((rows) => {
       const aggregate = (call: FuncCall): Term => {
         if (call.over) return this.window(call, rows);
-        if (!rows.scope.aggregate) throw mistake(`${lastName(call.funcname).toUpperCase()} has no group here`);
+        if (!rows.scope.aggregate)
+          throw mistake(`${lastName(call.funcname).toUpperCase()} has no group here`);
         return rows.scope.aggregate(call);
       };
       return { ...rows, scope: { ...rows.scope, aggregate } };
@@ -231,24 +261,45 @@ export class SelectCore {
   }
 
   private window(call: FuncCall, own: Rows): Expr {
-    const { name: windowName, refname, partitionClause = [], orderClause = [], frameOptions = 0 } = call.over ?? {};
+    const {
+      name: windowName,
+      refname,
+      partitionClause = [],
+      orderClause = [],
+      frameOptions = 0,
+    } = call.over ?? {};
     const name = lastName(call.funcname);
     if (windowName ?? refname) throw unsupported('A named window', 'Write its definition after OVER.');
     const ordered = (rows: Rows): Ordered => {
       const read = (node: Node | undefined): Expr => valueOf(this.term(node, rows));
-      return { query: rows.query, partition: partitionClause.map(read), keys: sortKeysOf(orderClause, read, this.grammar) };
+      return {
+        query: rows.query,
+        partition: partitionClause.map(read),
+        keys: sortKeysOf(orderClause, read, this.grammar),
+      };
     };
     const place = ordered(own);
     if (name === 'row_number' || name === 'rank' || name === 'dense_rank') {
       const ties = name === 'row_number' ? undefined : name === 'rank' ? 'shared' : 'dense';
-      return arithmetic(rankOf(place, () => this.grouped().map(ordered), this.schema, ties), '+', integer(1), this.grammar);
+      return arithmetic(
+        rankOf(place, () => this.grouped().map(ordered), this.schema, ties),
+        '+',
+        integer(1),
+        this.grammar,
+      );
     }
     // The lowest bit is set where a frame is written.
     if (!isAggregate(call) || frameOptions % 2 === 1)
-      throw unsupported(`The window function ${name.toUpperCase()}${isAggregate(call) ? ' with a frame' : ''}`, 'Write it as a subquery.');
+      throw unsupported(
+        `The window function ${name.toUpperCase()}${isAggregate(call) ? ' with a frame' : ''}`,
+        'Write it as a subquery.',
+      );
     const frame = (rows: Rows): Rows => {
       const { partition, keys } = ordered(rows);
-      const [values, bounds] = [keys, place.keys].map((each) => each.map(({ value }) => value)) as [Expr[], Expr[]];
+      const [values, bounds] = [keys, place.keys].map((each) => each.map(({ value }) => value)) as [
+        Expr[],
+        Expr[],
+      ];
       const upTo = keys.length > 0 ? [or([precedes(keys, bounds), and(allSame(values, bounds))])] : [];
       return { ...rows, query: narrowed(rows.query, ...allSame(partition, place.partition), ...upTo) };
     };

@@ -12,7 +12,10 @@ export interface Selection extends Slice {
 type Count = Search['count'];
 
 const numberIn = (expr: Expr | undefined): bigint | undefined =>
-  expr?.kind === 'constant' && expr.type.kind === 'number' && expr.type.scale === 0 && typeof expr.value === 'bigint'
+  expr?.kind === 'constant' &&
+  expr.type.kind === 'number' &&
+  expr.type.scale === 0 &&
+  typeof expr.value === 'bigint'
     ? expr.value
     : undefined;
 
@@ -38,7 +41,9 @@ export function countBeforeSlice(count: Count, { limit, offset }: Slice): Count 
 /** The number of rows that the SELECT returns. */
 export function sizeOf({ queries, limit, offset }: Selection): Expr {
   const all = countOf(queries);
-  const rest = offset ? call('greatest', [{ kind: 'arithmetic', op: '-', left: all, right: offset }, integer(0)]) : all;
+  const rest = offset
+    ? call('greatest', [{ kind: 'arithmetic', op: '-', left: all, right: offset }, integer(0)])
+    : all;
   return limit ? call('least', [rest, limit]) : rest;
 }
 
@@ -51,6 +56,8 @@ export function countStep(
   const [query, another] = queries;
   const count = countBeforeSlice(wanted, selection);
   if (count && query && !another && query.from.length > 0) return { kind: 'search', query, count };
-  const condition = count ? compare(countOf(queries), count.op, count.value) : compare(sizeOf(selection), wanted.op, wanted.value);
+  const condition = count
+    ? compare(countOf(queries), count.op, count.value)
+    : compare(sizeOf(selection), wanted.op, wanted.value);
   return { kind: 'guard', condition };
 }

@@ -28,9 +28,16 @@ export interface Joined {
   readonly shared: ReadonlySet<string>;
 }
 
-const NO_TABLES: Joined = { query: { from: [], where: TRUE, distinct: false }, ranges: new Map(), shared: new Set() };
+const NO_TABLES: Joined = {
+  query: { from: [], where: TRUE, distinct: false },
+  ranges: new Map(),
+  shared: new Set(),
+};
 
-export function columnsOf({ ranges, shared }: Omit<Joined, 'query'>, { outer }: Surroundings): SqlScope['column'] {
+export function columnsOf(
+  { ranges, shared }: Omit<Joined, 'query'>,
+  { outer }: Surroundings,
+): SqlScope['column'] {
   return (path) => {
     if (outer && !isLocal(path, ranges)) return outer(path);
     const { table, column } = locateColumn(path, ranges, shared);
@@ -45,7 +52,11 @@ function ofTable(table: Table, written: string, { statement }: Surroundings): Jo
     return statement.scope.columnRef?.(alias, table, column) ?? columnRef(alias, column);
   };
   const range = { name: table.name, columns: table.columns, isTable: true, read };
-  return { query: selectFrom(table.name, TRUE, alias), ranges: new Map([[written, range]]), shared: new Set() };
+  return {
+    query: selectFrom(table.name, TRUE, alias),
+    ranges: new Map([[written, range]]),
+    shared: new Set(),
+  };
 }
 
 /** The blocks of a derived table. They all have the first one's names for their columns. */
@@ -71,14 +82,21 @@ function readTable({ schemaname, relname = '', alias }: RangeVar, surroundings: 
     findName(written, schema) ?? (isDefault ? findName(relname, schema) : undefined) ?? written,
   );
   if (table && alias?.colnames) throw unsupported("An alias that renames a table's columns");
-  if (table) return [ofTable(table, alias?.aliasname ?? (schemaname === undefined ? table.name : relname), surroundings)];
+  if (table)
+    return [
+      ofTable(table, alias?.aliasname ?? (schemaname === undefined ? table.name : relname), surroundings),
+    ];
   const definition = view?.(written);
   if (definition === undefined) {
     const fix = didYouMean(written, schema.keys()) ?? 'If it is a view, search the tables that it reads.';
     throw mistake(`There is no table "${written}"`, fix);
   }
   const parsed = parse('', definition, grammarOf(dialect));
-  return ofBlocks(readSelect(parsed.select, { statement, parsed, named: new Map(), readSelect }), relname, alias);
+  return ofBlocks(
+    readSelect(parsed.select, { statement, parsed, named: new Map(), readSelect }),
+    relname,
+    alias,
+  );
 }
 
 function namesOfBoth(left: Joined, right: Joined, using: readonly string[] = []): Omit<Joined, 'query'> {
@@ -101,7 +119,8 @@ function joinQueries(left: Query, right: Query, on: Expr, join: Source['join']):
   const table = left.from.length > 0 ? tableIn(right) : undefined;
   const from = [...left.from, ...(table ? [{ ...table, join, on }] : right.from)];
   const where = table ? left.where : and([left.where, right.where, on]);
-  if (![left, right].some(({ distinct, group }) => distinct || group)) return { from, where, distinct: false };
+  if (![left, right].some(({ distinct, group }) => distinct || group))
+    return { from, where, distinct: false };
   const identities = [left, right].map(identityOf);
   const group = {
     aliases: identities.flatMap(({ aliases }) => aliases),
@@ -117,7 +136,10 @@ function absent(side: Joined, { statement }: Surroundings): Joined {
     term.kind === 'column' && statement.absent.has(term.alias)
       ? term
       : { kind: 'constant', value: null, type: typeOf(valueOf(term)) };
-  const ranges = Array.from(side.ranges, ([alias, range]) => [alias, { ...range, read: (name: string) => blank(range.read(name)) }] as const);
+  const ranges = Array.from(
+    side.ranges,
+    ([alias, range]) => [alias, { ...range, read: (name: string) => blank(range.read(name)) }] as const,
+  );
   return { ...side, query: NO_TABLES.query, ranges: new Map(ranges) };
 }
 
@@ -136,9 +158,13 @@ class Join {
     const { jointype, larg, rarg, isNatural, alias } = this.written;
     if (isNatural) throw unsupported('NATURAL JOIN', 'Write its condition with ON.');
     if (alias) throw unsupported('An alias for a join');
-    if (jointype === 'JOIN_FULL' && this.using.length > 0) throw unsupported('FULL JOIN with USING', 'Write ON.');
+    if (jointype === 'JOIN_FULL' && this.using.length > 0)
+      throw unsupported('FULL JOIN with USING', 'Write ON.');
     const [first, second] = jointype === 'JOIN_RIGHT' ? [rarg, larg] : [larg, rarg];
-    const copiesOf = (node: Node | undefined): Copies<Joined> => () => readItem(node, this.surroundings);
+    const copiesOf =
+      (node: Node | undefined): Copies<Joined> =>
+      () =>
+        readItem(node, this.surroundings);
     const lefts = copiesOf(first)();
     const rightsOf = (left: Joined): Joined[] => readItem(second, this.surroundings, left);
     const pairs = lefts.flatMap((left) => rightsOf(left).map((right) => [left, right] as const));
@@ -148,12 +174,19 @@ class Join {
     const kind = jointype === 'JOIN_INNER' || isSpelledOut ? 'inner' : 'left';
     const matched = pairs.map(([left, right]) => this.pair(left, right, kind));
     if (!isSpelledOut) return matched;
-    const lonely = (rows: readonly Joined[], partners: (row: Joined) => Joined[], isLeft: boolean): Joined[] =>
+    const lonely = (
+      rows: readonly Joined[],
+      partners: (row: Joined) => Joined[],
+      isLeft: boolean,
+    ): Joined[] =>
       rows.map((own) => {
         const ordered = (other: Joined): [Joined, Joined] => (isLeft ? [own, other] : [other, own]);
         const found = partners(own).map((other) => narrowed(other.query, this.condition(...ordered(other))));
         const [blank = NO_TABLES] = partners(own).map((other) => absent(other, this.surroundings));
-        return { ...namesOfBoth(...ordered(blank), this.using), query: narrowed(own.query, not(anyHit(found))) };
+        return {
+          ...namesOfBoth(...ordered(blank), this.using),
+          query: narrowed(own.query, not(anyHit(found))),
+        };
       });
     const rest = jointype === 'JOIN_FULL' ? lonely(copiesOf(second)(), copiesOf(first), false) : [];
     return [...matched, ...lonely(lefts, rightsOf, true), ...rest];

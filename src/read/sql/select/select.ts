@@ -18,7 +18,10 @@ export interface Slice {
   readonly offset?: Expr;
 }
 
-export function sliceOf({ limitCount, limitOffset, limitOption }: SelectStmt, surroundings: Surroundings): Slice {
+export function sliceOf(
+  { limitCount, limitOffset, limitOption }: SelectStmt,
+  surroundings: Surroundings,
+): Slice {
   if (limitOption === 'LIMIT_OPTION_WITH_TIES') throw unsupported('FETCH WITH TIES', 'Test RANK() instead.');
   const scope = scopeWith((path) => {
     throw mistake(`LIMIT and OFFSET cannot read the column "${path.join('.')}"`);
@@ -27,7 +30,9 @@ export function sliceOf({ limitCount, limitOffset, limitOption }: SelectStmt, su
     const term = node && operandOf(readTerm(node, surroundings.parsed, scope));
     const value = term && asInteger(scope.beside?.(term, integer(0)) ?? term, 'LIMIT');
     // LIMIT ALL is NULL, and SQLite writes it as -1.
-    return value?.kind === 'constant' && (value.value === null || BigInt(value.value) < 0n) ? undefined : value;
+    return value?.kind === 'constant' && (value.value === null || BigInt(value.value) < 0n)
+      ? undefined
+      : value;
   };
   return { limit: read(limitCount), offset: read(limitOffset) };
 }
@@ -38,9 +43,14 @@ function withNamed({ withClause }: SelectStmt, outside: Surroundings): Surroundi
     const { ctename = '', ctequery, aliascolnames } = 'CommonTableExpr' in node ? node.CommonTableExpr : {};
     if (!ctequery || !('SelectStmt' in ctequery)) throw unsupported('A WITH that changes rows');
     const itself = (): never => {
-      throw unsupported('A recursive WITH', 'Join the table to itself, once for each level that the test needs.');
+      throw unsupported(
+        'A recursive WITH',
+        'Join the table to itself, once for each level that the test needs.',
+      );
     };
-    const inside = withClause?.recursive ? { ...before, named: new Map(before.named).set(ctename, itself) } : before;
+    const inside = withClause?.recursive
+      ? { ...before, named: new Map(before.named).set(ctename, itself) }
+      : before;
     const names = namesOf(aliascolnames);
     const copies: Copies<Block> = () =>
       readBlocks(ctequery.SelectStmt, inside).map((block) => ({
@@ -68,9 +78,13 @@ function readSetOperation(select: SelectStmt, surroundings: Surroundings): Block
       const matches = checked([left, ...rights()])
         .slice(1)
         .map((right) => narrowed(right.query, ...allSame(valuesOf(right), valuesOf(left))));
-      return { ...left, query: narrowed(left.query, op === 'SETOP_EXCEPT' ? not(anyHit(matches)) : anyHit(matches)) };
+      return {
+        ...left,
+        query: narrowed(left.query, op === 'SETOP_EXCEPT' ? not(anyHit(matches)) : anyHit(matches)),
+      };
     });
-  if (all && op !== 'SETOP_UNION') throw unsupported('INTERSECT ALL or EXCEPT ALL', 'Leave out ALL, or use EXISTS.');
+  if (all && op !== 'SETOP_UNION')
+    throw unsupported('INTERSECT ALL or EXCEPT ALL', 'Leave out ALL, or use EXISTS.');
   const blocks = all ? both() : distinctBy(op === 'SETOP_UNION' ? both : filtered, valuesOf, schema);
   return blocks.map((block) => {
     const outputs: Block['outputs'] = () => {
@@ -88,7 +102,8 @@ function readSetOperation(select: SelectStmt, surroundings: Surroundings): Block
 
 /** The blocks of a SELECT before its LIMIT and OFFSET. */
 export function readUnsliced(select: SelectStmt, outside: Surroundings): Block[] {
-  if (select.valuesLists) throw unsupported('VALUES', 'Write a SELECT for each row, with UNION ALL between them.');
+  if (select.valuesLists)
+    throw unsupported('VALUES', 'Write a SELECT for each row, with UNION ALL between them.');
   if (select.intoClause) throw unsupported('INTO');
   const surroundings = withNamed(select, outside);
   return select.larg ? readSetOperation(select, surroundings) : new SelectCore(select, surroundings).blocks();
@@ -100,7 +115,8 @@ export function readBlocks(select: SelectStmt, surroundings: Surroundings): Bloc
   const { limit, offset } = sliceOf(select, surroundings);
   if (!limit && !offset) return copies();
   const ordered = ({ query, sortKeys }: Block): Ordered => ({ query, partition: [], keys: sortKeys() });
-  const end: Expr | undefined = limit && offset ? { kind: 'arithmetic', op: '+', left: offset, right: limit } : limit;
+  const end: Expr | undefined =
+    limit && offset ? { kind: 'arithmetic', op: '+', left: offset, right: limit } : limit;
   return copies().map((block) => {
     const rank = rankOf(ordered(block), () => copies().map(ordered), surroundings.statement.scope.schema);
     const bounds = [offset && compare(rank, '>=', offset), end && compare(rank, '<', end)];

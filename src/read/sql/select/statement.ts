@@ -56,6 +56,7 @@ export interface Surroundings {
 /** The scope of a condition that has these columns, and may hold subqueries. */
 export function scopeWith(column: SqlScope['column'], surroundings: Surroundings): SqlScope {
   const { dialect, place, parameter, beside } = surroundings.statement.scope;
-  const subquery: SqlScope['subquery'] = (select) => surroundings.readSelect(select, { ...surroundings, outer: column });
+  const subquery: SqlScope['subquery'] = (select) =>
+    surroundings.readSelect(select, { ...surroundings, outer: column });
   return { dialect, place, parameter, beside, column, subquery };
 }
