@@ -8,7 +8,7 @@ import { benchEdits } from './edit';
 import { benchFixture } from './fixture';
 import { benchKeptRows } from './kept';
 import { measureLoad } from './load';
-import { benchBoundaries, benchSolving } from './solve';
+import { benchBoundaries, benchQueries, benchSolving } from './solve';
 import { atLeast, printTargets, type Target } from './targets';
 
 async function benchLoading(): Promise<Target[]> {
@@ -55,6 +55,7 @@ async function bench(files: string[], { only }: { only?: string }): Promise<void
       ...(runs('edit') ? benchEdits(checkout) : []),
       ...(runs('kept') ? await benchKeptRows(checkout) : []),
       ...(runs('solve') ? benchSolving(checkout, checkOutBaseline(join(folder, 'baseline')), paths) : []),
+      ...(runs('queries') ? benchQueries(checkout) : []),
       ...(runs('boundary') ? await benchBoundaries(checkout, only ? paths : []) : []),
       ...(runs('load') ? await benchLoading() : []),
       ...(runs('fixture') ? await benchFixtures() : []),
@@ -66,6 +67,8 @@ async function bench(files: string[], { only }: { only?: string }): Promise<void
 
 void new Command('bench')
   .argument('[files...]', 'more model files to solve')
-  .addOption(new Option('--only <part>').choices(['edit', 'kept', 'solve', 'boundary', 'load', 'fixture']))
+  .addOption(
+    new Option('--only <part>').choices(['edit', 'kept', 'solve', 'queries', 'boundary', 'load', 'fixture']),
+  )
   .action(bench)
   .parseAsync();

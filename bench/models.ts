@@ -75,3 +75,20 @@ export function flowOf(branches: number): object {
     flows: [{ name: 'check', inputs: { id: { type: 'int' } }, start: 'n0', edges }],
   };
 }
+
+/** So many invoices of one team, with no two of the same amount: what `db.many` with an order asks for. */
+export function listOf(length: number): object {
+  const [id, cents] = [
+    { type: 'int', min: 1 },
+    { type: 'int', min: 0 },
+  ];
+  const tables = {
+    team: { columns: { id: { ...id, primary: true } } },
+    invoice: { columns: { id: { ...id, primary: true }, team: { ...id, references: 'team.id' }, cents } },
+  };
+  const steps = ['*', 'DISTINCT cents'].map((what) => ({
+    search: `SELECT ${what} FROM invoice WHERE team = :team`,
+    count: length,
+  }));
+  return { tables, cases: [{ name: 'list', inputs: { team: id }, steps }] };
+}

@@ -4,7 +4,7 @@ import { countRows } from '../src/model/plan';
 import type { Result } from '../src/project/result';
 import { BASELINE } from './checkout';
 import { cli, measure, secondsOf, solverCalls, type Command, type Measured } from './command';
-import { flowOf, modelPath, multiplied, readModel, withCountsDivided } from './models';
+import { flowOf, listOf, modelPath, multiplied, readModel, withCountsDivided } from './models';
 import { atLeast, atMost, type Target } from './targets';
 import { readModelFiles } from '../src/read/model-file';
 import { faultsCaught } from './strength';
@@ -107,6 +107,19 @@ class SolveBench {
     ];
   }
 
+  wholeQueries(): Target[] {
+    const [plain, whole] = this.solve(this.run(modelPath('app-1000')), this.run(modelPath('query-1000')));
+    const [short, long] = this.solve(
+      this.run(this.save('a list of 10', listOf(10))),
+      this.run(this.save('a list of 1,000', listOf(1000))),
+    );
+    return [
+      atMost('query-1000: times the time of app-1000', whole.seconds / plain.seconds, 5),
+      atMost('query-1000: cases lost', lostCases(whole), 0),
+      atMost('A list of 1,000: times the time of one of 10', long.seconds / short.seconds, 2),
+    ];
+  }
+
   bulk(): Target {
     const [small, large] = this.solve(
       this.run(this.save('bulk-200', withCountsDivided(readModel('bulk-20000'), 100))),
@@ -125,6 +138,14 @@ export function benchSolving(checkout: string, baseline: string, files: readonly
     ...['hard-tangled', 'core-dense'].flatMap((name) => bench.hardToShare(name)),
     bench.bulk(),
   ];
+  console.table(bench.table);
+  return targets;
+}
+
+/** Holds whole queries against plain ones, and a long list against a short one. */
+export function benchQueries(checkout: string): Target[] {
+  const bench = new SolveBench(checkout, checkout);
+  const targets = bench.wholeQueries();
   console.table(bench.table);
   return targets;
 }

@@ -1,6 +1,17 @@
 import { expressionKey } from '../analyze/key';
 import { DAY, SECOND, type ValueType } from '../model/domain';
-import { and, children, commonType, compare, integer, nodes, or, rewrite } from '../model/expression';
+import {
+  and,
+  children,
+  commonType,
+  compare,
+  integer,
+  isCall,
+  isSubquery,
+  nodes,
+  or,
+  rewrite,
+} from '../model/expression';
 import { scaleOf, typeOf, type Expr } from '../model/expression';
 import { ceilTo, floorTo } from '../model/plain';
 import { opposite } from './logic';
@@ -26,7 +37,8 @@ interface Order {
 const CLOCK_MARGIN = 60n * SECOND;
 
 function clocksIn(expr: Expr): Extract<Expr, { kind: 'now' }>[] {
-  return nodes(expr).filter((node) => node.kind === 'now');
+  if (expr.kind === 'now') return [expr];
+  return isSubquery(expr) ? [] : children(expr).flatMap(clocksIn);
 }
 
 /** The parts of a sum or a product that the solver can move. */
@@ -82,7 +94,9 @@ function byAConstant({ value, bound, side, strict }: Order, constant: bigint): E
   const type = typeOf(value);
   const scale = Math.max(scaleOf(type), scaleOf(typeOf(bound)));
   const factor = 10n ** BigInt(scale - scaleOf(type));
-  const [limit, unit] = [constant * 10n ** BigInt(scale - scaleOf(typeOf(bound))), unitOf(type) * factor];
+  // A number in a document may well be a whole one.
+  const step = isCall(value, 'json_value') ? 10n ** BigInt(scaleOf(type)) : unitOf(type);
+  const [limit, unit] = [constant * 10n ** BigInt(scale - scaleOf(typeOf(bound))), step * factor];
   const nearest = (side > 0n ? ceilTo : floorTo)(strict ? limit + side : limit, unit);
   return {
     condition: compare(value, '=', { kind: 'constant', value: nearest / factor, type }),

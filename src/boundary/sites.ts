@@ -39,6 +39,7 @@ function sitesIn(expr: Expr, filters: boolean, rebuild: (expr: Expr) => Search):
       count: SOME,
       captures: undefined,
       set: undefined,
+      order: undefined,
     }),
   }));
 }
@@ -54,6 +55,7 @@ function upTo(search: Search, last: number, on: Expr): Search {
   return withQuery(search, {
     from: [...earlier, ...joined],
     where: and(conjuncts(search.query.where).filter(isEarlier)),
+    group: undefined,
   });
 }
 

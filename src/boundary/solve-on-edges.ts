@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Case, Model } from '../model/case';
+import { isNested, type Case, type Model } from '../model/case';
 import { DAY, HOUR, SECOND } from '../model/domain';
 import { floorTo } from '../model/plain';
 import type { Boundaries, Group, Plan } from '../model/plan';
@@ -16,7 +16,7 @@ const MOST_GROWTH = 3;
 
 /** The published method fixes the rows that each search hits, which leaves no way to add a search. */
 function suits({ kind, step }: BoundaryTarget, { strategy }: SolveOptions): boolean {
-  return strategy !== 'halving' || kind === 'count' || step.kind === 'guard';
+  return strategy !== 'halving' || kind === 'count' || (step.kind === 'guard' && !isNested(step));
 }
 
 function only(groups: readonly Group[], keeps: (name: string) => boolean): Group[] {

@@ -1,6 +1,6 @@
 import { analyze } from '../analyze/analyze';
 import type { Case, Guard, Search, Step } from '../model/case';
-import { and, integer, TRUE, type Expr } from '../model/expression';
+import { and, conjuncts, integer, TRUE, type Expr } from '../model/expression';
 import { sqlOf } from '../model/printer';
 import type { Schema } from '../model/schema';
 import { countRange, wantedCount } from '../plan/counts';
@@ -8,6 +8,8 @@ import { hitsKey } from '../plan/goals';
 import { edgeOf } from './edges';
 import { decisiveTests, normal, opposite } from './logic';
 import { isAboutKeyedRows, namesOwner, sitesOf, type Site } from './sites';
+import { innerSearches, varietiesOf } from './variety';
+import { expressionKey } from '../analyze/key';
 
 /** Something more that a case can ask for, to make its test stronger. */
 export interface BoundaryTarget {
@@ -111,6 +113,23 @@ function searchTargets(search: Search, schema: Schema): BoundaryTarget[] {
   ];
 }
 
+/** The near misses of the step's subqueries, and the rows that tell its aggregates, joins and DISTINCT from others. */
+function structureTargets(step: Step, schema: Schema): BoundaryTarget[] {
+  const inner = innerSearches(step).flatMap(({ search, own }) => {
+    const keys = new Set(conjuncts(normal(own)).map(expressionKey));
+    return sitesOf(search, schema)
+      .filter(({ condition }) => conjuncts(condition).every((test) => keys.has(expressionKey(test))))
+      .flatMap((site) => nearMisses(search, site, schema));
+  });
+  const varieties = varietiesOf(step, schema).map(({ subject, step: added }): BoundaryTarget => ({
+    kind: 'near miss',
+    step,
+    subject,
+    steps: [added],
+  }));
+  return [...varieties, ...inner.map((target) => ({ ...target, step }))];
+}
+
 function rank({ kind, touches, crossesOwners }: BoundaryTarget): number {
   return [crossesOwners, kind === 'count', touches, true].indexOf(true);
 }
@@ -119,7 +138,10 @@ function rank({ kind, touches, crossesOwners }: BoundaryTarget): number {
 export function targetsOf({ steps }: Case, schema: Schema): BoundaryTarget[] {
   const all = steps
     .filter(({ written }) => written !== undefined)
-    .flatMap((step) => (step.kind === 'guard' ? guardTargets(step) : searchTargets(step, schema)));
+    .flatMap((step) => [
+      ...(step.kind === 'guard' ? guardTargets(step) : searchTargets(step, schema)),
+      ...structureTargets(step, schema),
+    ]);
   const seen = new Set<string>();
   const isNew = (key: string): boolean => !seen.has(key) && seen.add(key).size > 0;
   return all

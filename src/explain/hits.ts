@@ -1,6 +1,8 @@
-import type { Search } from '../model/case';
+import { subqueriesOf, type Search, type Step } from '../model/case';
+import { queriesOf } from '../model/expression';
+import type { Query } from '../model/query';
 import { evaluatorOf } from '../model/evaluate/expression';
-import { countHits, scopeOn, visitHits } from '../model/evaluate/hits';
+import { countHits, scopeOn, visitHits, type StateScope } from '../model/evaluate/hits';
 import { memo } from '../model/memo';
 import type { Reading } from '../model/reading';
 import { rowsOf, type Inputs, type Row, type State } from '../model/state';
@@ -9,8 +11,8 @@ import { rowsOf, type Inputs, type Row, type State } from '../model/state';
 type Run = readonly [number, number];
 
 export interface SearchHits {
-  /** The count that the search asks for, such as `>= 3`. */
-  readonly wanted: string;
+  /** The count that the search asks for, such as `>= 3`. A guard has none. */
+  readonly wanted?: string;
   readonly count: number;
   /** Whether counting stopped at `count`. */
   readonly more: boolean;
@@ -40,22 +42,31 @@ function wantedCount({ count }: Search, inputs: Inputs, reading: Reading): strin
   return `${count.op} ${number.toLocaleString('en')}`;
 }
 
-/** How many hits a search has, and every row that is part of one. */
-export function hitsOf(search: Search, state: State, inputs: Inputs, reading: Reading): SearchHits {
-  const { query } = search;
-  const found = new Map(query.from.map(({ table }) => [table, new Set<Row>()]));
+/**
+ * How many hits a search has, and every row that is part of one or that its subqueries find for one. For a guard, the
+ * hits are those of its subqueries.
+ */
+export function hitsOf(step: Step, state: State, inputs: Inputs, reading: Reading): SearchHits {
+  const inner = subqueriesOf(step).flatMap(queriesOf);
+  const outer = step.kind === 'search' ? [step.query] : inner;
+  const found = new Map(
+    [...outer, ...inner].flatMap(({ from }) => from.map(({ table }) => [table, new Set<Row>()])),
+  );
   const scope = scopeOn(state, inputs, reading);
   let joined = 0;
-  visitHits({ ...query, distinct: false, group: undefined }, scope, ({ rows }) => {
-    for (const { alias, table } of query.from) {
-      const row = rows.get(alias);
-      if (row) found.get(table)?.add(row);
-    }
-    return ++joined < MOST_HITS;
-  });
+  const collect = (query: Query, around: StateScope, below: readonly Query[]): void =>
+    visitHits({ ...query, distinct: false, group: undefined }, around, (hit) => {
+      for (const { alias, table } of query.from) {
+        const row = hit.rows.get(alias);
+        if (row) found.get(table)?.add(row);
+      }
+      for (const subquery of below) collect(subquery, hit, []);
+      return ++joined < MOST_HITS;
+    });
+  for (const query of outer) collect(query, scope, step.kind === 'search' ? inner : []);
   return {
-    wanted: wantedCount(search, inputs, reading),
-    count: query.distinct || query.group ? countHits(query, scope, joined) : joined,
+    wanted: step.kind === 'search' ? wantedCount(step, inputs, reading) : undefined,
+    count: outer.reduce((sum, query) => sum + countHits(query, scope, MOST_HITS), 0),
     more: joined >= MOST_HITS,
     rows: [...found].map(([table, rows]) => ({ table, runs: runsOf(rows, rowsOf(state, table)) })),
   };

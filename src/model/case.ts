@@ -1,5 +1,14 @@
 import type { Field, Plain, Value } from './domain';
-import { hasSubquery, queriesIn, type ColumnRef, type Comparison, type Expr } from './expression';
+import {
+  children,
+  hasSubquery,
+  isSubquery,
+  queriesIn,
+  type Subquery,
+  type ColumnRef,
+  type Comparison,
+  type Expr,
+} from './expression';
 import { memo } from './memo';
 import type { Place, Problem } from './problem';
 import { clausesOf, mapClauses, type Query, type Source } from './query';
@@ -109,6 +118,13 @@ export const queriesOfStep: (step: Step) => readonly Query[] = memo((step) => [
   ...(step.kind === 'search' ? [step.query] : []),
   ...expressionsOf(step).flatMap(queriesIn),
 ]);
+
+/** The step's subqueries that are inside no other. */
+export function subqueriesOf(step: Step): Subquery[] {
+  const outermost = (expr: Expr): Subquery[] =>
+    isSubquery(expr) ? [expr] : children(expr).flatMap(outermost);
+  return expressionsOf(step).flatMap(outermost);
+}
 
 /** The sources of the step and of its subqueries, by alias. */
 export const sourcesOf: (step: Step) => ReadonlyMap<string, Source> = memo(

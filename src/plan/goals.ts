@@ -8,7 +8,7 @@ import { connected } from '../model/union-find';
 import type { Semantics } from '../model/semantics';
 import type { Inputs } from '../model/state';
 import { demandsOfAll } from './found-rows';
-import { isEncodable } from '../minizinc/encodable';
+import { isEncodable } from '../analyze/encodable';
 import { relaxationsOf } from './presolve/relax';
 
 /** A part that is shared by all goals that have the same steps. */

@@ -10,7 +10,7 @@ import { tablesOf, type Goal, type GoalPart } from './goals';
 import type { Placement, PartialGroup } from './placement';
 import { withPlainBound } from './per-case';
 import type { PlannerContext } from './planner-context';
-import { isEncodable } from '../minizinc/encodable';
+import { isEncodable } from '../analyze/encodable';
 
 /** A case as the published method takes it: nothing is shared with the cases that are like it. */
 interface Entry {

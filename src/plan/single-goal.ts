@@ -11,7 +11,7 @@ import { labelOf, type Goal } from './goals';
 import { proofProblem } from './proof-size';
 import { tableBoundsFor, SEARCH_BOUNDS, type SearchBounds } from './table-bounds';
 import type { PlannerContext } from './planner-context';
-import { isEncodable } from '../minizinc/encodable';
+import { isEncodable } from '../analyze/encodable';
 
 export type Failure = Omit<Unsolved, 'name'>;
 

@@ -36,11 +36,11 @@ describe('solve', () => {
   });
 
   it('keeps line numbers out of the plan, and shows them for a case that it cannot model', async () => {
-    const model = bookModel([books('grouped', 'pages > 1 GROUP BY pages', '= 1'), IMPOSSIBLE]);
+    const model = bookModel([books('matched', "title REGEXP 'a'", '= 1'), IMPOSSIBLE]);
     const project = create({ 'model.json': model });
     const { stderr } = exited(1, await project.cli('solve', 'model.json'));
-    expect(stderr).to.match(/model\.json:\d+ .*"grouped" is not supported: .*GROUP BY/);
-    expect(project.read(PLAN)).to.contain('GROUP BY').and.not.contain('model.json');
+    expect(stderr).to.match(/model\.json:\d+ .*"matched" is not supported: .*REGEXP/);
+    expect(project.read(PLAN)).to.contain('REGEXP').and.not.contain('model.json');
   });
 
   it('never loads the solver for a plan that is up to date', async () => {

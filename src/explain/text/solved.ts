@@ -1,4 +1,4 @@
-import type { Case, Model, Search } from '../../model/case';
+import { isNested, type Case, type Model, type Step } from '../../model/case';
 import type { Field, Plain } from '../../model/domain';
 import { isRelativeTime } from '../../model/plain';
 import type { Group, PlainInputs } from '../../model/plan';
@@ -62,15 +62,17 @@ function rowLines(
   return [styled('dim', header), ...body, ...rest];
 }
 
-function hitLines(each: Case, search: Search, hits: Hits, group: Group, { schema }: Model): string[] {
-  const read = new Set(mentionedBy(each, schema, search).map(({ field }) => field));
+function hitLines(each: Case, step: Step, hits: Hits, group: Group, { schema }: Model): string[] {
+  const read = new Set(mentionedBy(each, schema, step).map(({ field }) => field));
   const tables = hits.rows.flatMap(({ table: name, runs }) => {
     const table = tableOf(schema, name);
     return rowLines(table, plainRowsOf(table, group.rows), runs, read);
   });
   const count = `${hits.more ? 'at least ' : ''}${hits.count.toLocaleString('en')}`;
   return [
-    oneLine(`must find ${countText(each, search)}, and finds ${hits.count > 0 ? count : 'none'}`),
+    step.kind === 'search'
+      ? oneLine(`must find ${countText(each, step)}, and finds ${hits.count > 0 ? count : 'none'}`)
+      : `holds on ${hits.count > 0 ? 'these rows' : 'no rows'}`,
     ...indented(tables),
   ];
 }
@@ -94,7 +96,9 @@ export function solvedLines(
     entryAt(
       step.place ?? each.place,
       step.text,
-      step.kind === 'search' ? hitLines(each, step, hitsOf(step, state, inputs, reading), group, model) : [],
+      step.kind === 'search' || isNested(step)
+        ? hitLines(each, step, hitsOf(step, state, inputs, reading), group, model)
+        : [],
     ),
   );
   return spaced([

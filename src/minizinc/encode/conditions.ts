@@ -12,7 +12,7 @@ import { Terms, type Bool } from '../terms/terms';
 import { fixed, literalOf, whole, type Operand } from './operand';
 import { Operations } from './operations';
 import { sqlOf } from '../../model/printer';
-import { ENCODED_FUNCTIONS } from '../encodable';
+import { ENCODED_FUNCTIONS } from '../../analyze/encodable';
 
 export interface Scope {
   readonly read: (reference: ColumnRef | InputRef) => Operand;

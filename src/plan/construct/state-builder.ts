@@ -162,8 +162,9 @@ export class StateBuilder {
   /** Makes nested steps hold, and keeps them so for as long as the tuple stays. */
   private meet(steps: readonly Step[], tuple: Tuple): boolean {
     const sorted = steps.toSorted((a, b) => urgencyOf(b) - urgencyOf(a));
-    const constraints = sorted.map((step) => this.constraints.nested(step, tuple));
-    return this.context.trail.attempt(() => this.change(() => this.state.constrain(tuple, constraints)));
+    const meets = (step: Step): boolean =>
+      this.change(() => this.state.constrain(tuple, [this.constraints.nested(step, tuple)]));
+    return this.context.trail.attempt(() => sorted.every(meets));
   }
 
   /** False if more tables lack a row for the tableau than may get a new one. The search would find that out last. */

@@ -1,6 +1,6 @@
 import { TruthSets } from '../../analyze/truth-set';
 import type { ProblemContext, Part } from '../../minizinc/state-problem';
-import { isEncodable } from '../../minizinc/encodable';
+import { isEncodable } from '../../analyze/encodable';
 import { isNested, searchesOf, type Step } from '../../model/case';
 import type { Expr } from '../../model/expression';
 import { memo } from '../../model/memo';

@@ -1,4 +1,4 @@
-import { beyondMiniZinc, isEncodableStep } from '../../minizinc/encodable';
+import { beyondMiniZinc, isEncodableStep } from '../../analyze/encodable';
 import type { Search, Step } from '../../model/case';
 import {
   aliasesOf,

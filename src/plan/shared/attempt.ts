@@ -3,7 +3,7 @@ import { trace } from '../../minizinc/run/trace';
 import { rowsOf } from '../../model/state';
 import type { Assignment } from './assignment';
 import { prepare, type Attempt, type Prepared } from './prepare';
-import { isEncodable } from '../../minizinc/encodable';
+import { isEncodable } from '../../analyze/encodable';
 
 /** Takes the solver's rows if the evaluator agrees that they are an improvement. */
 function adopt(assignment: Assignment, { attempt, problems, goals }: Prepared, solution: Solution): boolean {

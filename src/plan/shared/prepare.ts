@@ -5,7 +5,7 @@ import { labelOf, withInputs, type Goal, type GoalPart } from '../goals';
 import { tableBoundsFor, SEARCH_BOUNDS, type SearchBounds } from '../table-bounds';
 import type { Assignment, CandidateState } from './assignment';
 import { emptyState } from '../../model/state';
-import { isEncodable } from '../../minizinc/encodable';
+import { isEncodable } from '../../analyze/encodable';
 
 /** A try at placing goals, by solving some tables of some states again. */
 export interface Attempt {

@@ -7,7 +7,7 @@ import { SEARCH_BOUNDS } from '../table-bounds';
 import { run } from './attempt';
 import type { Assignment, CandidateState } from './assignment';
 import type { Attempt } from './prepare';
-import { isEncodable } from '../../minizinc/encodable';
+import { isEncodable } from '../../analyze/encodable';
 
 /**
  * Ways of making room for goals that hold nowhere, from the cheapest up: add rows; solve the goals'

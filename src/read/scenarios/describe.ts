@@ -91,7 +91,7 @@ function describeFind({ entity, where, order, skip, take }: Find): string {
 
 /** `db.one(Account, { id: input.id })`. */
 export function describeSearch(lookup: Lookup, verb: string): string {
-  const { entity, withDeleted } = lookup;
+  const { withDeleted } = lookup;
   const what = lookup.form === 'find' ? describeFind(lookup) : describeQuery(lookup);
   return `db.${verb}(${what}${withDeleted ? ', with deleted' : ''})`;
 }

@@ -1,6 +1,6 @@
 import type { Node } from 'libpg-query';
 import { grammarOf } from '../../dialects/portable';
-import { beyondMiniZinc } from '../../minizinc/encodable';
+import { beyondMiniZinc } from '../../analyze/encodable';
 import { isTrue } from '../../model/evaluate/expression';
 import { conjuncts, exists, hasSubquery, nodes, rewrite, type Expr } from '../../model/expression';
 import { FUNCTIONS } from '../../model/functions';
@@ -31,7 +31,6 @@ const AFTER_WHERE = [
   'groupClause',
   'havingClause',
   'windowClause',
-  'sortClause',
   'limitCount',
   'limitOffset',
 ] as const;
@@ -60,7 +59,8 @@ function readExpression(
     const parsed = parse('SELECT WHERE ', text, grammarOf(scope.dialect));
     const { select } = parsed;
     if (AFTER_WHERE.some((clause) => select[clause] !== undefined))
-      throw mistake('A condition cannot have ORDER BY, GROUP BY, LIMIT or UNION');
+      throw unsupported('GROUP BY, LIMIT or UNION after a condition', "Use the query's own methods.");
+    if (select.sortClause) throw mistake('A condition cannot have ORDER BY');
     const { schema } = scope;
     if (!schema) return read(select.whereClause, parsed, scope);
     const surroundings = surroundingsOf(parsed, { ...scope, schema });

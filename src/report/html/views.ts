@@ -1,4 +1,4 @@
-import { casesByName, type Case, type Model, type Step } from '../../model/case';
+import { casesByName, isNested, type Case, type Model, type Step } from '../../model/case';
 import { DAY, HOUR, SECOND, type Domain, type Plain } from '../../model/domain';
 import { fromPlain, isRelativeTime } from '../../model/plain';
 import { countText } from '../../explain/text/premises';
@@ -97,7 +97,7 @@ function placedView(each: Case, placed: PlacedCase, state: State, reading: Readi
       .map(({ name, domain }) => ({ name, value: textOf(placed.inputs[name] ?? null, domain) })),
     steps: each.steps.map((step) => ({
       ...stepView(each, step),
-      hits: step.kind === 'search' ? hitsOf(step, state, inputs, reading) : undefined,
+      hits: step.kind === 'search' || isNested(step) ? hitsOf(step, state, inputs, reading) : undefined,
     })),
   };
 }

@@ -119,12 +119,12 @@ describe('model files', () => {
         odd: { columns: { id }, checks: ['id & 1 = 1'] },
         child: { columns: { odd_id: { type: 'int', references: 'odd.id' } } },
       },
-      cases: [some('t'), some('t GROUP BY id'), some('child')],
+      cases: [some('t'), some('t NATURAL JOIN odd'), some('child')],
     });
     expect(cases.map(({ unsupported }) => [unsupported?.cause, unsupported?.place?.path])).to.deep.equal([
       [undefined, undefined],
-      ['GROUP BY is not supported', 'cases[1].steps[0].search'],
-      ['The operator & is not supported, in a check of odd', 'tables.odd.checks[0]'],
+      ['NATURAL JOIN is not supported', 'cases[1].steps[0].search'],
+      ["BITAND in a table's rule is not supported, in a check of odd", 'tables.odd.checks[0]'],
     ]);
   });
 

@@ -58,7 +58,13 @@ const MISTAKES: [body: Body<Request>, cause: string, fix?: string][] = [
   [({ db }) => db.none<object>(Post, { author: db.one(Token) }), 'takes a row of Author'],
   [({ db }) => db.none<object>(Post, { score: db.one(Author) }), 'author is a whole row', 'author.id'],
   [({ db }) => db.none(Post, { author: MoreThan(1) }), 'TypeORM does not allow MoreThan(1)'],
-  [({ db }) => db.none<object>(Post, { where: {}, take: 1 }), 'but not take'],
+  [({ db }) => db.none<object>(Post, { where: {}, cache: true }), 'but not cache'],
+  [({ db }) => db.none(Post, { where: {}, take: 0 }), 'take is 0'],
+  [({ db }) => db.many(Post, {}, 1.5), 'A list needs its length'],
+  [({ db }) => db.first<object>(Post, { order: { scroe: 'ASC' } }), 'no column "scroe" to order by'],
+  [({ db }) => db.sum(Post, unchecked<never>('scroe')), 'Post has no column'],
+  [({ db }) => db.query(Post, 'p').select('p.id', 'id').rawOne().total, 'selects nothing as "total"'],
+  [({ db }) => db.none(Post, { title: unchecked<never>(ArrayContains(['a'])) }), 'works only on PostgreSQL'],
   [({ db }) => db.none(Post, { score: Any([1]) }), 'Any works only on PostgreSQL'],
   [
     ({ db, input }) => db.none(Post, { score: In(unchecked<[]>(input.id)) }),
@@ -75,13 +81,8 @@ const MISTAKES: [body: Body<Request>, cause: string, fix?: string][] = [
 ];
 
 const UNSUPPORTED: [body: Body<Request>, cause: string][] = [
-  [({ db }) => db.none(Listing), 'Searching the view Listing'],
-  [
-    ({ db }) => db.none(Post, { title: unchecked<never>(ArrayContains(['a'])) }),
-    'The operator ArrayContains',
-  ],
   [({ db }) => db.none(Author, { posts: MoreThan(2) }), 'Counting posts inside a where'],
-  [({ db }) => db.query(Post, 'p').where('p.id IN (SELECT 1)').none(), 'A subquery'],
+  [({ db }) => db.query(Post, 'p').where("p.title REGEXP 'a'").none(), 'A regular expression'],
   [
     ({ db }) =>
       db
@@ -90,7 +91,6 @@ const UNSUPPORTED: [body: Body<Request>, cause: string][] = [
         .none(),
     'A filter on author',
   ],
-  [({ db, guard }) => guard(db.one(Token).claims, IsNull()), 'Using token.claims'],
   [({ db, guard }) => guard(db.one(Post).price.plus(1), 3), 'Computing with a value of Post.price'],
   [({ db, guard }) => guard(db.one(Token).owner, LessThan('m')), 'Using < on a value of Token.owner'],
   [({ db }) => db.none(Post, { price: db.one(Author).age }), 'a value of Post.price'],

@@ -54,20 +54,15 @@ describe('readSelect', () => {
   });
 
   const unsupported = {
-    'SELECT DISTINCT a FROM user': 'DISTINCT',
-    'SELECT DISTINCT u.id, buyer FROM user u, order': 'DISTINCT',
-    'SELECT DISTINCT ON (a) * FROM user': 'DISTINCT ON',
-    'SELECT count(*) FROM user': 'aggregate COUNT',
-    'SELECT a FROM user GROUP BY a': 'GROUP BY',
-    'SELECT a FROM user LIMIT 1': 'LIMIT',
-    'SELECT a FROM user LIMIT 1, 2': 'LIMIT',
-    'SELECT a FROM user UNION SELECT b FROM user': 'UNION',
-    'WITH x AS (SELECT 1) SELECT * FROM x': 'WITH',
-    'SELECT * FROM (SELECT 1) x': 'subquery',
-    'SELECT * FROM user WHERE NOT EXISTS (SELECT 1)': 'subquery',
-    'SELECT * FROM user FULL JOIN order ON TRUE': 'FULL JOIN',
     'SELECT * FROM user NATURAL JOIN order': 'NATURAL JOIN',
-    'SELECT * FROM user LEFT JOIN (order o JOIN order p ON TRUE) ON TRUE': 'parentheses',
+    'WITH RECURSIVE x AS (SELECT 1 UNION SELECT 1 FROM x) SELECT * FROM x': 'A recursive WITH',
+    'SELECT a FROM user EXCEPT ALL SELECT b FROM user': 'EXCEPT ALL',
+    'SELECT unnest(a) FROM user': 'UNNEST, which gives several rows',
+    'SELECT * FROM user, generate_series(1, 3)': 'A function in FROM',
+    'SELECT a FROM user GROUP BY a HAVING b > 1': 'Using b, which may differ within a group',
+    "SELECT a FROM user GROUP BY a HAVING string_agg(name, ',') = 'a'": 'the aggregate STRING_AGG',
+    'SELECT * FROM (SELECT LAG(a) OVER (ORDER BY id) AS c FROM user) x WHERE c = 1':
+      'The window function LAG',
   };
   for (const [sql, words] of Object.entries(unsupported)) {
     it(`names what it cannot model in ${sql}`, () => expect(() => select(sql)).to.throw(Unsupported, words));

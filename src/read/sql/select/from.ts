@@ -215,15 +215,20 @@ function isTable({ query, ranges }: Joined): boolean {
   return !!tableIn(query) && [...ranges.values()].every((range) => range.isTable);
 }
 
-/** `before` is what LATERAL may name. */
+/** `before` is what LATERAL may name. SQLite lets an ON name it too, since a comma there is just another join. */
 function readItem(node: Node | undefined, surroundings: Surroundings, before = NO_TABLES): Joined[] {
   if (node && 'RangeVar' in node) return readTable(node.RangeVar, surroundings);
-  if (node && 'JoinExpr' in node) return new Join(node.JoinExpr, surroundings).read();
+  const beside =
+    before === NO_TABLES ? surroundings : { ...surroundings, outer: columnsOf(before, surroundings) };
+  if (node && 'JoinExpr' in node) return new Join(node.JoinExpr, beside).read();
   const { subquery, alias, lateral } = node && 'RangeSubselect' in node ? node.RangeSubselect : {};
   if (!subquery || !('SelectStmt' in subquery))
     throw unsupported('A function in FROM', 'Test the column that it reads, as with @> or = ANY.');
-  const inside = lateral ? { ...surroundings, outer: columnsOf(before, surroundings) } : surroundings;
-  return ofBlocks(surroundings.readSelect(subquery.SelectStmt, inside), alias?.aliasname ?? '', alias);
+  return ofBlocks(
+    surroundings.readSelect(subquery.SelectStmt, lateral ? beside : surroundings),
+    alias?.aliasname ?? '',
+    alias,
+  );
 }
 
 export function readFrom(items: readonly Node[], surroundings: Surroundings): Joined[] {

@@ -34,8 +34,8 @@ export interface TableView {
 export type Run = readonly [first: number, last: number];
 
 export interface Hits {
-  /** The count that the search asks for, such as `>= 3`. */
-  readonly wanted: string;
+  /** The count that the search asks for, such as `>= 3`. A guard has none. */
+  readonly wanted?: string;
   readonly count: number;
   /** There were too many to go through, so `count` and `rows` are only the first. */
   readonly more: boolean;

@@ -87,7 +87,7 @@ export function flowScreen(name: string, paths: readonly CaseView[]): Child {
 function stepLine({ kind, text, place, wanted, hits }: StepView, at: number): HTMLElement {
   const code = Object.assign(element('code', '', text), { title: place });
   const outcome = hits
-    ? `${hits.more ? 'at least ' : ''}${counted(hits.count, 'hit')}, wants ${hits.wanted}`
+    ? `${hits.more ? 'at least ' : ''}${counted(hits.count, 'hit')}${hits.wanted ? `, wants ${hits.wanted}` : ''}`
     : wanted === undefined
       ? kind
       : `must find ${wanted}`;

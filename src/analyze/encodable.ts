@@ -1,7 +1,6 @@
-import { expressionsOf, isNested, type Step } from '../model/case';
+import { expressionsOf, isNested, type Case, type Step } from '../model/case';
 import { isCall, nodes, type Expr } from '../model/expression';
 import { memo } from '../model/memo';
-import type { Part } from './state-problem';
 
 export const ENCODED_FUNCTIONS = ['lower', 'upper', 'length', 'octet_length', 'concat', 'coalesce'] as const;
 
@@ -37,6 +36,6 @@ export const isEncodableStep: (step: Step) => boolean = memo(
   (step) => !isNested(step) && !expressionsOf(step).some(beyondMiniZinc),
 );
 
-export function isEncodable({ steps }: Part): boolean {
+export function isEncodable({ steps }: Pick<Case, 'steps'>): boolean {
   return steps.every(isEncodableStep);
 }
