@@ -88,7 +88,7 @@ export function listOf(length: number): object {
   };
   const steps = ['*', 'DISTINCT cents'].map((what) => ({
     search: `SELECT ${what} FROM invoice WHERE team = :team`,
-    count: length,
+    count: `= ${length}`,
   }));
   return { tables, cases: [{ name: 'list', inputs: { team: id }, steps }] };
 }

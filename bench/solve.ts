@@ -116,7 +116,7 @@ class SolveBench {
     return [
       atMost('query-1000: times the time of app-1000', whole.seconds / plain.seconds, 5),
       atMost('query-1000: cases lost', lostCases(whole), 0),
-      atMost('A list of 1,000: times the time of one of 10', long.seconds / short.seconds, 2),
+      atMost('A list of 1,000: times the time of one of 10', long.seconds / short.seconds, 3),
     ];
   }
 

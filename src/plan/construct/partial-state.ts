@@ -74,6 +74,11 @@ export class PartialState {
     return true;
   }
 
+  /** Whether the changes since `takeWoken` have broken nothing. */
+  isUnbroken(): boolean {
+    return [...this.woken].every((constraint) => constraint.holds());
+  }
+
   /** The constraints that changes may have broken since the last call. */
   takeWoken(): Set<Constraint> {
     const { woken } = this;

@@ -56,8 +56,10 @@ export function construct(assignment: Assignment, clique: readonly Goal[], mostS
     );
     if (construction.place(goal, former) || construction.place(goal, builders)) return;
     const empty = new StateBuilder(emptyState(context.schema), context);
-    if (!context.trail.probe(() => construction.place(goal, [empty]))) return;
-    if (builders.length >= clique.length && construction.placeByEviction(goal, builders)) return;
+    if (builders.length > 0 && builders.length >= clique.length) {
+      const isPossible = context.trail.probe(() => construction.place(goal, [empty]));
+      if (!isPossible || construction.placeByEviction(goal, builders)) return;
+    }
     if (builders.length < mostStates && construction.place(goal, [empty])) builders.push(empty);
   };
   for (const goal of goals) {

@@ -25,7 +25,7 @@ const MOST_MISSES = 50;
 /** Where new values lie: anywhere believable, or all below or above the present one, which keeps a first row first. */
 export const WAYS = ['natural', 'below', 'above'] as const;
 
-type Way = (typeof WAYS)[number];
+export type Way = (typeof WAYS)[number];
 
 /** Hands out values for one column that no other row has, and that the query's conditions on it alone allow. */
 class UnusedValues {

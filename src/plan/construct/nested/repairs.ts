@@ -29,7 +29,7 @@ import {
 } from '../repairs';
 import { HitMaker } from './add-hit';
 import { constantFor, hitsIn, once, replacing, scopeOf, valueOn, type Rows, type Workbench } from './hits';
-import { copyHit, separateGroups, WAYS } from './many-hits';
+import { copyHit, separateGroups, WAYS, type Way } from './many-hits';
 
 /** The hits of a query that are tried for one change, the latest first. */
 const MOST_HITS = 4;
@@ -167,8 +167,11 @@ export class NestedRepairs {
     const isAskedFor = !hasSubquery(rest) && aliasesOf(rest).size === 0;
     for (const { query } of down ? parts : []) yield* this.fewer(query, unmet);
     for (const { query } of up ? parts : []) {
-      for (const way of query.group ? WAYS : [])
-        yield () => separateGroups(this.bench, query, unmet.scope, Number(up), way);
+      const separating = (way: Way): boolean => separateGroups(this.bench, query, unmet.scope, Number(up), way);
+      // Many changes that break something each are more than the search can repair.
+      const ways = query.group && up && up > FEW_HITS ? WAYS : [];
+      for (const way of ways) yield () => separating(way) && this.bench.state.isUnbroken();
+      if (query.group) yield () => separating('natural');
       if (up && up > FEW_HITS && isAskedFor) yield () => copyHit(this.bench, query, unmet.scope, Number(up));
       yield* this.more(query, unmet);
     }

@@ -21,6 +21,8 @@ import { unsupported } from '../../typing/errors';
 import type { Lookup } from '../written';
 import type { ListedRows, Listing } from './listing';
 import { TYPES } from './narrow';
+import { entry } from '../../../model/memo';
+import { withSources } from '../../../model/rename';
 
 /** A step without its text. */
 export type BareStep = ReturnType<typeof countStep>;
@@ -42,6 +44,15 @@ export function rowWith(listing: Listing, values: readonly (readonly [RowValue, 
   const conditions = (rows: ListedRows): Expr[] =>
     values.map(([value, input]) => byCodePoint(same(value(rows), input)));
   return rowsWhere(listing, conditions, { op: '>=', value: integer(1) });
+}
+
+/** Whether two readings of SQL give the same value. They differ in the aliases of their subqueries. */
+export function isAlike(first: Expr, second: Expr): boolean {
+  const keyOf = (expr: Expr): string => {
+    const numbers = new Map<string, string>();
+    return expressionKey(withSources(expr, ({ alias }) => ({ alias: entry(numbers, alias, () => String(numbers.size)) })));
+  };
+  return keyOf(first) === keyOf(second);
 }
 
 const WIDEST = 10n ** 30n;

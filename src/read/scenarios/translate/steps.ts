@@ -38,7 +38,7 @@ import {
 } from '../written';
 import { unencoded, withOrigin, type Context, type Held } from './context';
 import { guardCondition } from './guards';
-import { aloneAt, atPosition, holding, mayTie, orderOf, rowsWhere, rowWith, withoutTies } from './items';
+import { aloneAt, atPosition, holding, isAlike, mayTie, orderOf, rowsWhere, rowWith, withoutTies } from './items';
 import type { BareStep, Position, RowValue } from './items';
 import { holdsKey, relatedWhere } from './keys';
 import type { ListedRows, Listing } from './listing';
@@ -365,6 +365,11 @@ export class Steps {
     const { blocks } = this.listing(found.lookup);
     this.reading('search', found.lookup.place, () => blocks.forEach(value));
     const rows = this.rowsOf(found.lookup);
+    // A sort key is often a field too, and one input for both is far easier to solve for.
+    const twin = [...this.hidden.values()].find(
+      (each) => each.kind === 'field' && isSame(each.found, found) && isAlike(each.value(rows), value(rows)),
+    );
+    if (twin && found.position !== undefined) return inputRef(twin.input);
     const { nullable, ...rest } = holding(value(rows), rows.query, this.context.entities.schema);
     const input = { name, ...rest, nullable: nullable || blocks.length > 1, place };
     this.hidden.set(name, { kind: 'field', input, found, value });
