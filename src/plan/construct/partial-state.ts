@@ -74,6 +74,10 @@ export class PartialState {
     return true;
   }
 
+  isWatchedByNested({ name }: Table): boolean {
+    return this.watchersOf(changeKey(name)).some(({ isNested }) => isNested);
+  }
+
   /** Whether the changes since `takeWoken` have broken nothing. */
   isUnbroken(): boolean {
     return [...this.woken].every((constraint) => constraint.holds());

@@ -3,7 +3,7 @@ import type { Constraint, PartialState } from './partial-state';
 /** Repairs to try before a search gives up. Doubling it placed no more cases of the benchmark's models. */
 const MOST_REPAIRS = 40;
 /** The more that it gets once it meets a nested constraint. */
-const NESTED_REPAIRS = 110;
+export const NESTED_REPAIRS = 110;
 
 /**
  * Repairs the constraints that were woken, and those that the repairs wake, by depth-first search. A repair narrows a

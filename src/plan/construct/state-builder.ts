@@ -11,7 +11,7 @@ import { Constraints } from './constraints';
 import { PartialState, type Tuple } from './partial-state';
 import { ancestorsOf, reference } from './references';
 import { NestedRepairs } from './nested/repairs';
-import { settle } from './settle';
+import { NESTED_REPAIRS, settle } from './settle';
 import { Variation } from './variation';
 import { rankRows } from './row-choice';
 import type { Trail } from './trail';
@@ -36,8 +36,8 @@ export interface Embedding {
 /** The choices that may fail in one embedding. */
 const MOST_FAILURES = 60;
 
-/** The variations that are tried for a goal with nested steps, on an empty state and beside other goals. */
-const TRIES = { alone: 16, shared: 4 };
+/** The variations that are tried for a goal with nested steps, alone and beside others, and for a plain one beside such a goal. */
+const TRIES = { alone: 16, shared: 4, plain: 2 };
 
 /** A sum is met last, since any amount can make up for the others. Before it comes what asks the most of its rows. */
 function urgencyOf(step: Step): number {
@@ -98,8 +98,7 @@ export class StateBuilder {
   embed(part: Part, mostNewRows: number, mostSteps = Infinity): Embedding | undefined {
     this.lastStep = this.context.steps + mostSteps;
     const tableaux = this.context.presolver.tableauxOf(part);
-    const isNested = mostNewRows > 0 && tableaux.some(({ nested }) => nested.length > 0);
-    const tries = !isNested ? 1 : this.size === 0 ? TRIES.alone : TRIES.shared;
+    const tries = mostNewRows > 0 ? this.triesFor(tableaux) : 1;
     let embedding: Embedding | undefined;
     for (let tried = 0; !embedding && tried < tries && this.context.steps < this.lastStep; tried++) {
       this.state.variation = new Variation(tried);
@@ -107,6 +106,11 @@ export class StateBuilder {
     }
     this.state.variation = new Variation(0);
     return embedding;
+  }
+
+  private triesFor(tableaux: readonly Tableau[]): number {
+    if (tableaux.some(({ nested }) => nested.length > 0)) return this.size === 0 ? TRIES.alone : TRIES.shared;
+    return tableaux.some(({ rows }) => rows.some(({ table }) => this.state.isWatchedByNested(table))) ? TRIES.plain : 1;
   }
 
   /** Finds a row for each of the tableau's by depth-first search: an existing one if possible, or else a new one. */
@@ -133,11 +137,11 @@ export class StateBuilder {
         context.steps < this.lastStep &&
         context.trail.attempt(() => {
           let row = existing;
-          if (
-            !this.change(() => !!(row ??= this.addRow(wanted.table)) && this.claim(row, wanted, tuple)) ||
-            !row
-          )
-            return false;
+          const before = context.steps;
+          const isTaken = this.change(() => !!(row ??= this.addRow(wanted.table)) && this.claim(row, wanted, tuple));
+          // Repairs of nested steps that lead nowhere cost as much as many other failures.
+          if (!isTaken && context.steps - before > NESTED_REPAIRS) failures += MOST_FAILURES / 2;
+          if (!isTaken || !row) return false;
           chosen[at] = row;
           for (const count of wanted.counts) tried.set(count, new Set(tried.get(count)).add(row));
           return embedFrom(at + 1, tried);
