@@ -87,7 +87,7 @@ for (const dialect of REFEREES) {
         expect(wrong, JSON.stringify([wrong, rows])).to.deep.equal([]);
       }
       expect(unsolved.length, unsolved.join('\n')).to.be.at.most(
-        Number(process.env.UNS ?? 0.02) * searches.length,
+        0.02 * searches.length,
       );
     });
   });
