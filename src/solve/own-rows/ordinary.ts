@@ -4,7 +4,17 @@ import { expressionKey } from '../../analyze/key';
 import type { Model } from '../../model/case';
 import { holdsValue } from '../../model/demands';
 import { DAY, SECOND, type Value } from '../../model/domain';
-import { and, children, compare, not, or, rewrite, type ColumnRef, type Expr } from '../../model/expression';
+import {
+  and,
+  children,
+  compare,
+  hasSubquery,
+  not,
+  or,
+  rewrite,
+  type ColumnRef,
+  type Expr,
+} from '../../model/expression';
 import { roleOf } from '../../model/life-cycle';
 import { entry, groupBy, memo } from '../../model/memo';
 import { floorTo } from '../../model/plain';
@@ -63,7 +73,7 @@ export class OrdinaryValues {
     const steps = model.cases.flatMap((each) => each.steps);
     this.read = analyze({ steps });
     this.comparisons = groupBy(
-      this.read.comparisons.filter(({ fields }) => fields.length === 1),
+      this.read.comparisons.filter(({ fields, atom }) => fields.length === 1 && !hasSubquery(atom)),
       ({ fields: [field] }) => (field?.kind === 'column' ? `${field.table}.${field.column}` : ''),
     );
   }
