@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { hideQueryLog } from '../project/query-log';
 import { print, reserveStdout, say } from '../terminal/output';
 import { flushAndExit, reportError } from './exit';
+import { registerDraft } from './draft';
 import { registerExplain } from './explain';
 import { registerExport } from './export';
 import { registerInit } from './init';
@@ -33,6 +34,7 @@ function isDebugging(): boolean {
 }
 
 registerInit(program);
+registerDraft(program);
 registerSolve(program);
 registerSeed(program);
 registerList(program);

@@ -15,7 +15,7 @@ export function wholeNumber(least: number): (text: string) => number {
   };
 }
 
-function seconds(text: string): number {
+export function seconds(text: string): number {
   if (Number(text) > 0 && Number(text) <= 1_000_000) return Number(text);
   throw new InvalidArgumentError('Give a number of seconds, above 0 and up to 1000000.');
 }

@@ -6,10 +6,10 @@ import type { AccessMode } from '../database/connect';
 import { InputError } from '../model/problem';
 import { isTypeormObject, typeormOf } from '../typeorm/identity';
 import { guardInitialize } from './connections';
-import { formatOf, shortPath } from './files';
+import { shortPath } from './files';
 import { loadFailure } from './load-failure';
 import { applyQueryLog } from './query-log';
-import { hookImport, hookRequire } from './typescript/hooks';
+import { hookImport, hookRequire, needsImport } from './typescript/hooks';
 import { blamingUnsetVariables } from './environment';
 
 function refusal(file: string, cause: string, fix: string): InputError {
@@ -34,7 +34,7 @@ export async function exportsOf(file: string): Promise<Export[]> {
     promised: exported instanceof Promise,
   });
   try {
-    const isModule = formatOf(file) === 'module';
+    const isModule = needsImport(file);
     (isModule ? hookImport : hookRequire)();
     const loaded: unknown = isModule ? await import(pathToFileURL(file).href) : require(file);
     return await Promise.all([...Object.entries(loaded ?? {}).map(settle), settle(['default', loaded])]);

@@ -99,8 +99,10 @@ async function standaloneModel(files: readonly string[]): Promise<Model | undefi
   return (await bringsTables(paths)) ? readModelFiles(paths) : undefined;
 }
 
-/** Reads the config, the data source and the cases. TypeORM and TypeScript load only if they are needed. */
-export async function openProject(flags: ProjectFlags, options: OpenOptions = {}): Promise<Project> {
+/** The config as its file has it, and with the flags applied. It loads the env file too. */
+export function configFor(
+  flags: Omit<ProjectFlags, 'files'>,
+): Record<'configured' | 'config', ProjectConfig> {
   loadEnvFile(flags.envPath);
   const configured = loadConfig(flags.config);
   if (flags.envPath === undefined) loadEnvOf(configured);
@@ -109,6 +111,12 @@ export async function openProject(flags: ProjectFlags, options: OpenOptions = {}
     dataSource: resolve(flags.dataSource ?? configured.dataSource),
     plan: resolve(flags.plan ?? configured.plan),
   };
+  return { configured, config };
+}
+
+/** Reads the config, the data source and the cases. TypeORM and TypeScript load only if they are needed. */
+export async function openProject(flags: ProjectFlags, options: OpenOptions = {}): Promise<Project> {
+  const { configured, config } = configFor(flags);
   const recorded = inlineCasesOf(config);
   const { files, coverage } = chooseFiles(
     flags.files,

@@ -3,6 +3,7 @@ import type { DataSource } from 'typeorm';
 
 type ClassName =
   | 'DataSource'
+  | 'EntityManager'
   | 'EntitySchema'
   | 'FindOperator'
   | 'EqualOperator'

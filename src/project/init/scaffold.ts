@@ -21,7 +21,7 @@ export interface Scaffold {
   readonly dataSourceFile?: string;
 }
 
-function seedsFolder(config: ProjectConfig, facts: ProjectFacts): string {
+export function seedsFolder(config: ProjectConfig, facts: ProjectFacts): string {
   // `nest build` leaves out test/, and any other top-level folder would move dist/main.js.
   if (config.file === undefined) return resolve(dependsOn(facts, '@nestjs/core') ? 'test/seeds' : 'seeds');
   const parts = withSlashes(config.scenarios[0] ?? '').split('/');

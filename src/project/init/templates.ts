@@ -7,16 +7,21 @@ import type { RunnerName } from './runner';
 
 export type Importable = Pick<Export, 'file' | 'name'>;
 
-function quoted(text: string): string {
+export function quoted(text: string): string {
   return `'${JSON.stringify(text).slice(1, -1).replaceAll("'", "\\'")}'`;
 }
 
-function importLine({ file, name }: Importable, identifier: string, into: string): string {
+/** How the file `into` names another in an import. */
+export function specifierOf(file: string, into: string): string {
   const path = slashed(relative(dirname(into), file)).replace(/ts$/, 'js');
   const specifier = formatOf(into) === 'module' ? path : path.replace(/\.js$/, '');
+  return specifier.startsWith('../') ? specifier : `./${specifier}`;
+}
+
+function importLine({ file, name }: Importable, identifier: string, into: string): string {
   const binding =
     name === 'default' ? identifier : `{ ${name === identifier ? '' : `${name} as `}${identifier} }`;
-  return `import ${binding} from ${quoted(specifier.startsWith('../') ? specifier : `./${specifier}`)};`;
+  return `import ${binding} from ${quoted(specifierOf(file, into))};`;
 }
 
 export function configText(

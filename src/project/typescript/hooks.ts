@@ -1,6 +1,6 @@
 import Module from 'node:module';
 import { pathToFileURL } from 'node:url';
-import { formatOf, readText } from '../files';
+import { formatOf, isTypeScript, readText } from '../files';
 import { compile } from './compile';
 import * as importHooks from './import-hooks';
 
@@ -16,9 +16,22 @@ interface Loader {
 
 const hooked = { require: false, import: false };
 let everythingIsCommonJs = false;
+let rewrite: ((code: string, file: string) => string) | undefined;
 
 function hasTsNode(): boolean {
   return Symbol.for('ts-node.register.instance') in process;
+}
+
+/** Whether a file is loaded as an ES module. */
+export function needsImport(file: string): boolean {
+  const isRequired = isTypeScript(file) && (everythingIsCommonJs || rewrite !== undefined);
+  return !isRequired && formatOf(file) === 'module';
+}
+
+/** From now on, TypeScript is compiled to CommonJS and passed through `change`, which the import hooks' thread could not call. */
+export function rewriteModules(change: NonNullable<typeof rewrite>): void {
+  rewrite = change;
+  hookRequire();
 }
 
 /** Lets `require` load TypeScript, in this whole process. */
@@ -35,13 +48,13 @@ export function hookRequire(): void {
       // Registered after us, ts-node wraps this hook and checks what it is handed as TypeScript.
       if (!hadTsNode && hasTsNode() && Object.hasOwn(module, '_compile'))
         return module._compile(readText(file), file);
-      if (!everythingIsCommonJs && formatOf(file) === 'module') {
+      if (needsImport(file)) {
         const message = `${file} is an ES module, so it must be loaded with import`;
         throw Object.assign(new Error(message), { code: 'ERR_REQUIRE_ESM' });
       }
       const { code, imports } = compile(file, 'commonjs');
       importsByFile.set(file, new Map(Object.entries(imports)));
-      module._compile(code, file);
+      module._compile(rewrite?.(code, file) ?? code, file);
     };
   }
 

@@ -1,0 +1,37 @@
+import { Option, type Command } from 'commander';
+import type { DraftOptions } from '../draft';
+import { RUNNERS } from '../project/init/runner';
+import { configFor, type ProjectFlags } from '../project/project';
+import { counted, say } from '../terminal/output';
+import { EXIT } from './exit';
+import { seconds } from './options';
+
+async function run(files: string[], flags: DraftOptions & Omit<ProjectFlags, 'files'>): Promise<void> {
+  const { draft } = require('../draft') as typeof import('../draft');
+  const count = await draft(files, configFor(flags).config, flags);
+  if (count === 0) say('There is no case to add.');
+  if (count === 0 || !flags.check) return;
+  say(`The tests lack ${counted(count, 'case')}. Run the command without --check to draft what is missing.`);
+  process.exitCode = EXIT.failed;
+}
+
+export function registerDraft(program: Command): void {
+  program
+    .command('draft')
+    .description("write scenarios and tests from a service's code; overwrites nothing")
+    .argument('<files...>', 'TypeScript files that export services or functions')
+    .option('-d, --data-source <file>', 'the module that exports the DataSource (default: ormconfig.ts)')
+    .option('--config <file>', 'the config file (default: typeorm-scenarios.config.*)')
+    .option('--env-path <file>', 'load environment variables from this file first')
+    .option('--out <folder>', "where both files go (default: beside the project's scenarios and tests)")
+    .addOption(new Option('--runner <name>', "the test runner (default: the project's)").choices(RUNNERS))
+    .option('--factories <file>', 'exports createName(dataSource) for what cannot be built otherwise')
+    .option(
+      '--allow <address>',
+      'let the code connect to this host or host:port; may be repeated',
+      (address: string, others: string[] = []) => [...others, address],
+    )
+    .option('--time-limit <seconds>', 'stop the search for more branches', seconds, 120)
+    .option('--check', 'write nothing, and exit 1 if there is a case to draft')
+    .action(run);
+}

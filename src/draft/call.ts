@@ -1,0 +1,113 @@
+import type { DataSource } from 'typeorm';
+import { entry } from '../model/memo';
+import { withCallContext } from '../testing/isolation/call-context';
+import { requireTypeScript } from '../project/typescript/hooks';
+import type { Loaded } from '../read/suite';
+import { chosen, shapesIn, type Shape } from './arguments';
+import { Imports } from './code/imports';
+import { factoryCode } from './code/test-file';
+import type { Path, Search } from './path';
+import type { Method, Service } from './services';
+import { apply } from './trace/frame';
+import { adoptRow } from './trace/searches';
+import type { Trace } from './trace/trace';
+import { arrayOf, setMember, settledAs, traced, type Traced } from './trace/traced';
+import type { Workbench } from './workbench';
+
+/** How a call has ended. */
+export interface Ending {
+  readonly throws: boolean;
+  /** What it returned or threw. */
+  readonly value: Traced;
+}
+
+/** The steps that find the entities among the arguments. */
+export function givenRows({ parameters }: Method, choices: Path['choices']): Search[] {
+  const rows = parameters
+    .flatMap((parameter) => shapesIn(parameter, choices))
+    .filter((shape) => shape.kind === 'row');
+  return rows.map(({ name, entity }) => ({
+    kind: 'search',
+    name,
+    verb: 'some',
+    query: { entity, options: {} },
+  }));
+}
+
+function exported({ file, name }: Method['exported']): unknown {
+  return (requireTypeScript(file) as Record<string, unknown>)[name];
+}
+
+function argumentOf(shape: Shape, path: Path, given: Loaded, trace: Trace): Traced {
+  const form = chosen(shape, path.choices);
+  const inner = (part: Shape): Traced => argumentOf(part, path, given, trace);
+  switch (form.kind) {
+    case 'input':
+      return traced(Reflect.get(given.input, form.name), {
+        term: { kind: 'input', name: form.name },
+        time: form.type === 'Date' ? 0 : undefined,
+      });
+    case 'value':
+      return traced(form.value);
+    case 'row': {
+      const entity = trace.dataSource.getMetadata(form.entity);
+      const copy = trace.dataSource.manager.create(
+        entity.target,
+        Reflect.get(given.rows, form.name) as object,
+      );
+      return adoptRow({ trace, site: 0, entity }, copy, { kind: 'result', name: form.name });
+    }
+    case 'list':
+      return arrayOf(form.items.map(inner));
+    case 'object': {
+      const object = (form.class ? Reflect.construct(exported(form.class) as Function, []) : {}) as Record<
+        string,
+        unknown
+      >;
+      for (const [key, member] of form.properties.map(([name, part]) => [name, inner(part)] as const)) {
+        if (member.value !== undefined) object[key] = member.value;
+        setMember(object, key, member);
+      }
+      return traced(object);
+    }
+  }
+}
+
+type Factory = (dataSource: DataSource) => unknown;
+
+/** Calls the application's methods, as their drafted tests will. */
+export class Caller {
+  private readonly factories = new Map<Service, Factory>();
+
+  constructor(private readonly workbench: Workbench) {}
+
+  private factoryOf(service: Service): Factory {
+    const textAt = (file: string): string => {
+      const imports = new Imports(file);
+      const code = factoryCode(service, imports);
+      return `${imports.text()}\nexport default ${code}`;
+    };
+    return entry(this.factories, service, () => this.workbench.load(textAt).exports.default as Factory);
+  }
+
+  /** Throws if the service cannot be built. */
+  async call(method: Method, path: Path, given: Loaded, trace: Trace): Promise<Ending> {
+    const factory = method.service && this.factoryOf(method.service);
+    // What a constructor or a factory does is no part of the method.
+    const self = await withCallContext({ attempt: { title: method.title, ended: false } }, () =>
+      factory?.(trace.dataSource),
+    );
+    const callee = method.service
+      ? (Reflect.get(self as object, method.name) as unknown)
+      : exported(method.exported);
+    trace.steps.push(...givenRows(method, path.choices));
+    const args = method.parameters.map((parameter) => argumentOf(parameter, path, given, trace));
+    while (args.length > method.required && args.at(-1)?.value === undefined) args.pop();
+    try {
+      const returned = apply(callee, self, args);
+      return { throws: false, value: settledAs(returned, await returned.value) };
+    } catch (error) {
+      return { throws: true, value: traced(error) };
+    }
+  }
+}

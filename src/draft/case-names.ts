@@ -1,0 +1,89 @@
+import { chosen, shapesIn } from './arguments';
+import type { WrittenTest } from './code/test-file';
+import { camelCase, capitalized, unusedName, variableName } from './names';
+import { unconverted, type Step, type Term } from './path';
+
+type Named = Pick<WrittenTest, 'method' | 'path' | 'observed'>;
+
+function wordsOf(given: Term): string {
+  const term = unconverted(given);
+  switch (term.kind) {
+    case 'constant':
+      return term.value === ''
+        ? 'empty'
+        : term.value instanceof Date
+          ? 'date'
+          : String(term.value).replace(/^-/, 'minus ');
+    case 'input':
+    case 'result':
+      return term.name;
+    case 'member':
+      return typeof term.key === 'number' ? wordsOf(term.of) : term.key;
+    case 'text':
+      return term.parts.flatMap((part) => (part.kind === 'constant' ? [String(part.value)] : [])).join(' ');
+    case 'now':
+      return 'now';
+    case 'later':
+      return 'limit';
+    case 'arithmetic':
+      return term.right.kind === 'constant' && term.right.value === 1
+        ? `just ${term.op === '-' ? 'below' : 'above'}`
+        : wordsOf(term.left);
+    case 'operator':
+      return `${term.name.replace(/^Is|Than/g, '')} ${term.args.map(wordsOf).join(' ')}`;
+    default:
+      return '';
+  }
+}
+
+function outcomeOf({ observed: { throws, value, writes } }: Named): string {
+  if (throws) {
+    const parts = new Map(value.kind === 'object' ? value.entries : []);
+    return camelCase(wordsOf(parts.get('message') ?? parts.get('name') ?? value)) || 'fails';
+  }
+  if (value.kind === 'array') return ['findsNone', 'findsOne'][value.items.length] ?? 'findsSeveral';
+  if (value.kind !== 'constant') return 'succeeds';
+  if (value.value === undefined) return writes.length > 0 ? 'writes' : 'doesNothing';
+  return camelCase(
+    typeof value.value === 'string' && /^\p{L}/u.test(value.value)
+      ? value.value
+      : `returns ${wordsOf(value)}`,
+  );
+}
+
+function describeStep(step: Step): string {
+  if (step.kind === 'guard') return `with ${wordsOf(step.subject)} ${wordsOf(step.test)}`;
+  return step.verb === 'none' || step.length === 0
+    ? `without ${step.name}`
+    : `with ${step.length ?? ''} ${step.name}`;
+}
+
+/** What the case has, the last step first, and then the forms of its arguments. */
+function traitsOf({ method, path }: Named): string[] {
+  const choices = method.parameters
+    .flatMap((parameter) => shapesIn(parameter, path.choices))
+    .filter((shape) => shape.kind === 'choice');
+  const forms = choices.map((choice) => {
+    const [form, noun] = [chosen(choice, path.choices), choice.name.replace(/Form\d*$/, '')];
+    if (form.kind === 'value')
+      return form.value === undefined
+        ? `without ${noun}`
+        : `with ${noun} ${wordsOf({ kind: 'constant', value: form.value })}`;
+    return `with ${form.kind === 'list' ? form.items.length : ''} ${noun}`;
+  });
+  return [...path.steps.toReversed().map(describeStep), ...forms];
+}
+
+/** A name for each case of one method: its outcome and, where others have that too, what sets it apart. */
+export function caseNames(cases: readonly Named[]): string[] {
+  const taken = new Set<string>();
+  return cases.map((each) => {
+    const outcome = outcomeOf(each);
+    const rivals = cases.filter((other) => other !== each && outcomeOf(other) === outcome).map(traitsOf);
+    const shared = (trait: string): number => rivals.filter((traits) => traits.includes(trait)).length;
+    const [trait = ''] = rivals.length > 0 ? traitsOf(each).sort((a, b) => shared(a) - shared(b)) : [];
+    const name = unusedName(variableName(outcome, new Set()) + capitalized(camelCase(trait)), taken);
+    taken.add(name);
+    return name;
+  });
+}

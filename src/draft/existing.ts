@@ -1,0 +1,36 @@
+import { resolve } from 'node:path';
+import type { Problem } from '../model/problem';
+import { readText, shortPath } from '../project/files';
+import type { ProjectFacts } from '../project/init/project-facts';
+import { requireTypeScript } from '../project/typescript/hooks';
+import { messageOf, type Workbench } from './workbench';
+import { collectTests } from './written-tests';
+
+/** Runs the project's scenario tests that mention one of `names`, and gives the features that they have. */
+export async function reachedByTests(
+  facts: ProjectFacts,
+  names: readonly string[],
+  workbench: Workbench,
+  warn: (problem: Problem) => void,
+): Promise<Set<string>> {
+  const isRelevant = (text: string): boolean =>
+    text.includes('describeScenarios') && names.some((name) => text.includes(name));
+  const reached = new Set<string>();
+  for (const file of facts.tests.filter((each) => isRelevant(readText(each)))) {
+    try {
+      await workbench.hold();
+      const tests = collectTests(() => requireTypeScript(resolve(file)));
+      const trialsOf = await workbench.solve([...new Set(tests.map(({ scenario }) => scenario))], {});
+      for (const { scenario, method, run } of tests)
+        for (const trial of trialsOf(scenario, method))
+          if ('run' in trial)
+            for (const feature of (await trial.run(run)).trace.features) reached.add(feature);
+    } catch (error) {
+      warn({
+        place: { file: shortPath(file) },
+        cause: `Its tests cannot run without their runner, so their branches are drafted again: ${messageOf(error)}`,
+      });
+    }
+  }
+  return reached;
+}

@@ -1,0 +1,172 @@
+import type { ScenarioClass } from '../../decorators/scenario';
+import { shapesIn } from './arguments';
+import { givenRows, type Caller } from './call';
+import { scenarioFile } from './code/scenario-file';
+import type { Spelling } from './code/terms';
+import { keyOf, onEdges, type Path } from './path';
+import type { Method } from './services';
+import type { Trace } from './trace/trace';
+import { messageOf, type Trial, type Workbench } from './workbench';
+
+/** A path that the real code follows when it is run on the path's own state. */
+export interface Example {
+  readonly path: Path;
+  readonly features: ReadonlySet<string>;
+}
+
+interface Candidate {
+  readonly path: Path;
+  /** The turn that it is to take. */
+  readonly aim?: { readonly site: number; readonly outcome: string };
+  /** It is the record of a run, and is run to see that it leads the same way. */
+  readonly repeats?: Path;
+}
+
+/** Why a turn was not taken. */
+export interface Obstacle {
+  readonly site: number | undefined;
+  readonly failure: string;
+  readonly isDead: boolean;
+}
+
+/** A turn may be impossible after one beginning and possible after another. */
+const TRIES = 6;
+const MOST_RUNS = 400;
+const ROUND = 40;
+const MOST_HANGS = 2;
+
+/** Searches for the paths of one method. Each round runs what the runs before it have left untried. */
+export class Exploration {
+  readonly examples: Example[] = [];
+  readonly obstacles: Obstacle[] = [];
+  /** The features of every run, also of those that make no example. */
+  readonly reached = new Set<string>();
+  private readonly outcomes = new Set<string>();
+  private readonly exemplified = new Set<string>();
+  private readonly tried = new Set<string>();
+  private readonly tries = new Map<string, number>();
+  private waiting: Candidate[];
+  /** These change an argument's form and aim at nothing, so they wait for the others. */
+  private readonly variations: Candidate[] = [];
+  private hangs = 0;
+
+  constructor(readonly method: Method) {
+    this.waiting = [{ path: { choices: {}, steps: givenRows(method, {}) } }];
+  }
+
+  get isUnfinished(): boolean {
+    return this.waiting.length + this.variations.length > 0;
+  }
+
+  nextRound(): Candidate[] {
+    const round: Candidate[] = [];
+    const later: Candidate[] = [];
+    while (round.length < ROUND && this.tried.size < MOST_RUNS && this.hangs < MOST_HANGS) {
+      const candidate = this.waiting.shift() ?? this.variations.shift();
+      if (!candidate) break;
+      const { aim, path, repeats } = candidate;
+      const key = `${keyOf(path)} ${repeats !== undefined}`;
+      const tries = (aim && this.tries.get(aim.outcome)) ?? 0;
+      if (this.tried.has(key) || (aim && (this.outcomes.has(aim.outcome) || tries >= TRIES))) continue;
+      if (aim && round.some((other) => other.aim?.outcome === aim.outcome)) {
+        later.push(candidate);
+        continue;
+      }
+      if (aim) this.tries.set(aim.outcome, tries + 1);
+      this.tried.add(key);
+      round.push(candidate);
+    }
+    this.waiting = [...later, ...this.waiting];
+    return round;
+  }
+
+  failed({ aim }: Candidate, failure: string, isDead = false): void {
+    this.obstacles.push({ site: aim?.site, failure, isDead });
+  }
+
+  ran(candidate: Candidate, trace: Trace): void {
+    const { choices } = candidate.path;
+    const path = { choices, steps: trace.steps };
+    const isNew = [...trace.outcomes].some((outcome) => !this.outcomes.has(outcome));
+    for (const outcome of trace.outcomes) this.outcomes.add(outcome);
+    for (const feature of trace.features) this.reached.add(feature);
+    for (const { site, outcome, steps } of trace.turns)
+      this.waiting.push({ path: { choices, steps }, aim: { site, outcome } });
+    if (isNew) this.variations.push(...this.variationsOf(path));
+    if (trace.fault !== undefined) this.failed({ path }, trace.fault);
+    if (trace.hasTimedOut) this.hangs++;
+    if ([...trace.features].every((feature) => this.exemplified.has(feature))) return;
+    if (keyOf(path) !== keyOf(candidate.repeats ?? candidate.path)) {
+      if (trace.hasTimedOut) return;
+      this.waiting.unshift({ path: onEdges(path, () => true), repeats: path });
+    } else if (trace.fault === undefined) {
+      this.examples.push({ path, features: trace.features });
+      for (const feature of trace.features) this.exemplified.add(feature);
+    }
+  }
+
+  /** The path with one argument in another form. */
+  private variationsOf({ choices, steps }: Path): Candidate[] {
+    const open = this.method.parameters
+      .flatMap((parameter) => shapesIn(parameter, choices))
+      .filter((shape) => shape.kind === 'choice');
+    const others = open.flatMap(({ name, options }) =>
+      options.flatMap((_, at) => (at === (choices[name] ?? 0) ? [] : [{ ...choices, [name]: at }])),
+    );
+    return others.map((other) => {
+      const added = givenRows(this.method, other).filter(
+        (row) => !steps.some((step) => keyOf(step) === keyOf(row)),
+      );
+      return { path: { choices: other, steps: [...added, ...steps] } };
+    });
+  }
+}
+
+export interface Tools {
+  readonly workbench: Workbench;
+  readonly caller: Caller;
+  readonly spelling: Spelling;
+}
+
+/** A statement that the database rejects shows a wrong guess of ours, or a fault. Neither is behaviour to keep. */
+function isRejection(error: unknown): boolean {
+  return error instanceof Error && error.name === 'QueryFailedError';
+}
+
+/** Runs rounds until no method has anything left to try, or `performance.now()` passes the deadline. */
+export async function explore(
+  explorations: readonly Exploration[],
+  { workbench, caller, spelling }: Tools,
+  deadline: number,
+  onRound: (runs: number) => void,
+): Promise<void> {
+  while (performance.now() < deadline) {
+    const round = explorations.flatMap((exploration) =>
+      exploration.nextRound().map((candidate) => ({ exploration, candidate })),
+    );
+    if (round.length === 0) return;
+    // One class for each, so that a mistake in one costs no other.
+    const written = round.map(({ exploration, candidate }, at) => ({
+      name: `Candidate${at}`,
+      method: exploration.method,
+      cases: [{ name: 'path', path: candidate.path }],
+    }));
+    const { exports } = workbench.load((file) => scenarioFile(file, written, spelling));
+    const scenarios = written.map(({ name }) => exports[name] as ScenarioClass);
+    const trialsOf = await workbench.solve(scenarios, { strategy: 'per-case', boundary: false });
+    for (const [at, { exploration, candidate }] of round.entries()) {
+      const trial = trialsOf(scenarios[at] as ScenarioClass, 'path')[0] as Trial;
+      if ('failure' in trial) {
+        exploration.failed(candidate, trial.failure, trial.isDead);
+        continue;
+      }
+      const { trace, result } = await trial.run((given, own) =>
+        caller.call(exploration.method, candidate.path, given, own),
+      );
+      if (result?.throws && isRejection(result.value.value))
+        trace.fault ??= `the database rejected a query: ${messageOf(result.value.value)}`;
+      exploration.ran(candidate, trace);
+    }
+    onRound(round.length);
+  }
+}

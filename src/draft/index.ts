@@ -1,0 +1,253 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { DataSource } from 'typeorm';
+import { InputError, type Problem } from '../model/problem';
+import type { ProjectConfig } from '../project/config';
+import { connectOnce } from '../project/connections';
+import { blamingUnsetVariables } from '../project/environment';
+import { isTypeScript, readText, shortPath, slashed } from '../project/files';
+import { readProjectFacts, type ProjectFacts } from '../project/init/project-facts';
+import { findRunner, testCommand, testPath, type RunnerName } from '../project/init/runner';
+import { seedsFolder } from '../project/init/scaffold';
+import { configText } from '../project/init/templates';
+import { createFile } from '../project/init/write';
+import { exportsOf, loadDataSource, type Export } from '../project/modules';
+import { readPlanFile } from '../project/plan-file';
+import { configuredFiles } from '../project/sources';
+import { rewriteModules } from '../project/typescript/hooks';
+import { counted, print, say, sayProblems } from '../terminal/output';
+import { releaseDatabases } from '../testing/databases';
+import { shellWord } from '../testing/failure';
+import { Caller } from './call';
+import { draftCases, filesOf, pick, type DraftedCase } from './cases';
+import { exportOf } from './code/imports';
+import type { Spelling } from './code/terms';
+import type { TestSetting } from './code/test-file';
+import { Confinement } from './confinement';
+import { describeCoverage } from './coverage';
+import { reachedByTests } from './existing';
+import { Exploration, explore } from './explore';
+import { capitalized, unusedName } from './names';
+import { outputsFor, writeDraft, type Outputs } from './output';
+import { Program } from './program';
+import { ServiceReader } from './services';
+import { instrument, RUNTIME } from './trace/instrument';
+import { Runtime } from './trace/runtime';
+import { branchesAround, isBranchFeature } from './trace/sites';
+import { Workbench } from './workbench';
+
+export interface DraftOptions {
+  readonly out?: string;
+  readonly runner?: RunnerName;
+  readonly factories?: string;
+  readonly allow?: readonly string[];
+  readonly check?: boolean;
+  /** In seconds, for the search. */
+  readonly timeLimit: number;
+}
+
+/** What is open while the services are run. */
+interface Session {
+  readonly config: ProjectConfig;
+  readonly facts: ProjectFacts;
+  readonly program: Program;
+  readonly source: Export<DataSource>;
+  readonly workbench: Workbench;
+}
+
+type Setting = Omit<TestSetting, 'scenarioFile'>;
+
+function sourceFile(file: string): string {
+  if (existsSync(file) && isTypeScript(file)) return realpathSync(file);
+  const cause = existsSync(file) ? 'This is not a TypeScript file.' : 'There is no such file.';
+  throw new InputError([{ place: { file }, cause, fix: "Name the file with the service's source." }]);
+}
+
+function spellingOf({ program, source: { value: dataSource } }: Session): Spelling {
+  return {
+    dataSource,
+    enumMember({ entity, path }, value) {
+      const importable = exportOf(dataSource.getMetadata(entity).target);
+      return importable && program.enumMember(importable, path, value);
+    },
+  };
+}
+
+/** A new project gets near misses, since they let the drafted tests notice a faulty filter. */
+function wantsBoundary(config: ProjectConfig): boolean {
+  return config.boundary ?? readPlanFile(config.plan)?.settings.boundary ?? config.file === undefined;
+}
+
+/** Finds a case for each branch that the project's tests leave out, and says what is reached. */
+async function findCases(
+  byFile: ReadonlyMap<string, Exploration[]>,
+  session: Session,
+  setting: Setting,
+  { timeLimit }: DraftOptions,
+): Promise<DraftedCase[]> {
+  const { config, facts, workbench } = session;
+  const explorations = [...byFile.values()].flat();
+  const names = explorations.map(({ method }) => method.service?.name ?? method.name);
+  const tested = await reachedByTests(facts, names, workbench, (problem) =>
+    sayProblems('warning', [problem]),
+  );
+  const tools = { workbench, caller: new Caller(workbench), spelling: setting.spelling };
+  let runs = 0;
+  await explore(explorations, tools, performance.now() + timeLimit * 1000, (more) => {
+    const reached = new Set(explorations.flatMap((each) => [...each.reached]));
+    const branches = branchesAround(reached);
+    say(
+      `Tried ${counted((runs += more), 'path')}, and reached ${branches.filter(({ feature }) => reached.has(feature)).length} of ${branches.length} branches.`,
+    );
+  });
+  const taken = new Set(
+    configuredFiles(config).flatMap((file) => readText(file).match(/(?<=\bclass )[\w$]+/g) ?? []),
+  );
+  const picked = explorations.flatMap((exploration) => {
+    const { service, name } = exploration.method;
+    const scenario = unusedName(
+      service ? service.name + capitalized(name) : `${capitalized(name)}Scenario`,
+      taken,
+    );
+    taken.add(scenario);
+    // The first branch of every run is the method's own start.
+    const isTested = tested.has([...exploration.reached][0] ?? '');
+    return pick(
+      exploration,
+      scenario,
+      (feature) => !isTested || (isBranchFeature(feature) && !tested.has(feature)),
+    );
+  });
+  if (picked.length > 0) say(`Testing ${counted(picked.length, 'case')} on fresh plans.`);
+  const cases = await draftCases(picked, tools, setting, wantsBoundary(config));
+  const covered = new Set([...tested, ...cases.flatMap(({ reached }) => [...reached])]);
+  for (const each of explorations)
+    print(
+      describeCoverage(each, covered, cases.filter(({ exploration }) => exploration === each).length).join(
+        '\n',
+      ),
+    );
+  return cases;
+}
+
+async function writeCases(
+  byFile: ReadonlyMap<string, Exploration[]>,
+  cases: readonly DraftedCase[],
+  { config, facts, program }: Session,
+  setting: Setting,
+  { out }: DraftOptions,
+): Promise<void> {
+  const isNew = config.file === undefined && !existsSync(config.plan);
+  const folder = out === undefined ? seedsFolder(config, facts) : resolve(out);
+  const testAt = (name: string): string =>
+    out === undefined ? testPath(facts, setting.runner, name) : join(out, `${name}.test.ts`);
+  const written: Outputs[] = [];
+  for (const [source, explorations] of byFile) {
+    const own = cases.filter(({ exploration }) => explorations.includes(exploration));
+    if (own.length === 0) continue;
+    const [files, outputs] = [filesOf(own, setting), outputsFor(source, folder, testAt)];
+    await writeDraft(outputs.scenarios, source, files.scenarios(outputs.scenarios));
+    await writeDraft(outputs.tests, source, files.tests(outputs.tests, outputs.scenarios));
+    say(`Created ${shortPath(outputs.scenarios)} and ${shortPath(outputs.tests)}.`);
+    written.push(outputs);
+  }
+  const isFound = written.every(({ scenarios }) => configuredFiles(config).includes(scenarios));
+  if (isNew) {
+    const paths = {
+      dataSource: shortPath(config.dataSource),
+      scenarios: `${isFound ? 'seeds' : shortPath(folder)}/**/*.scenario.ts`,
+    };
+    createFile(
+      CONFIG,
+      configText({
+        ...paths,
+        plan: isFound ? shortPath(config.plan) : join(shortPath(folder), 'plan.json'),
+        ...(config.envPath && { envPath: shortPath(config.envPath) }),
+      }),
+    );
+    say(`Created ${CONFIG}.`);
+  } else if (!isFound) {
+    sayProblems('warning', [
+      {
+        cause: `${shortPath(folder)} is not among the project's scenarios.`,
+        fix: 'Add it to `scenarios` in the config.',
+      },
+    ]);
+  }
+  sayProblems('warning', program.errorsIn(written.flatMap(({ scenarios, tests }) => [scenarios, tests])));
+  const tests = written.map((each) => shellWord(slashed(shortPath(each.tests)))).join(' ');
+  say(`\nReview them, and run the tests:\n  ${testCommand(facts, setting.runner, tests)}`);
+}
+
+const CONFIG = 'typeorm-scenarios.config.cjs';
+
+async function draftIn(
+  files: readonly string[],
+  factories: string | undefined,
+  session: Session,
+  options: DraftOptions,
+): Promise<number> {
+  const { facts, program, source, workbench } = session;
+  const reader = new ServiceReader(program, source.value, factories);
+  const byFile = new Map(
+    files.map((file) => [file, reader.methodsIn(file).map((method) => new Exploration(method))]),
+  );
+  sayProblems('warning', [...workbench.suite.warnings, ...reader.warnings]);
+  if ([...byFile.values()].flat().length === 0) {
+    const problem = (file: string): Problem => ({
+      place: { file: shortPath(file) },
+      cause: 'It has nothing to draft.',
+      fix: 'Export a function, or a class with a public method.',
+    });
+    throw new InputError(files.map(problem));
+  }
+  await workbench.hold();
+  for (const file of factories === undefined ? files : [...files, factories]) await exportsOf(file);
+  const setting = {
+    runner: options.runner ?? findRunner(facts),
+    dataSource: source,
+    spelling: spellingOf(session),
+  };
+  const cases = await findCases(byFile, session, setting, options);
+  if (cases.length > 0 && !options.check) await writeCases(byFile, cases, session, setting, options);
+  return cases.length;
+}
+
+/** Drafts scenarios and tests for the services in the files. Gives the number of new cases. */
+export async function draft(
+  given: readonly string[],
+  config: ProjectConfig,
+  options: DraftOptions,
+): Promise<number> {
+  const files = [...new Set(given.map(sourceFile))];
+  const factories = options.factories === undefined ? undefined : sourceFile(options.factories);
+  const facts = readProjectFacts();
+  const program = new Program([
+    ...files,
+    ...[factories ?? [], isTypeScript(config.dataSource) ? config.dataSource : []].flat(),
+  ]);
+  const ours = new Set([
+    ...configuredFiles(config),
+    ...facts.tests.map((file) => resolve(file)),
+    factories,
+    config.dataSource,
+  ]);
+  Reflect.set(globalThis, RUNTIME, new Runtime());
+  rewriteModules((code, file) => (ours.has(file) ? code : instrument(program.ts, code, file)));
+  const confinement = new Confinement(options.allow ?? []);
+  const source = await blamingUnsetVariables(config.dataSource, () =>
+    loadDataSource(config.dataSource, 'write'),
+  );
+  const connection = await blamingUnsetVariables(config.dataSource, () => connectOnce(source.value, 'write'));
+  let workbench: Workbench | undefined;
+  try {
+    sayProblems('warning', connection.warnings);
+    workbench = await Workbench.open(source.value, config, program.ts);
+    confinement.close();
+    return await draftIn(files, factories, { config, facts, program, source, workbench }, options);
+  } finally {
+    confinement.release();
+    workbench?.removeFiles();
+    await releaseDatabases().finally(() => connection.close());
+  }
+}

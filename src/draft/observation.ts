@@ -1,0 +1,283 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { DataSource, EntityMetadata, ObjectLiteral } from 'typeorm';
+import { groupBy } from '../model/memo';
+import { compareText } from '../model/text';
+import type { ColumnMetadata } from '../read/entities/entities';
+import type { Loaded } from '../read/suite';
+import type { Ending } from './call';
+import { constant, IS_NULL, keyOf, NOT_NULL, operator, termsIn, UNKNOWN, type Term } from './path';
+import type { Trace } from './trace/trace';
+import { isObject, isScalar, itemsOf, memberOf, termOf, type Traced } from './trace/traced';
+
+/** A change to the database. A number says how many more rows have these values than before. */
+export interface Write {
+  readonly entity: string;
+  readonly change: 'updated' | 'deleted' | number;
+  /** By property path. For an update or a delete, the row's key is among them. */
+  readonly values: readonly (readonly [string, Term])[];
+}
+
+/** What a test is to assert of one call. */
+export interface Observation {
+  readonly throws: boolean;
+  readonly value: Term;
+  readonly writes: readonly Write[];
+}
+
+/** The rows of each entity, by their keys. */
+export type Snapshot = ReadonlyMap<EntityMetadata, ReadonlyMap<string, ObjectLiteral>>;
+
+function keyOfRow({ primaryColumns }: EntityMetadata, row: ObjectLiteral): string {
+  return JSON.stringify(primaryColumns.map((column) => String(column.getEntityValue(row))));
+}
+
+export async function takeSnapshot(
+  dataSource: DataSource,
+  entities: readonly EntityMetadata[],
+): Promise<Snapshot> {
+  const snapshot = new Map<EntityMetadata, Map<string, ObjectLiteral>>();
+  for (const entity of entities) {
+    const relations = entity.relationsWithJoinColumns.map(({ propertyPath }) => propertyPath);
+    const loadRelationIds = { relations, disableMixedMap: true };
+    const rows = await dataSource.manager.find(entity.target, {
+      withDeleted: true,
+      loadEagerRelations: false,
+      loadRelationIds,
+      cache: false,
+    });
+    snapshot.set(entity, new Map(rows.map((row) => [keyOfRow(entity, row), row])));
+  }
+  return snapshot;
+}
+
+/** Deeper parts of a result are not asserted. */
+const MOST_DEPTH = 4;
+const MOST_ITEMS = 10;
+/** How far a time that was computed from the clock may be from where the test computes it. */
+const CLOCK_SLACK = 60_000;
+
+function has(term: Term, ...kinds: Term['kind'][]): boolean {
+  return termsIn(term).some(({ kind }) => kinds.includes(kind));
+}
+
+function memberAt(row: Term, { propertyPath, isNullable }: ColumnMetadata): Term {
+  return propertyPath
+    .split('.')
+    .reduce((of: Term, key) => ({ kind: 'member', of, key, nullable: isNullable }), row);
+}
+
+/** Puts what one run returned and wrote in terms of its case's rows and inputs. */
+export class Observer {
+  private readonly rows: { readonly row: ObjectLiteral; readonly term: Term }[];
+
+  constructor(
+    private readonly trace: Trace,
+    given: Loaded,
+  ) {
+    this.rows = Object.entries(given.rows).flatMap(([name, value]: [string, unknown]) => {
+      const of: Term = { kind: 'result', name };
+      if (Array.isArray(value))
+        return value.map((row: ObjectLiteral, key) => ({ row, term: { kind: 'member', of, key } as Term }));
+      return isObject(value) ? [{ row: value, term: of }] : [];
+    });
+  }
+
+  observe({ throws, value }: Ending, before: Snapshot, after: Snapshot): Observation {
+    const writes = [...after].flatMap(([entity, rows]) =>
+      this.writesTo(entity, before.get(entity) ?? new Map(), rows),
+    );
+    if (!throws) return { throws, value: this.expected(value, 0), writes };
+    if (!(value.value instanceof Error)) return { throws, value: UNKNOWN, writes };
+    const entries = (['name', 'message'] as const).map(
+      (key) => [key, this.expected(memberOf(value, key, (value.value as Error)[key]), 1)] as const,
+    );
+    return {
+      throws,
+      value: {
+        kind: 'object',
+        entries: entries.filter(([, term]) => keyOf(term) !== keyOf(constant('Error'))),
+      },
+      writes,
+    };
+  }
+
+  private entityOf(value: object): EntityMetadata | undefined {
+    const { dataSource } = this.trace;
+    return value.constructor !== Object && value.constructor && dataSource.hasMetadata(value.constructor)
+      ? dataSource.getMetadata(value.constructor)
+      : undefined;
+  }
+
+  private caseRows(entity: EntityMetadata): Observer['rows'] {
+    return this.rows.filter(({ row }) => this.entityOf(row)?.tablePath === entity.tablePath);
+  }
+
+  private caseRow(entity: EntityMetadata, row: ObjectLiteral): Observer['rows'][number] | undefined {
+    return this.caseRows(entity).find((each) => keyOfRow(entity, each.row) === keyOfRow(entity, row));
+  }
+
+  private expected(whole: Traced, depth: number): Term {
+    const { value, origin } = whole;
+    if (isScalar(value) || origin?.isDocument) {
+      const term = termOf(whole);
+      return has(term, 'unknown', 'now') || (term.kind === 'later' && !(value instanceof Date))
+        ? UNKNOWN
+        : term;
+    }
+    if (!isObject(value) || depth > MOST_DEPTH || ArrayBuffer.isView(value)) return UNKNOWN;
+    if (Array.isArray(value)) {
+      const items = itemsOf(whole).map((item, at) =>
+        at < MOST_ITEMS ? this.expected(item, depth + 1) : UNKNOWN,
+      );
+      if (!origin?.anyOrder || items.length < 2) return { kind: 'array', items };
+      return {
+        kind: 'array',
+        items: items.toSorted((a, b) => compareText(keyOf(a), keyOf(b))),
+        anyOrder: true,
+      };
+    }
+    const entity = this.entityOf(value);
+    const entries = Object.keys(value).flatMap((key): [string, Term][] => {
+      const member = Object.getOwnPropertyDescriptor(value, key)?.value as unknown;
+      const column = entity?.findColumnWithPropertyPathStrict(key);
+      // The key says which row it is, so its other fields matter only if the method has changed them.
+      if (origin && entity?.findRelationWithPropertyPath(key)) return [];
+      const known = memberOf(whole, key, member);
+      const term =
+        entity && column && !known.origin
+          ? this.valueOf(column, member, this.caseRow(entity, value))
+          : this.expected(known, depth + 1);
+      const isLoaded =
+        origin &&
+        termsIn(term).some((part) => part.kind === 'member' && keyOf(part.of) === keyOf(origin.term)) &&
+        term.kind === 'member';
+      const isEmbedded = origin && entity?.findEmbeddedWithPropertyPath(key);
+      return (entity && isLoaded && !column?.isPrimary) ||
+        isEmbedded ||
+        has(term, 'now') ||
+        term.kind === 'unknown'
+        ? []
+        : [[key, term]];
+    });
+    return { kind: 'object', entries };
+  }
+
+  /** A column's value as a term: what was written, a key of the case, what the row held before, or a constant. */
+  private valueOf(column: ColumnMetadata, value: unknown, own?: Observer['rows'][number]): Term {
+    const { entityMetadata, propertyPath, referencedColumn } = column;
+    if (!isScalar(value) || value === undefined) return UNKNOWN;
+    const old = own && (column.getEntityValue(own.row) as unknown);
+    if (own && value !== null && isDeepStrictEqual(old, value)) return memberAt(own.term, column);
+    const isSame = (other: unknown): boolean =>
+      value instanceof Date
+        ? other instanceof Date && Math.abs(Number(other) - Number(value)) < 1000
+        : other === value;
+    for (const [path, written] of this.trace.writes.get(entityMetadata.name) ?? []) {
+      if (path === propertyPath && isSame(written.value) && !(referencedColumn && !written.origin))
+        return termOf(written);
+      const op = path.slice(propertyPath.length + 1);
+      if (own && path === `${propertyPath} ${op}` && typeof value === 'number')
+        return { kind: 'arithmetic', op, left: memberAt(own.term, column), right: termOf(written) };
+    }
+    if (value === null) return constant(null);
+    if (!referencedColumn) return column.isGenerated || value instanceof Date ? UNKNOWN : constant(value);
+    const parent = this.caseRows(referencedColumn.entityMetadata).find(
+      ({ row }) => referencedColumn.getEntityValue(row) === value,
+    );
+    return parent ? memberAt(parent.term, referencedColumn) : UNKNOWN;
+  }
+
+  /** A column's value as a condition in a filter. */
+  private testOf(
+    column: ColumnMetadata,
+    row: ObjectLiteral,
+    own?: Observer['rows'][number],
+  ): [string, Term][] {
+    const value = column.getEntityValue(row) as unknown;
+    const isInexact = typeof value === 'number' && !Number.isInteger(value);
+    if (
+      column.isCreateDate ||
+      column.isUpdateDate ||
+      column.isVersion ||
+      column.isVirtualProperty ||
+      isInexact ||
+      /json|simple-array/.test(String(column.type))
+    )
+      return [];
+    const term = this.valueOf(column, value, own);
+    const around = (by: number): Term => ({ kind: 'later', time: term, by: constant(by) });
+    const wasNull = own && column.getEntityValue(own.row) === null;
+    const test =
+      value === null
+        ? IS_NULL
+        : has(term, 'unknown')
+          ? wasNull && NOT_NULL
+          : value instanceof Date && !isExactTime(term)
+            ? operator('Between', around(-CLOCK_SLACK), around(CLOCK_SLACK))
+            : term;
+    return test ? [[column.propertyPath, test]] : [];
+  }
+
+  private writesTo(
+    entity: EntityMetadata,
+    before: ReadonlyMap<string, ObjectLiteral>,
+    after: ReadonlyMap<string, ObjectLiteral>,
+  ): Write[] {
+    const { name, columns, primaryColumns } = entity;
+    const writes: Write[] = [];
+    let lost = 0;
+    for (const [key, old] of before) {
+      const [row, own] = [after.get(key), this.caseRow(entity, old)];
+      const changed = columns.filter(
+        (column) => row && !isDeepStrictEqual(column.getEntityValue(old), column.getEntityValue(row)),
+      );
+      if (!own && !row) lost++;
+      if (!own || (row && changed.length === 0)) continue;
+      const identity = primaryColumns.map((column): [string, Term] => [
+        column.propertyPath,
+        memberAt(own.term, column),
+      ]);
+      const values = row ? changed.flatMap((column) => this.testOf(column, row, own)) : [];
+      if (!row || values.length > 0)
+        writes.push({ entity: name, change: row ? 'updated' : 'deleted', values: [...identity, ...values] });
+    }
+    const added = [...after]
+      .filter(([key]) => !before.has(key))
+      .map(([, row]) => columns.flatMap((column) => this.testOf(column, row)));
+    for (const [values = [], ...same] of groupBy(added, (each) =>
+      keyOf({ kind: 'object', entries: each }),
+    ).values())
+      writes.push({ entity: name, change: same.length + 1, values });
+    return lost > 0 && added.length === 0 ? [...writes, { entity: name, change: -lost, values: [] }] : writes;
+  }
+}
+
+function isExactTime(term: Term): boolean {
+  return term.kind === 'member' || term.kind === 'input';
+}
+
+function commonTerm(a: Term, b: Term): Term {
+  if (a.kind === 'array' && b.kind === 'array' && a.items.length === b.items.length)
+    return { ...a, items: a.items.map((item, at) => commonTerm(item, b.items[at] ?? UNKNOWN)) };
+  if (a.kind !== 'object' || b.kind !== 'object') return keyOf(a) === keyOf(b) ? a : UNKNOWN;
+  return { kind: 'object', entries: commonEntries(a.entries, b.entries) };
+}
+
+function commonEntries(a: Write['values'], b: Write['values']): Write['values'] {
+  const others = new Map(b);
+  return a
+    .map(([key, term]) => [key, commonTerm(term, others.get(key) ?? UNKNOWN)] as const)
+    .filter(([, term]) => term.kind !== 'unknown');
+}
+
+/** What two runs of a case on different plans agree on. Undefined if they ended differently. */
+export function commonPart(a: Observation, b: Observation): Observation | undefined {
+  if (a.throws !== b.throws) return undefined;
+  const left = [...b.writes];
+  const writes = a.writes.flatMap((write) => {
+    const at = left.findIndex((other) => other.entity === write.entity && other.change === write.change);
+    const values = at < 0 ? undefined : commonEntries(write.values, left.splice(at, 1)[0]?.values ?? []);
+    return values && (values.length > 0 || typeof write.change === 'number') ? [{ ...write, values }] : [];
+  });
+  return { throws: a.throws, value: commonTerm(a.value, b.value), writes };
+}

@@ -1,0 +1,187 @@
+import {
+  constant,
+  IS_NULL,
+  isSolvable,
+  keyOf,
+  NOT_NULL,
+  operator,
+  termsIn,
+  unconverted,
+  type Guard,
+  type Term,
+} from '../path';
+import { Trace } from './trace';
+import { termOf, traced, Traced } from './traced';
+
+// Each test of a symbol becomes a guard at once, so its result is a plain boolean on the rest of the path.
+
+const ORDERINGS = {
+  '<': { name: 'LessThan', opposite: '>=', mirrored: '>', edge: -1 },
+  '<=': { name: 'LessThanOrEqual', opposite: '>', mirrored: '>=', edge: 0 },
+  '>': { name: 'MoreThan', opposite: '<=', mirrored: '<', edge: 1 },
+  '>=': { name: 'MoreThanOrEqual', opposite: '<', mirrored: '<=', edge: 0 },
+} as const;
+type Ordering = keyof typeof ORDERINGS;
+
+function isNullish(value: unknown): value is null | undefined {
+  return value === null || value === undefined;
+}
+
+/** Whether the solver chooses it. The clock and the length of a list are fixed on a path. */
+function isSymbol({ origin }: Traced): boolean {
+  return (
+    origin !== undefined &&
+    isSolvable(origin.term) &&
+    termsIn(origin.term).some(({ kind }) => kind === 'input' || kind === 'result')
+  );
+}
+
+function mayBeNull({ origin }: Traced): boolean {
+  return origin !== undefined && 'nullable' in origin.term && origin.term.nullable === true;
+}
+
+/** Records the test that held, and offers each other. The keys of `tests` name the outcomes. */
+function decide(
+  site: number,
+  subject: Traced,
+  tests: Readonly<Record<string, Term>>,
+  held: string,
+  edge?: Guard['edge'],
+): void {
+  const trace = Trace.current();
+  const [test, property] = [tests[held], subject.origin?.property];
+  if (!trace || !test) return;
+  const guard = (each: Term): Guard => ({ kind: 'guard', subject: termOf(subject), test: each, property });
+  for (const [outcome, other] of Object.entries(tests))
+    if (outcome !== held) trace.offer(site, `${site} ${outcome}`, guard(other));
+  trace.outcomes.add(`${site} ${held}`);
+  if (edge) trace.note(edge.feature);
+  trace.guard({ ...guard(test), edge });
+}
+
+export function decideNull(site: number, subject: Traced): void {
+  if (!isSymbol(subject) || !mayBeNull(subject)) return;
+  decide(site, subject, { null: IS_NULL, set: NOT_NULL }, isNullish(subject.value) ? 'null' : 'set');
+}
+
+const FALSY: Readonly<Record<string, unknown>> = { boolean: false, number: 0, bigint: 0n, string: '' };
+
+export function decideTruth(site: number, subject: Traced): void {
+  const { value, origin } = subject;
+  if (origin?.lengthOf) return decideComparison(site, '>', subject, traced(0), Boolean(value));
+  if (!Object.hasOwn(FALSY, typeof value)) return decideNull(site, subject);
+  if (!isSymbol(subject)) return;
+  const falsy = constant(FALSY[typeof value]);
+  const truthy = typeof value === 'boolean' ? constant(true) : operator('Not', falsy);
+  decide(
+    site,
+    subject,
+    { ...(mayBeNull(subject) && { null: IS_NULL }), falsy, truthy },
+    value ? 'truthy' : 'falsy',
+  );
+}
+
+/** Records whether a find operator holds of the subject. */
+export function decideTest(site: number, subject: Traced, test: Term, holds: boolean): void {
+  if (!isSymbol(subject) || !isSolvable(test)) return;
+  Trace.current()?.note(`${site} ${holds}`);
+  const opposite =
+    test.kind === 'constant' && typeof test.value === 'boolean'
+      ? constant(!test.value)
+      : operator('Not', test);
+  const isNull = isNullish(subject.value);
+  decide(
+    site,
+    subject,
+    { true: test, false: opposite, ...(isNull && { null: IS_NULL }) },
+    isNull ? 'null' : String(holds),
+  );
+}
+
+/** A list's length is fixed on a path, so the way across a threshold is a list of another length. */
+function decideLength(site: number, { value, origin }: Traced, threshold: number, op: string): void {
+  const trace = Trace.current();
+  if (!trace || !origin?.lengthOf) return;
+  const beside = op === '>' || op === '<=' ? threshold + 1 : threshold === 0 ? 1 : threshold - 1;
+  for (const length of [threshold, beside]) {
+    const outcome = `${site} length ${length} of ${threshold}`;
+    if (length === value) trace.note(outcome);
+    else trace.offerLength(site, outcome, origin.lengthOf, length);
+  }
+}
+
+/** The difference of two times against a constant, as one time against the other. */
+function asTimes(subject: Traced, other: Traced): [Traced, Traced] | undefined {
+  let [term, by] = [termOf(subject), Number(other.value)];
+  while (
+    term.kind === 'arithmetic' &&
+    term.op === '/' &&
+    term.right.kind === 'constant' &&
+    Number(term.right.value) > 0
+  )
+    [term, by] = [term.left, by * Number(term.right.value)];
+  if (term.kind !== 'arithmetic' || term.op !== '-' || subject.origin?.time === undefined || other.origin)
+    return undefined;
+  return [
+    new Traced(subject.value, { term: term.left, time: 0 }),
+    new Traced(other.value, { term: { kind: 'later', time: term.right, by: constant(by) }, time: 0 }),
+  ];
+}
+
+/** A driver gives a decimal as text, and TypeScript then wants text beside it. */
+function spelledLike(subject: Term, other: Term): Term {
+  const isParsed =
+    subject.kind === 'call' && /^(Number|parse)/.test(subject.name) && unconverted(subject).kind === 'member';
+  return isParsed && other.kind === 'constant' ? constant(String(other.value)) : other;
+}
+
+function decideOrder(site: number, op: Ordering, subject: Traced, other: Traced, holds: boolean): void {
+  const trace = Trace.current();
+  const bound = termOf(other);
+  const spelled = (term: Term): Term => spelledLike(termOf(subject), term);
+  const isNumeric = typeof subject.value === 'number' && subject.origin?.time === undefined;
+  const isWhole = Number.isInteger(subject.value) && Number.isInteger(other.value);
+  const threshold = bound.kind === 'constant' && isNumeric ? ` of ${keyOf(bound)}` : '';
+  const tests: Record<string, Term> = isNullish(subject.value) ? { null: IS_NULL } : {};
+  let edge: Guard['edge'];
+  for (const side of [true, false]) {
+    const { name, edge: step } = ORDERINGS[side ? op : ORDERINGS[op].opposite];
+    tests[side + threshold] = operator(name, spelled(bound));
+    if (!isNumeric || (step !== 0 && !isWhole)) continue;
+    const moved: Term = { kind: 'arithmetic', op: step < 0 ? '-' : '+', left: bound, right: constant(1) };
+    const test = spelled(
+      step === 0 ? bound : bound.kind === 'constant' ? constant(Number(bound.value) + step) : moved,
+    );
+    const feature = `${site} edge ${side}${threshold}`;
+    if (subject.value === Number(other.value) + step) edge = { test, feature };
+    else trace?.offer(site, feature, { kind: 'guard', subject: termOf(subject), test });
+  }
+  trace?.note(`${site} ${holds}`);
+  decide(site, subject, tests, isNullish(subject.value) ? 'null' : holds + threshold, edge);
+}
+
+/** Records that `left op right` gave `holds`. */
+export function decideComparison(
+  site: number,
+  op: string,
+  left: Traced,
+  right: Traced,
+  holds: boolean,
+): void {
+  const ordering = Object.hasOwn(ORDERINGS, op) ? (op as Ordering) : undefined;
+  const rank = (side: Traced): number => (isSymbol(side) ? 2 : side.origin?.lengthOf ? 1 : 0);
+  if (rank(right) > rank(left))
+    return decideComparison(site, ordering ? ORDERINGS[ordering].mirrored : op, right, left, holds);
+  if (left.origin?.lengthOf) return decideLength(site, left, Number(right.value), op);
+  if (!isSymbol(left) || !isSolvable(termOf(right))) return;
+  if (isNullish(right.value)) {
+    const isAlwaysSame = right.value === undefined && op.length === 3 && !left.origin?.isDocument;
+    if (isAlwaysSame) return;
+    Trace.current()?.note(`${site} ${holds}`);
+    decideNull(site, right);
+    return decideNull(site, left);
+  }
+  const [subject, other] = asTimes(left, right) ?? [left, right];
+  if (ordering) decideOrder(site, ordering, subject, other, holds);
+  else decideTest(site, subject, spelledLike(termOf(subject), termOf(other)), op.startsWith('!') !== holds);
+}

@@ -1,0 +1,176 @@
+import type { EntityMetadata, ObjectLiteral } from 'typeorm';
+import { compareText } from '../../model/text';
+import { plural } from '../names';
+import { constant, isSolvable, keyOf, termsOf, UNKNOWN, type Query, type Search, type Term } from '../path';
+import type { Trace } from './trace';
+import { isObject, setMember, traced, Traced, type Origin } from './traced';
+
+/** A query that the application is making. */
+export interface Asked {
+  readonly trace: Trace;
+  readonly site: number;
+  readonly entity: EntityMetadata;
+  readonly query: Query;
+}
+
+function isOrdered({ query, entity }: Asked): boolean {
+  return (
+    entity.orderBy !== undefined ||
+    ('options' in query
+      ? 'order' in query.options
+      : query.calls.some(({ method }) => /orderBy$/i.test(method)))
+  );
+}
+
+/** Whether the query says something of the state that the run began with, in terms that a scenario has. */
+export function isCondition({ trace, entity, query }: Asked): boolean {
+  const terms = termsOf({ kind: 'search', name: '', verb: '', query });
+  return !trace.isFull && !trace.writes.has(entity.name) && terms.every(isSolvable);
+}
+
+/** Records a search, unless an earlier one has asked the same. */
+function recorded(
+  { trace, query }: Asked,
+  noun: string,
+  search: Pick<Search, 'verb' | 'length' | 'column'>,
+): Search {
+  const known = trace.searched(query, [search.verb], search.column);
+  if (known) return known;
+  const step = trace.named(noun, { query, ...search });
+  trace.steps.push(step);
+  return step;
+}
+
+/** Gives the fields of a loaded entity, and of the entities that were loaded with it, their origins. */
+export function adoptRow(
+  asked: Omit<Asked, 'query'>,
+  row: unknown,
+  term: Term,
+  seen = new Set<unknown>(),
+): Traced {
+  const { entity } = asked;
+  if (!isObject(row) || seen.has(row)) return new Traced(row, { term });
+  seen.add(row);
+  const adopt = (holder: object, of: Term, prefix: readonly string[]): void => {
+    for (const [key, value] of Object.entries(holder) as [string, unknown][]) {
+      const path = [...prefix, key];
+      const [column, relation] = [
+        entity.findColumnWithPropertyPathStrict(path.join('.')),
+        entity.findRelationWithPropertyPath(path.join('.')),
+      ];
+      const member = { kind: 'member', of, key } as const;
+      if (relation && Array.isArray(value)) {
+        const { inverseEntityMetadata: target, inverseRelation } = relation;
+        const where: Term = { kind: 'object', entries: [[inverseRelation?.propertyName ?? '', term]] };
+        const search = { ...asked, entity: target, query: { entity: target.name, options: { where } } };
+        if (inverseRelation)
+          setMember(holder, key, () =>
+            isCondition(search) ? foundList(search, value, 'many', seen) : traced(value),
+          );
+      } else if (relation) {
+        const related = { ...member, nullable: relation.isNullable };
+        setMember(
+          holder,
+          key,
+          adoptRow({ ...asked, entity: relation.inverseEntityMetadata }, value, related, seen),
+        );
+      } else if (column) {
+        const origin: Origin = {
+          term: { ...member, nullable: column.isNullable },
+          property: { entity: entity.name, path },
+          isDocument: column.isArray || /json|simple-array/.test(String(column.type)),
+          time: value instanceof Date ? 0 : undefined,
+        };
+        setMember(holder, key, traced(value, origin));
+      } else if (isObject(value) && entity.findEmbeddedWithPropertyPath(path.join('.'))) {
+        adopt(value, member, path);
+      }
+    }
+  };
+  adopt(row, term, []);
+  return traced(row, { term });
+}
+
+/** Records that a search for one row has found one or none, and offers the other. Gives the row's term. */
+export function foundOrNot(asked: Asked, isFound: boolean, verb = isOrdered(asked) ? 'first' : 'one'): Term {
+  const { trace, site, entity, query } = asked;
+  const outcome = (side: boolean): string => `${site} found ${side}`;
+  if (!trace.searched(query, [verb, 'none']))
+    trace.offer(site, outcome(!isFound), trace.named(entity.name, { query, verb: isFound ? 'none' : verb }));
+  trace.note(outcome(isFound));
+  return { kind: 'result', name: recorded(asked, entity.name, { verb: isFound ? verb : 'none' }).name };
+}
+
+export function foundRow(asked: Asked, row: unknown): Traced {
+  const term = foundOrNot(asked, isObject(row));
+  return isObject(row) ? adoptRow(asked, row, term) : traced(row);
+}
+
+/** Records that a row must exist, as the parent of a row that is written must. */
+export function requireRow(asked: Asked): void {
+  if (isCondition(asked) && !asked.trace.searched(asked.query, ['none']))
+    recorded(asked, asked.entity.name, { verb: 'one' });
+}
+
+function adoptRaw(row: unknown, of: Term): Traced {
+  if (!isObject(row)) return traced(row);
+  for (const [key, value] of Object.entries(row))
+    setMember(row, key, traced(value, { term: { kind: 'member', of, key, nullable: true } }));
+  return traced(row);
+}
+
+export function foundRawRow(asked: Asked, row: unknown): Traced {
+  return adoptRaw(row, foundOrNot(asked, isObject(row), 'rawOne'));
+}
+
+/** The order in which a scenario gives a list that has none. */
+function byKey({ primaryColumns }: EntityMetadata, rows: readonly unknown[]): unknown[] {
+  const compare = (a: unknown, b: unknown): number =>
+    Number.isNaN(Number(a) - Number(b)) ? compareText(String(a), String(b)) : Number(a) - Number(b);
+  const orders = (a: unknown, b: unknown): number[] =>
+    primaryColumns.map((column) =>
+      compare(column.getEntityValue(a as ObjectLiteral), column.getEntityValue(b as ObjectLiteral)),
+    );
+  return rows.toSorted((a, b) => orders(a, b).find((order) => order !== 0) ?? 0);
+}
+
+export function foundList(
+  asked: Asked,
+  rows: readonly unknown[],
+  verb = 'many',
+  seen?: Set<unknown>,
+): Traced {
+  const { trace, site, entity, query } = asked;
+  const { name } = recorded(asked, plural(entity.name), { verb, length: rows.length });
+  // Each form of a query that optional filters build is worth a list of its own.
+  const outcome = (length: number): string =>
+    `${site} list of ${Math.min(length, 2)} ${length === 0 ? '' : keyOf(query)}`;
+  for (const length of [0, 1, 2]) trace.offerLength(site, outcome(length), name, length);
+  trace.outcomes.add(outcome(rows.length));
+  if (rows.length !== 1) trace.features.add(outcome(rows.length));
+  if (rows.length > 0) trace.features.add(outcome(1));
+  const term: Term = { kind: 'result', name };
+  const listed = isOrdered(asked) || verb !== 'many' ? rows : byKey(entity, rows);
+  listed.forEach((row, key) => {
+    const item: Term = { kind: 'member', of: term, key, nullable: verb !== 'many' };
+    if (verb === 'many') adoptRow(asked, row, item, seen);
+    else adoptRaw(row, item);
+  });
+  setMember(rows, 'length', traced(rows.length, { term: constant(rows.length), lengthOf: name }));
+  return traced(rows, { term: constant(undefined), anyOrder: !isOrdered(asked) });
+}
+
+/** A count, or the total of a column. */
+export function foundNumber(asked: Asked, value: unknown, verb: string, column?: string): Traced {
+  const { name } = recorded(
+    asked,
+    column === undefined ? `${asked.entity.name} count` : `${verb} ${column}`,
+    { verb, column },
+  );
+  return traced(value, { term: { kind: 'result', name, nullable: column !== undefined } });
+}
+
+/** The result of a query that is no condition on the first state. */
+export function unknownResult(value: unknown): Traced {
+  return typeof value === 'number' ? traced(value, { term: UNKNOWN }) : traced(value);
+}

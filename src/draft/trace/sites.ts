@@ -1,0 +1,41 @@
+/** A place in the application's code that reports to the runtime. */
+export interface Site {
+  readonly id: number;
+  readonly file: string;
+  readonly line: number;
+  readonly text: string;
+  /** A `condition` has two branches. A `block`, such as a function or a `catch`, is one. */
+  readonly kind: 'condition' | 'block' | 'operation';
+  /** The site of the outermost function around it. */
+  readonly owner: number;
+}
+
+/** Every site of the files that have been instrumented, by id. */
+export const SITES: Site[] = [];
+
+export interface Branch {
+  readonly site: Site;
+  readonly side: boolean;
+  readonly feature: string;
+}
+
+export function branchFeature(site: number, side: boolean): string {
+  return `branch ${site} ${side}`;
+}
+
+export function isBranchFeature(feature: string): boolean {
+  return feature.startsWith('branch ');
+}
+
+/** The branches of the functions that were entered, if `reached` are the features of some runs. */
+export function branchesAround(reached: ReadonlySet<string>): Branch[] {
+  return SITES.filter(
+    ({ kind, owner }) => kind !== 'operation' && reached.has(branchFeature(owner, true)),
+  ).flatMap((site) =>
+    (site.kind === 'condition' ? [true, false] : [true]).map((side) => ({
+      site,
+      side,
+      feature: branchFeature(site.id, side),
+    })),
+  );
+}

@@ -1,0 +1,134 @@
+import { constant, UNKNOWN, type Property, type Term } from '../path';
+
+/** Where a value came from. */
+export interface Origin {
+  readonly term: Term;
+  readonly property?: Property;
+  /** It is JSON, so whatever lies inside it is a symbol too. */
+  readonly isDocument?: boolean;
+  /** It is the length of the list that the search of this name gave. */
+  readonly lengthOf?: string;
+  /** It is a time, or its milliseconds. With `now` for a term, this is when the clock was read. */
+  readonly time?: number;
+  /** It is a list in the order that the database chose. */
+  readonly anyOrder?: boolean;
+}
+
+/** A value of the application's, with its origin if it has one. */
+export class Traced {
+  constructor(
+    readonly value: unknown,
+    readonly origin?: Origin,
+    /** For a property: the object that it was read from, and its key. */
+    readonly holder?: { readonly self: Traced; readonly key: PropertyKey },
+  ) {}
+}
+
+const origins = new WeakMap<object, Origin>();
+const members = new WeakMap<object, Map<string, Traced | (() => Traced)>>();
+const promised = new WeakMap<object, (value: unknown) => Traced | undefined>();
+
+export function isObject(value: unknown): value is object {
+  return typeof value === 'object' && value !== null;
+}
+
+/** An object keeps its origin wherever it goes. A primitive has one only while instrumented code carries it. */
+export function traced(value: unknown, origin?: Origin): Traced {
+  if (!isObject(value)) return new Traced(value, origin);
+  if (origin) origins.set(value, origin);
+  return new Traced(value, origins.get(value));
+}
+
+/** `known`, unless the value has been changed by code that did not report it. */
+export function ifCurrent(known: Traced | undefined, value: unknown): Traced {
+  return known && Object.is(known.value, value)
+    ? new Traced(value, known.origin ?? traced(value).origin)
+    : traced(value);
+}
+
+/** Notes the origin of a property. A function is asked for it when the property is first read. */
+export function setMember(object: object, key: PropertyKey, member: Traced | (() => Traced)): void {
+  if (!members.has(object)) members.set(object, new Map());
+  members.get(object)?.set(String(key), member);
+}
+
+/** Reads a property without running a getter, which the application might notice. */
+function peek(object: unknown, key: PropertyKey): unknown {
+  return isObject(object) ? Object.getOwnPropertyDescriptor(object, key)?.value : undefined;
+}
+
+export function memberOf(self: Traced, key: PropertyKey, value = peek(self.value, key)): Traced {
+  const { value: object, origin } = self;
+  let known = isObject(object) ? members.get(object)?.get(String(key)) : undefined;
+  if (typeof known === 'function') setMember(object as object, key, (known = known()));
+  if (known || !origin || typeof key === 'symbol' || typeof value === 'function')
+    return ifCurrent(known, value);
+  if (origin.term.kind === 'unknown') return new Traced(value, origin);
+  if (key === 'length' && (typeof object === 'string' || (origin.isDocument && Array.isArray(object))))
+    return traced(value, { term: { kind: 'call', name: 'length', self: origin.term, args: [] } });
+  if (!origin.isDocument) return traced(value);
+  return traced(value, { term: { kind: 'member', of: origin.term, key, nullable: true }, isDocument: true });
+}
+
+/** Gives the properties of `target` the origins that they have in `source`, which they were copied from. */
+export function copyMembers(target: unknown, source: Traced): void {
+  if (!isObject(target) || !isObject(source.value)) return;
+  for (const key of Object.keys(source.value)) {
+    const [member, copy] = [memberOf(source, key), peek(target, key)];
+    if (Object.is(member.value, copy)) setMember(target, key, member);
+    else if (Object.hasOwn(target, key) && !member.origin) copyMembers(copy, member);
+  }
+}
+
+export function itemsOf(list: Traced): Traced[] {
+  return Array.from(list.value as Iterable<unknown>, (item, at) =>
+    Array.isArray(list.value) ? memberOf(list, at, item) : traced(item),
+  );
+}
+
+export function arrayOf(
+  items: readonly Traced[],
+  array: unknown[] = items.map(({ value }) => value),
+): Traced {
+  items.forEach((item, at) => setMember(array, at, item));
+  return traced(array);
+}
+
+/** Notes how to find the origin of what a promise gives. */
+export function promising(promise: unknown, settled: (value: unknown) => Traced | undefined): Traced {
+  if (isObject(promise)) promised.set(promise, settled);
+  return traced(promise);
+}
+
+/** What awaiting `awaited` has given. */
+export function settledAs(awaited: Traced, value: unknown): Traced {
+  const next = isObject(awaited.value) ? promised.get(awaited.value)?.(value) : undefined;
+  return next && next.value !== awaited.value ? settledAs(next, value) : ifCurrent(awaited, value);
+}
+
+/** A value as a term, without looking inside it. */
+export function termOf({ value, origin }: Traced): Term {
+  if (!origin) return constant(value);
+  if (origin.term.kind !== 'now') return origin.term;
+  // Whatever was done to a reading of the clock, with arithmetic or with a setter, has moved it by a constant.
+  const by = Math.round((Number(value) - (origin.time ?? 0)) / 1000) * 1000;
+  return by === 0 ? origin.term : { kind: 'later', time: origin.term, by: constant(by) };
+}
+
+/** Deeper than any filter, and it ends the walk of a cycle. */
+const MOST_DEPTH = 8;
+
+export function isScalar(value: unknown): boolean {
+  return typeof value !== 'function' && (!isObject(value) || value instanceof Date);
+}
+
+/** A value as a term. Plain objects and arrays are taken apart. */
+export function wholeTermOf(whole: Traced, depth = 0): Term {
+  const { value, origin } = whole;
+  if (isScalar(value) || (origin && !Array.isArray(value))) return termOf(whole);
+  if (!isObject(value) || depth > MOST_DEPTH || ArrayBuffer.isView(value)) return UNKNOWN;
+  if (Array.isArray(value))
+    return { kind: 'array', items: itemsOf(whole).map((item) => wholeTermOf(item, depth + 1)) };
+  const keys = Object.keys(value).filter((key) => peek(value, key) !== undefined);
+  return { kind: 'object', entries: keys.map((key) => [key, wholeTermOf(memberOf(whole, key), depth + 1)]) };
+}

@@ -1,0 +1,171 @@
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { compileFunction } from 'node:vm';
+import type { DataSource } from 'typeorm';
+import type { ScenarioClass } from '../../decorators/scenario';
+import { clearTimeout, setTimeout } from '../database/real-timers';
+import type { Case } from '../model/case';
+import type { Plan } from '../model/plan';
+import { InputError } from '../model/problem';
+import { entityOptionsOf, type ProjectConfig } from '../project/config';
+import { chooseSettings, type PlanSettings } from '../project/settings';
+import { optionsToRun, type TypeScript } from '../project/typescript/options';
+import { readScenario } from '../read/scenarios';
+import { readSuite, type Loaded, type Suite } from '../read/suite';
+import { solve } from '../solve/solve';
+import { asFixture } from '../testing/fixture';
+import { withCallContext } from '../testing/isolation/call-context';
+import { placementsOf } from '../testing/plan/stored';
+import { prepare, type PreparedRun } from '../testing/run';
+import { Trace } from './trace/trace';
+
+/** In milliseconds. A method that works on a few rows and takes longer is waiting for something that will not come. */
+const RUN_LIMIT = 5000;
+const SOLVE_LIMIT = 20_000;
+
+/** A case that can be run, or the reason why it cannot. */
+export type Trial = { readonly failure: string; readonly isDead?: boolean } | { readonly run: Runner };
+
+/** Runs `body` on the case's state, and undoes what it writes. There is no result if it was stopped. */
+export type Runner = <Result>(
+  body: (given: Loaded, trace: Trace) => Promise<Result>,
+) => Promise<{ trace: Trace; result?: Result }>;
+
+export function messageOf(error: unknown): string {
+  const message =
+    error instanceof InputError ? error.problems[0]?.cause : (Object(error) as Partial<Error>).message;
+  return (message ?? String(error)).split('\n')[0] ?? '';
+}
+
+/** Solves generated scenarios, and runs code on their states in the tests' own sandbox. */
+export class Workbench {
+  private readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'typeorm-scenarios-')));
+  private files = 0;
+
+  private constructor(
+    private readonly ready: PreparedRun,
+    private readonly config: ProjectConfig,
+    private readonly ts: TypeScript,
+  ) {}
+
+  static async open(dataSource: DataSource, config: ProjectConfig, ts: TypeScript): Promise<Workbench> {
+    const request = {
+      dataSource,
+      config,
+      isDefaultConfig: false,
+      scenarios: new Set<never>(),
+      claim: 'original',
+      importer: undefined,
+    } as const;
+    return new Workbench(await asFixture(() => prepare(request)), config, ts);
+  }
+
+  get suite(): Suite {
+    return this.ready.suite;
+  }
+
+  /** Writes a module in a scratch folder, since the types of inputs are read from the source, and runs it. */
+  load(textAt: (file: string) => string): { file: string; exports: Record<string, unknown> } {
+    const { ts } = this;
+    const file = join(this.folder, `draft-${++this.files}.ts`);
+    const text = textAt(file);
+    writeFileSync(file, text);
+    const compilerOptions = optionsToRun(
+      ts,
+      { esModuleInterop: true, useDefineForClassFields: false },
+      'commonjs',
+    );
+    const { outputText } = ts.transpileModule(text, { fileName: file, compilerOptions });
+    const [here, inProject] = [createRequire(file), createRequire(this.config.dataSource)];
+    const exports = {};
+    require.cache[file] = { id: file, filename: file, loaded: true, exports } as NodeJS.Module;
+    const load = (specifier: string): unknown => (specifier.startsWith('.') ? here : inProject)(specifier);
+    compileFunction(outputText, ['exports', 'require'], { filename: file })(exports, load);
+    return { file, exports };
+  }
+
+  /** Keeps what code does outside any case, as it loads or is built, out of the real database. */
+  hold(): Promise<void> {
+    return asFixture(() => this.ready.fixture.startPlain(this.suite));
+  }
+
+  /** Solves the scenarios together. The function gives a trial for each path of a method. */
+  async solve(
+    scenarios: readonly ScenarioClass[],
+    settings: Partial<PlanSettings>,
+  ): Promise<(scenario: ScenarioClass, method: string) => Trial[]> {
+    const { config } = this;
+    const { dataSource, entities } = this.suite;
+    await asFixture(() => this.ready.fixture.store.close());
+    const mistakes = new Map(
+      scenarios.map((each) => [each, readScenario(each, dataSource, entities).mistakes[0]?.cause]),
+    );
+    const sound = scenarios.filter((each) => mistakes.get(each) === undefined);
+    const suite = await readSuite({
+      dataSource,
+      scenarios: sound,
+      modelFiles: [],
+      ...entityOptionsOf(config),
+    });
+    const plan = await solve(suite.model, {
+      ...chooseSettings(settings, config),
+      jobs: config.jobs,
+      timeLimit: SOLVE_LIMIT,
+    });
+    return (scenario, method) => {
+      const mistake = mistakes.get(scenario);
+      return mistake === undefined
+        ? suite.casesOf(scenario, method).map((each) => this.trial(suite, plan, each))
+        : [{ failure: `unsupported: ${mistake}` }];
+    };
+  }
+
+  private trial(suite: Suite, plan: Plan, each: Case): Trial {
+    const placement = placementsOf(plan).get(each.name);
+    if (!placement || 'unsolved' in placement) {
+      const { reason = 'timeout', detail = '' } = placement?.unsolved ?? {};
+      return {
+        failure: reason === 'timeout' ? 'out of time' : `${reason}: ${detail}`,
+        isDead: reason === 'infeasible',
+      };
+    }
+    const { fixture } = this.ready;
+    const run: Runner = async (body) => {
+      const placed = await asFixture(() => fixture.startCase({ suite, each, ...placement })).catch(
+        (error: unknown) => messageOf(error),
+      );
+      const trace = new Trace(each.name, suite.dataSource, performance.now() + RUN_LIMIT);
+      if (typeof placed === 'string')
+        return { trace: Object.assign(trace, { fault: `its state was rejected: ${placed}` }) };
+      let timer: NodeJS.Timeout | undefined;
+      const timeout = new Promise<undefined>((resolve) => {
+        timer = setTimeout(() => resolve(void trace.timeOut()), RUN_LIMIT);
+      });
+      try {
+        const given = await withCallContext({ attempt: { title: each.name, ended: false } }, () =>
+          suite.load(suite.dataSource.manager, placed),
+        );
+        return {
+          trace,
+          result: await Promise.race([
+            withCallContext({ attempt: trace }, () => body(given, trace)),
+            timeout,
+          ]),
+        };
+      } catch (error) {
+        trace.fault ??= messageOf(error);
+        return { trace };
+      } finally {
+        clearTimeout(timer);
+        await asFixture(() => fixture.store.endTest(() => (trace.ended = true)));
+      }
+    };
+    return { run };
+  }
+
+  removeFiles(): void {
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}
