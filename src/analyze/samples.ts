@@ -85,8 +85,16 @@ function variationsOf(seed: NonNull, set: ValueSet): NonNull[] {
   let found = [seed];
   for (const { accepts, examples } of set.tests) {
     if (!examples) continue;
-    const made = found.flatMap((value) => (accepts(value) ? [value] : examples(value)));
-    found = [...new Set(made)].filter(accepts).slice(0, MOST_VARIATIONS);
+    const next = new Set<NonNull>();
+    let misses = 0;
+    for (const value of found) {
+      const isKept = accepts(value);
+      if (!isKept && (misses >= FRUITLESS_SEEDS || next.size >= MOST_VARIATIONS)) continue;
+      const made = isKept ? [value] : examples(value).filter(accepts);
+      misses = made.length > 0 ? 0 : misses + 1;
+      for (const each of made) next.add(each);
+    }
+    found = [...next].slice(0, MOST_VARIATIONS);
   }
   return found.filter((value) => set.has(value));
 }

@@ -69,7 +69,7 @@ function scenariosOf(
 /** A test may assert only what is the same on all of these plans. */
 const PLANS: readonly Partial<PlanSettings>[] = [
   { seed: 1, strategy: 'per-case', boundary: false },
-  { seed: 2, strategy: 'shared', boundary: true },
+  { seed: 2, strategy: 'shared', boundary: false },
 ];
 
 function drop({ exploration }: Picked, why: string): undefined {

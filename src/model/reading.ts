@@ -14,7 +14,7 @@ import {
 } from './expression';
 import type { Fold } from './folding';
 import { FUNCTIONS } from './functions';
-import { entry } from './memo';
+import { entry, memo, memoByValue } from './memo';
 import type { Mode } from './mode';
 import { clockOf } from './plain';
 import { semanticsOf, type Semantics } from './semantics';
@@ -49,12 +49,18 @@ export function mayRound(node: Expr): boolean {
   return node.kind === 'arithmetic' && (node.op === '/' || scaleOf(typeOf(node)) > 0);
 }
 
+const caseless = memo((fold: Fold) =>
+  memoByValue((dialect: Semantics | undefined) =>
+    memoByValue((letter: string) => fold(changeCase(letter, 'lower', dialect))),
+  ),
+);
+
 /** What LIKE compares in place of each character. */
 export function likeFold(like: Like, { mode, dialect }: Reading): Fold {
   const collation = collationOf(like) ?? 'binary';
   const { fold } = collatorOf(collation, mode);
   const ignored = like.letterCase === 'ignored' || (like.letterCase === 'either' && mode === 'loose');
-  return ignored && !ignoresCase(collation) ? (text) => fold(changeCase(text, 'lower', dialect)) : fold;
+  return ignored && !ignoresCase(collation) ? caseless(fold)(dialect) : fold;
 }
 
 function questionOf(atom: Compare | Like): TextQuestion {
