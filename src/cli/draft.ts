@@ -29,7 +29,7 @@ export function registerDraft(program: Command): void {
     .option(
       '--allow <address>',
       'let the code connect to this host or host:port; may be repeated',
-      (address: string, others: string[] = []) => [...others, address],
+      (address: string, others: string[] | undefined) => [...(others ?? []), address],
     )
     .option('--time-limit <seconds>', 'stop the search for more branches', seconds, 120)
     .option('--check', 'write nothing, and exit 1 if there is a case to draft')

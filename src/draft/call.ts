@@ -6,12 +6,12 @@ import type { Loaded } from '../read/suite';
 import { chosen, shapesIn, type Shape } from './arguments';
 import { Imports } from './code/imports';
 import { factoryCode } from './code/test-file';
-import type { Path, Search } from './path';
+import { constant, keyOf, operator, type Path, type Search } from './path';
 import type { Method, Service } from './services';
 import { apply } from './trace/frame';
 import { adoptRow } from './trace/searches';
 import type { Trace } from './trace/trace';
-import { arrayOf, setMember, settledAs, traced, type Traced } from './trace/traced';
+import { arrayOf, isObject, memberOf, setMember, settledAs, traced, type Traced } from './trace/traced';
 import type { Workbench } from './workbench';
 
 /** How a call has ended. */
@@ -73,6 +73,26 @@ function argumentOf(shape: Shape, path: Path, given: Loaded, trace: Trace): Trac
   }
 }
 
+/** A count or a total that is returned shows little while it is over no rows. */
+function askForRowsBehind(result: Traced, trace: Trace): void {
+  const parts =
+    isObject(result.value) && !result.origin
+      ? Object.keys(result.value).map((key) => memberOf(result, key))
+      : [result];
+  for (const { value, origin } of parts) {
+    if (origin?.term.kind !== 'result' || isObject(value)) continue;
+    const { name } = origin.term;
+    const outcome = `returns ${keyOf(trace.steps.find((step) => step.kind === 'search' && step.name === name) ?? origin.term)}`;
+    const guard = { kind: 'guard', subject: origin.term, test: operator('MoreThan', constant(0)) } as const;
+    if (Number(value) > 0) {
+      trace.note(outcome);
+      trace.guard(guard);
+    } else {
+      trace.offer(0, outcome, guard);
+    }
+  }
+}
+
 type Factory = (dataSource: DataSource) => unknown;
 
 /** Calls the application's methods, as their drafted tests will. */
@@ -105,7 +125,9 @@ export class Caller {
     while (args.length > method.required && args.at(-1)?.value === undefined) args.pop();
     try {
       const returned = apply(callee, self, args);
-      return { throws: false, value: settledAs(returned, await returned.value) };
+      const value = settledAs(returned, await returned.value);
+      askForRowsBehind(value, trace);
+      return { throws: false, value };
     } catch (error) {
       return { throws: true, value: traced(error) };
     }

@@ -55,10 +55,10 @@ function describeStep(step: Step): string {
   if (step.kind === 'guard') return `with ${wordsOf(step.subject)} ${wordsOf(step.test)}`;
   return step.verb === 'none' || step.length === 0
     ? `without ${step.name}`
-    : `with ${step.length ?? ''} ${step.name}`;
+    : `with ${step.length ?? ''} ${step.length === 1 ? step.query.entity : step.name}`;
 }
 
-/** What the case has, the last step first, and then the forms of its arguments. */
+/** The forms of the case's arguments, and then its steps from the last one back. */
 function traitsOf({ method, path }: Named): string[] {
   const choices = method.parameters
     .flatMap((parameter) => shapesIn(parameter, path.choices))
@@ -71,7 +71,8 @@ function traitsOf({ method, path }: Named): string[] {
         : `with ${noun} ${wordsOf({ kind: 'constant', value: form.value })}`;
     return `with ${form.kind === 'list' ? form.items.length : ''} ${noun}`;
   });
-  return [...path.steps.toReversed().map(describeStep), ...forms];
+  const isAbsence = (form: string): number => Number(form.startsWith('without'));
+  return [...forms.sort((a, b) => isAbsence(a) - isAbsence(b)), ...path.steps.toReversed().map(describeStep)];
 }
 
 /** A name for each case of one method: its outcome and, where others have that too, what sets it apart. */

@@ -6,7 +6,7 @@ import { groupBy } from '../model/memo';
 import type { PlanSettings } from '../project/settings';
 import { caseNames } from './case-names';
 import { commonPart, Observer, takeSnapshot, type Observation } from './observation';
-import { onEdges, type Path } from './path';
+import { onEdges, withoutImplied, type Path } from './path';
 import type { Method } from './services';
 import { isBranchFeature } from './trace/sites';
 import type { Trial, Workbench } from './workbench';
@@ -44,7 +44,7 @@ export function pick(
     const gained = best ? gain(best) : [];
     if (!best || gained.length === 0)
       return exploration.examples.flatMap((example) => picked.get(example) ?? []);
-    const path = onEdges(best.path, (feature) => !covered.has(feature));
+    const path = withoutImplied(onEdges(best.path, (feature) => !covered.has(feature)));
     picked.set(best, {
       exploration,
       scenario,

@@ -1,3 +1,5 @@
+import { groupBy } from '../model/memo';
+
 /** A call of a QueryBuilder's method. */
 export interface BuilderCall {
   readonly method: string;
@@ -79,6 +81,17 @@ export function constant(value: unknown): Term {
 
 export function operator(name: string, ...args: Term[]): Term {
   return { kind: 'operator', name, args };
+}
+
+/** Values by dotted paths, as a filter. */
+export function filterOf(values: readonly (readonly [string, Term])[]): Term {
+  const groups = groupBy(values, ([path]) => path.split('.')[0] ?? '');
+  const entries = [...groups].map(([key, group]): [string, Term] => [
+    key,
+    group.find(([path]) => path === key)?.[1] ??
+      filterOf(group.map(([path, term]) => [path.slice(key.length + 1), term])),
+  ]);
+  return { kind: 'object', entries };
 }
 
 export const IS_NULL = operator('IsNull');
@@ -177,4 +190,22 @@ export function onEdges(path: Path, isWanted: (feature: string) => boolean): Pat
       ? { ...step, test: step.edge.test }
       : step;
   return { ...path, steps: path.steps.map(narrowed) };
+}
+
+/** Leaves out the guards that another on the same value implies. The path must be one that a run has taken. */
+export function withoutImplied(path: Path): Path {
+  const guards = path.steps.filter((step) => step.kind === 'guard');
+  const isFixed = ({ test }: Guard): boolean =>
+    termsIn(test).every(({ kind }) => kind === 'constant' || kind === 'operator');
+  const implies = (strong: Guard, weak: Guard): boolean =>
+    strong !== weak &&
+    keyOf(strong.subject) === keyOf(weak.subject) &&
+    (keyOf(weak.test) === keyOf(NOT_NULL) ||
+      (strong.test.kind === 'constant' && weak.test.kind === 'operator' && isFixed(weak)));
+  return {
+    ...path,
+    steps: path.steps.filter(
+      (step) => step.kind !== 'guard' || !guards.some((other) => implies(other, step)),
+    ),
+  };
 }

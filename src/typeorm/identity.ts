@@ -4,6 +4,7 @@ import type { DataSource } from 'typeorm';
 type ClassName =
   | 'DataSource'
   | 'EntityManager'
+  | 'SqljsEntityManager'
   | 'EntitySchema'
   | 'FindOperator'
   | 'EqualOperator'

@@ -1,5 +1,5 @@
 import { leavesOf } from '../arguments';
-import { keyOf, NOT_NULL, termsOf, type Path, type Search, type Step } from '../path';
+import { termsOf, type Path, type Search, type Step } from '../path';
 import type { Method } from '../services';
 import { Imports } from './imports';
 import { objectCode, ScenarioPrinter, type Spelling } from './terms';
@@ -52,21 +52,13 @@ function testOfCount(search: Search, { steps }: Path, returned: ReadonlySet<stri
     : undefined;
 }
 
-/** Leaves out a test for NULL that a later guard on the same value implies. */
-function isImplied(step: Step, { steps }: Path): boolean {
-  if (step.kind !== 'guard' || keyOf(step.test) !== keyOf(NOT_NULL)) return false;
-  return steps.some(
-    (other) => other !== step && other.kind === 'guard' && keyOf(other.subject) === keyOf(step.subject),
-  );
-}
-
 function stepLines(path: Path, returned: ReadonlySet<string>, printer: ScenarioPrinter): string[] {
   const merged = new Set<Step | undefined>(
     path.steps.map((step) => (step.kind === 'search' ? testOfCount(step, path, returned) : undefined)),
   );
   // From the last step back, so that a search knows whether anything reads its result.
   const lines = path.steps.toReversed().flatMap((step) => {
-    if (merged.has(step) || isImplied(step, path)) return [];
+    if (merged.has(step)) return [];
     if (step.kind === 'guard')
       return [
         `${printer.helper('guard')}(${printer.print(step.subject)}, ${printer.print(step.test, step.property)});`,

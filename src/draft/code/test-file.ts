@@ -1,10 +1,9 @@
-import { groupBy } from '../../model/memo';
 import type { RunnerName } from '../../project/init/runner';
 import { quoted, type Importable } from '../../project/init/templates';
 import { chosen, type Shape } from '../arguments';
 import { capitalized, plural, variableName } from '../names';
 import type { Observation, Write } from '../observation';
-import { termsIn, type Path, type Term } from '../path';
+import { filterOf, termsIn, type Path } from '../path';
 import type { Method, Service } from '../services';
 import { Imports } from './imports';
 import { memberCode, objectCode, TestPrinter, type Spelling } from './terms';
@@ -130,7 +129,7 @@ class TestBody {
 
   /** States are shared, so a new row shows as one more of its kind than before. */
   private write({ entity, values, change }: Write, names: Set<string>): { before: string[]; after: string } {
-    const where = this.printer.print(nested(values), { entity, path: [] });
+    const where = this.printer.print(filterOf(values), { entity, path: [] });
     const isSoft = this.setting.spelling.dataSource.getMetadata(entity).deleteDateColumn !== undefined;
     const counting = (filter: string): string =>
       `await ${this.dataSource}.manager.${isSoft ? 'count' : 'countBy'}(${this.printer.entity(entity)}, ${isSoft ? `{ where: ${filter}, withDeleted: true }` : filter})`;
@@ -145,17 +144,6 @@ class TestBody {
       after: `${equal}(${counting(filter)}, ${before} ${change > 0 ? '+' : '-'} ${Math.abs(change)});`,
     };
   }
-}
-
-/** Values by dotted paths, as a filter. */
-function nested(values: Write['values']): Term {
-  const groups = groupBy(values, ([path]) => path.split('.')[0] ?? '');
-  const entries = [...groups].map(([key, group]): [string, Term] => [
-    key,
-    group.find(([path]) => path === key)?.[1] ??
-      nested(group.map(([path, term]) => [path.slice(key.length + 1), term])),
-  ]);
-  return { kind: 'object', entries };
 }
 
 /** The results of searches that a test reads, which its case must return. */

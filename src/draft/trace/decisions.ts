@@ -141,7 +141,7 @@ function decideOrder(site: number, op: Ordering, subject: Traced, other: Traced,
   const spelled = (term: Term): Term => spelledLike(termOf(subject), term);
   const isNumeric = typeof subject.value === 'number' && subject.origin?.time === undefined;
   const isWhole = Number.isInteger(subject.value) && Number.isInteger(other.value);
-  const threshold = bound.kind === 'constant' && isNumeric ? ` of ${keyOf(bound)}` : '';
+  const threshold = !other.origin && isNumeric ? ` of ${keyOf(bound)}` : '';
   const tests: Record<string, Term> = isNullish(subject.value) ? { null: IS_NULL } : {};
   let edge: Guard['edge'];
   for (const side of [true, false]) {

@@ -41,7 +41,7 @@ export function invoke(args: readonly Traced[], run: (values: unknown[]) => unkn
     const value = run(args.map((arg) => arg.value));
     const { frame } = call;
     if (!frame) return traced(value);
-    return value instanceof Promise
+    return value instanceof Promise && frame.returned?.value !== value
       ? promising(value, () => frame.returned)
       : ifCurrent(frame.returned, value);
   } finally {

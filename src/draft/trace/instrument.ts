@@ -68,7 +68,6 @@ class Instrumenter {
     if (this.depth === 0) return this.isCompilersOwn(node) ? node.getText() : this.spliced(node);
     // These need a reference, which a rewritten optional chain is not.
     if (ts.isDeleteExpression(node) || ts.isTaggedTemplateExpression(node)) return node.getText();
-    if (this.isLink(node) && this.hasPrivateLink(node)) return node.getText();
     if (this.isTarget(node)) return node.getText();
     const isMember = this.isLink(node) && !ts.isCallExpression(node) && !ts.isOptionalChain(node);
     const traced =
@@ -116,13 +115,6 @@ class Instrumenter {
     return (
       node.expression.kind === ts.SyntaxKind.SuperKeyword ||
       (ts.isPropertyAccessExpression(node) && ts.isPrivateIdentifier(node.name))
-    );
-  }
-
-  private hasPrivateLink(node: TS.Node): boolean {
-    return (
-      this.ts.isOptionalChain(node) &&
-      ((this.isPrivate(node) as boolean) || this.hasPrivateLink(node.expression))
     );
   }
 
@@ -256,18 +248,24 @@ class Instrumenter {
       : `(${this.plain(node.argumentExpression)})`;
   }
 
+  private unparenthesized(node: TS.Node): TS.Node {
+    return this.ts.isParenthesizedExpression(node) ? this.unparenthesized(node.expression) : node;
+  }
+
   private link(node: Link): string | undefined {
     const { ts } = this;
     const before = node.expression;
-    if (
-      (this.isPrivate(node) as boolean) ||
-      this.hasPrivateLink(node) ||
-      /^(import|eval|require)$/.test(before.getText())
-    )
+    if ((this.isPrivate(node) as boolean) || /^(import|eval|require)$/.test(before.getText()))
       return undefined;
     const isOwnMethod = ts.isCallExpression(node) && this.isPrivate(before) && !ts.isCallExpression(before);
     if (isOwnMethod && !/^(this|super)$/.test(before.expression.getText())) return undefined;
-    const subject = isOwnMethod ? `${$}.method(this, ${before.getText()})` : this.traced(before);
+    // Only a call of a property has a receiver. `(a.b ?? c)()` has none.
+    const isBare = ts.isCallExpression(node) && !this.isLink(this.unparenthesized(before));
+    const subject = isOwnMethod
+      ? `${$}.method(this, ${before.getText()})`
+      : isBare
+        ? `${$}.of((${this.plain(before)}))`
+        : this.traced(before);
     const follow = (from: string): string =>
       ts.isCallExpression(node)
         ? `${$}.call(${this.site('operation', node)}, ${from}, ${this.list(node.arguments)})`

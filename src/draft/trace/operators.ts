@@ -35,6 +35,7 @@ export function textOf(value: string, parts: readonly Traced[]): Traced {
 function computed(op: string, left: Traced, right: Traced): Origin {
   const [first, second] = [termOf(left), termOf(right)];
   const [isTime, isOtherTime] = [left.origin?.time !== undefined, right.origin?.time !== undefined];
+  if (op === '+' && left.value === 0 && !left.origin && right.origin) return right.origin;
   if (op === '+' && isOtherTime && !isTime) return computed(op, right, left);
   if (isTime && !isOtherTime && (op === '+' || op === '-')) {
     if (left.origin?.term.kind === 'now' && !varies(right)) return left.origin;

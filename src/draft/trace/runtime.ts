@@ -78,7 +78,7 @@ export class Runtime {
 
   assign(frame: Frame, name: string, value: Traced): Traced {
     (frame.holding(name) ?? frame).variables.set(name, value);
-    return new Traced(value.value, value.origin);
+    return value;
   }
 
   *iterate(site: number, frame: Frame, bindings: Bindings, list: Traced): Generator {
@@ -92,8 +92,7 @@ export class Runtime {
   test(site: number, condition: Traced): boolean {
     this.reach(site, Boolean(condition.value));
     decideTruth(site, condition);
-    // `(a.b || c)()` is no call of a method.
-    return Boolean(this.hold(new Traced(condition.value, condition.origin)).value);
+    return Boolean(this.hold(condition).value);
   }
 
   isSet(site: number, subject: Traced): boolean {
@@ -116,7 +115,7 @@ export class Runtime {
   set(self: Traced, key: PropertyKey, member: Traced): Traced {
     (self.value as Record<PropertyKey, unknown>)[key] = member.value;
     if (isObject(self.value)) setMember(self.value, key, member);
-    return new Traced(member.value, member.origin);
+    return member;
   }
 
   /** A method that only its class can look up. */

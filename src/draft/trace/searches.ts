@@ -28,6 +28,25 @@ export function isCondition({ trace, entity, query }: Asked): boolean {
   return !trace.isFull && !trace.writes.has(entity.name) && terms.every(isSolvable);
 }
 
+function conditionsOf(query: Query): ReadonlyMap<string, Term> {
+  const where = 'options' in query ? query.options.where : undefined;
+  return new Map(where?.kind === 'object' ? where.entries : []);
+}
+
+/** Whether the query asks, by its key alone, for a row that the path has already. */
+export function isKnownRow({ trace, entity, query }: Asked): boolean {
+  const [conditions, name] = [conditionsOf(query), entity.primaryColumns[0]?.propertyName ?? ''];
+  const key = conditions.size === 1 ? conditions.get(name) : undefined;
+  if (key?.kind === 'member') return true;
+  const found = trace.steps
+    .filter((step) => step.kind === 'search')
+    .filter((step) => step.verb === 'one' && step.query.entity === entity.name);
+  return (
+    key !== undefined &&
+    found.some((step) => keyOf(conditionsOf(step.query).get(name) ?? UNKNOWN) === keyOf(key))
+  );
+}
+
 /** Records a search, unless an earlier one has asked the same. */
 function recorded(
   { trace, query }: Asked,
@@ -106,10 +125,9 @@ export function foundRow(asked: Asked, row: unknown): Traced {
   return isObject(row) ? adoptRow(asked, row, term) : traced(row);
 }
 
-/** Records that a row must exist, as the parent of a row that is written must. */
-export function requireRow(asked: Asked): void {
-  if (isCondition(asked) && !asked.trace.searched(asked.query, ['none']))
-    recorded(asked, asked.entity.name, { verb: 'one' });
+/** Records what a write needs: the one parent that it refers to, or no row with its unique value. */
+export function requireRows(asked: Asked, verb: 'one' | 'none'): void {
+  if (isCondition(asked)) recorded(asked, asked.entity.name, { verb });
 }
 
 function adoptRaw(row: unknown, of: Term): Traced {

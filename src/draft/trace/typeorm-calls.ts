@@ -12,6 +12,7 @@ import {
   foundRawRow,
   foundRow,
   isCondition,
+  isKnownRow,
   unknownResult,
   type Asked,
 } from './searches';
@@ -93,7 +94,7 @@ function read(call: Invocation, asked: Asked, reading: Reading, column?: string)
 
 /** An update or a delete, whose `affected` tells whether there was a row. */
 function change(call: Invocation, asked: Asked, values: readonly (readonly [string, Traced])[]): Traced {
-  const isAsked = isCondition(asked);
+  const isAsked = isCondition(asked) && !isKnownRow(asked);
   noteChange(asked, values);
   return following(call, (result) => {
     const { affected } = (result ?? {}) as { affected?: number };
@@ -277,16 +278,18 @@ function findOperator(call: Invocation): Traced {
 const FIND_OPERATORS =
   /^(Equal|Not|(Less|More)Than(OrEqual)?|Between|In|Any|IsNull|I?Like|And|Or|Raw|JsonContains|Array(Contains|ContainedBy|Overlap))$/;
 
+function isEntityManager(value: unknown): boolean {
+  return isTypeormObject(value, 'EntityManager', 'SqljsEntityManager');
+}
+
 /** Makes a call of TypeORM's, and records what it asks or writes. Undefined for any other call. */
 export function callTypeOrm(trace: Trace, call: Invocation): Traced | undefined {
   const { callee, name, args } = call;
   const self = call.self.value;
   const { dataSource } = trace;
-  const isManager = isTypeormObject(self, 'EntityManager');
+  const isManager = isEntityManager(self);
   const isRepository =
-    isObject(self) &&
-    'target' in self &&
-    isTypeormObject((self as Repository<ObjectLiteral>).manager, 'EntityManager');
+    isObject(self) && 'target' in self && isEntityManager((self as Repository<ObjectLiteral>).manager);
   const isActiveRecord = typeof self === 'function' && 'getRepository' in self;
   const isOperator = FIND_OPERATORS.test((callee as Function).name);
   const isTransaction = name === 'transaction' && (isManager || isTypeormObject(self, 'DataSource'));

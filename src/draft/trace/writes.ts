@@ -1,7 +1,8 @@
 import type { EntityMetadata } from 'typeorm';
 import { entry } from '../../model/memo';
-import { keyOf, termsOf, UNKNOWN, type Term } from '../path';
-import { requireRow, type Asked } from './searches';
+import type { ColumnMetadata } from '../../read/entities/entities';
+import { constant, filterOf, keyOf, operator, termsOf, UNKNOWN, type Term } from '../path';
+import { requireRows, type Asked } from './searches';
 import { isObject, itemsOf, memberOf, setMember, termOf, traced, type Traced } from './traced';
 
 /** Values by the path of their property. An amount that is added or taken has ` +` or ` -` after the path. */
@@ -15,27 +16,41 @@ export function noteValues({ columns }: EntityMetadata, given: Traced): Values {
     .filter(([, { value }]) => value !== undefined);
 }
 
-/** Records a write. An input that it puts into a foreign key needs its parent row. */
-export function noteChange(asked: Omit<Asked, 'query'>, values: Values): void {
+/** The filler's texts are shorter than this. */
+const LONG_TEXT = 255;
+
+/** Records what an input must be for the database to take it in a column. */
+function noteInput(asked: Omit<Asked, 'query'>, column: ColumnMetadata, input: Term): void {
   const { trace, entity } = asked;
-  for (const [path, value] of values) {
-    const { referencedColumn: key } = entity.findColumnWithPropertyPathStrict(path) ?? {};
-    if (!key || termOf(value).kind !== 'input') continue;
-    const where: Term = { kind: 'object', entries: [[key.propertyName, termOf(value)]] };
-    const isFound = trace.steps.some(
+  const searching = ({ entityMetadata, propertyPath }: ColumnMetadata): Asked => ({
+    ...asked,
+    entity: entityMetadata,
+    query: { entity: entityMetadata.name, options: { where: filterOf([[propertyPath, input]]) } },
+  });
+  const wasSearched = ({ name }: EntityMetadata): boolean =>
+    trace.steps.some(
       (step) =>
         step.kind === 'search' &&
-        step.query.entity === key.entityMetadata.name &&
-        termsOf(step).some((term) => keyOf(term) === keyOf(termOf(value))),
+        step.query.entity === name &&
+        termsOf(step).some((term) => keyOf(term) === keyOf(input)),
     );
-    if (!isFound)
-      requireRow({
-        ...asked,
-        entity: key.entityMetadata,
-        query: { entity: key.entityMetadata.name, options: { where } },
-      });
+  const { referencedColumn: key, length } = column;
+  const isUnique = [...entity.uniques, ...entity.indices.filter((index) => index.isUnique)].some(
+    ({ columns }) => columns.length === 1 && columns[0] === column,
+  );
+  if (key && !wasSearched(key.entityMetadata)) requireRows(searching(key), 'one');
+  if (isUnique && !wasSearched(entity)) requireRows(searching(column), 'none');
+  if (key || !(Number(length) > 0 && Number(length) < LONG_TEXT) || wasSearched(entity)) return;
+  const subject: Term = { kind: 'call', name: 'length', self: input, args: [] };
+  trace.guard({ kind: 'guard', subject, test: operator('LessThanOrEqual', constant(Number(length))) });
+}
+
+export function noteChange(asked: Omit<Asked, 'query'>, values: Values): void {
+  for (const [path, value] of values) {
+    const column = asked.entity.findColumnWithPropertyPathStrict(path);
+    if (column && termOf(value).kind === 'input') noteInput(asked, column, termOf(value));
   }
-  entry(trace.writes, entity.name, () => []).push(...values);
+  entry(asked.trace.writes, asked.entity.name, () => []).push(...values);
 }
 
 /** Records that rows are saved. The function that it gives is for when the database has filled in their keys. */

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { IsBoolean, IsInt, IsString } from 'class-validator';
-import { Any, ArrayContains, In, IsNull, LessThan, MoreThan, Raw } from 'typeorm';
+import { Any, ArrayContains, In, LessThan, MoreThan, Raw } from 'typeorm';
 import { Case, Scenario, type Path } from '../../../src';
 import type { Problem } from '../../../src/model/problem';
 import { readSuite } from '../../../src/read/suite';
 import { describeDatabases } from '../../support/databases';
-import { Address, Author, BLOG, Listing, Post, Token } from './blog';
+import { Address, Author, BLOG, Post, Token } from './blog';
 import { problemsOf, readFlow, scenarioOf, type Body } from './support';
 
 class Request {
