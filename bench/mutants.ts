@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { compileFunction } from 'node:vm';
 import Mocha from 'mocha';
 import ts from 'typescript';
+import type { DataSource } from 'typeorm';
 import { isScenario } from '../decorators/scenario';
-import example from '../ormconfig';
 import { connect } from '../src/database/connect';
 import { countRows, type Plan } from '../src/model/plan';
 import { solve } from '../src/solve/solve';
@@ -14,10 +14,14 @@ import { writePlanFile } from '../src/project/plan-file';
 import { DEFAULT_SETTINGS } from '../src/project/settings';
 import { toStore } from '../src/project/up-to-date';
 import { readSuite } from '../src/read/suite';
+import { draftExample } from './drafted';
 import { FAULTS, mutationsOf, type Mutation } from './mutations';
 
 const CHECKOUT = join(__dirname, '..');
-const SEEDS = join(CHECKOUT, 'seeds');
+/** With `--drafted`, a copy of the example whose scenarios and tests `draft` has written. */
+const EXAMPLE = process.argv.includes('--drafted') ? draftExample() : CHECKOUT;
+const SEEDS = join(EXAMPLE, 'seeds');
+const example = (require(join(EXAMPLE, 'ormconfig')) as { default: DataSource }).default;
 /** The plans and the SQLite file go in a folder of their own. */
 const folder = mkdtempSync(join(tmpdir(), 'mutants-'));
 

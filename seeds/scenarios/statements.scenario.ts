@@ -17,12 +17,12 @@ export class Statement {
     return when(latest.status, 'paid', 'waiting');
   }
 
-  @Case()
-  spent({ input, db, guard }: Path<CustomerRequest>) {
+  @Flow()
+  spent({ input, db, guard, when }: Path<CustomerRequest>) {
     const customer = db.one(Customer, { id: input.customerId });
-    guard(customer.settings.statement.includesRefunds, true);
     guard(db.sum(Order, 'totalCents', { customer, status: 'shipped' }), 12_000);
     guard(db.sum(Order, 'totalCents', { customer, status: 'refunded' }), 500);
+    return when(customer.settings.statement.includesRefunds, true, 'with refunds') ? 12_500 : 12_000;
   }
 
   @Case()

@@ -15,8 +15,8 @@ describeScenarios(dataSource, (test) => {
     expect(await statements.mayChangeOrder(input)).to.equal(outcome);
   });
 
-  test(Statement, 'spent', async ({ input }) => {
-    expect(await statements.spent(input)).to.equal(12_500);
+  test(Statement, 'spent', async ({ input, outcome }) => {
+    expect(await statements.spent(input)).to.equal(outcome);
   });
 
   test(Statement, 'largeTotals', async ({ input, outcome }) => {

@@ -122,7 +122,7 @@ export default new DataSource(
 /** A small application in the style of NestJS. */
 export const HELPDESK = {
   'package.json': {},
-  'tsconfig.json': TSCONFIG,
+  'tsconfig.json': { compilerOptions: { ...TSCONFIG.compilerOptions, types: ['node'] } },
   'ormconfig.ts': DATA_SOURCE,
   'src/entities.ts': ENTITIES,
   'src/agents.service.ts': AGENTS,

@@ -13,6 +13,7 @@ const STEPS = {
   'none above its size': [search('ball WHERE id > size', '= 0')],
   'one far above': [search('ball WHERE id > size + 5')],
   bag: [search('bag')],
+  heavy: [{ guard: "(SELECT SUM(size) FROM ball WHERE colour = 'red') = 2" }],
   many: [search('ball WHERE size = 1', '>= 1000')],
   'odd text': [search("ball WHERE colour =\n 'a\u001B[2Jb'")],
   impossible: [search('ball WHERE size > 9')],
@@ -39,6 +40,13 @@ describe('explain', () => {
   });
 
   describe('a solved case', () => {
+    it('shows the rows behind a total', async () => {
+      const text = await explained('heavy', { groups: [group(1, ['heavy'], ['red', 'blue', 'red'])] }, model);
+      expect(text)
+        .to.match(/\b1 +"?red[^]*\b3 +"?red/)
+        .and.not.contain('blue');
+    });
+
     it('abbreviates many hits', async () => {
       const text = await explained(
         'many',

@@ -87,6 +87,22 @@ for (const dialect of DIALECTS) {
       expect(rows.latest.count).to.be.above(1);
     });
 
+    it("keeps a row of its own beside another case's bound on a total of that table", async () => {
+      const rows = await solved({
+        large: ({ db, guard }) => {
+          const total = db.sum(Invoice, 'cents', {});
+          guard(total, MoreThan(500));
+          return { total };
+        },
+        named: ({ db, guard }) => {
+          guard(db.maximum(Team, 'id', {}), MoreThan(0));
+          return { team: db.some(Team), invoice: db.some(Invoice) };
+        },
+      });
+      expect(rows.large.total).to.be.above(500);
+      expect(rows.named.team.credit).to.equal(0);
+    });
+
     it('guards totals, branches on them, compares them with fields, and returns them', async () => {
       const rows = await solved({
         covered: ({ db, guard }) => {
