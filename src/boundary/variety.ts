@@ -55,10 +55,12 @@ function ofSubquery(subquery: Subquery): (readonly [subject: string, condition: 
     name: end,
     parts,
   })) as [Expr, Expr];
+  // It follows from the rest, but the planner adds one hit at a time, and no first hit is below the greatest.
+  const several = compare(countOf(queriesOf(subquery)), '>=', integer(2));
   const positive = typeOf(operand).kind === 'number' ? [compare(least, '>', integer(0))] : [];
   return [
     ...repeats,
-    [`${name.toUpperCase()}(${sqlOf(operand)})`, and([compare(least, '<', most), ...positive])],
+    [`${name.toUpperCase()}(${sqlOf(operand)})`, and([several, compare(least, '<', most), ...positive])],
   ];
 }
 
