@@ -66,8 +66,8 @@ function addTests({ file, exports }: Variant): void {
     join(SEEDS, 'services', file),
     join(SEEDS, 'tests', file.replace('.ts', '.test.ts')),
   ];
-  const loaded = require.cache[service];
-  if (!loaded) throw new Error(`No scenario imports ${file}`);
+  require(service);
+  const loaded = require.cache[service] as NodeJS.Module;
   const original: unknown = loaded.exports;
   loaded.exports = exports;
   delete require.cache[tests];

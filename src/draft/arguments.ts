@@ -4,18 +4,28 @@ import type { Importable } from '../project/init/templates';
 import type { Code } from './code/imports';
 import { literalCode } from './code/terms';
 import { variableName } from './names';
-import type { Path } from './path';
+import type { Path, Term } from './path';
 import type { Program } from './program';
 import { validatorsOf, type Validators } from './validators';
 
+interface InputForm {
+  readonly kind: 'input';
+  readonly name: string;
+  readonly type: string;
+  readonly decorators: readonly Code[];
+  /** A run has shown that this string is parsed as a date, so the input is a `Date`, and is passed in ISO form. */
+  isTimeAsText?: boolean;
+}
+
+/** What is passed for an input. */
+export function termOfInput({ name, isTimeAsText }: InputForm): Term {
+  const input = { kind: 'input', name } as const;
+  return isTimeAsText ? { kind: 'call', name: 'toISOString', self: input, args: [] } : input;
+}
+
 /** One form of an argument. Its scalars are the inputs of a scenario. */
 export type Form =
-  | {
-      readonly kind: 'input';
-      readonly name: string;
-      readonly type: string;
-      readonly decorators: readonly Code[];
-    }
+  | InputForm
   | { readonly kind: 'value'; readonly value: unknown; readonly code: Code }
   /** An entity, which the case finds under `name`. */
   | { readonly kind: 'row'; readonly name: string; readonly entity: string }
@@ -58,6 +68,16 @@ export function leavesOf(shape: Shape): Form[] {
 export function shapesIn(shape: Shape, choices: Path['choices']): Shape[] {
   const parts = shape.kind === 'choice' ? [shape.options[choices[shape.name] ?? 0] as Shape] : partsOf(shape);
   return [shape, ...parts.flatMap((part) => shapesIn(part, choices))];
+}
+
+/** The choices that pass every optional argument. */
+export function fullestChoices(shape: Shape): (readonly [string, number])[] {
+  if (shape.kind !== 'choice') return partsOf(shape).flatMap(fullestChoices);
+  const at = Math.max(
+    0,
+    shape.options.findIndex((option) => option.kind !== 'value' || (option.value ?? undefined) !== undefined),
+  );
+  return [[shape.name, at], ...fullestChoices(shape.options[at] as Shape)];
 }
 
 /** The code for a data source, a manager or a repository, if the type is one of TypeORM's. */

@@ -3,7 +3,7 @@ import { entry } from '../model/memo';
 import { withCallContext } from '../testing/isolation/call-context';
 import { requireTypeScript } from '../project/typescript/hooks';
 import type { Loaded } from '../read/suite';
-import { chosen, shapesIn, type Shape } from './arguments';
+import { chosen, shapesIn, termOfInput, type Shape } from './arguments';
 import { Imports } from './code/imports';
 import { factoryCode } from './code/test-file';
 import { constant, keyOf, operator, type Path, type Search } from './path';
@@ -42,11 +42,11 @@ function argumentOf(shape: Shape, path: Path, given: Loaded, trace: Trace): Trac
   const form = chosen(shape, path.choices);
   const inner = (part: Shape): Traced => argumentOf(part, path, given, trace);
   switch (form.kind) {
-    case 'input':
-      return traced(Reflect.get(given.input, form.name), {
-        term: { kind: 'input', name: form.name },
-        time: form.type === 'Date' ? 0 : undefined,
-      });
+    case 'input': {
+      const value: unknown = Reflect.get(given.input, form.name);
+      const passed = form.type === 'string' && value instanceof Date ? value.toISOString() : value;
+      return traced(passed, { term: termOfInput(form), time: passed instanceof Date ? 0 : undefined });
+    }
     case 'value':
       return traced(form.value);
     case 'row': {

@@ -8,20 +8,27 @@ function reasonFor(
   { site, side, feature }: Branch,
   { obstacles, reached, isUnfinished }: Exploration,
 ): string {
-  const isHere = (id: number | undefined): boolean =>
-    id !== undefined && SITES[id]?.file === site.file && SITES[id].line === site.line;
-  const here = obstacles.filter((obstacle) => isHere(obstacle.site));
-  const general = obstacles.filter((obstacle) => obstacle.site === undefined && !obstacle.isDead).at(-1);
-  if (reached.has(feature) && general) return general.failure;
-  if (here.length > 0 && here.every(({ isDead }) => isDead))
+  const ofRuns = obstacles.findLast((obstacle) => obstacle.site === undefined && !obstacle.isDead)?.failure;
+  if (reached.has(feature)) return ofRuns ?? 'its state does not lead there every time';
+  const here = obstacles.filter(
+    ({ site: id = -1 }) => SITES[id]?.file === site.file && SITES[id].line === site.line,
+  );
+  // A turn at a part of the condition says nothing of the whole, which another form of an argument may also decide.
+  const isAboutAll = (id = -1): boolean =>
+    SITES[id]?.kind === 'operation' && SITES[id].text === site.text && / [<>=!]=?=? /.test(site.text);
+  if (here.length > 0 && here.every((each) => each.isDead && isAboutAll(each.site)))
     return `dead on the ${counted(here.length, 'path')} to it that ${here.length === 1 ? 'was' : 'were'} tried`;
-  const other = here.find(({ isDead }) => !isDead) ?? general ?? obstacles.find(({ isDead }) => !isDead);
-  if (other) return other.failure;
-  if (isUnfinished) return 'out of time';
-  const wasMet = site.kind === 'condition' && reached.has(branchFeature(site.id, !side));
-  return wasMet
-    ? 'it depends on something other than the rows and the arguments, or on a computation that is not followed'
-    : 'no run came this far';
+  const unsolved = here.find(({ isDead }) => !isDead)?.failure;
+  if (unsolved !== undefined) return unsolved;
+  if (site.text === 'catch') return 'nothing that was tried makes its `try` throw';
+  if (site.kind === 'condition' && reached.has(branchFeature(site.id, !side)))
+    return isUnfinished
+      ? 'out of time'
+      : 'it does not follow from the rows and the arguments in a way that is understood';
+  return (
+    obstacles.find(({ isDead }) => !isDead)?.failure ??
+    (isUnfinished ? 'out of time' : 'no run came this far')
+  );
 }
 
 /** A line for the method, and one for each of its branches that is not `covered`. */

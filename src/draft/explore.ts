@@ -1,12 +1,12 @@
 import type { ScenarioClass } from '../../decorators/scenario';
-import { shapesIn } from './arguments';
+import { fullestChoices, leavesOf, shapesIn } from './arguments';
 import { givenRows, type Caller } from './call';
 import { scenarioFile } from './code/scenario-file';
 import type { Spelling } from './code/terms';
 import { keyOf, onEdges, type Path } from './path';
 import type { Method } from './services';
 import type { Trace } from './trace/trace';
-import { messageOf, type Trial, type Workbench } from './workbench';
+import type { Trial, Workbench } from './workbench';
 
 /** A path that the real code follows when it is run on the path's own state. */
 export interface Example {
@@ -41,6 +41,8 @@ export class Exploration {
   readonly obstacles: Obstacle[] = [];
   /** The features of every run, also of those that make no example. */
   readonly reached = new Set<string>();
+  /** The outcomes of all runs, and of those that ended well. */
+  private readonly seen = new Set<string>();
   private readonly outcomes = new Set<string>();
   private readonly exemplified = new Set<string>();
   private readonly tried = new Set<string>();
@@ -51,7 +53,8 @@ export class Exploration {
   private hangs = 0;
 
   constructor(readonly method: Method) {
-    this.waiting = [{ path: { choices: {}, steps: givenRows(method, {}) } }];
+    const starts = [{}, Object.fromEntries(method.parameters.flatMap(fullestChoices))];
+    this.waiting = starts.map((choices) => ({ path: { choices, steps: givenRows(method, choices) } }));
   }
 
   get isUnfinished(): boolean {
@@ -87,12 +90,17 @@ export class Exploration {
   ran(candidate: Candidate, trace: Trace): void {
     const { choices } = candidate.path;
     const path = { choices, steps: trace.steps };
-    const isNew = [...trace.outcomes].some((outcome) => !this.outcomes.has(outcome));
-    for (const outcome of trace.outcomes) this.outcomes.add(outcome);
+    const isNew = [...trace.outcomes].some((outcome) => !this.seen.has(outcome));
+    for (const outcome of trace.outcomes) this.seen.add(outcome);
+    if (trace.fault === undefined) for (const outcome of trace.outcomes) this.outcomes.add(outcome);
+    for (const input of this.method.parameters.flatMap(leavesOf))
+      if (input.kind === 'input' && input.type === 'string' && input.decorators.length === 0)
+        input.isTimeAsText ||= trace.parsedAsTimes.has(input.name);
     for (const feature of trace.features) this.reached.add(feature);
     for (const { site, outcome, steps } of trace.turns)
       this.waiting.push({ path: { choices, steps }, aim: { site, outcome } });
-    if (isNew) this.variations.push(...this.variationsOf(path));
+    if (isNew || (trace.fault === undefined && this.examples.length === 0))
+      this.variations.push(...this.variationsOf(path));
     if (trace.fault !== undefined) this.failed({ path }, trace.fault);
     if (trace.hasTimedOut) this.hangs++;
     if ([...trace.features].every((feature) => this.exemplified.has(feature))) return;
@@ -128,11 +136,6 @@ export interface Tools {
   readonly spelling: Spelling;
 }
 
-/** A statement that the database rejects shows a wrong guess of ours, or a fault. Neither is behaviour to keep. */
-function isRejection(error: unknown): boolean {
-  return error instanceof Error && error.name === 'QueryFailedError';
-}
-
 /** Runs rounds until no method has anything left to try, or `performance.now()` passes the deadline. */
 export async function explore(
   explorations: readonly Exploration[],
@@ -163,8 +166,7 @@ export async function explore(
       const { trace, result } = await trial.run((given, own) =>
         caller.call(exploration.method, candidate.path, given, own),
       );
-      if (result?.throws && isRejection(result.value.value))
-        trace.fault ??= `the database rejected a query: ${messageOf(result.value.value)}`;
+      if (result?.throws) trace.noteFailure(result.value.value);
       exploration.ran(candidate, trace);
     }
     onRound(round.length);

@@ -1,3 +1,4 @@
+import { basename, parse } from 'node:path';
 import { Script } from 'node:vm';
 
 /** What the generated files call their own variables. */
@@ -58,4 +59,10 @@ function canBeDeclared(name: string): boolean {
 export function variableName(noun: string, taken: { has(name: string): boolean }): string {
   const name = camelCase(noun);
   return unusedName(name && !OURS.has(name) && canBeDeclared(name) ? name : `the${capitalized(name)}`, taken);
+}
+
+/** A module's name: that of its file, or of its folder if it is an index. */
+export function stemOf(file: string): string {
+  const { name, dir } = parse(file);
+  return name === 'index' ? basename(dir) : name;
 }

@@ -53,6 +53,8 @@ export async function takeSnapshot(
 /** Deeper parts of a result are not asserted. */
 const MOST_DEPTH = 4;
 const MOST_ITEMS = 10;
+/** A shorter input may be part of a text by chance. */
+const TELLING_LENGTH = 8;
 /** How far a time that was computed from the clock may be from where the test computes it. */
 const CLOCK_SLACK = 60_000;
 
@@ -68,12 +70,16 @@ function memberAt(row: Term, { propertyPath, isNullable }: ColumnMetadata): Term
 
 /** Puts what one run returned and wrote in terms of its case's rows and inputs. */
 export class Observer {
+  private readonly longTexts: (readonly [name: string, value: string])[];
   private readonly rows: { readonly row: ObjectLiteral; readonly term: Term }[];
 
   constructor(
     private readonly trace: Trace,
     given: Loaded,
   ) {
+    this.longTexts = Object.entries(given.input).filter(
+      ([, value]) => typeof value === 'string' && value.length >= TELLING_LENGTH,
+    );
     this.rows = Object.entries(given.rows).flatMap(([name, value]: [string, unknown]) => {
       const of: Term = { kind: 'result', name };
       if (Array.isArray(value))
@@ -116,10 +122,27 @@ export class Observer {
     return this.caseRows(entity).find((each) => keyOfRow(entity, each.row) === keyOfRow(entity, row));
   }
 
+  /** Finds the inputs in a text that has come through code which is not followed, such as a message. */
+  private withInputs(term: Term): Term {
+    if (term.kind === 'text')
+      return {
+        ...term,
+        parts: term.parts
+          .map((part) => this.withInputs(part))
+          .flatMap((part) => (part.kind === 'text' ? part.parts : [part])),
+      };
+    const text = term.kind === 'constant' ? term.value : undefined;
+    if (typeof text !== 'string') return term;
+    const [name, value] = this.longTexts.find(([, each]) => text.includes(each)) ?? [];
+    if (name === undefined || value === undefined) return term;
+    const parts = text.split(value).flatMap((part): Term[] => [{ kind: 'input', name }, constant(part)]);
+    return this.withInputs({ kind: 'text', parts: parts.slice(1) });
+  }
+
   private expected(whole: Traced, depth: number): Term {
     const { value, origin } = whole;
     if (isScalar(value) || origin?.isDocument) {
-      const term = termOf(whole);
+      const term = this.withInputs(termOf(whole));
       return has(term, 'unknown', 'now') || (term.kind === 'later' && !(value instanceof Date))
         ? UNKNOWN
         : term;

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { shortPath, slashed } from '../project/files';
 import { createFile } from '../project/init/write';
-import { unusedName } from './names';
+import { stemOf, unusedName } from './names';
 
 export interface Outputs {
   readonly scenarios: string;
@@ -18,7 +18,7 @@ export function outputsFor(source: string, folder: string, testAt: (name: string
   });
   const isTaken = (name: string): boolean =>
     Object.values(pathsOf(name)).some((file: string) => existsSync(file));
-  return pathsOf(unusedName(basename(source).replace(/\.\w+$/, ''), { has: isTaken }, '-'));
+  return pathsOf(unusedName(stemOf(source), { has: isTaken }, '-'));
 }
 
 interface Prettier {

@@ -163,6 +163,7 @@ const CONVERSIONS = new Set([
   'parseInt',
   'trim',
   'toString',
+  'toISOString',
   'getTime',
   'valueOf',
   'new Date',

@@ -5,6 +5,7 @@ import { shortPath } from '../project/files';
 import type { Importable } from '../project/init/templates';
 import { providedFor, ShapeReader, type Shape } from './arguments';
 import { Imports, type Code } from './code/imports';
+import { capitalized, stemOf, variableName } from './names';
 import type { Program } from './program';
 
 export interface Service {
@@ -15,7 +16,7 @@ export interface Service {
   readonly isAsync: boolean;
 }
 
-/** A public method of a service, or an exported function. */
+/** A public method of a class or an object, or an exported function. */
 export interface Method {
   readonly name: string;
   readonly title: string;
@@ -25,6 +26,10 @@ export interface Method {
   readonly parameters: readonly Shape[];
   /** How many arguments a call must have. */
   readonly required: number;
+}
+
+function nameOfModule(file: string): string {
+  return variableName(stemOf(file), new Set());
 }
 
 /** Finds what can be called in the files to draft. */
@@ -42,43 +47,41 @@ export class ServiceReader {
   /** Throws `InputError` if a service cannot be built. */
   methodsIn(file: string): Method[] {
     const { ts, checker } = this.program;
-    return [...this.program.exportsOf(file)].flatMap(([name, symbol]) => {
-      const [exported, declaration] = [{ file, name }, symbol.valueDeclaration];
+    return [...this.program.exportsOf(file)].flatMap(([exportName, symbol]) => {
+      const [exported, declaration] = [{ file, name: exportName }, symbol.valueDeclaration];
       if (!declaration) return [];
-      const declaredName = (ts.getNameOfDeclaration(declaration)?.getText() ?? name).replace(
-        /^default$/,
-        'main',
-      );
-      if (!ts.isClassDeclaration(declaration))
-        return this.method(symbol, { name: declaredName, title: declaredName, exported });
-      const { Private, Protected, Abstract } = ts.ModifierFlags;
-      if (ts.getCombinedModifierFlags(declaration) & Abstract || this.dataSource.hasMetadata(declaredName))
+      const declared = ts.getNameOfDeclaration(declaration)?.getText() ?? exportName;
+      const name = declared === 'default' ? nameOfModule(file) : declared;
+      if (checker.getTypeOfSymbol(symbol).getCallSignatures().length > 0)
+        return this.method(symbol, { name, title: name, exported });
+      const isClass = ts.isClassDeclaration(declaration);
+      if (
+        isClass &&
+        (ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Abstract ||
+          this.dataSource.hasMetadata(name))
+      )
         return [];
-      const type = checker.getDeclaredTypeOfSymbol(symbol);
-      const members = type.getProperties().filter((member) => {
-        const own = member.valueDeclaration;
-        const isPublic =
-          own &&
-          !(ts.getCombinedModifierFlags(own) & (Private | Protected)) &&
-          /^[A-Za-z_$][\w$]*$/.test(member.name) &&
-          !member.name.startsWith('__');
-        return (
-          isPublic &&
-          !this.program.packageOf(member) &&
-          checker.getTypeOfSymbol(member).getCallSignatures().length > 0
-        );
-      });
+      const type = isClass ? checker.getDeclaredTypeOfSymbol(symbol) : checker.getTypeOfSymbol(symbol);
+      const members = type.getProperties().filter((member) => this.isOwnPublicMethod(member));
       if (members.length === 0) return [];
-      const service = { name: declaredName, ...this.construction(type, []) };
+      const made = isClass
+        ? this.construction(type, [])
+        : { construction: (imports: Imports) => imports.of(exported, name), isAsync: false };
+      const service = { name: capitalized(name), ...made };
       return members.flatMap((member) =>
-        this.method(member, {
-          name: member.name,
-          title: `${declaredName}.${member.name}`,
-          service,
-          exported,
-        }),
+        this.method(member, { name: member.name, title: `${name}.${member.name}`, service, exported }),
       );
     });
+  }
+
+  private isOwnPublicMethod(member: TS.Symbol): boolean {
+    const { ts, checker } = this.program;
+    const { valueDeclaration: declaration, name } = member;
+    // TypeScript names a member with a symbol for its key `__@name`.
+    if (!declaration || /^(#|__)/.test(name) || this.program.packageOf(member)) return false;
+    const isHidden =
+      ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.NonPublicAccessibilityModifier;
+    return !isHidden && checker.getTypeOfSymbol(member).getCallSignatures().length > 0;
   }
 
   private placeOf(node: TS.Node | undefined): Place | undefined {

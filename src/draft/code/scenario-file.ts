@@ -111,7 +111,7 @@ function scenarioCode(
   });
   const properties = inputs.map(
     (input) =>
-      `  ${input.decorators.map((each) => `${each(imports)} `).join('')}${input.name}!: ${input.type};\n`,
+      `  ${input.decorators.map((each) => `${each(imports)} `).join('')}${input.name}!: ${input.isTimeAsText ? 'Date' : input.type};\n`,
   );
   const declared = inputClass ? `class ${inputClass} {\n${properties.join('')}}\n\n` : '';
   const options = inputClass ? `{ input: ${inputClass} }` : '';

@@ -1,6 +1,6 @@
 import type { RunnerName } from '../../project/init/runner';
 import { quoted, type Importable } from '../../project/init/templates';
-import { chosen, type Shape } from '../arguments';
+import { chosen, termOfInput, type Shape } from '../arguments';
 import { capitalized, plural, variableName } from '../names';
 import type { Observation, Write } from '../observation';
 import { filterOf, termsIn, type Path } from '../path';
@@ -78,7 +78,7 @@ class TestBody {
     const form = chosen(shape, this.test.path.choices);
     switch (form.kind) {
       case 'input':
-        return this.printer.print(form);
+        return this.printer.print(termOfInput(form));
       case 'value':
         return form.code(this.imports).replace(/^dataSource/, this.dataSource);
       case 'row':
@@ -113,7 +113,7 @@ class TestBody {
     ];
     if (throws)
       return [
-        `await ${assert('rejects')}(async () => ${this.call()}${value.kind === 'unknown' ? '' : `, ${expected}`});`,
+        `await ${assert('rejects')}(async () => ${this.call()}${expected === '{}' ? '' : `, ${expected}`});`,
       ];
     if (value.kind === 'unknown') return [`await ${assert('doesNotReject')}(async () => ${this.call()});`];
     const isPartial = termsIn(value).some(

@@ -197,6 +197,7 @@ export function constructed(value: unknown, args: readonly Traced[]): Traced {
   if (value instanceof Error && first) setMember(value, 'message', first);
   if (!(value instanceof Date) || args.length > 1) return traced(value);
   if (!first) return clockReading(value);
+  if (first.origin?.term.kind === 'input') Trace.current()?.parsedAsTimes.add(first.origin.term.name);
   const origin = converted(first, { kind: 'call', name: 'new Date', args: [termOf(first)] });
   return traced(value, origin && { time: 0, ...origin });
 }

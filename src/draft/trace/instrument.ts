@@ -120,7 +120,7 @@ class Instrumenter {
 
   private function(node: TS.SignatureDeclaration, body: TS.Node): string {
     const { ts } = this;
-    const site = this.site('block', node, `${node.name?.getText() ?? 'a callback'}`);
+    const site = this.site('block', node, ts.getNameOfDeclaration(node)?.getText() ?? 'a callback');
     const outer = this.depth === 0 ? 'undefined' : this.frame;
     const bindings = node.parameters.flatMap((each, at) =>
       each.dotDotDotToken ? [] : this.bindings(each.name, [at]),

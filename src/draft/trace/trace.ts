@@ -30,6 +30,8 @@ export class Trace implements Attempt {
   /** Why the run says nothing of the application: it was stopped, or a connection was refused. */
   fault: string | undefined;
   hasTimedOut = false;
+  /** The inputs that were given to `new Date`. */
+  readonly parsedAsTimes = new Set<string>();
 
   constructor(
     readonly title: string,
@@ -41,6 +43,12 @@ export class Trace implements Attempt {
   static current(): Trace | undefined {
     const { attempt } = callContext();
     return attempt instanceof Trace ? attempt : undefined;
+  }
+
+  /** A statement that the database rejects shows a wrong guess of ours, or a bug. Neither is behaviour to keep. */
+  noteFailure(error: unknown): void {
+    if (error instanceof Error && error.name === 'QueryFailedError')
+      this.fault ??= `the database rejected a query: ${error.message}`;
   }
 
   timeOut(): Error {

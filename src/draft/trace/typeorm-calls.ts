@@ -16,7 +16,7 @@ import {
   unknownResult,
   type Asked,
 } from './searches';
-import type { Trace } from './trace';
+import { Trace } from './trace';
 import {
   arrayOf,
   copyMembers,
@@ -82,6 +82,7 @@ function following(call: Invocation, record: (value: unknown) => Traced): Traced
     (value) => ((result = record(value)), value),
     (error: unknown) => {
       record(undefined);
+      Trace.current()?.noteFailure(error);
       throw error;
     },
   );
