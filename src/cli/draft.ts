@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import type { DraftOptions } from '../draft';
+import type { DraftOptions } from '../draft/session';
 import { RUNNERS } from '../project/init/runner';
 import { configFor, type ProjectFlags } from '../project/project';
 import { counted, say } from '../terminal/output';

@@ -1,8 +1,8 @@
 import type { DataSource } from 'typeorm';
 import { entry } from '../model/memo';
-import { withCallContext } from '../testing/isolation/call-context';
 import { requireTypeScript } from '../project/typescript/hooks';
 import type { Loaded } from '../read/suite';
+import { withCallContext } from '../testing/isolation/call-context';
 import { chosen, shapesIn, termOfInput, type Shape } from './arguments';
 import { Imports } from './code/imports';
 import { factoryCode } from './code/test-file';
@@ -114,9 +114,7 @@ export class Caller {
   async call(method: Method, path: Path, given: Loaded, trace: Trace): Promise<Ending> {
     const factory = method.service && this.factoryOf(method.service);
     // What a constructor or a factory does is no part of the method.
-    const self = await withCallContext({ attempt: { title: method.title, ended: false } }, () =>
-      factory?.(trace.dataSource),
-    );
+    const self = await withCallContext({ attempt: undefined }, () => factory?.(trace.dataSource));
     const callee = method.service
       ? (Reflect.get(self as object, method.name) as unknown)
       : exported(method.exported);

@@ -1,61 +1,35 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import type { DataSource } from 'typeorm';
+import { resolve } from 'node:path';
 import { InputError, type Problem } from '../model/problem';
 import type { ProjectConfig } from '../project/config';
 import { connectOnce } from '../project/connections';
 import { blamingUnsetVariables } from '../project/environment';
-import { isTypeScript, readText, shortPath, slashed } from '../project/files';
-import { readProjectFacts, type ProjectFacts } from '../project/init/project-facts';
-import { findRunner, testCommand, testPath, type RunnerName } from '../project/init/runner';
-import { seedsFolder } from '../project/init/scaffold';
-import { configText } from '../project/init/templates';
-import { createFile } from '../project/init/write';
-import { exportsOf, loadDataSource, type Export } from '../project/modules';
+import { isTypeScript, readText, shortPath } from '../project/files';
+import { readProjectFacts } from '../project/init/project-facts';
+import { findRunner } from '../project/init/runner';
+import { exportsOf, loadDataSource } from '../project/modules';
 import { readPlanFile } from '../project/plan-file';
 import { configuredFiles } from '../project/sources';
 import { rewriteModules } from '../project/typescript/hooks';
 import { counted, print, say, sayProblems } from '../terminal/output';
 import { releaseDatabases } from '../testing/databases';
-import { shellWord } from '../testing/failure';
 import { Caller } from './call';
-import { draftCases, filesOf, pick, type DraftedCase } from './cases';
+import { draftCases, pick, type DraftedCase } from './cases';
 import { exportOf } from './code/imports';
 import type { Spelling } from './code/terms';
-import type { TestSetting } from './code/test-file';
 import { Confinement } from './confinement';
 import { describeCoverage } from './coverage';
 import { reachedByTests } from './existing';
 import { Exploration, explore } from './explore';
 import { capitalized, unusedName } from './names';
-import { outputsFor, writeDraft, type Outputs } from './output';
+import { writeCases } from './output';
 import { Program } from './program';
 import { ServiceReader } from './services';
+import type { DraftOptions, Session, Setting } from './session';
 import { instrument, RUNTIME } from './trace/instrument';
 import { Runtime } from './trace/runtime';
 import { branchesAround, isBranchFeature } from './trace/sites';
 import { Workbench } from './workbench';
-
-export interface DraftOptions {
-  readonly out?: string;
-  readonly runner?: RunnerName;
-  readonly factories?: string;
-  readonly allow?: readonly string[];
-  readonly check?: boolean;
-  /** In seconds, for the search. */
-  readonly timeLimit: number;
-}
-
-/** What is open while the services are run. */
-interface Session {
-  readonly config: ProjectConfig;
-  readonly facts: ProjectFacts;
-  readonly program: Program;
-  readonly source: Export<DataSource>;
-  readonly workbench: Workbench;
-}
-
-type Setting = Omit<TestSetting, 'scenarioFile'>;
 
 function sourceFile(file: string): string {
   if (existsSync(file) && isTypeScript(file)) return realpathSync(file);
@@ -129,57 +103,6 @@ async function findCases(
     );
   return cases;
 }
-
-async function writeCases(
-  byFile: ReadonlyMap<string, Exploration[]>,
-  cases: readonly DraftedCase[],
-  { config, facts, program }: Session,
-  setting: Setting,
-  { out }: DraftOptions,
-): Promise<void> {
-  const isNew = config.file === undefined && !existsSync(config.plan);
-  const folder = out === undefined ? seedsFolder(config, facts) : resolve(out);
-  const testAt = (name: string): string =>
-    out === undefined ? testPath(facts, setting.runner, name) : join(out, `${name}.test.ts`);
-  const written: Outputs[] = [];
-  for (const [source, explorations] of byFile) {
-    const own = cases.filter(({ exploration }) => explorations.includes(exploration));
-    if (own.length === 0) continue;
-    const [files, outputs] = [filesOf(own, setting), outputsFor(source, folder, testAt)];
-    await writeDraft(outputs.scenarios, source, files.scenarios(outputs.scenarios));
-    await writeDraft(outputs.tests, source, files.tests(outputs.tests, outputs.scenarios));
-    say(`Created ${shortPath(outputs.scenarios)} and ${shortPath(outputs.tests)}.`);
-    written.push(outputs);
-  }
-  const isFound = written.every(({ scenarios }) => configuredFiles(config).includes(scenarios));
-  if (isNew) {
-    const paths = {
-      dataSource: shortPath(config.dataSource),
-      scenarios: `${isFound ? 'seeds' : shortPath(folder)}/**/*.scenario.ts`,
-    };
-    createFile(
-      CONFIG,
-      configText({
-        ...paths,
-        plan: isFound ? shortPath(config.plan) : join(shortPath(folder), 'plan.json'),
-        ...(config.envPath && { envPath: shortPath(config.envPath) }),
-      }),
-    );
-    say(`Created ${CONFIG}.`);
-  } else if (!isFound) {
-    sayProblems('warning', [
-      {
-        cause: `${shortPath(folder)} is not among the project's scenarios.`,
-        fix: 'Add it to `scenarios` in the config.',
-      },
-    ]);
-  }
-  sayProblems('warning', program.errorsIn(written.flatMap(({ scenarios, tests }) => [scenarios, tests])));
-  const tests = written.map((each) => shellWord(slashed(shortPath(each.tests)))).join(' ');
-  say(`\nReview them, and run the tests:\n  ${testCommand(facts, setting.runner, tests)}`);
-}
-
-const CONFIG = 'typeorm-scenarios.config.cjs';
 
 async function draftIn(
   files: readonly string[],

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { DataSource, EntityMetadata, ObjectLiteral } from 'typeorm';
+import type { EntityMetadata, ObjectLiteral } from 'typeorm';
 import { groupBy } from '../model/memo';
 import { compareText } from '../model/text';
 import type { ColumnMetadata } from '../read/entities/entities';
 import type { Loaded } from '../read/suite';
 import type { Ending } from './call';
 import { constant, IS_NULL, keyOf, NOT_NULL, operator, termsIn, UNKNOWN, type Term } from './path';
+import { keyOfRow, type Snapshot } from './snapshot';
 import type { Trace } from './trace/trace';
 import { isObject, isScalar, itemsOf, memberOf, termOf, type Traced } from './trace/traced';
 
@@ -22,32 +23,6 @@ export interface Observation {
   readonly throws: boolean;
   readonly value: Term;
   readonly writes: readonly Write[];
-}
-
-/** The rows of each entity, by their keys. */
-export type Snapshot = ReadonlyMap<EntityMetadata, ReadonlyMap<string, ObjectLiteral>>;
-
-function keyOfRow({ primaryColumns }: EntityMetadata, row: ObjectLiteral): string {
-  return JSON.stringify(primaryColumns.map((column) => String(column.getEntityValue(row))));
-}
-
-export async function takeSnapshot(
-  dataSource: DataSource,
-  entities: readonly EntityMetadata[],
-): Promise<Snapshot> {
-  const snapshot = new Map<EntityMetadata, Map<string, ObjectLiteral>>();
-  for (const entity of entities) {
-    const relations = entity.relationsWithJoinColumns.map(({ propertyPath }) => propertyPath);
-    const loadRelationIds = { relations, disableMixedMap: true };
-    const rows = await dataSource.manager.find(entity.target, {
-      withDeleted: true,
-      loadEagerRelations: false,
-      loadRelationIds,
-      cache: false,
-    });
-    snapshot.set(entity, new Map(rows.map((row) => [keyOfRow(entity, row), row])));
-  }
-  return snapshot;
 }
 
 /** Deeper parts of a result are not asserted. */
@@ -277,30 +252,4 @@ export class Observer {
 
 function isExactTime(term: Term): boolean {
   return term.kind === 'member' || term.kind === 'input';
-}
-
-function commonTerm(a: Term, b: Term): Term {
-  if (a.kind === 'array' && b.kind === 'array' && a.items.length === b.items.length)
-    return { ...a, items: a.items.map((item, at) => commonTerm(item, b.items[at] ?? UNKNOWN)) };
-  if (a.kind !== 'object' || b.kind !== 'object') return keyOf(a) === keyOf(b) ? a : UNKNOWN;
-  return { kind: 'object', entries: commonEntries(a.entries, b.entries) };
-}
-
-function commonEntries(a: Write['values'], b: Write['values']): Write['values'] {
-  const others = new Map(b);
-  return a
-    .map(([key, term]) => [key, commonTerm(term, others.get(key) ?? UNKNOWN)] as const)
-    .filter(([, term]) => term.kind !== 'unknown');
-}
-
-/** What two runs of a case on different plans agree on. Undefined if they ended differently. */
-export function commonPart(a: Observation, b: Observation): Observation | undefined {
-  if (a.throws !== b.throws) return undefined;
-  const left = [...b.writes];
-  const writes = a.writes.flatMap((write) => {
-    const at = left.findIndex((other) => other.entity === write.entity && other.change === write.change);
-    const values = at < 0 ? undefined : commonEntries(write.values, left.splice(at, 1)[0]?.values ?? []);
-    return values && (values.length > 0 || typeof write.change === 'number') ? [{ ...write, values }] : [];
-  });
-  return { throws: a.throws, value: commonTerm(a.value, b.value), writes };
 }

@@ -86,7 +86,7 @@ export class Workbench {
     return { file, exports };
   }
 
-  /** Keeps what code does outside any case, as it loads or is built, out of the real database. */
+  /** Undoes the loaded state. What code does outside any case, as it loads or on a timer, stays in the sandbox. */
   hold(): Promise<void> {
     return asFixture(() => this.ready.fixture.startPlain(this.suite));
   }
@@ -98,17 +98,19 @@ export class Workbench {
   ): Promise<(scenario: ScenarioClass, method: string) => Trial[]> {
     const { config } = this;
     const { dataSource, entities } = this.suite;
-    await asFixture(() => this.ready.fixture.store.close());
+    await this.hold();
     const mistakes = new Map(
       scenarios.map((each) => [each, readScenario(each, dataSource, entities).mistakes[0]?.cause]),
     );
     const sound = scenarios.filter((each) => mistakes.get(each) === undefined);
-    const suite = await readSuite({
-      dataSource,
-      scenarios: sound,
-      modelFiles: [],
-      ...entityOptionsOf(config),
-    });
+    const suite = await asFixture(() =>
+      readSuite({
+        dataSource,
+        scenarios: sound,
+        modelFiles: [],
+        ...entityOptionsOf(config),
+      }),
+    );
     const plan = await solve(suite.model, {
       ...chooseSettings(settings, config),
       jobs: config.jobs,

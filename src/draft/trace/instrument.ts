@@ -1,5 +1,6 @@
 import { SourceMap } from 'node:module';
 import type TS from 'typescript';
+import { entry } from '../../model/memo';
 import type { TypeScript } from '../../project/typescript/options';
 import { SITES, type Site } from './sites';
 
@@ -312,4 +313,11 @@ export function instrument(ts: TypeScript, code: string, file: string): string {
     return ('originalLine' in found ? found.originalLine : line) + 1;
   };
   return new Instrumenter(ts, source, lineOf).plain(source);
+}
+
+const instrumented = new Map<unknown, boolean>();
+
+/** A repository of the application's may have a `find` of its own, which is followed like any other function. */
+export function isInstrumented(callee: unknown): boolean {
+  return entry(instrumented, callee, () => Function.prototype.toString.call(callee).includes(RUNTIME));
 }

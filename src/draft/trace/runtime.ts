@@ -3,6 +3,7 @@ import { decideNull, decideTruth } from './decisions';
 import { Frame, invoke, takeArguments } from './frame';
 import type { Bindings } from './instrument';
 import { binary, textOf, unary } from './operators';
+import { constructBrackets } from './query-builders';
 import { Trace } from './trace';
 import {
   arrayOf,
@@ -15,7 +16,7 @@ import {
   traced,
   Traced,
 } from './traced';
-import { callTypeOrm, constructBrackets } from './typeorm-calls';
+import { callTypeOrm } from './typeorm-calls';
 
 function bindAll(frame: Frame, bindings: Bindings, whole: Traced): void {
   for (const [name, ...keys] of bindings)

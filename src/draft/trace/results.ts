@@ -1,0 +1,95 @@
+import { type Query } from '../path';
+import { perform, type Invocation } from './built-ins';
+import {
+  foundList,
+  foundNumber,
+  foundOrNot,
+  foundRawRow,
+  foundRow,
+  isCondition,
+  isKnownRow,
+  unknownResult,
+  type Asked,
+} from './searches';
+import { Trace } from './trace';
+import { arrayOf, promising, traced, type Traced } from './traced';
+import { noteChange } from './writes';
+
+type Reading = (asked: Asked, value: unknown, column?: string) => Traced;
+
+function withoutPage(query: Query): Query {
+  const isKept = (name: string): boolean =>
+    !/^(skip|take|limit|offset|order|orderBy|addOrderBy|relations)$/.test(name);
+  if ('calls' in query) return { ...query, calls: query.calls.filter(({ method }) => isKept(method)) };
+  return {
+    ...query,
+    options: Object.fromEntries(Object.entries(query.options).filter(([name]) => isKept(name))),
+  };
+}
+
+const list: Reading = (asked, rows) => foundList(asked, (rows ?? []) as unknown[]);
+const count: Reading = (asked, value) =>
+  foundNumber({ ...asked, query: withoutPage(asked.query) }, value, 'count');
+const exists: Reading = (asked, value) => (foundOrNot(asked, value === true, 'some'), traced(value));
+const total =
+  (verb: string): Reading =>
+  (asked, value, column) =>
+    foundNumber(asked, value, verb, column);
+const listAndCount: Reading = (asked, value) => {
+  const pair = (value ?? []) as unknown[];
+  return arrayOf([list(asked, pair[0]), count(asked, pair[1])], pair);
+};
+
+/** How to record what each method gives. `By` and `OrFail` are left off the names. */
+export const READINGS = new Map<string, Reading>(
+  Object.entries({
+    findOne: foundRow,
+    getOne: foundRow,
+    getRawOne: foundRawRow,
+    find: list,
+    getMany: list,
+    getRawMany: (asked, rows) => foundList(asked, (rows ?? []) as unknown[], 'rawMany'),
+    findAndCount: listAndCount,
+    getManyAndCount: listAndCount,
+    count,
+    getCount: count,
+    exist: exists,
+    exists,
+    getExists: exists,
+    ...Object.fromEntries(['sum', 'average', 'minimum', 'maximum'].map((verb) => [verb, total(verb)])),
+  } satisfies Record<string, Reading>),
+);
+
+/** Makes the call, and records its result when that arrives. A query that fails has found nothing. */
+export function following(call: Invocation, record: (value: unknown) => Traced): Traced {
+  let result: Traced | undefined;
+  const promise = Promise.resolve(perform(call).value).then(
+    (value) => ((result = record(value)), value),
+    (error: unknown) => {
+      record(undefined);
+      Trace.current()?.noteFailure(error);
+      throw error;
+    },
+  );
+  return promising(promise, () => result);
+}
+
+export function read(call: Invocation, asked: Asked, reading: Reading, column?: string): Traced {
+  return following(call, isCondition(asked) ? (value) => reading(asked, value, column) : unknownResult);
+}
+
+/** An update or a delete, whose `affected` tells whether there was a row. */
+export function change(
+  call: Invocation,
+  asked: Asked,
+  values: readonly (readonly [string, Traced])[],
+): Traced {
+  const isAsked = isCondition(asked) && !isKnownRow(asked);
+  noteChange(asked, values);
+  return following(call, (result) => {
+    const { affected } = (result ?? {}) as { affected?: number };
+    // Some drivers do not count.
+    if (isAsked) foundOrNot(asked, affected !== 0, 'one');
+    return traced(result);
+  });
+}
