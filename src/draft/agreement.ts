@@ -22,7 +22,7 @@ export function commonPart(a: Observation, b: Observation): Observation | undefi
   const writes = a.writes.flatMap((write) => {
     const at = left.findIndex((other) => other.entity === write.entity && other.change === write.change);
     const values = at < 0 ? undefined : commonEntries(write.values, left.splice(at, 1)[0]?.values ?? []);
-    return values && (values.length > 0 || typeof write.change === 'number') ? [{ ...write, values }] : [];
+    return values && (values.length > 0 || write.change !== 'updated') ? [{ ...write, values }] : [];
   });
   return { throws: a.throws, value: commonTerm(a.value, b.value), writes };
 }

@@ -42,6 +42,13 @@ function outcomeOf({ observed: { throws, value, writes } }: Named): string {
     return camelCase(wordsOf(parts.get('message') ?? parts.get('name') ?? value)) || 'fails';
   }
   if (value.kind === 'array') return ['findsNone', 'findsOne'][value.items.length] ?? 'findsSeveral';
+  if (value.kind === 'object') {
+    const [, status] =
+      value.entries.find(
+        ([key, term]) => /^(reason|error|code|result|outcome)$/.test(key) && term.kind === 'constant',
+      ) ?? [];
+    return (status && camelCase(wordsOf(status))) || 'succeeds';
+  }
   if (value.kind !== 'constant') return 'succeeds';
   if (value.value === undefined) return writes.length > 0 ? 'writes' : 'doesNothing';
   return camelCase(

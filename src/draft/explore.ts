@@ -5,7 +5,8 @@ import { scenarioFile } from './code/scenario-file';
 import type { Spelling } from './code/terms';
 import { keyOf, onEdges, type Path } from './path';
 import type { Method } from './services';
-import type { Trace } from './trace/trace';
+import { branchesAround, type Branch } from './trace/sites';
+import type { Trace, Turn } from './trace/trace';
 import type { Trial, Workbench } from './workbench';
 
 /** A path that the real code follows when it is run on the path's own state. */
@@ -17,7 +18,7 @@ export interface Example {
 interface Candidate {
   readonly path: Path;
   /** The turn that it is to take. */
-  readonly aim?: { readonly site: number; readonly outcome: string };
+  readonly aim?: Omit<Turn, 'steps'>;
   /** It is the record of a run, and is run to see that it leads the same way. */
   readonly repeats?: Path;
 }
@@ -32,6 +33,7 @@ export interface Obstacle {
 /** A turn may be impossible after one beginning and possible after another. */
 const TRIES = 6;
 const MOST_RUNS = 400;
+const MOST_SPARE_RUNS = 80;
 const ROUND = 40;
 const MOST_HANGS = 2;
 
@@ -50,6 +52,9 @@ export class Exploration {
   private waiting: Candidate[];
   /** These change an argument's form and aim at nothing, so they wait for the others. */
   private readonly variations: Candidate[] = [];
+  /** Turns whose outcome another path has had. A branch may need two outcomes together, so they come last. */
+  private readonly spare: Candidate[] = [];
+  private spareRuns = MOST_SPARE_RUNS;
   private hangs = 0;
 
   constructor(readonly method: Method) {
@@ -62,22 +67,32 @@ export class Exploration {
   }
 
   nextRound(): Candidate[] {
+    const round = this.take(() => this.waiting.shift() ?? this.variations.shift());
+    const isWanting = ({ site, feature }: Branch): boolean =>
+      site.text !== 'catch' && !this.reached.has(feature);
+    if (round.length > 0 || !branchesAround(this.reached).some(isWanting)) return round;
+    return this.take(() => (this.spareRuns-- > 0 ? this.spare.shift() : undefined));
+  }
+
+  private take(next: () => Candidate | undefined): Candidate[] {
     const round: Candidate[] = [];
     const later: Candidate[] = [];
     while (round.length < ROUND && this.tried.size < MOST_RUNS && this.hangs < MOST_HANGS) {
-      const candidate = this.waiting.shift() ?? this.variations.shift();
+      const candidate = next();
       if (!candidate) break;
       const { aim, path, repeats } = candidate;
       const key = `${keyOf(path)} ${repeats !== undefined}`;
+      if (this.tried.has(key)) continue;
       const tries = (aim && this.tries.get(aim.outcome)) ?? 0;
-      if (this.tried.has(key) || (aim && (this.outcomes.has(aim.outcome) || tries >= TRIES))) continue;
-      if (aim && round.some((other) => other.aim?.outcome === aim.outcome)) {
+      if (aim && (this.outcomes.has(aim.outcome) || tries >= TRIES)) {
+        if (!aim.isEdge) this.spare.push({ path });
+      } else if (aim && round.some((other) => other.aim?.outcome === aim.outcome)) {
         later.push(candidate);
-        continue;
+      } else {
+        if (aim) this.tries.set(aim.outcome, tries + 1);
+        this.tried.add(key);
+        round.push(candidate);
       }
-      if (aim) this.tries.set(aim.outcome, tries + 1);
-      this.tried.add(key);
-      round.push(candidate);
     }
     this.waiting = [...later, ...this.waiting];
     return round;
@@ -97,8 +112,7 @@ export class Exploration {
       if (input.kind === 'input' && input.type === 'string' && input.decorators.length === 0)
         input.isTimeAsText ||= trace.parsedAsTimes.has(input.name);
     for (const feature of trace.features) this.reached.add(feature);
-    for (const { site, outcome, steps } of trace.turns)
-      this.waiting.push({ path: { choices, steps }, aim: { site, outcome } });
+    for (const { steps, ...aim } of trace.turns) this.waiting.push({ path: { choices, steps }, aim });
     if (isNew || (trace.fault === undefined && this.examples.length === 0))
       this.variations.push(...this.variationsOf(path));
     if (trace.fault !== undefined) this.failed({ path }, trace.fault);

@@ -14,7 +14,8 @@ import { isObject, isScalar, itemsOf, memberOf, termOf, type Traced } from './tr
 export interface Write {
   readonly entity: string;
   readonly change: 'updated' | 'deleted' | number;
-  /** By property path. For an update or a delete, the row's key is among them. */
+  /** For an update or a delete, the row's key. Both of these are by property path. */
+  readonly key?: Write['values'];
   readonly values: readonly (readonly [string, Term])[];
 }
 
@@ -69,7 +70,10 @@ export class Observer {
     );
     if (!throws) return { throws, value: this.expected(value, 0), writes };
     if (!(value.value instanceof Error)) return { throws, value: UNKNOWN, writes };
-    const entries = (['name', 'message'] as const).map(
+    // TypeORM's own message quotes the query, in a form that differs between its versions.
+    const keys =
+      value.value.name === 'EntityNotFoundError' ? (['name'] as const) : (['name', 'message'] as const);
+    const entries = keys.map(
       (key) => [key, this.expected(memberOf(value, key, (value.value as Error)[key]), 1)] as const,
     );
     return {
@@ -169,10 +173,16 @@ export class Observer {
     const isSame = (other: unknown): boolean =>
       value instanceof Date
         ? other instanceof Date && Math.abs(Number(other) - Number(value)) < 1000
-        : other === value;
+        : other === value ||
+          (/decimal|numeric/.test(String(column.type)) &&
+            other !== null &&
+            value !== null &&
+            Number(other) === Number(value));
     for (const [path, written] of this.trace.writes.get(entityMetadata.name) ?? []) {
       if (path === propertyPath && isSame(written.value) && !(referencedColumn && !written.origin))
-        return termOf(written);
+        return typeof written.value === typeof value
+          ? termOf(written)
+          : { kind: 'call', name: 'String', args: [termOf(written)] };
       const op = path.slice(propertyPath.length + 1);
       if (own && path === `${propertyPath} ${op}` && typeof value === 'number')
         return { kind: 'arithmetic', op, left: memberAt(own.term, column), right: termOf(written) };
@@ -237,7 +247,7 @@ export class Observer {
       ]);
       const values = row ? changed.flatMap((column) => this.testOf(column, row, own)) : [];
       if (!row || values.length > 0)
-        writes.push({ entity: name, change: row ? 'updated' : 'deleted', values: [...identity, ...values] });
+        writes.push({ entity: name, change: row ? 'updated' : 'deleted', key: identity, values });
     }
     const added = [...after]
       .filter(([key]) => !before.has(key))

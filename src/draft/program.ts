@@ -104,7 +104,15 @@ export class Program {
       this.host,
     );
     return files.flatMap((file) =>
-      program.getSemanticDiagnostics(program.getSourceFile(file)).map((each) => problemOf(this.ts, each)),
+      program
+        .getSemanticDiagnostics(program.getSourceFile(file))
+        .map((each) =>
+          problemOf(this.ts, {
+            ...each,
+            messageText:
+              typeof each.messageText === 'string' ? each.messageText : each.messageText.messageText,
+          }),
+        ),
     );
   }
 }

@@ -27,6 +27,12 @@ export class Risky {
     return 'alive';
   }
 
+  both = (a: number, b: number) => {
+    const [isFirst, isSecond] = [a === 3, b === 4];
+    a++;
+    return isFirst && isSecond ? a : 0;
+  };
+
   grade(points: number) {
     if (points > 10) return points < 5 ? 'impossible' : 'high';
     return 'low';
@@ -139,7 +145,8 @@ describe('draft', function () {
       expect(connections).to.equal(0);
       expect(stdout).to.contain(`its connection to ${address()} was refused`);
       expect(stdout).to.contain('src/risky.ts:19: isFatal is never true: it called process.exit');
-      expect(stdout).to.contain('src/risky.ts:24: points < 5 is never true: dead on');
+      expect(stdout).to.contain('src/risky.ts:30: points < 5 is never true: dead on');
+      expect(stdout).to.contain('Risky.both: 5 of 5 branches reached');
     });
 
     it('connects where it is allowed to', async () => {

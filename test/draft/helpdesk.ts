@@ -10,6 +10,7 @@ export class Agent {
   @PrimaryGeneratedColumn('uuid') id!: string;
   @Column({ unique: true }) email!: string;
   @Column('int') capacity!: number;
+  @Column('decimal', { precision: 6, scale: 2 }) rate!: string;
   @Column('simple-json') settings!: { takesUrgent: boolean };
   @OneToMany(() => Ticket, (ticket) => ticket.agent) tickets!: Relation<Ticket>[];
 }
@@ -73,6 +74,7 @@ export class TicketsService {
       const agent = await this.agents.get(assignment.agentId);
       if (assignment.urgent && !agent.settings.takesUrgent) throw new BadRequestException('Not for urgent work');
       if (agent.tickets.length >= agent.capacity) throw new BadRequestException('Busy');
+      if (Number(agent.rate) > 99.5) throw new BadRequestException('Too dear');
       ticket.agent = agent;
     }
     return this.tickets.save(ticket);

@@ -21,6 +21,7 @@ const PROGRAMS = {
   assignments: `let a = 1, b; const o = { n: 1, list: [] };
     a += log(2); b = a *= 2; o.n -= log(a); o.list[log(0)] = log('x'); o.n++; o.m ??= 4; [a, b] = [b + 1, a]; ({ n: b, z: a = 9 } = o);
     return [a, b, o];`,
+  increments: `let s = '5', n = 1n, i = 0; const o = { n: '2', list: [1] }; s++; --n; o.n--; o.list[i++]++; return [s, n, o, i++, i];`,
   'a frozen object': `const o = Object.freeze({ n: 1 }); o.n = 2;`,
   literals: `const key = 'k', rest = { a: 1, get g() { return log('read'); } };
     const o = { key, [key + 1]: 2, ...rest, ...null, get lazy() { return 3; }, m() { return 4; }, f: () => 5, __proto__: { p: 6 } };

@@ -52,6 +52,17 @@ function testOfCount(search: Search, { steps }: Path, returned: ReadonlySet<stri
     : undefined;
 }
 
+/** Drivers give decimals and days as text. Where the code has converted one, the guard mixes the two types. */
+function typeArgument(guard: Step): string {
+  const conversions = termsOf(guard).flatMap((term) =>
+    term.kind === 'call' && !term.self ? [term.name] : [],
+  );
+  if (conversions.length === 0) return '';
+  return conversions.includes('new Date')
+    ? '<string | Date>'
+    : `<string | number${conversions.includes('BigInt') ? ' | bigint' : ''}>`;
+}
+
 function stepLines(path: Path, returned: ReadonlySet<string>, printer: ScenarioPrinter): string[] {
   const merged = new Set<Step | undefined>(
     path.steps.map((step) => (step.kind === 'search' ? testOfCount(step, path, returned) : undefined)),
@@ -61,7 +72,7 @@ function stepLines(path: Path, returned: ReadonlySet<string>, printer: ScenarioP
     if (merged.has(step)) return [];
     if (step.kind === 'guard')
       return [
-        `${printer.helper('guard')}(${printer.print(step.subject)}, ${printer.print(step.test, step.property)});`,
+        `${printer.helper('guard')}${typeArgument(step)}(${printer.print(step.subject)}, ${printer.print(step.test, step.property)});`,
       ];
     const test = testOfCount(step, path, returned);
     if (test?.kind === 'guard')

@@ -128,8 +128,11 @@ class TestBody {
   }
 
   /** States are shared, so a new row shows as one more of its kind than before. */
-  private write({ entity, values, change }: Write, names: Set<string>): { before: string[]; after: string } {
-    const where = this.printer.print(filterOf(values), { entity, path: [] });
+  private write(
+    { entity, key = [], values, change }: Write,
+    names: Set<string>,
+  ): { before: string[]; after: string } {
+    const where = this.printer.print(filterOf([...key, ...values]), { entity, path: [] });
     const isSoft = this.setting.spelling.dataSource.getMetadata(entity).deleteDateColumn !== undefined;
     const counting = (filter: string): string =>
       `await ${this.dataSource}.manager.${isSoft ? 'count' : 'countBy'}(${this.printer.entity(entity)}, ${isSoft ? `{ where: ${filter}, withDeleted: true }` : filter})`;

@@ -6,7 +6,6 @@ import {
   NOT_NULL,
   operator,
   termsIn,
-  unconverted,
   type Guard,
   type Term,
 } from '../path';
@@ -128,17 +127,9 @@ function asTimes(subject: Traced, other: Traced): [Traced, Traced] | undefined {
   ];
 }
 
-/** A driver gives a decimal as text, and TypeScript then wants text beside it. */
-function spelledLike(subject: Term, other: Term): Term {
-  const isParsed =
-    subject.kind === 'call' && /^(Number|parse)/.test(subject.name) && unconverted(subject).kind === 'member';
-  return isParsed && other.kind === 'constant' ? constant(String(other.value)) : other;
-}
-
 function decideOrder(site: number, op: Ordering, subject: Traced, other: Traced, holds: boolean): void {
   const trace = Trace.current();
   const bound = termOf(other);
-  const spelled = (term: Term): Term => spelledLike(termOf(subject), term);
   const isNumeric = typeof subject.value === 'number' && subject.origin?.time === undefined;
   const isWhole = Number.isInteger(subject.value) && Number.isInteger(other.value);
   const threshold = !other.origin && isNumeric ? ` of ${keyOf(bound)}` : '';
@@ -146,15 +137,14 @@ function decideOrder(site: number, op: Ordering, subject: Traced, other: Traced,
   let edge: Guard['edge'];
   for (const side of [true, false]) {
     const { name, edge: step } = ORDERINGS[side ? op : ORDERINGS[op].opposite];
-    tests[side + threshold] = operator(name, spelled(bound));
+    tests[side + threshold] = operator(name, bound);
     if (!isNumeric || (step !== 0 && !isWhole)) continue;
     const moved: Term = { kind: 'arithmetic', op: step < 0 ? '-' : '+', left: bound, right: constant(1) };
-    const test = spelled(
-      step === 0 ? bound : bound.kind === 'constant' ? constant(Number(bound.value) + step) : moved,
-    );
+    const test =
+      step === 0 ? bound : bound.kind === 'constant' ? constant(Number(bound.value) + step) : moved;
     const feature = `${site} edge ${side}${threshold}`;
     if (subject.value === Number(other.value) + step) edge = { test, feature };
-    else trace?.offer(site, feature, { kind: 'guard', subject: termOf(subject), test });
+    else trace?.offer(site, feature, { kind: 'guard', subject: termOf(subject), test }, true);
   }
   trace?.note(`${site} ${holds}`);
   decide(site, subject, tests, isNullish(subject.value) ? 'null' : holds + threshold, edge);
@@ -183,5 +173,5 @@ export function decideComparison(
   }
   const [subject, other] = asTimes(left, right) ?? [left, right];
   if (ordering) decideOrder(site, ordering, subject, other, holds);
-  else decideTest(site, subject, spelledLike(termOf(subject), termOf(other)), op.startsWith('!') !== holds);
+  else decideTest(site, subject, termOf(other), op.startsWith('!') !== holds);
 }

@@ -25,7 +25,7 @@ type Link = TS.PropertyAccessExpression | TS.ElementAccessExpression | TS.CallEx
 class Instrumenter {
   /** How many functions lie around the current node. */
   private depth = 0;
-  private owner = 0;
+  private owner: number | undefined;
 
   constructor(
     private readonly ts: TypeScript,
@@ -39,7 +39,6 @@ class Instrumenter {
 
   private site(kind: Site['kind'], node: TS.Node, text = node.getText()): number {
     const id = SITES.length;
-    if (this.depth === 0) this.owner = id;
     // The compiler has put the name of its module before each import.
     const written = text.replace(/\(0, \w+\.(\w+)\)/g, '$1').replace(/\b(?:\w+_\d+|exports)\./g, '');
     SITES.push({
@@ -126,12 +125,13 @@ class Instrumenter {
     const bindings = node.parameters.flatMap((each, at) =>
       each.dotDotDotToken ? [] : this.bindings(each.name, [at]),
     );
-    this.depth++;
+    const around = this.owner;
+    [this.depth, this.owner] = [this.depth + 1, site];
     const start = `{ const ${this.frame} = ${$}.enter(${site}, ${outer}, ${json(bindings)});`;
     const text = ts.isBlock(body)
       ? start + this.spliced(body).slice(1)
       : `${start} return ${$}.leave(${this.frame}, ${this.traced(body as TS.Expression)}); }`;
-    this.depth--;
+    [this.depth, this.owner] = [this.depth - 1, around];
     return this.source.text.slice(node.getStart(), body.getStart()) + text;
   }
 
@@ -231,7 +231,7 @@ class Instrumenter {
       return `${$}.array(${this.list(node.elements)})`;
     if (ts.isObjectLiteralExpression(node))
       return `${$}.object(${this.spliced(node, (child) => this.property(child))})`;
-    return undefined;
+    return this.increment(node);
   }
 
   private property(node: TS.Node): string | undefined {
@@ -279,7 +279,6 @@ class Instrumenter {
   }
 
   private binary(node: TS.BinaryExpression): string | undefined {
-    const { ts } = this;
     const { left, right } = node;
     const op = node.operatorToken.getText();
     const computed = (operator: string, first: string): string =>
@@ -289,16 +288,45 @@ class Instrumenter {
     if (op === '||') return `(${this.test(left)} ? ${$}.held : ${this.traced(right)})`;
     if (op === '??')
       return `(${$}.isSet(${this.site('condition', left, `${left.getText()} != null`)}, ${this.traced(left)}) ? ${$}.held : ${this.traced(right)})`;
-    if (!ASSIGNMENTS.has(op) || this.isNamedByPlace(right)) return undefined;
-    const assigned = (old: () => string): string =>
-      op === '=' ? this.traced(right) : computed(op.slice(0, -1), old());
-    if (ts.isIdentifier(left))
-      return `${$}.assign(${this.frame}, ${json(left.text)}, ${$}.hold(${assigned(() => this.traced(left))}), ${left.text} = ${$}.held.value)`;
-    const isMember =
-      ts.isPropertyAccessExpression(left) || (op === '=' && ts.isElementAccessExpression(left));
-    if (!isMember || (this.isPrivate(left) as boolean)) return undefined;
-    const [object, key] = [this.traced(left.expression), this.key(left)];
-    return `${$}.set(${$}.hold(${object}), ${key}, ${assigned(() => `${$}.get(${$}.held, ${key})`)})`;
+    if (!ASSIGNMENTS.has(op) || this.isNamedByPlace(right) || !this.isAssignable(left, op !== '='))
+      return undefined;
+    return this.assignment(left, op === '=' ? this.traced(right) : (old) => computed(op.slice(0, -1), old));
+  }
+
+  /** `value` is the new value's code, or makes that from the old value's. */
+  private assignment(target: TS.Expression, value: string | ((old: string) => string)): string | undefined {
+    const { ts } = this;
+    const assigned = (old: string): string => (typeof value === 'string' ? value : value(old));
+    if (ts.isIdentifier(target))
+      return `${$}.assign(${this.frame}, ${json(target.text)}, ${$}.hold(${assigned(this.traced(target))}), ${target.text} = ${$}.held.value)`;
+    if (!ts.isPropertyAccessExpression(target) && !ts.isElementAccessExpression(target)) return undefined;
+    const key = this.key(target);
+    return `${$}.set(${$}.hold(${this.traced(target.expression)}), ${key}, ${assigned(`${$}.get(${$}.held, ${key})`)})`;
+  }
+
+  /** A computed key may be evaluated only once, so such a target can be written but not updated. */
+  private isAssignable(target: TS.Expression, isUpdate: boolean): boolean {
+    const { ts } = this;
+    if (this.isPrivate(target) as boolean) return false;
+    return (
+      ts.isIdentifier(target) ||
+      ts.isPropertyAccessExpression(target) ||
+      (!isUpdate && ts.isElementAccessExpression(target))
+    );
+  }
+
+  /** `x++` or `--x` as a statement, where its own value is not used. */
+  private increment(node: TS.Node): string | undefined {
+    const { ts } = this;
+    if (!ts.isPrefixUnaryExpression(node) && !ts.isPostfixUnaryExpression(node)) return undefined;
+    const op = ts.tokenToString(node.operator);
+    if (
+      (op !== '++' && op !== '--') ||
+      !ts.isExpressionStatement(node.parent) ||
+      !this.isAssignable(node.operand, true)
+    )
+      return undefined;
+    return this.assignment(node.operand, (old) => `${$}.increment('${op}', ${old})`);
   }
 }
 

@@ -73,6 +73,12 @@ export function unary(site: number, op: string, operand: Traced): Traced {
   );
 }
 
+export function increment(op: '++' | '--', operand: Traced): Traced {
+  let value = operand.value as number;
+  const result = op === '++' ? ++value : --value;
+  return traced(result, varies(operand) ? computed(op.slice(1), operand, traced(1)) : undefined);
+}
+
 /** The origin of a value that stands for the same as `operand`, in another type. */
 export function converted({ origin }: Traced, term: Term): Origin | undefined {
   return origin && (origin.term.kind === 'now' ? origin : { term, time: origin.time });

@@ -2,7 +2,7 @@ import { callBuiltIn, constructed, perform } from './built-ins';
 import { decideNull, decideTruth } from './decisions';
 import { Frame, invoke, takeArguments } from './frame';
 import type { Bindings } from './instrument';
-import { binary, textOf, unary } from './operators';
+import { binary, increment, textOf, unary } from './operators';
 import { constructBrackets } from './query-builders';
 import { Trace } from './trace';
 import {
@@ -35,6 +35,7 @@ export class Runtime {
 
   readonly binary = binary;
   readonly unary = unary;
+  readonly increment = increment;
   readonly items = itemsOf;
   readonly resume = settledAs;
 

@@ -6,8 +6,8 @@ export interface Site {
   readonly text: string;
   /** A `condition` has two branches. A `block`, such as a function or a `catch`, is one. */
   readonly kind: 'condition' | 'block' | 'operation';
-  /** The site of the outermost function around it. */
-  readonly owner: number;
+  /** The site of the function around it. */
+  readonly owner: number | undefined;
 }
 
 /** Every site of the files that have been instrumented, by id. */
@@ -29,8 +29,10 @@ export function isBranchFeature(feature: string): boolean {
 
 /** The branches of the functions that were entered, if `reached` are the features of some runs. */
 export function branchesAround(reached: ReadonlySet<string>): Branch[] {
+  const isEntered = (id: number | undefined): boolean =>
+    id !== undefined && reached.has(branchFeature(id, true));
   return SITES.filter(
-    ({ kind, owner }) => kind !== 'operation' && reached.has(branchFeature(owner, true)),
+    ({ id, kind, owner }) => kind !== 'operation' && (isEntered(owner) || isEntered(id)),
   ).flatMap((site) =>
     (site.kind === 'condition' ? [true, false] : [true]).map((side) => ({
       site,

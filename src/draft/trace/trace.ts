@@ -10,6 +10,8 @@ export interface Turn {
   readonly site: number;
   readonly outcome: string;
   readonly steps: readonly Step[];
+  /** It only moves a value onto its threshold. */
+  readonly isEdge?: boolean;
 }
 
 /** A longer path comes from a loop over many rows, and would make no readable case. */
@@ -66,8 +68,9 @@ export class Trace implements Attempt {
   }
 
   /** Offers `step` in place of the one that is recorded next. */
-  offer(site: number, outcome: string, step: Step): void {
-    if (this.steps.length < MOST_STEPS) this.turns.push({ site, outcome, steps: [...this.steps, step] });
+  offer(site: number, outcome: string, step: Step, isEdge = false): void {
+    if (this.steps.length < MOST_STEPS)
+      this.turns.push({ site, outcome, steps: [...this.steps, step], isEdge });
   }
 
   /** Offers the path so far, with another length for one of its lists. */

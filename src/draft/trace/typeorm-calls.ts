@@ -105,6 +105,12 @@ export function callTypeOrm(trace: Trace, call: Invocation): Traced | undefined 
   const { callee, name, args } = call;
   const self = call.self.value;
   const { dataSource } = trace;
+  const isOwnWrite =
+    isObject(self) &&
+    /^(save|remove|softRemove|recover)$/.test(name) &&
+    'getRepository' in Object(self.constructor) &&
+    !isInstrumented(callee);
+  if (isOwnWrite) return callRepository(trace, call, dataSource.getMetadata(self.constructor), [call.self]);
   const isManager = isEntityManager(self);
   const isRepository =
     isObject(self) && 'target' in self && isEntityManager((self as Repository<ObjectLiteral>).manager);
