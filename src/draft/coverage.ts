@@ -9,7 +9,8 @@ function reasonFor(
   { obstacles, reached, isUnfinished }: Exploration,
 ): string {
   const ofRuns = obstacles.findLast((obstacle) => obstacle.site === undefined && !obstacle.isDead)?.failure;
-  if (reached.has(feature)) return ofRuns ?? 'its state does not lead there every time';
+  if (reached.has(feature))
+    return ofRuns ?? (isUnfinished ? 'out of time' : 'its state does not lead there every time');
   const here = obstacles.filter(
     ({ site: id = -1 }) => SITES[id]?.file === site.file && SITES[id].line === site.line,
   );

@@ -35,6 +35,7 @@ const TRIES = 6;
 const MOST_RUNS = 400;
 const MOST_SPARE_RUNS = 80;
 const ROUND = 40;
+const VARIATIONS_IN_A_ROUND = 10;
 const MOST_HANGS = 2;
 
 /** Searches for the paths of one method. Each round runs what the runs before it have left untried. */
@@ -66,18 +67,21 @@ export class Exploration {
     return this.waiting.length + this.variations.length > 0;
   }
 
-  nextRound(): Candidate[] {
-    const round = this.take(() => this.waiting.shift() ?? this.variations.shift());
+  /** The last round only repeats runs, which turns them into examples. */
+  nextRound(isLast: boolean): Candidate[] {
+    if (isLast) return this.take(() => (this.waiting[0]?.repeats ? this.waiting.shift() : undefined));
+    const round = this.take(() => this.waiting.shift());
+    round.push(...this.take(() => this.variations.shift(), VARIATIONS_IN_A_ROUND - round.length));
     const isWanting = ({ site, feature }: Branch): boolean =>
       site.text !== 'catch' && !this.reached.has(feature);
     if (round.length > 0 || !branchesAround(this.reached).some(isWanting)) return round;
     return this.take(() => (this.spareRuns-- > 0 ? this.spare.shift() : undefined));
   }
 
-  private take(next: () => Candidate | undefined): Candidate[] {
+  private take(next: () => Candidate | undefined, most = ROUND): Candidate[] {
     const round: Candidate[] = [];
     const later: Candidate[] = [];
-    while (round.length < ROUND && this.tried.size < MOST_RUNS && this.hangs < MOST_HANGS) {
+    while (round.length < most && this.tried.size < MOST_RUNS && this.hangs < MOST_HANGS) {
       const candidate = next();
       if (!candidate) break;
       const { aim, path, repeats } = candidate;
@@ -94,7 +98,7 @@ export class Exploration {
         round.push(candidate);
       }
     }
-    this.waiting = [...later, ...this.waiting];
+    this.waiting.push(...later);
     return round;
   }
 
@@ -157,9 +161,10 @@ export async function explore(
   deadline: number,
   onRound: (runs: number) => void,
 ): Promise<void> {
-  while (performance.now() < deadline) {
+  for (let isLast = false; !isLast;) {
+    isLast = performance.now() > deadline;
     const round = explorations.flatMap((exploration) =>
-      exploration.nextRound().map((candidate) => ({ exploration, candidate })),
+      exploration.nextRound(isLast).map((candidate) => ({ exploration, candidate })),
     );
     if (round.length === 0) return;
     // One class for each, so that a mistake in one costs no other.
