@@ -50,7 +50,7 @@ export class Exploration {
   private readonly exemplified = new Set<string>();
   private readonly tried = new Set<string>();
   private readonly tries = new Map<string, number>();
-  private waiting: Candidate[];
+  private waiting: Candidate[] = [];
   /** These change an argument's form and aim at nothing, so they wait for the others. */
   private readonly variations: Candidate[] = [];
   /** Turns whose outcome another path has had. A branch may need two outcomes together, so they come last. */
@@ -59,8 +59,27 @@ export class Exploration {
   private hangs = 0;
 
   constructor(readonly method: Method) {
+    this.start();
+  }
+
+  /** Begins with the fewest arguments, and with all of them. */
+  private start(): void {
+    const { method } = this;
+    for (const known of [this.seen, this.outcomes, this.exemplified, this.tried, this.tries]) known.clear();
+    for (const list of [this.examples, this.obstacles, this.variations, this.spare]) list.length = 0;
     const starts = [{}, Object.fromEntries(method.parameters.flatMap(fullestChoices))];
     this.waiting = starts.map((choices) => ({ path: { choices, steps: givenRows(method, choices) } }));
+  }
+
+  /** Turns the strings that the run has parsed as dates into inputs of that type. False if there is no new one. */
+  private learnTimes({ parsedAsTimes }: Trace): boolean {
+    const inputs = this.method.parameters.flatMap(leavesOf).filter((leaf) => leaf.kind === 'input');
+    const learnt = inputs.filter(
+      ({ name, type, decorators, isTimeAsText }) =>
+        parsedAsTimes.has(name) && type === 'string' && decorators.length === 0 && !isTimeAsText,
+    );
+    for (const input of learnt) input.isTimeAsText = true;
+    return learnt.length > 0;
   }
 
   get isUnfinished(): boolean {
@@ -107,14 +126,13 @@ export class Exploration {
   }
 
   ran(candidate: Candidate, trace: Trace): void {
+    // The paths so far have guards that take such an input for text.
+    if (this.learnTimes(trace)) return this.start();
     const { choices } = candidate.path;
     const path = { choices, steps: trace.steps };
     const isNew = [...trace.outcomes].some((outcome) => !this.seen.has(outcome));
     for (const outcome of trace.outcomes) this.seen.add(outcome);
     if (trace.fault === undefined) for (const outcome of trace.outcomes) this.outcomes.add(outcome);
-    for (const input of this.method.parameters.flatMap(leavesOf))
-      if (input.kind === 'input' && input.type === 'string' && input.decorators.length === 0)
-        input.isTimeAsText ||= trace.parsedAsTimes.has(input.name);
     for (const feature of trace.features) this.reached.add(feature);
     for (const { steps, ...aim } of trace.turns) this.waiting.push({ path: { choices, steps }, aim });
     if (isNew || (trace.fault === undefined && this.examples.length === 0))

@@ -52,7 +52,7 @@ const TICKETS = `
 import { BadRequestException, Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { IsOptional, Length } from 'class-validator';
-import { Brackets, Repository } from 'typeorm';
+import { Brackets, MoreThan, Repository } from 'typeorm';
 import { AgentsService } from './agents.service';
 import { Status, Ticket } from './entities';
 
@@ -101,10 +101,11 @@ export class TicketsService {
     return { minutes };
   }
 
-  count(least?: number) {
+  count(least?: number, since?: string) {
     const query = this.tickets.createQueryBuilder('ticket').where('ticket.status != :closed', { closed: Status.Closed });
     if (least !== undefined)
       query.andWhere(new Brackets((inner) => inner.where('ticket.minutes >= :least', { least }).orWhere('ticket.agent IS NULL')));
+    if (since) query.andWhere({ openedAt: MoreThan(new Date(since)) });
     return query.getCount();
   }
 }

@@ -69,7 +69,8 @@ export function decideTruth(site: number, subject: Traced): void {
   const { value, origin } = subject;
   if (origin?.lengthOf) return decideComparison(site, '>', subject, traced(0), Boolean(value));
   if (!Object.hasOwn(FALSY, typeof value)) return decideNull(site, subject);
-  if (!isSymbol(subject)) return;
+  const isNeverEmpty = origin?.term.kind === 'call' && origin.term.name === 'toISOString';
+  if (!isSymbol(subject) || isNeverEmpty) return;
   const falsy = constant(FALSY[typeof value]);
   const truthy = typeof value === 'boolean' ? constant(true) : operator('Not', falsy);
   decide(
