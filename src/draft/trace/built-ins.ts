@@ -168,7 +168,8 @@ export function callBuiltIn(call: Invocation): Traced | undefined {
   if (CONVERSIONS.has(callee) && varies(first)) {
     const { value } = perform(call);
     const term: Term = { kind: 'call', name: (callee as Function).name, args: [termOf(first)] };
-    return typeof value === typeof first.value
+    // A property that is declared as text may hold a number, as a decimal does on SQLite.
+    return typeof value === typeof first.value && !first.origin?.property
       ? ifCurrent(first, value)
       : traced(value, converted(first, term));
   }
