@@ -104,15 +104,12 @@ export class Program {
       this.host,
     );
     return files.flatMap((file) =>
-      program
-        .getSemanticDiagnostics(program.getSourceFile(file))
-        .map((each) =>
-          problemOf(this.ts, {
-            ...each,
-            messageText:
-              typeof each.messageText === 'string' ? each.messageText : each.messageText.messageText,
-          }),
-        ),
+      program.getSemanticDiagnostics(program.getSourceFile(file)).map((each) =>
+        problemOf(this.ts, {
+          ...each,
+          messageText: typeof each.messageText === 'string' ? each.messageText : each.messageText.messageText,
+        }),
+      ),
     );
   }
 }

@@ -86,9 +86,7 @@ for (const dialect of REFEREES) {
         const wrong = own.filter(([, count], at) => counts[at] !== count);
         expect(wrong, JSON.stringify([wrong, rows])).to.deep.equal([]);
       }
-      expect(unsolved.length, unsolved.join('\n')).to.be.at.most(
-        0.02 * searches.length,
-      );
+      expect(unsolved.length, unsolved.join('\n')).to.be.at.most(0.02 * searches.length);
     });
   });
 }

@@ -110,7 +110,9 @@ export class StateBuilder {
 
   private triesFor(tableaux: readonly Tableau[]): number {
     if (tableaux.some(({ nested }) => nested.length > 0)) return this.size === 0 ? TRIES.alone : TRIES.shared;
-    return tableaux.some(({ rows }) => rows.some(({ table }) => this.state.isWatchedByNested(table))) ? TRIES.plain : 1;
+    return tableaux.some(({ rows }) => rows.some(({ table }) => this.state.isWatchedByNested(table)))
+      ? TRIES.plain
+      : 1;
   }
 
   /** Finds a row for each of the tableau's by depth-first search: an existing one if possible, or else a new one. */
@@ -138,7 +140,9 @@ export class StateBuilder {
         context.trail.attempt(() => {
           let row = existing;
           const before = context.steps;
-          const isTaken = this.change(() => !!(row ??= this.addRow(wanted.table)) && this.claim(row, wanted, tuple));
+          const isTaken = this.change(
+            () => !!(row ??= this.addRow(wanted.table)) && this.claim(row, wanted, tuple),
+          );
           // Repairs of nested steps that lead nowhere cost as much as many other failures.
           if (!isTaken && context.steps - before > NESTED_REPAIRS) failures += MOST_FAILURES / 2;
           if (!isTaken || !row) return false;

@@ -41,7 +41,9 @@ export function countedSource(query: Query, schema: Schema): Source | undefined 
     const fixed = determinedBy(alias, from, filtersOf(query), schema);
     return needed.every((each) => fixed.has(each));
   };
-  return (countedSources(query).source ??= from.find(decides) ?? null) ?? undefined;
+  const known = countedSources(query);
+  known.source ??= from.find(decides) ?? null;
+  return known.source ?? undefined;
 }
 
 /** The column of the alias and what the condition equates it with. A NULL on both sides may be allowed too. */

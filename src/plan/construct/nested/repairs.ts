@@ -167,7 +167,8 @@ export class NestedRepairs {
     const isAskedFor = !hasSubquery(rest) && aliasesOf(rest).size === 0;
     for (const { query } of down ? parts : []) yield* this.fewer(query, unmet);
     for (const { query } of up ? parts : []) {
-      const separating = (way: Way): boolean => separateGroups(this.bench, query, unmet.scope, Number(up), way);
+      const separating = (way: Way): boolean =>
+        separateGroups(this.bench, query, unmet.scope, Number(up), way);
       // Many changes that break something each are more than the search can repair.
       const ways = query.group && up && up > FEW_HITS ? WAYS : [];
       for (const way of ways) yield () => separating(way) && this.bench.state.isUnbroken();

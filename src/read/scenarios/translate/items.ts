@@ -50,7 +50,9 @@ export function rowWith(listing: Listing, values: readonly (readonly [RowValue, 
 export function isAlike(first: Expr, second: Expr): boolean {
   const keyOf = (expr: Expr): string => {
     const numbers = new Map<string, string>();
-    return expressionKey(withSources(expr, ({ alias }) => ({ alias: entry(numbers, alias, () => String(numbers.size)) })));
+    return expressionKey(
+      withSources(expr, ({ alias }) => ({ alias: entry(numbers, alias, () => String(numbers.size)) })),
+    );
   };
   return keyOf(first) === keyOf(second);
 }

@@ -38,7 +38,17 @@ import {
 } from '../written';
 import { unencoded, withOrigin, type Context, type Held } from './context';
 import { guardCondition } from './guards';
-import { aloneAt, atPosition, holding, isAlike, mayTie, orderOf, rowsWhere, rowWith, withoutTies } from './items';
+import {
+  aloneAt,
+  atPosition,
+  holding,
+  isAlike,
+  mayTie,
+  orderOf,
+  rowsWhere,
+  rowWith,
+  withoutTies,
+} from './items';
 import type { BareStep, Position, RowValue } from './items';
 import { holdsKey, relatedWhere } from './keys';
 import type { ListedRows, Listing } from './listing';
