@@ -1,5 +1,5 @@
 import type { Search, Step } from '../model/case';
-import { children, type Expr } from '../model/expression';
+import { hasSubquery } from '../model/expression';
 import { clausesOf } from '../model/query';
 import { analyze } from './analyze';
 
@@ -19,29 +19,6 @@ const REVERSED: Readonly<Record<Effect, Effect>> = {
   unknown: 'unknown',
 };
 
-/** Whether a condition's value depends on nothing but the rows that are joined, the inputs and the clock. */
-function isRowLocal(expr: Expr): boolean {
-  switch (expr.kind) {
-    case 'constant':
-    case 'column':
-    case 'input':
-    case 'now':
-    case 'arithmetic':
-    case 'compare':
-    case 'like':
-    case 'not':
-    case 'isNull':
-    case 'and':
-    case 'or':
-    case 'call':
-    case 'case':
-      return children(expr).every(isRowLocal);
-    case 'exists':
-    case 'aggregate':
-      return false;
-  }
-}
-
 /**
  * Whether a new row of the table leaves every hit a hit. A hit is a combination of rows that passes the conditions,
  * and row-local conditions do not see the new row. A left join is the exception: a new partner takes the place of the
@@ -49,14 +26,14 @@ function isRowLocal(expr: Expr): boolean {
  */
 function keepsHits({ query }: Search, table: string): boolean {
   return (
-    clausesOf(query).every(isRowLocal) &&
+    !clausesOf(query).some(hasSubquery) &&
     query.from.every((source) => source.join === 'inner' || source.table !== table)
   );
 }
 
 /** What more hits can do to a count. */
 function effectOfHits({ op, value }: Search['count']): Effect {
-  if (!isRowLocal(value)) return 'unknown';
+  if (hasSubquery(value)) return 'unknown';
   if (op === '>' || op === '>=') return 'helps';
   if (op === '<' || op === '<=') return 'hurts';
   if (value.kind !== 'constant' || value.value !== 0n) return 'unknown';

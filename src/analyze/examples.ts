@@ -3,7 +3,7 @@ import type { Result } from '../model/evaluate/expression';
 import { calculate, unscaled } from '../model/evaluate/quantity';
 import { children, nodes, scaleOf, typeOf, type Arithmetic, type Expr } from '../model/expression';
 import { FUNCTIONS } from '../model/functions';
-import { ofLength } from '../model/functions/text';
+import { LONGEST_MADE, ofLength } from '../model/functions/text';
 import { floorTo } from '../model/plain';
 import type { Reading } from '../model/reading';
 import { patternTokens } from '../model/text';
@@ -72,8 +72,6 @@ function targetsOf(test: Expr, seed: NonNull, reading: Reading): (readonly [Expr
   const pieces = [known.slice(0, 3), known.slice(-3), known];
   return nodes(right).flatMap((node) => (node.kind === 'input' ? [[node, pieces] as const] : []));
 }
-
-const LONGEST_MADE = 10_000n;
 
 /** Values of the domain on which the condition's tests of the unknown turn out one way or the other. */
 export function examplesOf(condition: Expr, domain: Domain, seed: NonNull, reading: Reading): NonNull[] {

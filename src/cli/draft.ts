@@ -4,7 +4,7 @@ import { RUNNERS } from '../project/init/runner';
 import { configFor, type ProjectFlags } from '../project/project';
 import { counted, say } from '../terminal/output';
 import { EXIT } from './exit';
-import { seconds } from './options';
+import { dataSourceOptions, seconds } from './options';
 
 async function run(files: string[], flags: DraftOptions & Omit<ProjectFlags, 'files'>): Promise<void> {
   const { draft } = require('../draft') as typeof import('../draft');
@@ -16,13 +16,9 @@ async function run(files: string[], flags: DraftOptions & Omit<ProjectFlags, 'fi
 }
 
 export function registerDraft(program: Command): void {
-  program
-    .command('draft')
+  dataSourceOptions(program.command('draft'))
     .description("write scenarios and tests from a service's code; overwrites nothing")
     .argument('<files...>', 'TypeScript files that export services or functions')
-    .option('-d, --data-source <file>', 'the module that exports the DataSource (default: ormconfig.ts)')
-    .option('--config <file>', 'the config file (default: typeorm-scenarios.config.*)')
-    .option('--env-path <file>', 'load environment variables from this file first')
     .option('--out <folder>', "where both files go (default: beside the project's scenarios and tests)")
     .addOption(new Option('--runner <name>', "the test runner (default: the project's)").choices(RUNNERS))
     .option('--factories <file>', 'exports createName(dataSource) for what cannot be built otherwise')

@@ -20,16 +20,18 @@ export function seconds(text: string): number {
   throw new InvalidArgumentError('Give a number of seconds, above 0 and up to 1000000.');
 }
 
-/** Adds a command that reads a project and may solve it. Add its `[files...]` with `filesArgument`. */
-export function projectCommand(program: Command, name: string, description: string): Command {
-  return program
-    .command(name)
-    .description(description)
-    .optionsGroup('Project:')
+/** Adds the options that say how to load the data source. */
+export function dataSourceOptions(command: Command): Command {
+  return command
     .option('-d, --data-source <file>', 'the module that exports the DataSource (default: ormconfig.ts)')
     .option('--config <file>', 'the config file (default: typeorm-scenarios.config.*)')
+    .option('--env-path <file>', 'load environment variables from this file first');
+}
+
+/** Adds a command that reads a project and may solve it. Add its `[files...]` with `filesArgument`. */
+export function projectCommand(program: Command, name: string, description: string): Command {
+  return dataSourceOptions(program.command(name).description(description).optionsGroup('Project:'))
     .option('--plan <file>', 'the plan file (default: seeds/plan.json)')
-    .option('--env-path <file>', 'load environment variables from this file first')
     .optionsGroup('Solving:')
     .addOption(
       new Option('--strategy <name>', 'how cases share states (default: shared)').choices(STRATEGIES),

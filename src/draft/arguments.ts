@@ -64,10 +64,13 @@ export function leavesOf(shape: Shape): Form[] {
   return shape.kind === 'choice' || parts.length > 0 ? [...new Set(parts.flatMap(leavesOf))] : [shape];
 }
 
-/** The shape, and all that is inside it under these choices. */
-export function shapesIn(shape: Shape, choices: Path['choices']): Shape[] {
-  const parts = shape.kind === 'choice' ? [shape.options[choices[shape.name] ?? 0] as Shape] : partsOf(shape);
-  return [shape, ...parts.flatMap((part) => shapesIn(part, choices))];
+/** The shapes, and all that is inside them under these choices. */
+export function shapesIn(shapes: readonly Shape[], choices: Path['choices']): Shape[] {
+  return shapes.flatMap((shape) => {
+    const parts =
+      shape.kind === 'choice' ? [shape.options[choices[shape.name] ?? 0] as Shape] : partsOf(shape);
+    return [shape, ...shapesIn(parts, choices)];
+  });
 }
 
 /** The choices that pass every optional argument. */

@@ -23,9 +23,7 @@ export interface Ending {
 
 /** The steps that find the entities among the arguments. */
 export function givenRows({ parameters }: Method, choices: Path['choices']): Search[] {
-  const rows = parameters
-    .flatMap((parameter) => shapesIn(parameter, choices))
-    .filter((shape) => shape.kind === 'row');
+  const rows = shapesIn(parameters, choices).filter((shape) => shape.kind === 'row');
   return rows.map(({ name, entity }) => ({
     kind: 'search',
     name,

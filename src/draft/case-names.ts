@@ -1,7 +1,8 @@
 import { chosen, shapesIn } from './arguments';
 import type { WrittenTest } from './code/test-file';
-import { camelCase, capitalized, unusedName, variableName } from './names';
+import { camelCase, unusedName, variableName } from './names';
 import { unconverted, type Step, type Term } from './path';
+import { capitalized } from '../model/text';
 
 type Named = Pick<WrittenTest, 'method' | 'path' | 'observed'>;
 
@@ -67,9 +68,7 @@ function describeStep(step: Step): string {
 
 /** The forms of the case's arguments, and then its steps from the last one back. */
 function traitsOf({ method, path }: Named): string[] {
-  const choices = method.parameters
-    .flatMap((parameter) => shapesIn(parameter, path.choices))
-    .filter((shape) => shape.kind === 'choice');
+  const choices = shapesIn(method.parameters, path.choices).filter((shape) => shape.kind === 'choice');
   const forms = choices.map((choice) => {
     const [form, noun] = [chosen(choice, path.choices), choice.name.replace(/Form\d*$/, '')];
     if (form.kind === 'value')

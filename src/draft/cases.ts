@@ -4,7 +4,7 @@ import type { PlanSettings } from '../project/settings';
 import { commonPart } from './agreement';
 import { caseNames } from './case-names';
 import { scenarioFile, type WrittenScenario } from './code/scenario-file';
-import { resultsReadBy, testFile, type TestSetting, type WrittenTest } from './code/test-file';
+import { resultsReadBy, testFile, type WrittenTest } from './code/test-file';
 import type { Example, Exploration, Tools } from './explore';
 import { Observer, type Observation } from './observation';
 import { onEdges, withoutImplied, type Path } from './path';
@@ -13,6 +13,8 @@ import { takeSnapshot } from './snapshot';
 import { isBranchFeature } from './trace/sites';
 import type { Trial, Workbench } from './workbench';
 import { collectTests } from './written-tests';
+import type { Setting } from './session';
+import type { Trace } from './trace/trace';
 
 /** An example that has been picked for a test. */
 interface Picked {
@@ -24,7 +26,9 @@ interface Picked {
   readonly branches: readonly string[];
 }
 
-export interface DraftedCase extends Picked, WrittenTest {
+type NamedCase = Picked & WrittenTest;
+
+export interface DraftedCase extends NamedCase {
   /** Every feature that its test had. */
   readonly reached: ReadonlySet<string>;
 }
@@ -82,6 +86,10 @@ function drop({ exploration }: Picked, why: string): undefined {
   });
 }
 
+function reachesItsBranches({ branches }: Picked, { fault, features }: Trace): boolean {
+  return fault === undefined && branches.every((branch) => features.has(branch));
+}
+
 /** Runs each case on each of the plans, and keeps what the runs agree on. */
 async function observe(
   picked: readonly Picked[],
@@ -115,8 +123,8 @@ async function observe(
         const ending = await caller.call(each.method, each.path, given, own);
         return new Observer(own, given).observe(ending, before, await takeSnapshot(dataSource, tables));
       });
-      const isSame = trace.fault === undefined && each.branches.every((branch) => trace.features.has(branch));
-      const common = result && isSame && (known ? commonPart(known, result) : result);
+      const common =
+        result && reachesItsBranches(each, trace) && (known ? commonPart(known, result) : result);
       observed[at] = common || drop(each, trace.fault ?? 'it went another way on another plan');
     }
   }
@@ -125,8 +133,8 @@ async function observe(
 
 /** The text of the two files, for the paths at which they are to stand. */
 export function filesOf(
-  cases: readonly DraftedCase[],
-  setting: Omit<TestSetting, 'scenarioFile'>,
+  cases: readonly NamedCase[],
+  setting: Setting,
 ): { scenarios(file: string): string; tests(file: string, scenarios: string): string } {
   return {
     scenarios(file) {
@@ -142,9 +150,9 @@ export function filesOf(
 
 /** The cases whose tests, as they will be written, pass on a fresh plan and reach their branches. */
 async function passing(
-  cases: readonly DraftedCase[],
+  cases: readonly NamedCase[],
   workbench: Workbench,
-  setting: Omit<TestSetting, 'scenarioFile'>,
+  setting: Setting,
   boundary: boolean,
 ): Promise<DraftedCase[]> {
   const files = filesOf(cases, setting);
@@ -153,10 +161,9 @@ async function passing(
   const trialsOf = await workbench.solve([...new Set(tests.map(({ scenario }) => scenario))], { boundary });
   const passed: DraftedCase[] = [];
   for (const [at, { scenario, method, run }] of tests.entries()) {
-    const [trial, each] = [trialsOf(scenario, method)[0] as Trial, cases[at] as DraftedCase];
+    const [trial, each] = [trialsOf(scenario, method)[0] as Trial, cases[at] as NamedCase];
     const trace = 'run' in trial ? (await trial.run(run)).trace : undefined;
-    if (trace && trace.fault === undefined && each.branches.every((branch) => trace.features.has(branch)))
-      passed.push({ ...each, reached: trace.features });
+    if (trace && reachesItsBranches(each, trace)) passed.push({ ...each, reached: trace.features });
     else
       drop(
         each,
@@ -173,7 +180,7 @@ async function passing(
 export async function draftCases(
   picked: readonly Picked[],
   tools: Tools,
-  setting: Omit<TestSetting, 'scenarioFile'>,
+  setting: Setting,
   boundary: boolean,
 ): Promise<DraftedCase[]> {
   if (picked.length === 0) return [];
@@ -183,7 +190,7 @@ export async function draftCases(
   );
   const cases = [...groupBy(observed, ({ scenario }) => scenario).values()].flatMap((own) => {
     const names = caseNames(own);
-    return own.map((each, at) => ({ ...each, name: names[at] as string, reached: new Set<string>() }));
+    return own.map((each, at) => ({ ...each, name: names[at] as string }));
   });
   return cases.length === 0 ? [] : passing(cases, tools.workbench, setting, boundary);
 }

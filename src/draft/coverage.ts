@@ -21,7 +21,7 @@ function reasonFor(
     return `dead on the ${counted(here.length, 'path')} to it that ${here.length === 1 ? 'was' : 'were'} tried`;
   const unsolved = here.find(({ isDead }) => !isDead)?.failure;
   if (unsolved !== undefined) return unsolved;
-  if (site.text === 'catch') return 'nothing that was tried makes its `try` throw';
+  if (site.kind === 'catch') return 'nothing that was tried makes its `try` throw';
   if (site.kind === 'condition' && reached.has(branchFeature(site.id, !side)))
     return isUnfinished
       ? 'out of time'

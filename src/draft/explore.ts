@@ -92,7 +92,7 @@ export class Exploration {
     const round = this.take(() => this.waiting.shift());
     round.push(...this.take(() => this.variations.shift(), VARIATIONS_IN_A_ROUND - round.length));
     const isWanting = ({ site, feature }: Branch): boolean =>
-      site.text !== 'catch' && !this.reached.has(feature);
+      site.kind !== 'catch' && !this.reached.has(feature);
     if (round.length > 0 || !branchesAround(this.reached).some(isWanting)) return round;
     return this.take(() => (this.spareRuns-- > 0 ? this.spare.shift() : undefined));
   }
@@ -151,9 +151,7 @@ export class Exploration {
 
   /** The path with one argument in another form. */
   private variationsOf({ choices, steps }: Path): Candidate[] {
-    const open = this.method.parameters
-      .flatMap((parameter) => shapesIn(parameter, choices))
-      .filter((shape) => shape.kind === 'choice');
+    const open = shapesIn(this.method.parameters, choices).filter((shape) => shape.kind === 'choice');
     const others = open.flatMap(({ name, options }) =>
       options.flatMap((_, at) => (at === (choices[name] ?? 0) ? [] : [{ ...choices, [name]: at }])),
     );

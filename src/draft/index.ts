@@ -21,7 +21,7 @@ import { Confinement } from './confinement';
 import { describeCoverage } from './coverage';
 import { reachedByTests } from './existing';
 import { Exploration, explore } from './explore';
-import { capitalized, unusedName } from './names';
+import { unusedName } from './names';
 import { writeCases } from './output';
 import { Program } from './program';
 import { ServiceReader } from './services';
@@ -30,6 +30,7 @@ import { instrument, RUNTIME } from './trace/instrument';
 import { Runtime } from './trace/runtime';
 import { branchesAround, isBranchFeature } from './trace/sites';
 import { Workbench } from './workbench';
+import { capitalized } from '../model/text';
 
 function sourceFile(file: string): string {
   if (existsSync(file) && isTypeScript(file)) return realpathSync(file);
@@ -158,9 +159,7 @@ export async function draft(
   Reflect.set(globalThis, RUNTIME, new Runtime());
   rewriteModules((code, file) => (ours.has(file) ? code : instrument(program.ts, code, file)));
   const confinement = new Confinement(options.allow ?? []);
-  const source = await blamingUnsetVariables(config.dataSource, () =>
-    loadDataSource(config.dataSource, 'write'),
-  );
+  const source = await loadDataSource(config.dataSource, 'write');
   const connection = await blamingUnsetVariables(config.dataSource, () => connectOnce(source.value, 'write'));
   let workbench: Workbench | undefined;
   try {

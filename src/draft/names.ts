@@ -1,5 +1,6 @@
 import { basename, parse } from 'node:path';
 import { Script } from 'node:vm';
+import { capitalized } from '../model/text';
 
 /** What the generated files call their own variables. */
 const OURS = new Set([
@@ -16,10 +17,6 @@ const OURS = new Set([
   'result',
   'constructor',
 ]);
-
-export function capitalized(name: string): string {
-  return name.replace(/^./, (first) => first.toUpperCase());
-}
 
 /** The first words of any text, as one identifier. */
 export function camelCase(text: string): string {

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { shortPath, slashed } from '../project/files';
 import { testCommand, testPath } from '../project/init/runner';
 import { seedsFolder } from '../project/init/scaffold';
-import { configText } from '../project/init/templates';
+import { configText, NEW_CONFIG } from '../project/init/templates';
 import { createFile } from '../project/init/write';
 import { configuredFiles } from '../project/sources';
 import { say, sayProblems } from '../terminal/output';
@@ -13,8 +13,6 @@ import { filesOf, type DraftedCase } from './cases';
 import { Exploration } from './explore';
 import { stemOf, unusedName } from './names';
 import type { DraftOptions, Session, Setting } from './session';
-
-const CONFIG = 'typeorm-scenarios.config.cjs';
 
 interface Outputs {
   readonly scenarios: string;
@@ -78,21 +76,22 @@ export async function writeCases(
     say(`Created ${shortPath(outputs.scenarios)} and ${shortPath(outputs.tests)}.`);
     written.push(outputs);
   }
-  const isFound = written.every(({ scenarios }) => configuredFiles(config).includes(scenarios));
+  const configured = configuredFiles(config);
+  const isFound = written.every(({ scenarios }) => configured.includes(scenarios));
   if (isNew) {
     const paths = {
       dataSource: shortPath(config.dataSource),
       scenarios: `${isFound ? 'seeds' : shortPath(folder)}/**/*.scenario.ts`,
     };
     createFile(
-      CONFIG,
+      NEW_CONFIG,
       configText({
         ...paths,
         plan: isFound ? shortPath(config.plan) : join(shortPath(folder), 'plan.json'),
         ...(config.envPath && { envPath: shortPath(config.envPath) }),
       }),
     );
-    say(`Created ${CONFIG}.`);
+    say(`Created ${NEW_CONFIG}.`);
   } else if (!isFound) {
     sayProblems('warning', [
       {

@@ -5,8 +5,9 @@ import { shortPath } from '../project/files';
 import type { Importable } from '../project/init/templates';
 import { providedFor, ShapeReader, type Shape } from './arguments';
 import { Imports, type Code } from './code/imports';
-import { capitalized, stemOf, variableName } from './names';
+import { stemOf, variableName } from './names';
 import type { Program } from './program';
+import { capitalized } from '../model/text';
 
 export interface Service {
   readonly name: string;

@@ -1,11 +1,11 @@
 import type { DataSource } from 'typeorm';
 import type { ProjectConfig } from '../project/config';
-import { type ProjectFacts } from '../project/init/project-facts';
-import { type RunnerName } from '../project/init/runner';
-import { type Export } from '../project/modules';
+import type { ProjectFacts } from '../project/init/project-facts';
+import type { RunnerName } from '../project/init/runner';
+import type { Export } from '../project/modules';
 import type { TestSetting } from './code/test-file';
-import { Program } from './program';
-import { Workbench } from './workbench';
+import type { Program } from './program';
+import type { Workbench } from './workbench';
 
 export interface DraftOptions {
   readonly out?: string;

@@ -114,7 +114,7 @@ export function mapExpressions(step: Step, change: (expr: Expr) => Expr): Step {
 }
 
 /** The step's own query and its subqueries. */
-export const queriesOfStep: (step: Step) => readonly Query[] = memo((step) => [
+const queriesOfStep: (step: Step) => readonly Query[] = memo((step) => [
   ...(step.kind === 'search' ? [step.query] : []),
   ...expressionsOf(step).flatMap(queriesIn),
 ]);

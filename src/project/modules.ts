@@ -43,8 +43,7 @@ export async function exportsOf(file: string): Promise<Export[]> {
   }
 }
 
-/** The one DataSource that a module exports, under any name, perhaps as a promise. */
-export async function loadDataSource(file: string, access: AccessMode): Promise<Export<DataSource>> {
+async function exportedDataSource(file: string, access: AccessMode): Promise<Export<DataSource>> {
   if (!existsSync(file)) {
     const fix = 'Name yours with -d or with `dataSource` in the config, or run `typeorm-scenarios init`.';
     throw refusal(file, 'There is no such data source file.', fix);
@@ -64,6 +63,11 @@ export async function loadDataSource(file: string, access: AccessMode): Promise<
   throw refusal(file, 'It exports several DataSources.', 'Name a file that exports only one.');
 }
 
+/** The one DataSource that a module exports, under any name, perhaps as a promise. */
+export function loadDataSource(file: string, access: AccessMode): Promise<Export<DataSource>> {
+  return blamingUnsetVariables(file, () => exportedDataSource(file, access));
+}
+
 async function loadScenarios(file: string): Promise<ScenarioClass[]> {
   const found = (await exportsOf(file)).map(({ value }) => value).filter(isScenario);
   if (found.length > 0) return found;
@@ -81,9 +85,7 @@ export async function loadModules(
     if (!(error instanceof InputError)) throw error;
     failures.push(error);
   };
-  const dataSource = (
-    await blamingUnsetVariables(dataSourceFile, () => loadDataSource(dataSourceFile, access)).catch(collect)
-  )?.value;
+  const dataSource = (await loadDataSource(dataSourceFile, access).catch(collect))?.value;
   const scenarios: ScenarioClass[] = [];
   for (const file of scenarioFiles) scenarios.push(...((await loadScenarios(file).catch(collect)) ?? []));
   if (dataSource && failures.length === 0) return { dataSource, scenarios: [...new Set(scenarios)] };

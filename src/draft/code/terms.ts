@@ -23,7 +23,7 @@ function isIdentifier(key: string): boolean {
   return /^[A-Za-z_$][\w$]*$/.test(key);
 }
 
-export function keyCode(key: string): string {
+function keyCode(key: string): string {
   return key === '__proto__' ? `[${quoted(key)}]` : isIdentifier(key) ? key : quoted(key);
 }
 

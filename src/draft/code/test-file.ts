@@ -1,12 +1,13 @@
 import type { RunnerName } from '../../project/init/runner';
 import { quoted, type Importable } from '../../project/init/templates';
 import { chosen, termOfInput, type Shape } from '../arguments';
-import { capitalized, plural, variableName } from '../names';
+import { plural, variableName } from '../names';
 import type { Observation, Write } from '../observation';
 import { filterOf, termsIn, type Path } from '../path';
 import type { Method, Service } from '../services';
 import { Imports } from './imports';
 import { memberCode, objectCode, TestPrinter, type Spelling } from './terms';
+import { capitalized } from '../../model/text';
 
 export interface WrittenTest {
   readonly scenario: string;

@@ -3,6 +3,7 @@ import type TS from 'typescript';
 import { entry } from '../../model/memo';
 import type { TypeScript } from '../../project/typescript/options';
 import { SITES, type Site } from './sites';
+import { collapseWhitespace } from '../../model/text';
 
 /** The global through which instrumented code finds the runtime. */
 export const RUNTIME = '__typeormScenarios';
@@ -46,7 +47,7 @@ class Instrumenter {
       kind,
       file: this.source.fileName,
       line: this.lineOf(node),
-      text: written.replace(/\s+/g, ' '),
+      text: collapseWhitespace(written),
       owner: this.owner,
     });
     return id;
@@ -181,7 +182,7 @@ class Instrumenter {
     if (ts.isCatchClause(node))
       return replacing(
         node.block,
-        () => `{ ${$}.reach(${this.site('block', node, 'catch')});${this.spliced(node.block).slice(1)}`,
+        () => `{ ${$}.reach(${this.site('catch', node, 'catch')});${this.spliced(node.block).slice(1)}`,
       );
     if (ts.isSwitchStatement(node))
       return replacing(

@@ -4,8 +4,8 @@ export interface Site {
   readonly file: string;
   readonly line: number;
   readonly text: string;
-  /** A `condition` has two branches. A `block`, such as a function or a `catch`, is one. */
-  readonly kind: 'condition' | 'block' | 'operation';
+  /** A `condition` has two branches. A `block`, such as a function or a loop's body, is one, and so is a `catch`. */
+  readonly kind: 'condition' | 'block' | 'catch' | 'operation';
   /** The site of the function around it. */
   readonly owner: number | undefined;
 }

@@ -30,7 +30,8 @@ export function ofLength(text: string, length: number): string {
   return Array.from({ length }, (_, at) => letters[at % letters.length]).join('');
 }
 
-const LONGEST_MADE = 10_000n;
+/** No longer text is made up to meet a condition on its length. */
+export const LONGEST_MADE = 10_000n;
 
 const textIn = (value: Result | undefined): string => (typeof value === 'string' ? value : '');
 

@@ -9,8 +9,16 @@ import { findDataSource, newDataSourceOptions } from './data-source';
 import { chooseEntity, entitiesOf, findEntities, missesSources } from './entities';
 import { findRunner, needsMochaSettings, testCommand, testPath, type RunnerName } from './runner';
 import { dependsOn, findEnvFile, readProjectFacts, type ProjectFacts } from './project-facts';
-import { configText, dataSourceText, MOCHA_SETTINGS, optionsFrom, scenarioText, testText } from './templates';
-import { blamingUnsetVariables, loadEnvFile } from '../environment';
+import {
+  configText,
+  dataSourceText,
+  MOCHA_SETTINGS,
+  NEW_CONFIG,
+  optionsFrom,
+  scenarioText,
+  testText,
+} from './templates';
+import { loadEnvFile } from '../environment';
 
 export interface Scaffold {
   /** Text by absolute path. */
@@ -41,10 +49,7 @@ export async function scaffold(given: {
   const folder = seedsFolder(config, facts);
   const named =
     given.dataSource ?? (existsSync(config.dataSource) ? config.dataSource : findDataSource(facts));
-  const existing =
-    named === undefined
-      ? undefined
-      : await blamingUnsetVariables(resolve(named), () => loadDataSource(resolve(named), 'read'));
+  const existing = named === undefined ? undefined : await loadDataSource(resolve(named), 'read');
   const hasScenarios = configuredFiles(config).length > 0;
   const entities = existing && hasScenarios ? [] : await findEntities(facts);
   // A config that exists goes on naming its own data source.
@@ -60,7 +65,7 @@ export async function scaffold(given: {
       ...paths,
       ...(envPath && { envPath }),
     });
-    files.set(resolve('typeorm-scenarios.config.cjs'), text);
+    files.set(resolve(NEW_CONFIG), text);
   }
   if (usable && hasScenarios) return { files };
 

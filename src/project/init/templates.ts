@@ -24,6 +24,9 @@ function importLine({ file, name }: Importable, identifier: string, into: string
   return `import ${binding} from ${quoted(specifierOf(file, into))};`;
 }
 
+/** The file that `configText` is for. */
+export const NEW_CONFIG = 'typeorm-scenarios.config.cjs';
+
 export function configText(
   paths: Readonly<Partial<Record<'dataSource' | 'scenarios' | 'plan' | 'envPath', string>>>,
 ): string {

@@ -48,7 +48,7 @@ export function builderFor(
   return builder;
 }
 
-export function withoutSlice(builder: SelectQueryBuilder<ObjectLiteral>): SelectQueryBuilder<ObjectLiteral> {
+function withoutSlice(builder: SelectQueryBuilder<ObjectLiteral>): SelectQueryBuilder<ObjectLiteral> {
   return builder.limit(undefined).offset(undefined).take(undefined).skip(undefined);
 }
 

@@ -2,10 +2,7 @@ import type { ValueGenerator } from './generator';
 import * as formats from './formats';
 import { byName, ending, having, nameOf } from './names';
 import { phrase, rowPerson, rowPhrase, word } from './words';
-
-function capitalized(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
+import { capitalized } from '../../model/text';
 
 const words: ValueGenerator = (rng, index) => capitalized(phrase(rng, index));
 const title: ValueGenerator = (rng, index) => capitalized(rowPhrase(rng, index));

@@ -23,7 +23,7 @@ const ANY: Count = { op: '>=', value: integer(0) };
 const NEVER: Count = { op: '<', value: integer(0) };
 
 /** The count of all hits that gives a slice of them the wanted count. Undefined unless one comparison with a constant says it. */
-export function countBeforeSlice(count: Count, { limit, offset }: Slice): Count | undefined {
+function countBeforeSlice(count: Count, { limit, offset }: Slice): Count | undefined {
   if (!limit && !offset) return count;
   const [wanted, skipped, most] = [numberIn(count.value), offset ? numberIn(offset) : 0n, numberIn(limit)];
   if (wanted === undefined || skipped === undefined || (limit && most === undefined)) return undefined;
