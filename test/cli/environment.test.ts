@@ -18,7 +18,7 @@ describe('an env file', () => {
 
   it('is found by init in the scripts, and named where a variable is missing', async () => {
     const project = create(APP).link();
-    succeeded(await project.spawnCli('init', '--runner', 'node-test'));
+    succeeded(await project.cli('init', '--runner', 'node-test'));
     expect(project.read('typeorm-scenarios.config.cjs'))
       .to.contain("envPath: '.env.test'")
       .and.to.contain('boundary: true');
@@ -27,10 +27,8 @@ describe('an env file', () => {
     );
 
     project.edit('typeorm-scenarios.config.cjs', /envPath.*/, '');
-    expect(exited(2, await project.spawnCli('list')).stderr).to.contain(
-      'It reads LIBRARY, which is not set.',
-    );
-    succeeded(await project.spawnCli('list', '--env-path', '.env.test'));
+    expect(exited(2, await project.cli('list')).stderr).to.contain('It reads LIBRARY, which is not set.');
+    succeeded(await project.cli('list', '--env-path', '.env.test'));
     expect(exited(2, await project.cli('list', '--env-path', '.env')).stderr).to.contain(
       'There is no such env file.',
     );

@@ -1,8 +1,7 @@
-import { join } from 'node:path';
 import { expect } from 'chai';
 import { filesIn } from '../support/docs';
 import { TSCONFIG } from '../support/library-app';
-import { CHECKOUT, succeeded, useProjects } from '../support/project';
+import { REGISTER, succeeded, useProjects } from '../support/project';
 
 const APP = {
   'package.json': {},
@@ -44,9 +43,7 @@ describe('docs/factories.md', () => {
 
   it('has tests that pass with no scenario file, and again under CI, until one is edited or removed', async () => {
     const project = create({ ...APP, ...filesIn('docs/factories.md') }).link();
-    const register = join(CHECKOUT, 'dist/src/register.js');
-    const test = () =>
-      project.node(require.resolve('mocha/bin/mocha.js'), '--require', register, 'test/users.test.ts');
+    const test = () => project.mocha('--require', REGISTER, 'test/users.test.ts');
     expect(succeeded(await test()).stdout).to.contain('3 passing');
     project.env = { CI: 'true' };
     succeeded(await test());

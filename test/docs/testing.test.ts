@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { FEW_DECLARATIONS } from '../support/library-app';
-import { CHECKOUT, succeeded, useProjects } from '../support/project';
+import { CHECKOUT, REGISTER, succeeded, useProjects } from '../support/project';
 
 const PAGE = readFileSync(join(CHECKOUT, 'docs/testing.md'), 'utf8');
 
@@ -23,8 +23,7 @@ describe('docs/testing.md', () => {
     }).link();
     for (const part of ['seeds', 'ormconfig.ts'])
       cpSync(join(CHECKOUT, part), project.path(part), { recursive: true });
-    const mocha = join(CHECKOUT, 'node_modules/mocha/bin/mocha.js');
-    const run = await project.node(mocha, '--require', join(CHECKOUT, 'dist/src/register.js'), 'buy.test.ts');
+    const run = await project.mocha('--require', REGISTER, 'buy.test.ts');
     expect(succeeded(run).stdout).to.include('Buy.lastItems').and.include('Buy.product/');
   });
 });

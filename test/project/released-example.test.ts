@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { DataSource } from 'typeorm';
 import { FEW_DECLARATIONS } from '../support/library-app';
-import { CHECKOUT, exited, succeeded, useProjects, type UserProject } from '../support/project';
+import { exited, REGISTER, succeeded, useProjects, type UserProject } from '../support/project';
 
 /** The first release's example, its plan, and a dump of the database that it seeded. Never change them. */
 const FROZEN = join(__dirname, 'plans/first-release/example');
@@ -71,9 +71,9 @@ describe("the first release's example", () => {
   it('passes its tests in CI, where no plan may be solved', async () => {
     const project = await upgraded();
     project.env = { CI: 'true' };
-    const mocha = join(CHECKOUT, 'node_modules/mocha/bin/mocha.js');
-    const options = ['--require', join(CHECKOUT, 'dist/src/register.js'), '--timeout', '120000'];
-    const { stdout } = succeeded(await project.node(mocha, ...options, 'seeds/tests/*.test.ts'));
+    const { stdout } = succeeded(
+      await project.mocha('--require', REGISTER, '--timeout=120000', 'seeds/tests/*.test.ts'),
+    );
     expect(stdout).to.contain('41 passing');
     expect(project.read('seeds/plan.json')).to.equal(PLAN);
   });

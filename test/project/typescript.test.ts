@@ -182,9 +182,9 @@ describe('typeorm-scenarios/register', () => {
     });
 
     it('is not needed', async () => {
-      const project = create(files)
-        .link()
-        .write({ 'node_modules/.cache': 'a file, so no folder can be made' });
+      const project = create(files).link();
+      rmSync(project.path('node_modules/.cache'));
+      project.write({ 'node_modules/.cache': 'a file, so no folder can be made' });
       expect(await output(project)).to.equal('String\ntrue');
     });
   });

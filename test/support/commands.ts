@@ -1,12 +1,12 @@
 import { fork, type ChildProcess } from 'node:child_process';
-import type { Command, Reply } from './command-host';
+import type { Command, Reply } from './warm-process';
 import type { Run } from './project';
 
 let idleHost: ChildProcess | undefined;
 let previous: Promise<unknown> = Promise.resolve();
 
 function startHost() {
-  return fork(require.resolve('./command-host'), {
+  return fork(require.resolve('./warm-process'), {
     execArgv: ['--require', require.resolve('./register.cjs')],
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
   });
@@ -32,7 +32,7 @@ async function send(command: Command): Promise<Run> {
   return run;
 }
 
-/** Runs a command in the process of command-host.ts, which the tests of one mocha worker share. */
+/** Runs a command in the process of warm-process.ts, which the tests of one mocha worker share. */
 export function runInHost(command: Command): Promise<Run> {
   const run = previous.then(() => send(command));
   previous = run.catch(() => undefined);

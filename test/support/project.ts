@@ -7,6 +7,11 @@ import { runInHost } from './commands';
 export const CHECKOUT = resolve(__dirname, '../..');
 const CLI = join(CHECKOUT, 'dist/src/cli/main.js');
 
+export const REGISTER = join(__dirname, 'register-required.cjs');
+
+/** A short run ends before V8's optimised code pays off. Without it, a run of mocha took a third less CPU time. */
+const SHORT_RUN = ['--no-opt', '--wasm-tiering-budget=1000000000', '--semi-space-growth-factor=16'];
+
 export interface Run {
   readonly code: number | null;
   readonly stdout: string;
@@ -41,6 +46,15 @@ export function runIn(
   );
 }
 
+/** A folder that is removed when this process ends. */
+export function lastingFolder() {
+  const folder = new UserProject();
+  process.once('exit', () => folder.remove());
+  return folder.root;
+}
+
+let sharedCache: string | undefined;
+
 type Files = Record<string, string | object>;
 
 /** A user's project in a folder of its own, outside the checkout. */
@@ -57,6 +71,8 @@ export class UserProject {
       fs.symlinkSync(join(CHECKOUT, 'node_modules', name), join(modules, name));
     }
     fs.symlinkSync(CHECKOUT, join(modules, 'typeorm-scenarios'));
+    // The cache holds the compiler's bytecode, which the next project then need not make again.
+    fs.symlinkSync((sharedCache ??= lastingFolder()), join(modules, '.cache'));
     return this;
   }
 
@@ -94,16 +110,33 @@ export class UserProject {
     return runIn(this.root, this.env, program, args);
   }
 
-  /** With the optimiser's setting from src/cli/tuning.ts, which took a quarter off the time of these short runs. */
   node(...args: string[]) {
-    return this.run(process.execPath, '--no-turbo-inlining', ...args);
+    return this.run(process.execPath, ...SHORT_RUN, ...args);
   }
 
-  /** Runs the built command line, in a process that is already warm unless the project needs a new one. */
-  cli(...args: string[]) {
+  /** Runs a script in a process that is already warm, unless the project needs a new one. */
+  private warm(main: string, args: string[]) {
     const hasEsModules = this.has('package.json') && /"type":\s*"module"/.test(this.read('package.json'));
-    if (hasEsModules || this.env.NODE_OPTIONS) return this.spawnCli(...args);
-    return runInHost({ main: CLI, args, cwd: this.root, env: environmentWith(this.env) });
+    return hasEsModules || this.env.NODE_OPTIONS ? this.node(main, ...args) : this.inHost(main, args);
+  }
+
+  private inHost(main: string, args: string[]) {
+    return runInHost({ main, args, cwd: this.root, env: environmentWith(this.env) });
+  }
+
+  /** This command loads ES modules as CommonJS too, so it never needs a new process. */
+  draft(...args: string[]) {
+    return this.inHost(CLI, ['draft', ...args]);
+  }
+
+  cli(...args: string[]) {
+    return this.warm(CLI, args);
+  }
+
+  /** `--require` with `REGISTER` lets it load TypeScript. */
+  mocha(...args: string[]) {
+    const main = require.resolve('./mocha.cjs');
+    return args.includes('--parallel') ? this.node(main, ...args) : this.warm(main, args);
   }
 
   /** Runs the built command line in a new process, for tests of its pipes, its start or its end. */

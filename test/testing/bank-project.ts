@@ -4,14 +4,14 @@ import { transformSync } from '@swc/core';
 import { expect } from 'chai';
 import type { DialectName } from '../../src/model/semantics';
 import { createScratch, DIALECTS, type Scratch } from '../support/databases';
-import { CHECKOUT, UserProject } from '../support/project';
+import { CHECKOUT, lastingFolder, UserProject } from '../support/project';
 import { Account, Currency, entities } from './bank/entities';
 
 const bin = (path: string) => join(CHECKOUT, 'node_modules', path);
 
 /** How each runner is started, and how a test file gets its functions. */
 export const RUNNERS = {
-  mocha: { extension: 'js', from: 'globalThis', command: [bin('mocha/bin/mocha.js'), '--timeout=30000'] },
+  mocha: { extension: 'js', from: 'globalThis', command: ['--timeout=30000'] },
   jest: {
     extension: 'js',
     from: 'globalThis',
@@ -54,6 +54,17 @@ function compiled(file: string) {
   }).code;
 }
 
+let installed: string | undefined;
+
+/** A copy in a folder named node_modules, since runners compile any other as if it were the user's own code. */
+function installPackage() {
+  const folder = join(lastingFolder(), 'node_modules/typeorm-scenarios');
+  for (const part of ['dist', 'package.json'])
+    cpSync(join(CHECKOUT, part), join(folder, part), { recursive: true });
+  symlinkSync(join(CHECKOUT, 'node_modules'), join(folder, 'node_modules'));
+  return folder;
+}
+
 /** Solved by the first project, to spare the others the time. */
 let solvedPlan: string | undefined;
 
@@ -63,12 +74,8 @@ export class BankProject extends UserProject {
 
   async setUp(dialect: DialectName) {
     this.link('pg', 'mysql2', 'vitest', '@nestjs', 'rxjs', '@sinonjs');
-    // Runners compile a linked package as if it were the user's own code.
-    const installed = this.path('node_modules/typeorm-scenarios');
-    rmSync(installed);
-    for (const part of ['dist', 'package.json'])
-      cpSync(join(CHECKOUT, part), join(installed, part), { recursive: true });
-    symlinkSync(join(CHECKOUT, 'node_modules'), join(installed, 'node_modules'));
+    rmSync(this.path('node_modules/typeorm-scenarios'));
+    symlinkSync((installed ??= installPackage()), this.path('node_modules/typeorm-scenarios'));
     for (const file of readdirSync(join(__dirname, 'bank')))
       this.write({ [file.replace(/ts$/, 'js')]: compiled(file) });
     const config = {
@@ -125,7 +132,7 @@ export class BankProject extends UserProject {
     this.write({ 'record.txt': '' });
     for (const [at, body] of bodies.entries())
       this.write({ [`test/${at}.test.${extension}`]: `${head}\n${body}` });
-    const run = await this.node(...command, ...flags);
+    const run = await this[runner === 'mocha' ? 'mocha' : 'node'](...command, ...flags);
     if (this.has('plan.json')) solvedPlan ??= this.read('plan.json');
     return {
       ...run,

@@ -1,12 +1,13 @@
 /**
- * A process that runs the built command line many times, one command after another. A new process spends most of
- * its time loading and warming up the compiler and the solver, which stay warm here. Each command still gets its own
- * copy of our modules, of the project's and of TypeORM.
+ * A process that runs the built command line and mocha many times, one command after another. A new process spends
+ * most of its time loading and warming up the same code, which stays warm here. Each command still gets its own copy
+ * of our modules, of the project's and of TypeORM.
  */
 import { readFileSync } from 'node:fs';
 import Module from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Run } from './project';
+import { forgetModules, reuseCompiledModules, shareDeclarations } from './warm-modules';
 
 export interface Command {
   readonly main: string;
@@ -19,10 +20,6 @@ export interface Reply extends Run {
   /** False if the command left a timer or a connection behind, which only ending this process removes. */
   readonly reusable: boolean;
 }
-
-/** Packages that keep nothing of one command for the next. */
-const STATELESS =
-  /[\\/]node_modules[\\/](typescript|zod|@faker-js|libpg-query|sql\.js|validator|libphonenumber-js|reflect-metadata|pg[\w-]*|mysql2|iconv-lite)[\\/]|\.node$/;
 
 /** V8 reuses the machine code of a WebAssembly module for as long as one copy of it is alive. */
 export const solver = new WebAssembly.Module(readFileSync(require.resolve('minizinc/minizinc.wasm')));
@@ -48,12 +45,6 @@ function rememberListeners(emitter: NodeJS.EventEmitter) {
   };
 }
 
-function forgetModules() {
-  for (const file of Object.keys(require.cache)) if (!STATELESS.test(file)) delete require.cache[file];
-  Object.assign(Module, { _pathCache: Object.create(null) });
-  module.children.length = 0;
-}
-
 /** Whether nothing but the test's channel is left in the event loop, once closing connections have closed. */
 async function becomesIdle() {
   for (let tries = 0; tries < 20; tries++) {
@@ -65,9 +56,10 @@ async function becomesIdle() {
 
 async function run({ main, args, cwd, env }: Command): Promise<Reply> {
   const undo = [
-    ...[globalThis, Module, Module.prototype, require.extensions].map(remember),
+    ...[globalThis, Date, Error, Module, Module.prototype, require.extensions].map(remember),
     ...[process, process.stdout, process.stderr].map(rememberListeners),
     forgetModules,
+    () => Reflect.deleteProperty(process.stderr, Symbol.for('typeorm-scenarios.warnings')),
   ];
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
@@ -84,8 +76,14 @@ async function run({ main, args, cwd, env }: Command): Promise<Reply> {
   Object.assign(process, { argv: [process.execPath, main, ...args], exitCode: undefined });
   process.setSourceMapsEnabled(false);
 
+  const ownListeners = process.listenerCount('exit');
   const ended = await new Promise<Run>((resolve) => {
-    const exit = (code = process.exitCode) => resolve({ code: Number(code ?? 0), ...output });
+    const exit = (code = process.exitCode) => {
+      // mocha sets its code only now.
+      process.exitCode = code;
+      for (const listener of process.listeners('exit').slice(ownListeners)) listener(Number(code ?? 0));
+      resolve({ code: Number(process.exitCode ?? 0), ...output });
+    };
     Object.assign(process, { exit });
     require(main);
     // After the command's own listener, which may set the code.
@@ -96,8 +94,10 @@ async function run({ main, args, cwd, env }: Command): Promise<Reply> {
 }
 
 delete require.extensions['.ts'];
+reuseCompiledModules();
+shareDeclarations();
 Module.register = () => {
-  throw new Error('Node cannot unload ES modules, so run this command with `spawnCli`.');
+  throw new Error('Node cannot unload ES modules, so run this command in a new process.');
 };
 process.on('message', (command: Command) => {
   // So that the event loop runs empty if the command waits for nothing.
