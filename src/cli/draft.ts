@@ -8,11 +8,15 @@ import { dataSourceOptions, seconds } from './options';
 
 async function run(files: string[], flags: DraftOptions & Omit<ProjectFlags, 'files'>): Promise<void> {
   const { draft } = require('../draft') as typeof import('../draft');
-  const count = await draft(files, configFor(flags).config, flags);
-  if (count === 0) say('There is no case to add.');
-  if (count === 0 || !flags.check) return;
-  say(`The tests lack ${counted(count, 'case')}. Run the command without --check to draft what is missing.`);
-  process.exitCode = EXIT.failed;
+  const { cases, isUndecided } = await draft(files, configFor(flags).config, flags);
+  const isComplete = cases.length === 0 && !isUndecided;
+  if (isComplete) say('There is no case to add.');
+  if (isUndecided) say('Time ran out. A longer --time-limit may reach more branches.');
+  if (flags.check && cases.length > 0)
+    say(
+      `The tests lack ${counted(cases.length, 'case')}. Run the command without --check to draft what is missing.`,
+    );
+  if (flags.check && !isComplete) process.exitCode = EXIT.failed;
 }
 
 export function registerDraft(program: Command): void {

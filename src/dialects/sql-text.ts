@@ -10,7 +10,7 @@ interface Piece {
   readonly start: number;
 }
 
-function locatedPieces(sql: string): Piece[] {
+export function locatedPieces(sql: string): Piece[] {
   const found: Piece[] = [];
   let depth = 0;
   let start = 0;
@@ -26,6 +26,11 @@ function locatedPieces(sql: string): Piece[] {
 /** The tokens of some SQL, with everything between a pair of brackets as one. */
 export function pieces(sql: string): string[] {
   return locatedPieces(sql).map(({ text }) => text);
+}
+
+/** The SQL with each token replaced, at any depth of brackets. */
+export function replaceTokens(sql: string, replace: (token: string) => string): string {
+  return sql.replace(TOKEN, replace);
 }
 
 export function unquote(name: string): string {

@@ -1,12 +1,13 @@
 import type TS from 'typescript';
 import type { DataSource } from 'typeorm';
+import type { Problem } from '../model/problem';
 import type { Importable } from '../project/init/templates';
 import type { Code } from './code/imports';
 import { literalCode } from './code/terms';
 import { variableName } from './names';
 import type { Path, Term } from './path';
 import type { Program } from './program';
-import { validatorsOf, type Validators } from './validators';
+import { NO_VALIDATORS, validatorsOf, type Validators } from './validators';
 
 interface InputForm {
   readonly kind: 'input';
@@ -117,6 +118,7 @@ export class ShapeReader {
   constructor(
     private readonly program: Program,
     private readonly dataSource: DataSource,
+    private readonly warnings: Problem[],
   ) {}
 
   private name(noun: string): string {
@@ -132,12 +134,7 @@ export class ShapeReader {
   }
 
   /** Undefined if no value of the type can be made, as for a function. */
-  read(
-    type: TS.Type,
-    noun: string,
-    depth = 0,
-    validators: Validators = validatorsOf(undefined, this.program),
-  ): Shape | undefined {
+  read(type: TS.Type, noun: string, depth = 0, validators: Validators = NO_VALIDATORS): Shape | undefined {
     const { ts, checker } = this.program;
     const value = (given: unknown, code?: Code): Form => ({
       kind: 'value',
@@ -173,7 +170,7 @@ export class ShapeReader {
     { least, most, ofItem }: Validators,
   ): Shape | undefined {
     const lengths = [...new Set([1, 2, 0].map((length) => Math.min(Math.max(length, least), most)))];
-    const validators = { least: 0, most: Infinity, ofScalar: ofItem, ofItem };
+    const validators = { ...NO_VALIDATORS, ofScalar: ofItem, ofItem };
     const items = Array.from(
       { length: Math.max(...lengths) },
       (_, at) => this.read(item, `${noun} ${at + 1}`, depth + 1, validators) ?? [],
@@ -196,7 +193,7 @@ export class ShapeReader {
         checker.getTypeOfSymbol(field),
         name,
         depth + 1,
-        validatorsOf(field.valueDeclaration, this.program),
+        validatorsOf(field.valueDeclaration, this.program, this.warnings),
       );
       return shape ? [[field.name, shape] as const] : [];
     });

@@ -12,6 +12,7 @@ import { apply } from './trace/frame';
 import { adoptRow } from './trace/searches';
 import type { Trace } from './trace/trace';
 import { arrayOf, isObject, memberOf, setMember, settledAs, traced, type Traced } from './trace/traced';
+import { askForOtherValues } from './trace/writes';
 import type { Workbench } from './workbench';
 
 /** How a call has ended. */
@@ -110,12 +111,15 @@ export class Caller {
 
   /** Throws if the service cannot be built. */
   async call(method: Method, path: Path, given: Loaded, trace: Trace): Promise<Ending> {
-    const factory = method.service && this.factoryOf(method.service);
+    const { service } = method;
+    const factory = service?.construction && this.factoryOf(service);
     // What a constructor or a factory does is no part of the method.
-    const self = await withCallContext({ attempt: undefined }, () => factory?.(trace.dataSource));
-    const callee = method.service
-      ? (Reflect.get(self as object, method.name) as unknown)
-      : exported(method.exported);
+    const subject = await withCallContext({ attempt: undefined }, () =>
+      factory ? factory(trace.dataSource) : exported(method.exported),
+    );
+    const [self, callee] = service
+      ? [subject, Reflect.get(subject as object, method.name) as unknown]
+      : [undefined, subject];
     trace.steps.push(...givenRows(method, path.choices));
     const args = method.parameters.map((parameter) => argumentOf(parameter, path, given, trace));
     while (args.length > method.required && args.at(-1)?.value === undefined) args.pop();
@@ -123,6 +127,7 @@ export class Caller {
       const returned = apply(callee, self, args);
       const value = settledAs(returned, await returned.value);
       askForRowsBehind(value, trace);
+      askForOtherValues(trace);
       return { throws: false, value };
     } catch (error) {
       return { throws: true, value: traced(error) };

@@ -40,7 +40,8 @@ function wordsOf(given: Term): string {
 function outcomeOf({ observed: { throws, value, writes } }: Named): string {
   if (throws) {
     const parts = new Map(value.kind === 'object' ? value.entries : []);
-    return camelCase(wordsOf(parts.get('message') ?? parts.get('name') ?? value)) || 'fails';
+    const words = wordsOf(parts.get('message') ?? parts.get('name') ?? value);
+    return words === 'EntityNotFoundError' ? 'notFound' : camelCase(words) || 'fails';
   }
   if (value.kind === 'array') return ['findsNone', 'findsOne'][value.items.length] ?? 'findsSeveral';
   if (value.kind === 'object') {
@@ -51,7 +52,7 @@ function outcomeOf({ observed: { throws, value, writes } }: Named): string {
     return (status && camelCase(wordsOf(status))) || 'succeeds';
   }
   if (value.kind !== 'constant') return 'succeeds';
-  if (value.value === undefined) return writes.length > 0 ? 'writes' : 'doesNothing';
+  if (value.value === undefined) return writes.size > 0 ? 'writes' : 'doesNothing';
   return camelCase(
     typeof value.value === 'string' && /^\p{L}/u.test(value.value)
       ? value.value
@@ -77,8 +78,9 @@ function traitsOf({ method, path }: Named): string[] {
         : `with ${noun} ${wordsOf({ kind: 'constant', value: form.value })}`;
     return `with ${form.kind === 'list' ? form.items.length : ''} ${noun}`;
   });
+  const steps = path.steps.filter((step) => step.kind === 'search' || !step.isForWrite);
   const isAbsence = (form: string): number => Number(form.startsWith('without'));
-  return [...forms.sort((a, b) => isAbsence(a) - isAbsence(b)), ...path.steps.toReversed().map(describeStep)];
+  return [...forms.sort((a, b) => isAbsence(a) - isAbsence(b)), ...steps.toReversed().map(describeStep)];
 }
 
 /** A name for each case of one method: its outcome and, where others have that too, what sets it apart. */

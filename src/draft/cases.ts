@@ -1,15 +1,15 @@
+import type { EntityMetadata } from 'typeorm';
 import type { ScenarioClass } from '../../decorators/scenario';
 import { groupBy } from '../model/memo';
 import type { PlanSettings } from '../project/settings';
-import { commonPart } from './agreement';
 import { caseNames } from './case-names';
 import { scenarioFile, type WrittenScenario } from './code/scenario-file';
 import { resultsReadBy, testFile, type WrittenTest } from './code/test-file';
 import type { Example, Exploration, Tools } from './explore';
-import { Observer, type Observation } from './observation';
+import { commonPart } from './observe/agreement';
+import { observeCall, type Observation } from './observe/observation';
 import { onEdges, withoutImplied, type Path } from './path';
 import type { Method } from './services';
-import { takeSnapshot } from './snapshot';
 import { isBranchFeature } from './trace/sites';
 import type { Trial, Workbench } from './workbench';
 import { collectTests } from './written-tests';
@@ -90,6 +90,17 @@ function reachesItsBranches({ branches }: Picked, { fault, features }: Trace): b
   return fault === undefined && branches.every((branch) => features.has(branch));
 }
 
+/** The tables whose writes a test may assert. */
+function tablesOf({ suite: { dataSource, entities } }: Workbench): EntityMetadata[] {
+  const kept = new Set(
+    [...entities.tables.values()].filter(({ table }) => table.kept).map(({ path }) => path),
+  );
+  return dataSource.entityMetadatas.filter(
+    ({ tableType, tablePath }) =>
+      (tableType === 'regular' || tableType === 'junction') && !kept.has(tablePath),
+  );
+}
+
 /** Runs each case on each of the plans, and keeps what the runs agree on. */
 async function observe(
   picked: readonly Picked[],
@@ -98,13 +109,7 @@ async function observe(
   const cases = picked.map((each, at) => ({ ...each, name: `case${at}` }));
   const { exports } = workbench.load((file) => scenarioFile(file, scenariosOf(cases), spelling));
   const scenarios = scenariosOf(cases).map(({ name }) => exports[name] as ScenarioClass);
-  const { dataSource, entities } = workbench.suite;
-  const kept = new Set(
-    [...entities.tables.values()].filter(({ table }) => table.kept).map(({ path }) => path),
-  );
-  const tables = dataSource.entityMetadatas.filter(
-    ({ tableType, tablePath }) => tableType === 'regular' && !kept.has(tablePath),
-  );
+  const tables = tablesOf(workbench);
   const observed: (Observation | undefined)[] = [];
   for (const [round, settings] of PLANS.entries()) {
     const trialsOf = await workbench.solve(scenarios, settings);
@@ -118,11 +123,9 @@ async function observe(
         observed[at] = drop(each, `it has no state beside the others (${trial.failure})`);
         continue;
       }
-      const { trace, result } = await trial.run(async (given, own) => {
-        const before = await takeSnapshot(dataSource, tables);
-        const ending = await caller.call(each.method, each.path, given, own);
-        return new Observer(own, given).observe(ending, before, await takeSnapshot(dataSource, tables));
-      });
+      const { trace, result } = await trial.run((given, own) =>
+        observeCall(() => caller.call(each.method, each.path, given, own), tables, given, own),
+      );
       const common =
         result && reachesItsBranches(each, trace) && (known ? commonPart(known, result) : result);
       observed[at] = common || drop(each, trace.fault ?? 'it went another way on another plan');
@@ -190,7 +193,15 @@ export async function draftCases(
   );
   const cases = [...groupBy(observed, ({ scenario }) => scenario).values()].flatMap((own) => {
     const names = caseNames(own);
-    return own.map((each, at) => ({ ...each, name: names[at] as string }));
+    const written = new Set(
+      own.flatMap((each) => [...each.exploration.written, ...each.observed.writes.keys()]),
+    );
+    const tables = tablesOf(tools.workbench).filter(({ name }) => written.has(name));
+    return own.map((each, at) => ({
+      ...each,
+      name: names[at] as string,
+      tables: tables.map(({ name }) => name),
+    }));
   });
   return cases.length === 0 ? [] : passing(cases, tools.workbench, setting, boundary);
 }

@@ -1,3 +1,4 @@
+import type { Problem } from '../model/problem';
 import { shortPath } from '../project/files';
 import { counted } from '../terminal/output';
 import type { Exploration } from './explore';
@@ -6,7 +7,7 @@ import { branchesAround, branchFeature, SITES, type Branch } from './trace/sites
 /** Why no case takes a branch. Nothing is called dead for good: only the paths that were tried are known to be. */
 function reasonFor(
   { site, side, feature }: Branch,
-  { obstacles, reached, isUnfinished }: Exploration,
+  { obstacles, reached, isUnfinished, unfollowedSites }: Exploration,
 ): string {
   const ofRuns = obstacles.findLast((obstacle) => obstacle.site === undefined && !obstacle.isDead)?.failure;
   if (reached.has(feature))
@@ -22,10 +23,15 @@ function reasonFor(
   const unsolved = here.find(({ isDead }) => !isDead)?.failure;
   if (unsolved !== undefined) return unsolved;
   if (site.kind === 'catch') return 'nothing that was tried makes its `try` throw';
-  if (site.kind === 'condition' && reached.has(branchFeature(site.id, !side)))
-    return isUnfinished
-      ? 'out of time'
+  if (site.kind === 'condition' && reached.has(branchFeature(site.id, !side))) {
+    if (isUnfinished) return 'out of time';
+    const query = SITES.findLast(
+      ({ id, owner, line }) => unfollowedSites.has(id) && owner === site.owner && line <= site.line,
+    );
+    return query
+      ? `the query on line ${query.line} is unsupported, or comes after a write to its table`
       : 'it does not follow from the rows and the arguments in a way that is understood';
+  }
   return (
     obstacles.find(({ isDead }) => !isDead)?.failure ??
     (isUnfinished ? 'out of time' : 'no run came this far')
@@ -51,4 +57,15 @@ export function describeCoverage(
     `${title}: ${branches.length - missed.length} of ${branches.length} ${branches.length === 1 ? 'branch' : 'branches'} reached, ${counted(newCases, 'new case')}`,
     ...lines,
   ];
+}
+
+/** No plan can fix the hour or the weekday, so the tests hold only at times like the present. */
+export function calendarWarnings(explorations: readonly Exploration[]): Problem[] {
+  return SITES.filter(({ id }) => explorations.some(({ calendarSites }) => calendarSites.has(id))).map(
+    ({ file, line, text }) => ({
+      place: { file: shortPath(file), line },
+      cause: `${text} depends on the date or the time of day.`,
+      fix: "Give the tests that pass here a fixed time, with your runner's fake timers.",
+    }),
+  );
 }

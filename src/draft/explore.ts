@@ -44,6 +44,12 @@ export class Exploration {
   readonly obstacles: Obstacle[] = [];
   /** The features of every run, also of those that make no example. */
   readonly reached = new Set<string>();
+  /** What the runs have in the fields of `Trace` with these names. */
+  entry: string | undefined;
+  readonly unfollowedSites = new Set<number>();
+  readonly calendarSites = new Set<number>();
+  /** The names of the entities that any run has written to. */
+  readonly written = new Set<string>();
   /** The outcomes of all runs, and of those that ended well. */
   private readonly seen = new Set<string>();
   private readonly outcomes = new Set<string>();
@@ -125,6 +131,14 @@ export class Exploration {
     this.obstacles.push({ site: aim?.site, failure, isDead });
   }
 
+  private gather(trace: Trace): void {
+    this.entry ??= trace.entry;
+    for (const feature of trace.features) this.reached.add(feature);
+    for (const site of trace.unfollowedSites) this.unfollowedSites.add(site);
+    for (const site of trace.calendarSites) this.calendarSites.add(site);
+    for (const { entity } of trace.writes) this.written.add(entity.name);
+  }
+
   ran(candidate: Candidate, trace: Trace): void {
     // The paths so far have guards that take such an input for text.
     if (this.learnTimes(trace)) return this.start();
@@ -133,7 +147,7 @@ export class Exploration {
     const isNew = [...trace.outcomes].some((outcome) => !this.seen.has(outcome));
     for (const outcome of trace.outcomes) this.seen.add(outcome);
     if (trace.fault === undefined) for (const outcome of trace.outcomes) this.outcomes.add(outcome);
-    for (const feature of trace.features) this.reached.add(feature);
+    this.gather(trace);
     for (const { steps, ...aim } of trace.turns) this.waiting.push({ path: { choices, steps }, aim });
     if (isNew || (trace.fault === undefined && this.examples.length === 0))
       this.variations.push(...this.variationsOf(path));
@@ -170,19 +184,20 @@ export interface Tools {
   readonly spelling: Spelling;
 }
 
-/** Runs rounds until no method has anything left to try, or `performance.now()` passes the deadline. */
+/** Runs rounds until no method has anything left to try, or `performance.now()` passes the deadline. False in that case. */
 export async function explore(
   explorations: readonly Exploration[],
   { workbench, caller, spelling }: Tools,
   deadline: number,
   onRound: (runs: number) => void,
-): Promise<void> {
-  for (let isLast = false; !isLast;) {
+): Promise<boolean> {
+  let isLast = false;
+  while (!isLast) {
     isLast = performance.now() > deadline;
     const round = explorations.flatMap((exploration) =>
       exploration.nextRound(isLast).map((candidate) => ({ exploration, candidate })),
     );
-    if (round.length === 0) return;
+    if (round.length === 0) break;
     // One class for each, so that a mistake in one costs no other.
     const written = round.map(({ exploration, candidate }, at) => ({
       name: `Candidate${at}`,
@@ -206,4 +221,5 @@ export async function explore(
     }
     onRound(round.length);
   }
+  return !isLast || explorations.every(({ isUnfinished }) => !isUnfinished);
 }

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { InputError, type Problem } from '../model/problem';
+import { distinctProblems, InputError, type Problem } from '../model/problem';
 import type { ProjectConfig } from '../project/config';
 import { connectOnce } from '../project/connections';
 import { blamingUnsetVariables } from '../project/environment';
@@ -17,11 +17,12 @@ import { Caller } from './call';
 import { draftCases, pick, type DraftedCase } from './cases';
 import { exportOf } from './code/imports';
 import type { Spelling } from './code/terms';
+import { asCommonJs } from './commonjs';
 import { Confinement } from './confinement';
-import { describeCoverage } from './coverage';
+import { calendarWarnings, describeCoverage } from './coverage';
 import { reachedByTests } from './existing';
 import { Exploration, explore } from './explore';
-import { unusedName } from './names';
+import { stemOf, unusedName } from './names';
 import { writeCases } from './output';
 import { Program } from './program';
 import { ServiceReader } from './services';
@@ -31,6 +32,13 @@ import { Runtime } from './trace/runtime';
 import { branchesAround, isBranchFeature } from './trace/sites';
 import { Workbench } from './workbench';
 import { capitalized } from '../model/text';
+
+export interface Findings {
+  /** The new ones. */
+  readonly cases: readonly DraftedCase[];
+  /** Time ran out while a branch was still being looked for. */
+  readonly isUndecided: boolean;
+}
 
 function sourceFile(file: string): string {
   if (existsSync(file) && isTypeScript(file)) return realpathSync(file);
@@ -59,16 +67,19 @@ async function findCases(
   session: Session,
   setting: Setting,
   { timeLimit }: DraftOptions,
-): Promise<DraftedCase[]> {
+): Promise<Findings> {
   const { config, facts, workbench } = session;
   const explorations = [...byFile.values()].flat();
-  const names = explorations.map(({ method }) => method.service?.name ?? method.name);
+  // A default export has whatever name a test gives it, but its file is in the import.
+  const names = explorations.flatMap(({ method: { exported } }) =>
+    exported.name === 'default' ? stemOf(exported.file) : exported.name,
+  );
   const tested = await reachedByTests(facts, names, workbench, (problem) =>
     sayProblems('warning', [problem]),
   );
   const tools = { workbench, caller: new Caller(workbench), spelling: setting.spelling };
   let runs = 0;
-  await explore(explorations, tools, performance.now() + timeLimit * 1000, (more) => {
+  const isFinished = await explore(explorations, tools, performance.now() + timeLimit * 1000, (more) => {
     const reached = new Set(explorations.flatMap((each) => [...each.reached]));
     const branches = branchesAround(reached);
     say(
@@ -85,8 +96,7 @@ async function findCases(
       taken,
     );
     taken.add(scenario);
-    // The first branch of every run is the method's own start.
-    const isTested = tested.has([...exploration.reached][0] ?? '');
+    const isTested = exploration.entry !== undefined && tested.has(exploration.entry);
     return pick(
       exploration,
       scenario,
@@ -102,7 +112,10 @@ async function findCases(
         '\n',
       ),
     );
-  return cases;
+  sayProblems('warning', calendarWarnings(explorations));
+  const isCovered = ({ reached }: Exploration): boolean =>
+    reached.size > 0 && branchesAround(reached).every(({ feature }) => covered.has(feature));
+  return { cases, isUndecided: !isFinished && !explorations.every(isCovered) };
 }
 
 async function draftIn(
@@ -110,13 +123,13 @@ async function draftIn(
   factories: string | undefined,
   session: Session,
   options: DraftOptions,
-): Promise<number> {
+): Promise<Findings> {
   const { facts, program, source, workbench } = session;
   const reader = new ServiceReader(program, source.value, factories);
   const byFile = new Map(
     files.map((file) => [file, reader.methodsIn(file).map((method) => new Exploration(method))]),
   );
-  sayProblems('warning', [...workbench.suite.warnings, ...reader.warnings]);
+  sayProblems('warning', [...workbench.suite.warnings, ...distinctProblems(reader.warnings)]);
   if ([...byFile.values()].flat().length === 0) {
     const problem = (file: string): Problem => ({
       place: { file: shortPath(file) },
@@ -132,17 +145,18 @@ async function draftIn(
     dataSource: source,
     spelling: spellingOf(session),
   };
-  const cases = await findCases(byFile, session, setting, options);
+  const findings = await findCases(byFile, session, setting, options);
+  const { cases } = findings;
   if (cases.length > 0 && !options.check) await writeCases(byFile, cases, session, setting, options);
-  return cases.length;
+  return findings;
 }
 
-/** Drafts scenarios and tests for the services in the files. Gives the number of new cases. */
+/** Drafts scenarios and tests for the services in the files. */
 export async function draft(
   given: readonly string[],
   config: ProjectConfig,
   options: DraftOptions,
-): Promise<number> {
+): Promise<Findings> {
   const files = [...new Set(given.map(sourceFile))];
   const factories = options.factories === undefined ? undefined : sourceFile(options.factories);
   const facts = readProjectFacts();
@@ -157,7 +171,10 @@ export async function draft(
     config.dataSource,
   ]);
   Reflect.set(globalThis, RUNTIME, new Runtime());
-  rewriteModules((code, file) => (ours.has(file) ? code : instrument(program.ts, code, file)));
+  rewriteModules((compiled, file) => {
+    const code = asCommonJs(program.ts, compiled, file);
+    return ours.has(file) ? code : instrument(program.ts, code, file);
+  });
   const confinement = new Confinement(options.allow ?? []);
   const source = await loadDataSource(config.dataSource, 'write');
   const connection = await blamingUnsetVariables(config.dataSource, () => connectOnce(source.value, 'write'));

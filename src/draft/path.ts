@@ -1,4 +1,5 @@
 import { groupBy } from '../model/memo';
+import type { ColumnMetadata } from '../read/entities/entities';
 
 /** A call of a QueryBuilder's method. */
 export interface BuilderCall {
@@ -9,8 +10,8 @@ export interface BuilderCall {
 /** A value, in terms of a case's inputs and rows. It can be written into a scenario, and into a test. */
 export type Term =
   | { readonly kind: 'constant'; readonly value: unknown }
-  /** It differs from run to run, and follows from nothing in the case. A generated key is one. */
-  | { readonly kind: 'unknown' }
+  /** It differs from run to run, and follows from nothing in the case. A generated key is one, and so is the hour. */
+  | { readonly kind: 'unknown'; readonly isCalendar?: boolean }
   | { readonly kind: 'input'; readonly name: string }
   /** What a search gives: a row, a list, a count or a total. */
   | { readonly kind: 'result'; readonly name: string; readonly nullable?: boolean }
@@ -60,6 +61,8 @@ export interface Guard {
   readonly subject: Term;
   readonly test: Term;
   readonly property?: Property;
+  /** No branch depends on it. It lets a write succeed, or makes one show. */
+  readonly isForWrite?: boolean;
   /** The value sat on its threshold. This narrower test keeps it there. */
   readonly edge?: { readonly test: Term; readonly feature: string };
 }
@@ -75,12 +78,21 @@ export interface Path {
 
 export const UNKNOWN: Term = { kind: 'unknown' };
 
+/** A part of today's date or of the time of day. */
+export const CALENDAR: Term = { kind: 'unknown', isCalendar: true };
+
 export function constant(value: unknown): Term {
   return { kind: 'constant', value };
 }
 
 export function operator(name: string, ...args: Term[]): Term {
   return { kind: 'operator', name, args };
+}
+
+export function memberAt(row: Term, { propertyPath, isNullable }: ColumnMetadata): Term {
+  return propertyPath
+    .split('.')
+    .reduce((of: Term, key) => ({ kind: 'member', of, key, nullable: isNullable }), row);
 }
 
 /** Values by dotted paths, as a filter. */
@@ -137,6 +149,10 @@ function partsOf(term: Term): readonly Term[] {
 /** The term, and every term inside it. */
 export function termsIn(term: Term): Term[] {
   return [term, ...partsOf(term).flatMap(termsIn)];
+}
+
+export function hasKind(term: Term, ...kinds: Term['kind'][]): boolean {
+  return termsIn(term).some(({ kind }) => kinds.includes(kind));
 }
 
 export function termsOf(step: Step): Term[] {

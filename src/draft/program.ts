@@ -1,8 +1,8 @@
 import { dirname, resolve } from 'node:path';
 import type TS from 'typescript';
 import { entry, memoByValue } from '../model/memo';
-import type { Problem } from '../model/problem';
-import { findUp } from '../project/files';
+import type { Place, Problem } from '../model/problem';
+import { findUp, shortPath } from '../project/files';
 import type { Importable } from '../project/init/templates';
 import { compilerPath, problemOf, readSettings, type TypeScript } from '../project/typescript/options';
 import type { Code } from './code/imports';
@@ -55,6 +55,17 @@ export class Program {
 
   resolved(symbol: TS.Symbol): TS.Symbol {
     return symbol.flags & this.ts.SymbolFlags.Alias ? this.checker.getAliasedSymbol(symbol) : symbol;
+  }
+
+  placeOf(node: TS.Node | undefined): Place | undefined {
+    const source = node?.getSourceFile();
+    return (
+      node &&
+      source && {
+        file: shortPath(source.fileName),
+        line: source.getLineAndCharacterOfPosition(node.getStart()).line + 1,
+      }
+    );
   }
 
   /** The package that declares a symbol, if one does. */

@@ -1,6 +1,6 @@
 import type TS from 'typescript';
 import type { DataSource } from 'typeorm';
-import { InputError, type Place, type Problem } from '../model/problem';
+import { InputError, type Problem } from '../model/problem';
 import { shortPath } from '../project/files';
 import type { Importable } from '../project/init/templates';
 import { providedFor, ShapeReader, type Shape } from './arguments';
@@ -11,10 +11,10 @@ import { capitalized } from '../model/text';
 
 export interface Service {
   readonly name: string;
-  /** An expression that makes one from `dataSource`. */
-  readonly construction: Code;
+  /** An expression that makes one from `dataSource`. There is none if the export itself has the methods. */
+  readonly construction?: Code;
   /** The construction awaits a function of the user's. */
-  readonly isAsync: boolean;
+  readonly isAsync?: boolean;
 }
 
 /** A public method of a class or an object, or an exported function. */
@@ -35,7 +35,7 @@ function nameOfModule(file: string): string {
 
 /** Finds what can be called in the files to draft. */
 export class ServiceReader {
-  /** The methods that are left out, each with its reason. */
+  /** The methods and the validators that are left out, each with its reason. */
   readonly warnings: Problem[] = [];
 
   constructor(
@@ -55,24 +55,28 @@ export class ServiceReader {
       const name = declared === 'default' ? nameOfModule(file) : declared;
       if (checker.getTypeOfSymbol(symbol).getCallSignatures().length > 0)
         return this.method(symbol, { name, title: name, exported });
-      const isClass = ts.isClassDeclaration(declaration);
-      if (
-        isClass &&
-        (ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Abstract ||
-          this.dataSource.hasMetadata(name))
-      )
-        return [];
-      const type = isClass ? checker.getDeclaredTypeOfSymbol(symbol) : checker.getTypeOfSymbol(symbol);
-      const members = type.getProperties().filter((member) => this.isOwnPublicMethod(member));
-      if (members.length === 0) return [];
-      const made = isClass
-        ? this.construction(type, [])
-        : { construction: (imports: Imports) => imports.of(exported, name), isAsync: false };
-      const service = { name: capitalized(name), ...made };
-      return members.flatMap((member) =>
-        this.method(member, { name: member.name, title: `${name}.${member.name}`, service, exported }),
-      );
+      // An object's methods and a class's static ones are called on the export itself.
+      const itself = { name: capitalized(name) };
+      const own = this.methodsOf(checker.getTypeOfSymbol(symbol), name, exported, () => itself);
+      const isBuildable =
+        ts.isClassDeclaration(declaration) &&
+        !(ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Abstract) &&
+        !this.dataSource.hasMetadata(name);
+      if (!isBuildable) return own;
+      const type = checker.getDeclaredTypeOfSymbol(symbol);
+      return [
+        ...own,
+        ...this.methodsOf(type, name, exported, () => ({ ...itself, ...this.construction(type, []) })),
+      ];
     });
+  }
+
+  private methodsOf(type: TS.Type, owner: string, exported: Importable, serviceOf: () => Service): Method[] {
+    const members = type.getProperties().filter((member) => this.isOwnPublicMethod(member));
+    const service = members.length > 0 ? serviceOf() : undefined;
+    return members.flatMap((member) =>
+      this.method(member, { name: member.name, title: `${owner}.${member.name}`, service, exported }),
+    );
   }
 
   private isOwnPublicMethod(member: TS.Symbol): boolean {
@@ -85,22 +89,11 @@ export class ServiceReader {
     return !isHidden && checker.getTypeOfSymbol(member).getCallSignatures().length > 0;
   }
 
-  private placeOf(node: TS.Node | undefined): Place | undefined {
-    const source = node?.getSourceFile();
-    return (
-      node &&
-      source && {
-        file: shortPath(source.fileName),
-        line: source.getLineAndCharacterOfPosition(node.getStart()).line + 1,
-      }
-    );
-  }
-
   private method(symbol: TS.Symbol, named: Omit<Method, 'parameters' | 'required'>): Method[] {
     const { ts, checker } = this.program;
     const [signature] = checker.getTypeOfSymbol(symbol).getCallSignatures();
     if (!signature) return [];
-    const reader = new ShapeReader(this.program, this.dataSource);
+    const reader = new ShapeReader(this.program, this.dataSource, this.warnings);
     const parameters: Shape[] = [];
     let required = 0;
     for (const parameter of signature.parameters) {
@@ -117,7 +110,7 @@ export class ServiceReader {
       if (!shape) {
         const cause = `${named.title} is left out: no value can be made for its parameter of type ${checker.typeToString(type)}.`;
         this.warnings.push({
-          place: this.placeOf(declaration),
+          place: this.program.placeOf(declaration),
           cause,
           fix: 'Draft a function that calls it with one.',
         });
@@ -130,7 +123,7 @@ export class ServiceReader {
   }
 
   /** `around` are the services that need this one, the outermost first. */
-  private construction(type: TS.Type, around: readonly TS.Type[]): Omit<Service, 'name'> {
+  private construction(type: TS.Type, around: readonly TS.Type[]): Required<Omit<Service, 'name'>> {
     const { program, factories } = this;
     const { checker } = program;
     const provided = providedFor(type, program, this.dataSource);
@@ -180,7 +173,7 @@ export class ServiceReader {
     const fix = `Put this in ${where}:\n    export function create${name}(dataSource: DataSource) {\n      return new ${name}(${args.join(', ')});\n    }`;
     return new InputError([
       {
-        place: this.placeOf(needy.symbol.valueDeclaration),
+        place: this.program.placeOf(needy.symbol.valueDeclaration),
         cause: `${name} needs a ${checker.typeToString(type)}, which cannot be built here.`,
         fix,
       },

@@ -91,26 +91,34 @@ export class Workbench {
     return asFixture(() => this.ready.fixture.startPlain(this.suite));
   }
 
+  /** Reads the scenarios that have no mistake, and gives the first mistake of each other one. */
+  private async readSound(
+    scenarios: readonly ScenarioClass[],
+  ): Promise<{ suite: Suite; mistakes: ReadonlyMap<ScenarioClass, string | undefined> }> {
+    const { dataSource, entities } = this.suite;
+    const read = (sound: readonly ScenarioClass[]): Promise<Suite> =>
+      asFixture(() =>
+        readSuite({ dataSource, scenarios: sound, modelFiles: [], ...entityOptionsOf(this.config) }),
+      );
+    try {
+      return { suite: await read(scenarios), mistakes: new Map() };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      const mistakes = new Map(
+        scenarios.map((each) => [each, readScenario(each, dataSource, entities).mistakes[0]?.cause]),
+      );
+      return { suite: await read(scenarios.filter((each) => mistakes.get(each) === undefined)), mistakes };
+    }
+  }
+
   /** Solves the scenarios together. The function gives a trial for each path of a method. */
   async solve(
     scenarios: readonly ScenarioClass[],
     settings: Partial<PlanSettings>,
   ): Promise<(scenario: ScenarioClass, method: string) => Trial[]> {
     const { config } = this;
-    const { dataSource, entities } = this.suite;
     await this.hold();
-    const mistakes = new Map(
-      scenarios.map((each) => [each, readScenario(each, dataSource, entities).mistakes[0]?.cause]),
-    );
-    const sound = scenarios.filter((each) => mistakes.get(each) === undefined);
-    const suite = await asFixture(() =>
-      readSuite({
-        dataSource,
-        scenarios: sound,
-        modelFiles: [],
-        ...entityOptionsOf(config),
-      }),
-    );
+    const { suite, mistakes } = await this.readSound(scenarios);
     const plan = await solve(suite.model, {
       ...chooseSettings(settings, config),
       jobs: config.jobs,

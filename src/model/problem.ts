@@ -30,3 +30,8 @@ export class InputError extends Error {
     super(problems.map(describeProblem).join('\n'));
   }
 }
+
+/** A problem may be met many times, as by each path of a flow that begins with the same steps. */
+export function distinctProblems(problems: readonly Problem[]): Problem[] {
+  return [...new Map(problems.map((problem) => [describeProblem(problem), problem])).values()];
+}

@@ -3,7 +3,7 @@ import type { ScenarioClass } from '../../decorators/scenario';
 import type { Case, Model, Search } from '../model/case';
 import { groupBy } from '../model/memo';
 import type { PlacedCase } from '../model/plan';
-import { describePlace, describeProblem, InputError, type Problem } from '../model/problem';
+import { describePlace, distinctProblems, InputError, type Problem } from '../model/problem';
 import { readEntities, type Entities, type EntityOptions } from './entities';
 import { EVERY_PROPERTY } from './entities/validator-switches';
 import { readFilesOnEntities } from './entities-and-files';
@@ -45,11 +45,6 @@ export interface Suite {
   inputOf(placed: PlacedCase): object;
   /** Also loads the rows that the case returned. Its state must be in place. */
   load(manager: EntityManager, placed: PlacedCase): Promise<Loaded>;
-}
-
-/** The paths of a flow share their first steps, and so their problems. */
-function distinct(problems: readonly Problem[]): Problem[] {
-  return [...new Map(problems.map((problem) => [describeProblem(problem), problem])).values()];
 }
 
 function duplicateNames(cases: readonly Case[]): Problem[] {
@@ -94,7 +89,7 @@ export async function readSuite(source: SuiteSource): Promise<Suite> {
   const written = all.flatMap(({ cases }) => cases);
   const mistakes = all.flatMap((reading) => reading.mistakes);
   const cases = [...written.map((each) => each.case), ...files.model.cases];
-  const problems = distinct([...mistakes, ...files.mistakes, ...duplicateNames(cases)]);
+  const problems = distinctProblems([...mistakes, ...files.mistakes, ...duplicateNames(cases)]);
   if (problems.length > 0) throw new InputError(problems);
 
   const byName = new Map(written.map((each) => [each.case.name, each]));
@@ -106,7 +101,7 @@ export async function readSuite(source: SuiteSource): Promise<Suite> {
     model: { schema: files.model.schema, cases, dialect: entities.dialect },
     entities,
     dataSource,
-    warnings: [...entities.warnings, ...distinct(all.flatMap(({ warnings }) => warnings))],
+    warnings: [...entities.warnings, ...distinctProblems(all.flatMap(({ warnings }) => warnings))],
     probes: new Map(written.flatMap(({ probes }) => [...probes])),
     recordings: new Map(
       [...readings].flatMap(([each, { recorded }]) => (recorded ? [[each, recorded]] : [])),

@@ -1,6 +1,6 @@
 import { createServer, type AddressInfo } from 'node:net';
 import { expect } from 'chai';
-import { exited, succeeded, useProjects, type UserProject } from '../support/project';
+import { exited, REGISTER, succeeded, useProjects, type UserProject } from '../support/project';
 import { HELPDESK } from './helpdesk';
 
 const SERVICE = 'src/tickets.service.ts';
@@ -49,10 +49,6 @@ export function createRisky(dataSource: DataSource) {
 }
 `;
 
-function runTests(project: UserProject, ...files: string[]) {
-  return project.node('--import', 'typeorm-scenarios/register', '--test', ...files);
-}
-
 describe('draft', function () {
   this.timeout(300_000);
   const create = useProjects();
@@ -60,7 +56,8 @@ describe('draft', function () {
   describe('of a service in the style of NestJS', () => {
     let project: UserProject;
     let drafted: { stdout: string; stderr: string };
-    const draft = (...flags: string[]) => project.spawnCli('draft', SERVICE, '--out', 'seeds', ...flags);
+    const draft = (...flags: string[]) =>
+      project.draft(SERVICE, '--out', 'seeds', '--runner', 'mocha', ...flags);
     const TESTS = 'seeds/tickets.service.test.ts';
 
     before(async () => {
@@ -79,16 +76,15 @@ describe('draft', function () {
         .and.contain('@Length(5, 40)');
     });
 
-    it('writes tests that pass on another seed, and fail on a changed threshold, write or message', async () => {
+    it('writes tests that fail just where a threshold, a write or a message is changed, on another seed', async () => {
+      const runTests = () => project.mocha('--require', REGISTER, '--timeout=60000', TESTS);
       project.edit('typeorm-scenarios.config.cjs', 'boundary: true', 'boundary: true, seed: 7');
-      succeeded(await runTests(project, TESTS));
+      succeeded(await runTests());
       project
         .edit(SERVICE, 'minutes > 15', 'minutes >= 15')
-        .edit(SERVICE, 'await this.tickets.save(ticket);', '');
-      project.edit(SERVICE, "'Busy'", "'Full'");
-      const failed = exited(1, await runTests(project, TESTS)).stdout.match(
-        /(?<=^\s*not ok \d+ - )Tickets\w+/gm,
-      );
+        .edit(SERVICE, 'await this.tickets.save(ticket);', '')
+        .edit(SERVICE, "'Busy'", "'Full'");
+      const failed = (await runTests()).stdout.match(/(?<=^\s*\d+\) )Tickets\w+(?=\.)/gm);
       project.write(HELPDESK);
       expect([...new Set(failed)]).to.have.members([
         'TicketsServiceOpen',
@@ -131,7 +127,7 @@ describe('draft', function () {
     after(() => server.close());
 
     it('shows the function that builds a service with other dependencies', async () => {
-      const { stderr } = exited(2, await project.spawnCli('draft', 'src/risky.ts'));
+      const { stderr } = exited(2, await project.draft('src/risky.ts'));
       expect(stderr)
         .to.contain('src/risky.ts:8: Risky needs a Mailer')
         .and.contain('return new Risky(dataSource, /* a Mailer, or a stub */);');
@@ -140,7 +136,7 @@ describe('draft', function () {
     it('refuses a connection, survives an exit, and says why each branch is left', async () => {
       const { stdout } = exited(
         1,
-        await project.spawnCli('draft', 'src/risky.ts', '--factories', 'factories.ts', '--check'),
+        await project.draft('src/risky.ts', '--factories', 'factories.ts', '--check'),
       );
       expect(connections).to.equal(0);
       expect(stdout).to.contain(`its connection to ${address()} was refused`);
@@ -150,8 +146,7 @@ describe('draft', function () {
     });
 
     it('connects where it is allowed to', async () => {
-      const run = await project.spawnCli(
-        'draft',
+      const run = await project.draft(
         'src/risky.ts',
         '--factories',
         'factories.ts',
@@ -163,11 +158,24 @@ describe('draft', function () {
       expect(connections).to.be.above(0);
     });
 
+    it('names a module with a top-level await', async () => {
+      project.write({ 'src/late.ts': 'await 0;\nexport const late = () => 1;' });
+      expect(exited(2, await project.draft('src/late.ts')).stderr).to.contain(
+        'late.ts: It has a top-level await',
+      );
+    });
+
+    it('fails the check if time runs out before a branch is decided', async () => {
+      project.write({ 'src/sign.ts': 'export const sign = (value: number) => (value < 0 ? -1 : 1);' });
+      const { stderr } = exited(1, await project.draft('src/sign.ts', '--check', '--time-limit=0.000001'));
+      expect(stderr).to.contain('Time ran out');
+    });
+
     it('loses only the branches of a method that never ends', async () => {
       project.write({
         'src/spin.ts': 'export function spin(isEndless: boolean) {\n  while (isEndless);\n  return 1;\n}',
       });
-      const { stdout } = exited(1, await project.spawnCli('draft', 'src/spin.ts', '--check'));
+      const { stdout } = exited(1, await project.draft('src/spin.ts', '--check'));
       expect(stdout).to.contain('spin: 2 of 3 branches reached').and.contain('it did not finish in time');
     });
   });

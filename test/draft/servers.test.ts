@@ -26,14 +26,14 @@ describeDialects(
     it('reaches both branches, and leaves the rows as they were', async () => {
       const project = create({ ...HELPDESK, 'src/close.ts': SERVICE }).link('pg', 'mysql2');
       project.env = { DATABASE_URL: (scratch.options as { url: string }).url };
-      succeeded(await project.spawnCli('draft', 'src/close.ts', '--out', 'first'));
+      succeeded(await project.draft('src/close.ts', '--out', 'first'));
       const database = await scratch.open({ entities: [], synchronize: false });
       const openedAt = database.driver.escape('openedAt');
       await database.query(`INSERT INTO ticket (subject, ${openedAt}) VALUES ('real', '2020-01-01')`);
       const before = await database.query('SELECT * FROM ticket');
 
       project.edit('src/close.ts', /closeIfBrief/, 'finish');
-      const { stdout } = succeeded(await project.spawnCli('draft', 'src/close.ts', '--out', 'first'));
+      const { stdout } = succeeded(await project.draft('src/close.ts', '--out', 'first'));
       expect(stdout).to.contain('finish: 5 of 5 branches reached');
       expect(await database.query('SELECT * FROM ticket'))
         .to.have.length(1)

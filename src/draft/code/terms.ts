@@ -3,6 +3,8 @@ import { DAY, HOUR, SECOND } from '../../model/domain';
 import { quoted } from '../../project/init/templates';
 import {
   constant,
+  keyOf,
+  NOT_NULL,
   SYMBOL_METHODS,
   termsIn,
   unconverted,
@@ -23,7 +25,7 @@ function isIdentifier(key: string): boolean {
   return /^[A-Za-z_$][\w$]*$/.test(key);
 }
 
-function keyCode(key: string): string {
+export function keyCode(key: string): string {
   return key === '__proto__' ? `[${quoted(key)}]` : isIdentifier(key) ? key : quoted(key);
 }
 
@@ -210,6 +212,12 @@ export class ScenarioPrinter extends TermPrinter {
 }
 
 export class TestPrinter extends TermPrinter {
+  override print(term: Term, property?: Property): string {
+    return keyOf(term) === keyOf(NOT_NULL)
+      ? '(value: unknown) => value !== null'
+      : super.print(term, property);
+  }
+
   private operand(term: Term): string {
     return term.kind === 'arithmetic' ? `(${this.print(term)})` : this.print(term);
   }

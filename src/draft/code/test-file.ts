@@ -1,13 +1,11 @@
 import type { RunnerName } from '../../project/init/runner';
 import { quoted, type Importable } from '../../project/init/templates';
 import { chosen, termOfInput, type Shape } from '../arguments';
-import { plural, variableName } from '../names';
-import type { Observation, Write } from '../observation';
-import { filterOf, termsIn, type Path } from '../path';
+import type { Observation } from '../observe/observation';
+import { termsIn, type Path, type Term } from '../path';
 import type { Method, Service } from '../services';
 import { Imports } from './imports';
-import { memberCode, objectCode, TestPrinter, type Spelling } from './terms';
-import { capitalized } from '../../model/text';
+import { keyCode, memberCode, objectCode, TestPrinter, type Spelling } from './terms';
 
 export interface WrittenTest {
   readonly scenario: string;
@@ -15,6 +13,8 @@ export interface WrittenTest {
   readonly method: Method;
   readonly path: Path;
   readonly observed: Observation;
+  /** The entities that the method writes to, on any of its paths. */
+  readonly tables: readonly string[];
 }
 
 export interface TestSetting {
@@ -25,28 +25,12 @@ export interface TestSetting {
 }
 
 const ASSERT = 'node:assert/strict';
+const OUR_ASSERT = 'typeorm-scenarios/assert';
 
-function helperCode(imports: Imports): string {
-  return `/** Whether \`actual\` has all that \`expected\` names. A Set stands for a list in any order. */
-function matches(actual: unknown, expected: unknown): boolean {
-  if (typeof expected !== 'object' || expected === null || expected instanceof Date)
-    return ${imports.from('node:util', 'isDeepStrictEqual')}(actual, expected);
-  if (expected instanceof Set || Array.isArray(expected)) {
-    const left: unknown[] = Array.isArray(actual) ? [...actual] : [];
-    const isFound = (item: unknown) => {
-      const at = left.findIndex((other, index) => (index === 0 || expected instanceof Set) && matches(other, item));
-      return at >= 0 && left.splice(at, 1).length > 0;
-    };
-    return Array.isArray(actual) && [...expected].every(isFound) && left.length === 0;
-  }
-  return Object.entries(expected).every(([key, value]) => matches(Object(actual)[key], value));
-}
-`;
-}
-
-/** The function that builds a service in a test. */
+/** The function that builds a service in a test, if it needs building. */
 export function factoryCode(service: Service, imports: Imports): string {
-  const body = service.construction(imports);
+  const body = service.construction?.(imports);
+  if (body === undefined) return '';
   const parameter = `${body.includes('dataSource') ? '' : '_'}dataSource: ${imports.from('typeorm', 'type DataSource', 'DataSource')}`;
   return `${service.isAsync ? 'async ' : ''}function build${service.name}(${parameter}) {\n  return ${body};\n}\n`;
 }
@@ -54,25 +38,17 @@ export function factoryCode(service: Service, imports: Imports): string {
 /** One test's body. It notes which of the case's rows it reads. */
 class TestBody {
   readonly printer: TestPrinter;
-  readonly lines: string[] = [];
-  usesHelper = false;
+  readonly lines: readonly string[];
   private readonly dataSource: string;
 
   constructor(
     private readonly test: WrittenTest,
     private readonly imports: Imports,
-    private readonly setting: TestSetting,
+    { dataSource, spelling }: TestSetting,
   ) {
-    const { dataSource, spelling } = setting;
     this.printer = new TestPrinter(imports, spelling);
     this.dataSource = dataSource.promised ? '(await dataSource)' : 'dataSource';
-    const names = new Set<string>();
-    const checks = test.observed.writes.map((write) => this.write(write, names));
-    this.lines.push(
-      ...checks.flatMap(({ before }) => before),
-      ...this.outcome(),
-      ...checks.map(({ after }) => after),
-    );
+    this.lines = this.amidWrites(this.outcome());
   }
 
   private argument(shape: Shape): string {
@@ -99,10 +75,13 @@ class TestBody {
     const { service, name, parameters, exported } = this.test.method;
     const args = parameters.map((parameter) => this.argument(parameter));
     while (args.at(-1) === 'undefined' && args.length > this.test.method.required) args.pop();
-    const built = service && `build${service.name}(${this.dataSource})`;
-    const callee = !service
-      ? this.imports.of(exported, name)
-      : (service.isAsync ? `(await ${built})` : built) + memberCode(name);
+    const built = service?.construction && `build${service.name}(${this.dataSource})`;
+    const subject = built
+      ? service.isAsync
+        ? `(await ${built})`
+        : built
+      : this.imports.of(exported, exported.name === 'default' ? (service?.name ?? name) : exported.name);
+    const callee = service ? subject + memberCode(name) : subject;
     return `${callee}(${args.join(', ')})`;
   }
 
@@ -120,33 +99,33 @@ class TestBody {
     const isPartial = termsIn(value).some(
       (term) => term.kind === 'object' || term.kind === 'unknown' || (term.kind === 'array' && term.anyOrder),
     );
-    this.usesHelper = isPartial;
-    if (!isPartial) return [`${assert('deepEqual')}(await ${this.call()}, ${expected});`];
-    return [
-      `const result = await ${this.call()};`,
-      `${assert('ok')}(matches(result, ${expected}), ${this.imports.from('node:util', 'inspect')}(result, { depth: 4 }));`,
-    ];
+    const compare = isPartial ? this.imports.from(OUR_ASSERT, 'assertMatches') : assert('deepEqual');
+    return [`${compare}(await ${this.call()}, ${expected});`];
   }
 
-  /** States are shared, so a new row shows as one more of its kind than before. */
-  private write(
-    { entity, key = [], values, change }: Write,
-    names: Set<string>,
-  ): { before: string[]; after: string } {
-    const where = this.printer.print(filterOf([...key, ...values]), { entity, path: [] });
-    const isSoft = this.setting.spelling.dataSource.getMetadata(entity).deleteDateColumn !== undefined;
-    const counting = (filter: string): string =>
-      `await ${this.dataSource}.manager.${isSoft ? 'count' : 'countBy'}(${this.printer.entity(entity)}, ${isSoft ? `{ where: ${filter}, withDeleted: true }` : filter})`;
-    const equal = this.imports.from(ASSERT, 'equal');
-    if (change === 'updated' || change === 'deleted')
-      return { before: [], after: `${equal}(${counting(where)}, ${change === 'updated' ? 1 : 0});` };
-    const filter = variableName(`${change > 0 ? 'new' : 'old'}${capitalized(entity)}`, names);
-    const before = variableName(`${plural(entity)} before`, names.add(filter));
-    names.add(before);
-    return {
-      before: [`const ${filter} = ${where} as const;`, `const ${before} = ${counting(filter)};`],
-      after: `${equal}(${counting(filter)}, ${before} ${change > 0 ? '+' : '-'} ${Math.abs(change)});`,
-    };
+  /** One table's entry for `assertWrites`. */
+  private tableCode(entity: string, lists: Term): string {
+    const entries = (lists.kind === 'object' ? lists.entries : []).map(
+      ([kind, rows]) =>
+        [kind, this.printer.print({ ...rows, anyOrder: false } as Term, { entity, path: [] })] as const,
+    );
+    return `\n      ${keyCode(entity)}: ${objectCode(entries)},`;
+  }
+
+  /** Puts the lines between those that watch the method's tables, and that assert what was written to them. */
+  private amidWrites(lines: readonly string[]): readonly string[] {
+    const { tables, observed } = this.test;
+    const watched = tables.filter((name) => observed.writes.get(name)?.kind !== 'unknown');
+    if (watched.length === 0) return lines;
+    const entries = [...observed.writes]
+      .filter(([name]) => watched.includes(name))
+      .map(([name, lists]) => this.tableCode(name, lists));
+    const entities = watched.map((name) => this.printer.entity(name)).join(', ');
+    return [
+      `const assertWrites = await ${this.imports.from(OUR_ASSERT, 'watchWrites')}(${this.dataSource}, [${entities}]);`,
+      ...lines,
+      `await assertWrites({${entries.join('')}${entries.length > 0 ? '\n    ' : ''}});`,
+    ];
   }
 }
 
@@ -170,8 +149,7 @@ export function testFile(file: string, tests: readonly WrittenTest[], setting: T
   });
   const services = new Set(tests.flatMap(({ method }) => method.service ?? []));
   const parts = [
-    ...[...services].map((service) => factoryCode(service, imports)),
-    ...(bodies.some(({ body }) => body.usesHelper) ? [helperCode(imports)] : []),
+    ...[...services].map((service) => factoryCode(service, imports)).filter(Boolean),
     `${imports.from(`typeorm-scenarios/${setting.runner}`, 'describeScenarios')}(${dataSource}, (test) => {\n${blocks.join('\n')}});\n`,
   ];
   return `${imports.text()}\n\n${parts.join('\n')}`;

@@ -1,4 +1,4 @@
-import { constant, operator, type Term } from '../path';
+import { CALENDAR, constant, operator, UNKNOWN, type Term } from '../path';
 import { decideComparison, decideTest, decideTruth } from './decisions';
 import { apply } from './frame';
 import { converted, textOf, varies } from './operators';
@@ -114,11 +114,11 @@ function onScalar(call: Invocation): Traced {
   }
   const term: Term = { kind: 'call', name, self: termOf(self), args: args.map((arg) => wholeTermOf(arg)) };
   if (name === 'getTime' || name === 'valueOf') return traced(value, converted(self, term));
-  // What is read off the clock, such as the day of the month, is used to move it.
-  return traced(
-    value,
-    isScalar(value) && typeof value !== 'boolean' && self.origin?.term.kind !== 'now' ? { term } : undefined,
-  );
+  if (self.origin?.term.kind !== 'now')
+    return traced(value, isScalar(value) && typeof value !== 'boolean' ? { term } : undefined);
+  // `setDate(getDate() + 7)` moves the time by a constant, and `setHours(0)` by one that depends on when it runs.
+  if (name.startsWith('set') && !args.some(varies)) traced(self.value, { term: CALENDAR });
+  return traced(value, name === 'toISOString' ? { term } : { term: CALENDAR });
 }
 
 function onMath(call: Invocation): Traced {
@@ -196,7 +196,8 @@ function clockReading(value: unknown): Traced {
 export function constructed(value: unknown, args: readonly Traced[]): Traced {
   const [first] = args;
   if (value instanceof Error && first) setMember(value, 'message', first);
-  if (!(value instanceof Date) || args.length > 1) return traced(value);
+  if (!(value instanceof Date)) return traced(value);
+  if (args.length > 1) return traced(value, args.some(varies) ? { term: UNKNOWN } : undefined);
   if (!first) return clockReading(value);
   if (first.origin?.term.kind === 'input') Trace.current()?.parsedAsTimes.add(first.origin.term.name);
   const origin = converted(first, { kind: 'call', name: 'new Date', args: [termOf(first)] });

@@ -1,5 +1,6 @@
 import {
   constant,
+  hasKind,
   IS_NULL,
   isSolvable,
   keyOf,
@@ -28,11 +29,7 @@ function isNullish(value: unknown): value is null | undefined {
 
 /** Whether the solver chooses it. The clock and the length of a list are fixed on a path. */
 function isSymbol({ origin }: Traced): boolean {
-  return (
-    origin !== undefined &&
-    isSolvable(origin.term) &&
-    termsIn(origin.term).some(({ kind }) => kind === 'input' || kind === 'result')
-  );
+  return origin !== undefined && isSolvable(origin.term) && hasKind(origin.term, 'input', 'result');
 }
 
 function mayBeNull({ origin }: Traced): boolean {
@@ -159,6 +156,8 @@ export function decideComparison(
   right: Traced,
   holds: boolean,
 ): void {
+  if ([left, right].some(({ origin }) => origin && termsIn(origin.term).some((term) => 'isCalendar' in term)))
+    Trace.current()?.calendarSites.add(site);
   const ordering = Object.hasOwn(ORDERINGS, op) ? (op as Ordering) : undefined;
   const rank = (side: Traced): number => (isSymbol(side) ? 2 : side.origin?.lengthOf ? 1 : 0);
   if (rank(right) > rank(left))

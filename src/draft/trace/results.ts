@@ -7,15 +7,17 @@ import {
   foundRawRow,
   foundRow,
   isCondition,
-  isKnownRow,
+  isExpressible,
+  rowWithKey,
+  soleKeyOf,
   unknownResult,
   type Asked,
 } from './searches';
-import { Trace } from './trace';
+import { Trace, type Write } from './trace';
 import { arrayOf, promising, traced, type Traced } from './traced';
-import { noteChange } from './writes';
+import { noteWrites } from './writes';
 
-type Reading = (asked: Asked, value: unknown, column?: string) => Traced;
+export type Reading = (asked: Asked, value: unknown, column?: string) => Traced;
 
 function withoutPage(query: Query): Query {
   const isKept = (name: string): boolean =>
@@ -75,21 +77,28 @@ export function following(call: Invocation, record: (value: unknown) => Traced):
 }
 
 export function read(call: Invocation, asked: Asked, reading: Reading, column?: string): Traced {
-  return following(call, isCondition(asked) ? (value) => reading(asked, value, column) : unknownResult);
+  if (isCondition(asked)) return following(call, (value) => reading(asked, value, column));
+  asked.trace.unfollowedSites.add(asked.site);
+  return following(call, unknownResult);
+}
+
+/** How many rows a statement has touched, as TypeORM, `pg` or `mysql2` tells it. Some drivers do not count. */
+function affectedBy(result: unknown): unknown {
+  const { affected, affectedRows, 1: rowCount } = Object(result) as Record<string, unknown>;
+  return affected ?? affectedRows ?? rowCount;
 }
 
 /** An update or a delete, whose `affected` tells whether there was a row. */
-export function change(
-  call: Invocation,
-  asked: Asked,
-  values: readonly (readonly [string, Traced])[],
-): Traced {
-  const isAsked = isCondition(asked) && !isKnownRow(asked);
-  noteChange(asked, values);
+export function change(call: Invocation, asked: Asked, values: Write['values']): Traced {
+  const key = soleKeyOf(asked);
+  const row = rowWithKey(asked, key);
+  // A row that another refers to was there from the start, whatever has been written to its table since.
+  const isAsked = !row && (key?.kind === 'member' ? isExpressible(asked) : isCondition(asked));
+  const [write] = noteWrites(asked, [{ values, row, isOpenEnded: !isAsked && !key }]);
   return following(call, (result) => {
-    const { affected } = (result ?? {}) as { affected?: number };
-    // Some drivers do not count.
-    if (isAsked) foundOrNot(asked, affected !== 0, 'one');
+    const isFound = affectedBy(result) !== 0;
+    const found = isAsked ? foundOrNot(asked, isFound, 'one') : undefined;
+    if (write && found && isFound) write.row = found;
     return traced(result);
   });
 }

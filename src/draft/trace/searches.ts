@@ -1,9 +1,24 @@
 import type { EntityMetadata, ObjectLiteral } from 'typeorm';
 import { compareText } from '../../model/text';
+import type { ColumnMetadata } from '../../read/entities/entities';
 import { plural } from '../names';
-import { constant, isSolvable, keyOf, termsOf, UNKNOWN, type Query, type Search, type Term } from '../path';
+import {
+  constant,
+  filterOf,
+  isSolvable,
+  keyOf,
+  memberAt,
+  termsOf,
+  UNKNOWN,
+  type BuilderCall,
+  type Query,
+  type Search,
+  type Term,
+} from '../path';
+import { decideNull } from './decisions';
+import { siteWithin } from './sites';
 import type { Trace } from './trace';
-import { isObject, setMember, traced, Traced, type Origin } from './traced';
+import { isObject, promising, setMember, traced, Traced, type Origin } from './traced';
 
 /** A query that the application is making. */
 export interface Asked {
@@ -22,10 +37,13 @@ function isOrdered({ query, entity }: Asked): boolean {
   );
 }
 
+export function isExpressible({ trace, query }: Asked): boolean {
+  return !trace.isFull && termsOf({ kind: 'search', name: '', verb: '', query }).every(isSolvable);
+}
+
 /** Whether the query says something of the state that the run began with, in terms that a scenario has. */
-export function isCondition({ trace, entity, query }: Asked): boolean {
-  const terms = termsOf({ kind: 'search', name: '', verb: '', query });
-  return !trace.isFull && !trace.writes.has(entity.name) && terms.every(isSolvable);
+export function isCondition(asked: Asked): boolean {
+  return isExpressible(asked) && asked.trace.writesTo(asked.entity).length === 0;
 }
 
 function conditionsOf(query: Query): ReadonlyMap<string, Term> {
@@ -33,18 +51,24 @@ function conditionsOf(query: Query): ReadonlyMap<string, Term> {
   return new Map(where?.kind === 'object' ? where.entries : []);
 }
 
-/** Whether the query asks, by its key alone, for a row that the path has already. */
-export function isKnownRow({ trace, entity, query }: Asked): boolean {
-  const [conditions, name] = [conditionsOf(query), entity.primaryColumns[0]?.propertyName ?? ''];
-  const key = conditions.size === 1 ? conditions.get(name) : undefined;
-  if (key?.kind === 'member') return true;
+/** The primary key, if that is all that the query asks for. */
+export function soleKeyOf({ entity, query }: Asked): Term | undefined {
+  const conditions = conditionsOf(query);
+  const key =
+    conditions.size === 1 ? conditions.get(entity.primaryColumns[0]?.propertyName ?? '') : undefined;
+  return key?.kind === 'operator' ? undefined : key;
+}
+
+/** The row with this primary key, if the path has it already. */
+export function rowWithKey({ trace, entity }: Omit<Asked, 'query'>, key: Term | undefined): Term | undefined {
+  const property = entity.primaryColumns[0]?.propertyName ?? '';
+  if (!key || key.kind === 'unknown') return undefined;
+  if (key.kind === 'member' && key.key === property) return key.of;
   const found = trace.steps
     .filter((step) => step.kind === 'search')
-    .filter((step) => step.verb === 'one' && step.query.entity === entity.name);
-  return (
-    key !== undefined &&
-    found.some((step) => keyOf(conditionsOf(step.query).get(name) ?? UNKNOWN) === keyOf(key))
-  );
+    .filter(({ verb, query }) => verb === 'one' && query.entity === entity.name)
+    .find(({ query }) => keyOf(conditionsOf(query).get(property) ?? UNKNOWN) === keyOf(key));
+  return found && { kind: 'result', name: found.name };
 }
 
 /** Records a search, unless an earlier one has asked the same. */
@@ -58,6 +82,59 @@ function recorded(
   const step = trace.named(noun, { query, ...search });
   trace.steps.push(step);
   return step;
+}
+
+type Relation = EntityMetadata['relations'][number];
+
+/** The query for the rows that a relation of `row` holds. `related` stands for them, if there is at most one. */
+function queryFor(relation: Relation, row: Term, related: Term): Query {
+  const {
+    inverseEntityMetadata: { name: entity },
+    inverseRelation,
+    joinColumns,
+    inverseJoinColumns,
+  } = relation;
+  const referenced = (column: ColumnMetadata): ColumnMetadata => column.referencedColumn as ColumnMetadata;
+  const finding = (filter: [string, Term][]): Query => ({ entity, options: { where: filterOf(filter) } });
+  if (relation.isWithJoinColumn)
+    return finding(joinColumns.map(referenced).map((key) => [key.propertyPath, memberAt(related, key)]));
+  if (inverseRelation) return finding([[inverseRelation.propertyPath, row]]);
+  // Only a many-to-many relation can have neither, and no filter leads back through its join table.
+  const on = inverseJoinColumns.map(
+    (column) => `link.${column.propertyPath} = item.${referenced(column).propertyPath}`,
+  );
+  const owned = joinColumns.map((column, at): BuilderCall => ({
+    method: 'andWhere',
+    args: [
+      constant(`link.${column.propertyPath} = :key${at}`),
+      filterOf([[`key${at}`, memberAt(row, referenced(column))]]),
+    ],
+  }));
+  const join = {
+    method: 'innerJoin',
+    args: [relation.junctionEntityMetadata?.name, 'link', on.join(' AND ')].map(constant),
+  };
+  return { entity, alias: 'item', calls: [join, ...owned] };
+}
+
+/** Records what a relation of `row` holds as a search. A to-one relation comes here only if it is lazy. */
+function foundRelated(
+  outer: Omit<Asked, 'query'>,
+  relation: Relation,
+  row: Term,
+  value: unknown,
+  seen: Set<unknown>,
+): Traced {
+  const { inverseEntityMetadata: entity, propertyName: key, isNullable: nullable } = relation;
+  const site = siteWithin(outer.site, relation.propertyPath);
+  const related: Term = { kind: 'member', of: row, key, nullable };
+  const asked = { ...outer, site, entity, query: queryFor(relation, row, related) };
+  if (!isCondition(asked)) return traced(value);
+  if (Array.isArray(value)) return foundList(asked, value, 'many', seen);
+  if (!relation.isWithJoinColumn) return foundRow(asked, value);
+  decideNull(site, new Traced(value, { term: related }));
+  if (!isObject(value)) return traced(value);
+  return adoptRow(asked, value, { kind: 'result', name: recorded(asked, key, { verb: 'one' }).name });
 }
 
 /** Gives the fields of a loaded entity, and of the entities that were loaded with it, their origins. */
@@ -79,13 +156,7 @@ export function adoptRow(
       ];
       const member = { kind: 'member', of, key } as const;
       if (relation && Array.isArray(value)) {
-        const { inverseEntityMetadata: target, inverseRelation } = relation;
-        const where: Term = { kind: 'object', entries: [[inverseRelation?.propertyName ?? '', term]] };
-        const search = { ...asked, entity: target, query: { entity: target.name, options: { where } } };
-        if (inverseRelation)
-          setMember(holder, key, () =>
-            isCondition(search) ? foundList(search, value, 'many', seen) : traced(value),
-          );
+        setMember(holder, key, () => foundRelated(asked, relation, term, value, seen));
       } else if (relation) {
         const related = { ...member, nullable: relation.isNullable };
         setMember(
@@ -107,6 +178,10 @@ export function adoptRow(
     }
   };
   adopt(row, term, []);
+  for (const relation of entity.lazyRelations)
+    setMember(row, relation.propertyName, (promise) =>
+      promising(promise, (loaded) => foundRelated(asked, relation, term, loaded, seen)),
+    );
   return traced(row, { term });
 }
 

@@ -1,3 +1,5 @@
+import { entry } from '../../model/memo';
+
 /** A place in the application's code that reports to the runtime. */
 export interface Site {
   readonly id: number;
@@ -12,6 +14,18 @@ export interface Site {
 
 /** Every site of the files that have been instrumented, by id. */
 export const SITES: Site[] = [];
+
+const parts = new Map<string, number>();
+
+/** A site of its own, on the same line, for something that a query has loaded along with its rows. */
+export function siteWithin(outer: number, part: string): number {
+  const id = SITES.length;
+  return entry(
+    parts,
+    `${outer} ${part}`,
+    () => SITES.push({ ...(SITES[outer] as Site), id, kind: 'operation' }) - 1,
+  );
+}
 
 export interface Branch {
   readonly site: Site;

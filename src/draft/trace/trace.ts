@@ -1,7 +1,7 @@
-import type { DataSource } from 'typeorm';
+import type { DataSource, EntityMetadata } from 'typeorm';
 import { callContext, type Attempt } from '../../testing/isolation/call-context';
 import { variableName } from '../names';
-import { keyOf, termsOf, type Guard, type Query, type Search, type Step } from '../path';
+import { keyOf, termsOf, type Guard, type Query, type Search, type Step, type Term } from '../path';
 import { branchFeature } from './sites';
 import type { Traced } from './traced';
 
@@ -12,6 +12,17 @@ export interface Turn {
   readonly steps: readonly Step[];
   /** It only moves a value onto its threshold. */
   readonly isEdge?: boolean;
+}
+
+/** What the application has handed to TypeORM for one row, or for the rows that a filter finds. */
+export interface Write {
+  readonly entity: EntityMetadata;
+  /** By property path. An amount that is added or taken has ` +` or ` -` after the path. */
+  readonly values: readonly (readonly [path: string, value: Traced])[];
+  /** The row of the path that it is to, if that is known. */
+  row?: Term;
+  /** Its filter is no condition of the path, so the rows that it touches depend on the plan. */
+  readonly isOpenEnded?: boolean;
 }
 
 /** A longer path comes from a loop over many rows, and would make no readable case. */
@@ -27,8 +38,13 @@ export class Trace implements Attempt {
   readonly outcomes = new Set<string>();
   /** What is worth a test: the branches taken, the thresholds met, and what searches gave. */
   readonly features = new Set<string>();
-  /** By entity, the values that were handed to TypeORM to write, each under its property. */
-  readonly writes = new Map<string, (readonly [property: string, value: Traced])[]>();
+  readonly writes: Write[] = [];
+  /** The branch that stands for the start of the first function that was called. */
+  entry: string | undefined;
+  /** The sites of the queries whose results are no condition of the path. */
+  readonly unfollowedSites = new Set<number>();
+  /** The sites that compare with a part of today's date or of the time of day. */
+  readonly calendarSites = new Set<number>();
   /** Why the run says nothing of the application: it was stopped, or a connection was refused. */
   fault: string | undefined;
   hasTimedOut = false;
@@ -59,7 +75,12 @@ export class Trace implements Attempt {
   }
 
   branch(site: number, side: boolean): void {
+    this.entry ??= branchFeature(site, side);
     this.note(branchFeature(site, side));
+  }
+
+  writesTo({ tablePath }: EntityMetadata): Write[] {
+    return this.writes.filter(({ entity }) => entity.tablePath === tablePath);
   }
 
   note(feature: string): void {

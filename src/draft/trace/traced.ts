@@ -22,10 +22,18 @@ export class Traced {
     /** For a property: the object that it was read from, and its key. */
     readonly holder?: { readonly self: Traced; readonly key: PropertyKey },
   ) {}
+
+  /** Whether it is an object in which the application has set a property, at any depth. */
+  get isEdited(): boolean {
+    return isEdited(this.value, 0);
+  }
 }
 
+/** A function is asked for the origin when the property is first read. */
+type Member = Traced | ((value: unknown) => Traced);
+
 const origins = new WeakMap<object, Origin>();
-const members = new WeakMap<object, Map<string, Traced | (() => Traced)>>();
+const members = new WeakMap<object, Map<string, Member>>();
 const promised = new WeakMap<object, (value: unknown) => Traced | undefined>();
 
 export function isObject(value: unknown): value is object {
@@ -46,10 +54,14 @@ export function ifCurrent(known: Traced | undefined, value: unknown): Traced {
     : traced(value);
 }
 
-/** Notes the origin of a property. A function is asked for it when the property is first read. */
-export function setMember(object: object, key: PropertyKey, member: Traced | (() => Traced)): void {
+export function setMember(object: object, key: PropertyKey, member: Member): void {
   if (!members.has(object)) members.set(object, new Map());
   members.get(object)?.set(String(key), member);
+}
+
+function isEdited(value: unknown, depth: number): boolean {
+  if (!isObject(value) || depth > MOST_DEPTH) return false;
+  return members.has(value) || Object.values(value).some((part) => isEdited(part, depth + 1));
 }
 
 /** Reads a property without running a getter, which the application might notice. */
@@ -60,7 +72,10 @@ function peek(object: unknown, key: PropertyKey): unknown {
 export function memberOf(self: Traced, key: PropertyKey, value = peek(self.value, key)): Traced {
   const { value: object, origin } = self;
   let known = isObject(object) ? members.get(object)?.get(String(key)) : undefined;
-  if (typeof known === 'function') setMember(object as object, key, (known = known()));
+  if (typeof known === 'function') {
+    if (value === undefined) return traced(value);
+    setMember(object as object, key, (known = known(value)));
+  }
   if (known || !origin || typeof key === 'symbol' || typeof value === 'function')
     return ifCurrent(known, value);
   if (origin.term.kind === 'unknown') return new Traced(value, origin);
@@ -106,13 +121,28 @@ export function settledAs(awaited: Traced, value: unknown): Traced {
   return next && next.value !== awaited.value ? settledAs(next, value) : ifCurrent(awaited, value);
 }
 
+const [SECOND, MINUTE] = [1000, 60_000];
+
+/** The clock, moved by `offset` to the nearest `unit`. */
+function fromNow(offset: number, unit: number): Term {
+  const by = Math.round(offset / unit) * unit;
+  return by === 0 ? { kind: 'now' } : { kind: 'later', time: { kind: 'now' }, by: constant(by) };
+}
+
+/** A date library is not followed. What it makes of the clock is whole minutes away, and seldom a whole second. */
+function seemsRelative(time: Date): boolean {
+  const past = (((Date.now() - Number(time)) % MINUTE) + MINUTE) % MINUTE;
+  return time.getMilliseconds() !== 0 && past < 5 * SECOND;
+}
+
 /** A value as a term, without looking inside it. */
 export function termOf({ value, origin }: Traced): Term {
-  if (!origin) return constant(value);
-  if (origin.term.kind !== 'now') return origin.term;
+  if (!origin)
+    return value instanceof Date && seemsRelative(value)
+      ? fromNow(Number(value) - Date.now(), MINUTE)
+      : constant(value);
   // Whatever was done to a reading of the clock, with arithmetic or with a setter, has moved it by a constant.
-  const by = Math.round((Number(value) - (origin.time ?? 0)) / 1000) * 1000;
-  return by === 0 ? origin.term : { kind: 'later', time: origin.term, by: constant(by) };
+  return origin.term.kind === 'now' ? fromNow(Number(value) - (origin.time ?? 0), SECOND) : origin.term;
 }
 
 /** Deeper than any filter, and it ends the walk of a cycle. */

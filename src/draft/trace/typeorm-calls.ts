@@ -4,6 +4,7 @@ import { constant, operator, type Term } from '../path';
 import { perform, throughCallback, type Invocation } from './built-ins';
 import { isInstrumented } from './instrument';
 import { callBuilder, isBuilder } from './query-builders';
+import { callQuery } from './raw-sql';
 import { change, following, read, READINGS } from './results';
 import { type Asked } from './searches';
 import { Trace } from './trace';
@@ -117,6 +118,10 @@ export function callTypeOrm(trace: Trace, call: Invocation): Traced | undefined 
   const isActiveRecord = typeof self === 'function' && 'getRepository' in self;
   const isOperator = FIND_OPERATORS.test((callee as Function).name);
   const isTransaction = name === 'transaction' && (isManager || isTypeormObject(self, 'DataSource'));
+  const isConnection = isTypeormObject(self, 'DataSource') || (isObject(self) && 'startTransaction' in self);
+  const sql =
+    name === 'query' && (isManager || isRepository || isActiveRecord || isConnection) && args[0]?.value;
+  if (typeof sql === 'string' && !isInstrumented(callee)) return callQuery(trace, call, sql);
   if (
     !(isManager || isRepository || isActiveRecord || isOperator || isTransaction || isBuilder(self)) ||
     isInstrumented(callee)

@@ -1,0 +1,146 @@
+import { isDeepStrictEqual } from 'node:util';
+import { compareText } from '../../model/text';
+import type { ColumnMetadata } from '../../read/entities/entities';
+import { keyOfRow } from '../../testing/assert/snapshot';
+import { isStoredAs } from '../../testing/assert/writes';
+import type { Ending } from '../call';
+import { constant, hasKind, keyOf, memberAt, termsIn, UNKNOWN, type Term } from '../path';
+import type { Trace, Write } from '../trace/trace';
+import { isObject, isScalar, itemsOf, memberOf, termOf, traced, type Traced } from '../trace/traced';
+import type { CaseRow, CaseValues } from './case-values';
+
+/** Deeper parts of a result are not asserted. */
+const MOST_DEPTH = 4;
+const MOST_ITEMS = 10;
+
+/** Code that is not followed may have made it from today's date, and then it is the same on every plan until tomorrow. */
+function mayFollowCalendar({ kind, value }: Term & { value?: unknown }): boolean {
+  if (kind !== 'constant' || (typeof value !== 'string' && !(value instanceof Date))) return false;
+  const year = new Date().getFullYear();
+  const text = value instanceof Date ? String(value.getFullYear()) : value;
+  return new RegExp(`(?<!\\d)(${year - 1}|${year}|${year + 1})`).test(text);
+}
+
+export function inAnyOrder(items: readonly Term[]): Term {
+  // Constants may differ between plans, so the other terms decide the order first.
+  const rank = (item: Term): string =>
+    termsIn(item)
+      .flatMap((part) => (part.kind === 'member' || part.kind === 'input' ? [keyOf(part)] : []))
+      .join() + keyOf(item);
+  return { kind: 'array', items: items.toSorted((a, b) => compareText(rank(a), rank(b))), anyOrder: true };
+}
+
+/** Puts the values of one run in terms of its case's rows and inputs. */
+export class ValueObserver {
+  constructor(
+    private readonly trace: Trace,
+    readonly given: CaseValues,
+  ) {}
+
+  /** What the call returned, or the name and the message of its error. */
+  ending({ throws, value }: Ending): Term {
+    if (!throws) return this.expected(value, 0);
+    const error = value.value;
+    if (!(error instanceof Error)) return UNKNOWN;
+    // TypeORM's own message quotes the query, in a form that differs between its versions.
+    const keys = error.name === 'EntityNotFoundError' ? (['name'] as const) : (['name', 'message'] as const);
+    const entries = keys.map((key) => [key, this.expected(memberOf(value, key, error[key]), 1)] as const);
+    return {
+      kind: 'object',
+      entries: entries.filter(([, term]) => keyOf(term) !== keyOf(constant('Error'))),
+    };
+  }
+
+  private scalar(whole: Traced): Term {
+    const term = this.given.withInputs(termOf(whole));
+    return hasKind(term, 'unknown') || termsIn(term).some(mayFollowCalendar) ? UNKNOWN : term;
+  }
+
+  private expected(whole: Traced, depth: number): Term {
+    const { value, origin } = whole;
+    if (isScalar(value) || (origin?.isDocument && !whole.isEdited)) {
+      const term = this.scalar(whole);
+      return hasKind(term, 'now') || (term.kind === 'later' && !(value instanceof Date)) ? UNKNOWN : term;
+    }
+    if (!isObject(value) || depth > MOST_DEPTH || ArrayBuffer.isView(value)) return UNKNOWN;
+    if (!Array.isArray(value)) return this.object(whole, value, depth);
+    // A document's lists have another length on each plan.
+    if (origin?.isDocument) return UNKNOWN;
+    const items = itemsOf(whole).map((item, at) =>
+      at < MOST_ITEMS ? this.expected(item, depth + 1) : UNKNOWN,
+    );
+    return origin?.anyOrder && items.length > 1 ? inAnyOrder(items) : { kind: 'array', items };
+  }
+
+  private object(whole: Traced, value: object, depth: number): Term {
+    const { origin } = whole;
+    const entity = this.given.entityOf(value);
+    const [own] = entity
+      ? this.given.rowsWithKey(
+          entity,
+          keyOfRow(entity, (key) => key.getEntityValue(value)),
+        )
+      : [];
+    const entries = Object.keys(value).flatMap((key): [string, Term][] => {
+      // TypeORM keeps a lazy relation under `__name__`.
+      const isRelation =
+        entity?.findRelationWithPropertyPath(key) ?? entity?.findEmbeddedWithPropertyPath(key);
+      if ((origin && isRelation) || (entity && /^__.*__$/.test(key))) return [];
+      const column = entity?.findColumnWithPropertyPathStrict(key);
+      const member = memberOf(whole, key);
+      const isFilledIn = column && !member.origin && isScalar(member.value);
+      const term = isFilledIn ? this.stored(column, member.value, own) : this.expected(member, depth + 1);
+      // The key says which row it is, so its other fields matter only if the method has changed them.
+      const isAsLoaded = origin && term.kind === 'member' && keyOf(term.of) === keyOf(origin.term);
+      return (isAsLoaded && !column?.isPrimary) || hasKind(term, 'now') || term.kind === 'unknown'
+        ? []
+        : [[key, term]];
+    });
+    return { kind: 'object', entries };
+  }
+
+  /** The term for a value that the method has handed to TypeORM, if one of the writes explains what a column holds. */
+  written(writes: readonly Write[], column: ColumnMetadata, value: unknown, own?: CaseRow): Term | undefined {
+    const { propertyPath, referencedColumn } = column;
+    for (const [path, given] of writes.flatMap(({ values }) => values).toReversed()) {
+      if (
+        path === propertyPath &&
+        !isScalar(value) &&
+        JSON.stringify(given.value)?.length === JSON.stringify(value)?.length
+      )
+        return this.expected(given, 1);
+      if (path === propertyPath && isStoredAs(value, given.value) && (given.origin || !referencedColumn))
+        return this.scalar(given);
+      const op = path.slice(propertyPath.length + 1);
+      if (own && path === `${propertyPath} ${op}`) {
+        const old = memberAt(own.term, column);
+        const left: Term = typeof value === 'number' ? old : { kind: 'call', name: 'Number', args: [old] };
+        return { kind: 'arithmetic', op, left, right: termOf(given) };
+      }
+    }
+    return undefined;
+  }
+
+  /** A column's value that no write explains: a key of the case, or a constant. */
+  unexplained(column: ColumnMetadata, value: unknown): Term {
+    if (value === null) return constant(null);
+    if (column.referencedColumn) return this.given.referencedKey(column, value) ?? UNKNOWN;
+    const isTime = value instanceof Date || /date|time/.test(String(column.type));
+    return column.isGenerated || isTime || value === undefined ? UNKNOWN : this.expected(traced(value), 1);
+  }
+
+  /** A column of an entity that TypeORM has loaded or filled in, where no origin tells where the value is from. */
+  private stored(column: ColumnMetadata, value: unknown, own?: CaseRow): Term {
+    if (own && value !== null && isDeepStrictEqual(column.getEntityValue(own.row), value))
+      return memberAt(own.term, column);
+    const term = this.written(this.trace.writesTo(column.entityMetadata), column, value, own);
+    // A driver may give back a number as text, in a form of its own.
+    const isAsWritten = (given: Traced): boolean => isDeepStrictEqual(given.value, value);
+    const isExact =
+      typeof value === 'number' ||
+      this.trace
+        .writesTo(column.entityMetadata)
+        .some(({ values }) => values.some(([, given]) => isAsWritten(given)));
+    return term === undefined ? this.unexplained(column, value) : isExact ? term : UNKNOWN;
+  }
+}

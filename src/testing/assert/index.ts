@@ -1,0 +1,2 @@
+export { assertMatches } from './matches';
+export { watchWrites, type TableWrites } from './writes';
