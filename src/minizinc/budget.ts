@@ -12,6 +12,11 @@ export class LimitReached extends Error {
   }
 }
 
+/** `deadline` is on the clock of `performance.now()`. */
+export function checkDeadline(deadline: number): void {
+  if (performance.now() >= deadline) throw new LimitReached('time');
+}
+
 const MOST_TERMS = 400_000;
 const STEPS_PER_TERM = 50;
 const STEPS_BETWEEN_CLOCK_READS = 1024;
@@ -25,7 +30,6 @@ export class Budget {
   private steps = 0;
   private readonly mostTerms: number;
 
-  /** `deadline` is on the clock of `performance.now()`. */
   constructor(
     private readonly deadline: number,
     mostTerms = Infinity,
@@ -44,6 +48,6 @@ export class Budget {
   }
 
   checkClock(): void {
-    if (performance.now() >= this.deadline) throw new LimitReached('time');
+    checkDeadline(this.deadline);
   }
 }

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { Budget, LimitReached } from '../budget';
+import { checkDeadline, LimitReached } from '../budget';
 import type { Engine, Outcome } from './engine';
 import { trace } from './trace';
 
@@ -90,12 +90,12 @@ export class Pool {
     leastEffort: number,
     write: () => string,
   ): Promise<Outcome> {
-    const [began, budget] = [elapsed(), new Budget(this.deadline)];
-    budget.checkClock();
+    const began = elapsed();
+    checkDeadline(this.deadline);
     const model = write();
     const effort = Math.max(leastEffort, Math.round(model.length / CHARACTERS_PER_DEAD_END));
     await this.emit(name, model);
-    budget.checkClock();
+    checkDeadline(this.deadline);
     const left = this.deadline === Infinity ? RUN_MILLISECONDS : this.deadline - performance.now();
     const signal = AbortSignal.timeout(Math.min(LONGEST_TIMER, Math.max(0, Math.ceil(left))));
     const outcome = await engine.run({ model, effort, signal });

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { clearTimeout, setTimeout } from 'node:timers';
 import { Worker } from 'node:worker_threads';
 import { outcomeOf, type Engine, type Message, type Outcome, type Run } from './engine';
 import type { Prepared, SolveMessage } from './worker';
@@ -7,7 +8,28 @@ import type { Prepared, SolveMessage } from './worker';
 const CLOCK_READS_PER_DEAD_END = 3;
 const CLOCK_READS_TO_START = 200;
 
+/** Starting a worker takes 0.25 s, and `explain` and `draft` solve many times in a row. */
+const SPARE_MILLISECONDS = 5000;
+
 let prepared: Promise<Prepared> | undefined;
+/** Workers that no engine has, each with the timer that ends it. Neither keeps the process alive. */
+const spares = new Map<Worker, NodeJS.Timeout>();
+
+function keepAsSpare(worker: Worker): void {
+  const end = (): void => {
+    spares.delete(worker);
+    void worker.terminate();
+  };
+  spares.set(worker, setTimeout(end, SPARE_MILLISECONDS).unref());
+  worker.unref();
+}
+
+function takeSpare(): Worker | undefined {
+  const [worker, timer] = [...spares].findLast(([each]) => each.threadId >= 0) ?? [];
+  clearTimeout(timer);
+  worker?.ref();
+  return worker && spares.delete(worker) ? worker : undefined;
+}
 
 function argumentsFor(effort: number): string[] {
   const limit = String(CLOCK_READS_TO_START + effort * CLOCK_READS_PER_DEAD_END);
@@ -25,7 +47,7 @@ function spawn(workerData?: Prepared): Worker {
 
 /** The process's first worker compiles MiniZinc, and the others wait for that and share it. */
 async function startWorker(): Promise<Worker> {
-  if (prepared) return spawn(await prepared);
+  if (prepared) return takeSpare() ?? spawn(await prepared);
   const worker = spawn();
   await (prepared = once(worker, 'message').then(([message]) => message as Prepared));
   return worker;
@@ -44,7 +66,7 @@ export class WasmEngine implements Engine {
       const [messages] = (await once(worker, 'message', { signal })) as [Message[]];
       return outcomeOf(messages);
     } catch (error) {
-      await this.close();
+      await (await this.giveUpWorker())?.terminate();
       return signal.aborted
         ? { status: 'stopped', limit: 'time' }
         : { status: 'crashed', message: String(error) };
@@ -52,11 +74,13 @@ export class WasmEngine implements Engine {
   }
 
   async close(): Promise<void> {
+    const worker = await this.giveUpWorker();
+    if (worker) keepAsSpare(worker);
+  }
+
+  private async giveUpWorker(): Promise<Worker | undefined> {
     const { worker } = this;
     this.worker = undefined;
-    await worker?.then(
-      (each) => each.terminate(),
-      () => undefined,
-    );
+    return worker?.catch(() => undefined);
   }
 }
