@@ -2,7 +2,7 @@ import { Pool, type PoolOptions } from '../minizinc/run/pool';
 import { Solver } from '../minizinc/solver';
 import type { ProblemContext } from '../minizinc/state-problem';
 import type { Model } from '../model/case';
-import { DAY, HOUR } from '../model/domain';
+import { DAY, HOUR, type Field, type Value } from '../model/domain';
 import { floorTo } from '../model/plain';
 import { createValues, type Values } from '../values/values';
 import { ClockBound } from './clock-bound';
@@ -62,9 +62,11 @@ export async function withSession<Result>(
       solvedColumns: solvedColumns(schema, new Set(goals.flatMap(({ parts }) => parts))),
       suggest: values.suggest,
     };
-    const clockBound = new ClockBound(supported, [...schema.keys()], context);
+    let clockBound: ClockBound | undefined;
+    const suggestTime = (field: Field, index: number): Value | undefined =>
+      (clockBound ??= new ClockBound(supported, [...schema.keys()], context)).suggest(field, index);
     const suggest: ProblemContext['suggest'] = (owner, field, index) =>
-      clockBound.suggest(field, index) ?? values.suggest(owner, field, index);
+      ('step' in field.domain ? suggestTime(field, index) : undefined) ?? values.suggest(owner, field, index);
     const constructs = options.construct ?? true;
     const earned = options.minimizes === false ? 0 : ALLOWANCE.base + ALLOWANCE.perGoal * goals.length;
     const allowance = constructs ? earned : Infinity;

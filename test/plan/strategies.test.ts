@@ -1,9 +1,14 @@
 import { expect } from 'chai';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { bookModel, books, BOOK_CASES, IMPOSSIBLE } from '../support/book-model';
-import { modelFile, reasonsOf, searching, sizeOf, solveAndProve, solveJson } from './support';
+import {
+  modelFile,
+  reasonsOf,
+  searching,
+  sizeOf,
+  solveAndListModels,
+  solveAndProve,
+  solveJson,
+} from './support';
 
 describe('the halving strategy', () => {
   const OUTCOMES = [
@@ -15,10 +20,8 @@ describe('the halving strategy', () => {
   ] as const;
   for (const [name, arrangements, states, rows] of OUTCOMES) {
     it(`tries ${arrangements.join(', ')} on ${name}`, async () => {
-      const emitMzn = mkdtempSync(join(tmpdir(), 'scenarios-mzn-'));
-      const plan = await solveAndProve(modelFile(name), { strategy: 'halving', emitMzn });
-      const tried = readdirSync(emitMzn).map((file) => /-(\w+)\.mzn$/.exec(file)?.[1]);
-      rmSync(emitMzn, { recursive: true });
+      const { plan, models } = await solveAndListModels(modelFile(name), { strategy: 'halving' });
+      const tried = models.map((file) => /-(\w+)\.mzn$/.exec(file)?.[1]);
       expect({ tried, ...sizeOf(plan) }).to.deep.equal({ tried: arrangements, states, rows });
     });
   }

@@ -7,7 +7,8 @@ import { memo } from '../../model/memo';
 import { columnOf } from '../../model/schema';
 import { emptyState, rowsOf } from '../../model/state';
 import { countRange, wantedCount } from '../counts';
-import { TableauBuilder, type Tableau, type TableauRow } from './tableau';
+import type { Tableau, TableauRow } from './tableau';
+import { TableauBuilder } from './tableau-builder';
 import { certainSources, witnessChoices, type Witnesses } from './witnesses';
 
 /** The combinations of `Witnesses` that are tried for one goal. Nearly all goals have just one. */

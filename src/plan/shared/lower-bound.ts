@@ -3,7 +3,6 @@ import { weightOf } from '../batches';
 import { largestClique } from '../facts/clique';
 import type { Goal } from '../goals';
 import { Usage } from '../columns';
-
 import type { Assignment } from './assignment';
 
 const PAIRS = 60;
@@ -14,12 +13,12 @@ const ROUNDS = 3;
 const CALL = { effort: 3000, optional: 0.5 };
 
 /**
- * A set of goals that conflict pairwise. While it is smaller than the number of states, the solver
+ * Looks for a larger set of goals that conflict pairwise. While it is smaller than the number of states, the solver
  * is asked about pairs that never hold together, starting with those nearest to a larger set.
  */
-export async function findConflictClique(assignment: Assignment): Promise<Goal[]> {
+export async function enlargeClique(assignment: Assignment, known: Goal[]): Promise<Goal[]> {
   const { planner, conflicts, goals, candidates } = assignment;
-  let clique = largestClique(goals, conflicts);
+  let clique = known;
   if (clique.length >= candidates.length) return clique;
   const homes = new Map(goals.map((goal) => [goal, assignment.homesOf(goal)]));
   const tables = new Map(

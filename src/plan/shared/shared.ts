@@ -13,7 +13,7 @@ import {
 } from '../single-goal';
 import { Assignment, type CandidateState } from './assignment';
 import { construct } from './construct';
-import { findConflictClique } from './lower-bound';
+import { enlargeClique } from './lower-bound';
 import { Previous } from './previous';
 import { dropSpareCandidates, pruneRows } from './prune';
 import { repair, type Remedy } from './repair';
@@ -45,7 +45,7 @@ async function placeBySolver(assignment: Assignment, mayMoveGoals: boolean): Pro
 }
 
 /** Removes a new state that few goals depend on, if they can all be placed on the others. */
-async function dropOneState(assignment: Assignment, remedies: readonly Remedy[]): Promise<boolean> {
+async function dropOneState(assignment: Assignment, placePending: () => unknown): Promise<boolean> {
   const weighed = assignment.candidates
     .filter(({ id }) => id === undefined)
     .map((candidate) => ({
@@ -57,22 +57,20 @@ async function dropOneState(assignment: Assignment, remedies: readonly Remedy[])
     .slice(0, TRIES_TO_DROP_A_STATE)) {
     const restore = assignment.checkpoint();
     assignment.candidates = assignment.candidates.filter((other) => other !== candidate);
-    if (assignment.planner.constructs && remedies.length === 0)
-      construct(assignment, [], assignment.candidates.length);
-    for (const remedy of remedies) await repair(assignment, remedy);
+    await placePending();
     if (assignment.pending().length === 0) return true;
     restore();
   }
   return false;
 }
 
-/** With no remedies, only the constructor moves goals. */
+/** Drops states down to `fewest`, for as long as `placePending` finds their goals another place. */
 async function dropStates(
   assignment: Assignment,
   fewest: number,
-  remedies: readonly Remedy[],
+  placePending: () => unknown,
 ): Promise<void> {
-  while (assignment.candidates.length > fewest && (await dropOneState(assignment, remedies)))
+  while (assignment.candidates.length > fewest && (await dropOneState(assignment, placePending)))
     dropSpareCandidates(assignment);
 }
 
@@ -131,9 +129,15 @@ export async function shared(
   await placeBySolver(assignment, !previous);
 
   dropSpareCandidates(assignment);
-  await dropStates(assignment, within ? 0 : largestClique(assignment.goals, assignment.conflicts).length, []);
-  const conflictClique = within ? [] : await findConflictClique(assignment);
-  await dropStates(assignment, conflictClique.length, previous ? ['append', 'replace'] : ['rearrange']);
+  // Goals that were given up have left the clique.
+  const known = within ? [] : largestClique(assignment.goals, assignment.conflicts);
+  if (planner.constructs)
+    await dropStates(assignment, known.length, () => construct(assignment, [], assignment.candidates.length));
+  const conflictClique = within ? [] : await enlargeClique(assignment, known);
+  const remedies: Remedy[] = previous ? ['append', 'replace'] : ['rearrange'];
+  await dropStates(assignment, conflictClique.length, async () => {
+    for (const remedy of remedies) await repair(assignment, remedy);
+  });
   prune();
   const { failures } = assignment;
   return {
