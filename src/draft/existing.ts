@@ -6,16 +6,16 @@ import { requireTypeScript } from '../project/typescript/hooks';
 import { messageOf, type Workbench } from './workbench';
 import { collectTests } from './written-tests';
 
-/** Runs the project's scenario tests that mention one of `names`, and gives the features that they have. */
+/** Runs the project's scenario tests that mention one of `names`, and gives the features of each run. */
 export async function reachedByTests(
   facts: ProjectFacts,
   names: readonly string[],
   workbench: Workbench,
   warn: (problem: Problem) => void,
-): Promise<Set<string>> {
+): Promise<ReadonlySet<string>[]> {
   const isRelevant = (text: string): boolean =>
     text.includes('describeScenarios') && names.some((name) => text.includes(name));
-  const reached = new Set<string>();
+  const reached: ReadonlySet<string>[] = [];
   for (const file of facts.tests.filter((each) => isRelevant(readText(each)))) {
     try {
       await workbench.hold();
@@ -23,8 +23,7 @@ export async function reachedByTests(
       const trialsOf = await workbench.solve([...new Set(tests.map(({ scenario }) => scenario))], {});
       for (const { scenario, method, run } of tests)
         for (const trial of trialsOf(scenario, method))
-          if ('run' in trial)
-            for (const feature of (await trial.run(run)).trace.features) reached.add(feature);
+          if ('run' in trial) reached.push((await trial.run(run)).trace.features);
     } catch (error) {
       warn({
         place: { file: shortPath(file) },

@@ -88,6 +88,16 @@ export class Exploration {
     return learnt.length > 0;
   }
 
+  /** Ends the search if these runs of the project's tests take every branch that follows the method's start. */
+  endIfTested(runs: readonly ReadonlySet<string>[]): void {
+    const fromStart = (features: string[]): string[] => features.slice(features.indexOf(this.entry ?? ''));
+    const own = runs.filter((run) => run.has(this.entry ?? '')).flatMap((run) => fromStart([...run]));
+    const branches = branchesAround(new Set([...own, ...this.reached]));
+    if (own.length === 0 || !branches.every(({ feature }) => runs.some((run) => run.has(feature)))) return;
+    for (const feature of own) this.reached.add(feature);
+    for (const list of [this.waiting, this.variations, this.spare]) list.length = 0;
+  }
+
   get isUnfinished(): boolean {
     return this.waiting.length + this.variations.length > 0;
   }

@@ -74,12 +74,14 @@ async function findCases(
   const names = explorations.flatMap(({ method: { exported } }) =>
     exported.name === 'default' ? stemOf(exported.file) : exported.name,
   );
-  const tested = await reachedByTests(facts, names, workbench, (problem) =>
+  const testRuns = await reachedByTests(facts, names, workbench, (problem) =>
     sayProblems('warning', [problem]),
   );
+  const tested = new Set(testRuns.flatMap((run) => [...run]));
   const tools = { workbench, caller: new Caller(workbench), spelling: setting.spelling };
   let runs = 0;
   const isFinished = await explore(explorations, tools, performance.now() + timeLimit * 1000, (more) => {
+    for (const each of explorations) each.endIfTested(testRuns);
     const reached = new Set(explorations.flatMap((each) => [...each.reached]));
     const branches = branchesAround(reached);
     say(
