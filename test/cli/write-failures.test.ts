@@ -66,12 +66,12 @@ describe('saving a plan', () => {
 
   it('is undone to no plan, or to the bytes of the old one', async () => {
     const project = create({ 'model.json': bookModel(), 'undo.cjs': SAVE_AND_UNDO });
-    expect(succeeded(await project.node('undo.cjs')).stdout).to.equal('7\n');
+    expect(succeeded(await project.script('undo.cjs')).stdout).to.equal('7\n');
     expect(project.has(PLAN)).to.equal(false);
 
     succeeded(await project.cli('solve', 'model.json'));
     const old = project.edit(PLAN, /\n/g, '\r\n').read(PLAN);
-    expect(succeeded(await project.node('undo.cjs')).stdout).to.equal('7\n');
+    expect(succeeded(await project.script('undo.cjs')).stdout).to.equal('7\n');
     expect(project.read(PLAN)).to.equal(old);
   });
 });

@@ -3,13 +3,15 @@ import { checkConfig } from '../../src/project/config-schema';
 import { succeeded, useProjects, CHECKOUT, type UserProject } from '../support/project';
 
 async function load(project: UserProject, ...file: string[]) {
-  const script = `try {
-    console.log(JSON.stringify(require(process.argv[1]).loadConfig(process.argv[2])));
-  } catch (error) {
-    console.log(JSON.stringify({ error: error.message }));
-  }`;
+  project.write({
+    'load.cjs': `try {
+      console.log(JSON.stringify(require(process.argv[2]).loadConfig(process.argv[3])));
+    } catch (error) {
+      console.log(JSON.stringify({ error: error.message }));
+    }`,
+  });
   const { stdout } = succeeded(
-    await project.node('-e', script, `${CHECKOUT}/dist/src/project/config`, ...file),
+    await project.script('load.cjs', `${CHECKOUT}/dist/src/project/config`, ...file),
   );
   return JSON.parse(stdout) as Record<string, unknown>;
 }

@@ -15,21 +15,23 @@ describeInBrowser('the HTML report', () => {
   let page: Page;
   let mishaps: string[];
 
-  before(async () => (browser = await launchBrowser()));
-  after(() => browser?.close());
-
-  beforeEach(async () => {
+  // One page serves all the tests, since each new one starts a process.
+  before(async () => {
+    browser = await launchBrowser();
     page = await browser.newPage();
     page.setDefaultTimeout(120_000);
-    mishaps = [];
     page.on('pageerror', (error) => mishaps.push(error.message));
     page.on('console', (message) => mishaps.push(message.text()));
     page.on('request', (request) => request.isNavigationRequest() || mishaps.push(request.url()));
   });
-  afterEach(async () => {
-    await page.close();
-    expect(mishaps).to.deep.equal([]);
+  after(() => browser?.close());
+
+  beforeEach(async () => {
+    mishaps = [];
+    await page.setViewportSize({ width: 1280, height: 720 });
+    await page.emulateMedia({ media: 'screen', colorScheme: 'light' });
   });
+  afterEach(() => expect(mishaps).to.deep.equal([]));
 
   async function open(modelFile: object = BANK, plan: Plan = BANK_PLAN, address = '') {
     const project = newProject({ 'model.json': modelFile });

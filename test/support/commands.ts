@@ -2,6 +2,9 @@ import { fork, type ChildProcess } from 'node:child_process';
 import type { Command, Reply } from './warm-process';
 import type { Run } from './project';
 
+/** In milliseconds. Without it, a command that hangs would hold up every later one. */
+const COMMAND_LIMIT = 240_000;
+
 let idleHost: ChildProcess | undefined;
 let previous: Promise<unknown> = Promise.resolve();
 
@@ -15,6 +18,7 @@ function startHost() {
 async function send(command: Command): Promise<Run> {
   const host = idleHost ?? startHost();
   idleHost = undefined;
+  const watchdog = setTimeout(() => host.kill('SIGKILL'), COMMAND_LIMIT);
   host.ref();
   host.channel?.ref();
   const { reusable, ...run } = await new Promise<Reply>((resolve, reject) => {
@@ -23,7 +27,10 @@ async function send(command: Command): Promise<Run> {
       reject(new Error(`The command's host ended with ${code ?? signal}.`)),
     );
     host.send(command);
-  }).finally(() => ['message', 'error', 'exit'].forEach((event) => host.removeAllListeners(event)));
+  }).finally(() => {
+    clearTimeout(watchdog);
+    for (const event of ['message', 'error', 'exit']) host.removeAllListeners(event);
+  });
   // An idle host does not keep the tests running, and ends when they do.
   host.unref();
   host.channel?.unref();

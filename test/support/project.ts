@@ -61,6 +61,8 @@ type Files = Record<string, string | object>;
 export class UserProject {
   readonly root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'scenarios-project-')));
   env: NodeJS.ProcessEnv = {};
+  /** Set it for commands that change their process for good, as fake timers do, or that look at what it has loaded. */
+  needsNewProcesses = false;
 
   /** Stands in for `npm install`: links the built package and these others from the checkout. */
   link(...packages: string[]) {
@@ -117,7 +119,9 @@ export class UserProject {
   /** Runs a script in a process that is already warm, unless the project needs a new one. */
   private warm(main: string, args: string[]) {
     const hasEsModules = this.has('package.json') && /"type":\s*"module"/.test(this.read('package.json'));
-    return hasEsModules || this.env.NODE_OPTIONS ? this.node(main, ...args) : this.inHost(main, args);
+    return hasEsModules || this.env.NODE_OPTIONS || this.needsNewProcesses
+      ? this.node(main, ...args)
+      : this.inHost(main, args);
   }
 
   private inHost(main: string, args: string[]) {
@@ -131,6 +135,11 @@ export class UserProject {
 
   cli(...args: string[]) {
     return this.warm(CLI, args);
+  }
+
+  /** Runs one of the project's own files. */
+  script(file: string, ...args: string[]) {
+    return this.warm(this.path(file), args);
   }
 
   /** `--require` with `REGISTER` lets it load TypeScript. */

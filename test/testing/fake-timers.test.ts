@@ -88,7 +88,7 @@ describe('our own timers', () => {
 for (const dialect of DIALECTS) {
   describe(`fake timers (${dialect})`, () => {
     const bank = useBank(dialect);
-    before(() => void bank().write({ 'server.scenario.js': SCENARIO }));
+    before(() => (bank().write({ 'server.scenario.js': SCENARIO }).needsNewProcesses = true));
     afterEach(() => bank().expectUntouched());
 
     for (const runner of runnersOn(dialect)) {

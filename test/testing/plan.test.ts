@@ -11,7 +11,10 @@ const SPY = `after(() => record(Object.keys(require.cache).filter((file) => /min
 
 describe("the tests' plan", () => {
   const bank = useBank('sqlite');
-  afterEach(() => delete bank().env.CI);
+  afterEach(() => {
+    delete bank().env.CI;
+    bank().needsNewProcesses = false;
+  });
 
   it('is solved once for parallel workers', async () => {
     rmSync(bank().path('plan.json'), { force: true });
@@ -32,6 +35,7 @@ describe("the tests' plan", () => {
     const run = await bank().test('mocha', [FLOW]);
     expect(succeeded(run).stdout).to.match(/Withdraw\.attempt\/.*not short/);
     expect(run.lines).to.have.members(['unknown', 'refused', 'paid']);
+    bank().needsNewProcesses = true;
     expect((await bank().test('mocha', [FLOW + SPY])).lines.at(-1), 'heavy modules').to.equal('');
   });
 

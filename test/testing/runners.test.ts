@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { DIALECTS } from '../support/databases';
 import { exited, succeeded } from '../support/project';
-import { runnersOn, SIDE_BY_SIDE, useBank } from './bank-project';
+import { runnersOn, SIDE_BY_SIDE, useBank, type BankProject } from './bank-project';
 
 const PASSED = ['ordinary', 'two accounts', 'two accounts', 'no accounts', 'unknown', 'refused', 'paid'];
 
@@ -25,28 +25,35 @@ for (const dialect of DIALECTS) {
     const bank = useBank(dialect);
 
     for (const runner of runnersOn(dialect)) {
-      it(`${runner} runs group by group, with hooks and ordinary tests, and leaves no trace`, async () => {
-        const run = await bank().test(runner, ['passing(runner);']);
-        succeeded(run);
-        expect(run.lines).to.have.members(PASSED);
-        expect(run.lines.join()).to.include('two accounts,two accounts');
-        expect(run.output).to.include("Withdraw.attempt/bank's limit (dead path)");
-        await bank().expectUntouched();
-      });
-
-      it(`${runner} adds a case beside its test to the plan, for every command`, async () => {
-        const inline = `describeScenarios(dataSource, (test) => {
+      describe(`one run of ${runner}`, () => {
+        const INLINE = `describeScenarios(dataSource, (test) => {
           test('inline', ({ db, each }) => db.some(Account, { balance: each([5, 6]) }), ({ rows }) => record('has ' + rows.balance));
         });`;
-        const plan = bank().read('plan.json');
-        try {
-          const run = await bank().test(runner, [inline]);
+        let run: Awaited<ReturnType<BankProject['test']>>;
+        let plan: string;
+        before(async () => {
+          // One of the bank's cases is impossible.
+          exited(1, await bank().cli('solve'));
+          plan = bank().read('plan.json');
+          // In a process of its own, which must end by itself.
+          bank().needsNewProcesses = true;
+          run = await bank().test(runner, [`passing(runner); ${INLINE}`]);
+          bank().needsNewProcesses = false;
           succeeded(run);
-          expect(run.lines).to.have.members(['has 5', 'has 6']);
+        });
+        after(() => bank().write({ 'plan.json': plan }));
+
+        it('goes group by group, with hooks and ordinary tests, and leaves no trace', async () => {
+          expect(run.lines.slice(0, -2)).to.have.members(PASSED);
+          expect(run.lines.join()).to.include('two accounts,two accounts');
+          expect(run.output).to.include("Withdraw.attempt/bank's limit (dead path)");
+          await bank().expectUntouched();
+        });
+
+        it('adds a case beside its test to the plan, for every command', async () => {
+          expect(run.lines.slice(-2)).to.have.members(['has 5', 'has 6']);
           expect((await bank().cli('list')).stdout).to.contain('inline/6');
-        } finally {
-          bank().write({ 'plan.json': plan });
-        }
+        });
       });
 
       it(`${runner} explains failures, and keeps them from the next test`, async () => {
