@@ -13,7 +13,7 @@ export function findDataSource(facts: ProjectFacts): string | undefined {
   if (existsSync(named)) return resolve(named);
   const files = sourcesWith(
     facts,
-    /^(export\b|module\.exports\b|(const|let|var) ).*\bnew (\w+\.)?DataSource\(/m,
+    /^(export\b|module\.exports\b|(const|let|var) )(.*\n\s+(?=[?:]|new ))*.*\bnew (\w+\.)?DataSource\(/m,
   );
   return files.find((file) => /\btests?\b/i.test(shortPath(file))) ?? files[0];
 }

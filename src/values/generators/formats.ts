@@ -19,7 +19,8 @@ export function uuid(version = '4'): ValueGenerator {
     const hex = rng.characters(HEX, 30);
     const variant = rng.characters('89ab', 1);
     const middle = `${hex.slice(8, 12)}-${version}${hex.slice(12, 15)}-${variant}${hex.slice(15, 18)}`;
-    return `${hex.slice(0, 8)}-${middle}-${hex.slice(18)}`;
+    // MariaDB sorts its UUID type by the last part first. With the same start in both, that is the order of the text.
+    return `${hex.slice(0, 8)}-${middle}-${hex.slice(0, 6)}${hex.slice(24)}`;
   };
 }
 
