@@ -27,7 +27,7 @@ function wordsOf(given: Term): string {
     case 'later':
       return 'limit';
     case 'arithmetic':
-      return term.right.kind === 'constant' && term.right.value === 1
+      return term.right.kind === 'constant' && Number(term.right.value) <= 1 && '+-'.includes(term.op)
         ? `just ${term.op === '-' ? 'below' : 'above'}`
         : wordsOf(term.left);
     case 'operator':
@@ -91,7 +91,10 @@ export function caseNames(cases: readonly Named[]): string[] {
     const rivals = cases.filter((other) => other !== each && outcomeOf(other) === outcome).map(traitsOf);
     const shared = (trait: string): number => rivals.filter((traits) => traits.includes(trait)).length;
     const [trait = ''] = rivals.length > 0 ? traitsOf(each).sort((a, b) => shared(a) - shared(b)) : [];
-    const name = unusedName(variableName(outcome, new Set()) + capitalized(camelCase(trait)), taken);
+    const name = unusedName(
+      variableName(outcome, new Set()) + capitalized(camelCase(trait.replace(/\b(\w+) +\1\b/g, '$1'))),
+      taken,
+    );
     taken.add(name);
     return name;
   });

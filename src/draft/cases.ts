@@ -22,8 +22,8 @@ interface Picked {
   readonly scenario: string;
   readonly method: Method;
   readonly path: Path;
-  /** The branches that no case before it reaches. */
-  readonly branches: readonly string[];
+  /** The features that no case before it has. */
+  readonly features: readonly string[];
 }
 
 type NamedCase = Picked & WrittenTest;
@@ -56,7 +56,7 @@ export function pick(
       scenario,
       method: exploration.method,
       path,
-      branches: gained.filter(isBranchFeature),
+      features: gained,
     });
     for (const feature of best.features) covered.add(feature);
   }
@@ -81,13 +81,14 @@ const PLANS: readonly Partial<PlanSettings>[] = [
 function drop({ exploration }: Picked, why: string): undefined {
   return void exploration.obstacles.push({
     site: undefined,
-    failure: `a case for it was dropped, since ${why}`,
+    failure: `a case was dropped, since ${why}`,
+    isDrop: true,
     isDead: false,
   });
 }
 
-function reachesItsBranches({ branches }: Picked, { fault, features }: Trace): boolean {
-  return fault === undefined && branches.every((branch) => features.has(branch));
+function hasFeatures({ fault, features }: Trace, wanted: readonly string[]): boolean {
+  return fault === undefined && wanted.every((feature) => features.has(feature));
 }
 
 /** The tables whose writes a test may assert. */
@@ -127,7 +128,7 @@ async function observe(
         observeCall(() => caller.call(each.method, each.path, given, own), tables, given, own),
       );
       const common =
-        result && reachesItsBranches(each, trace) && (known ? commonPart(known, result) : result);
+        result && hasFeatures(trace, each.features) && (known ? commonPart(known, result) : result);
       observed[at] = common || drop(each, trace.fault ?? 'it went another way on another plan');
     }
   }
@@ -166,7 +167,9 @@ async function passing(
   for (const [at, { scenario, method, run }] of tests.entries()) {
     const [trial, each] = [trialsOf(scenario, method)[0] as Trial, cases[at] as NamedCase];
     const trace = 'run' in trial ? (await trial.run(run)).trace : undefined;
-    if (trace && reachesItsBranches(each, trace)) passed.push({ ...each, reached: trace.features });
+    // A test passes plain values, so only its branches show.
+    if (trace && hasFeatures(trace, each.features.filter(isBranchFeature)))
+      passed.push({ ...each, reached: trace.features });
     else
       drop(
         each,

@@ -22,6 +22,16 @@ function fail(fault: string): Error {
   return new Error(`While drafting, ${fault}.`);
 }
 
+/** Hundreds of runs would bury the progress under their logs. */
+function silenceRuns(stream: NodeJS.WriteStream): () => void {
+  const write = stream.write.bind(stream) as Function;
+  return override(stream, {
+    write(...args: unknown[]): unknown {
+      return write(...(Trace.current() ? ['', ...args.slice(1)] : args));
+    },
+  });
+}
+
 /** Keeps the application's code from other servers, and from ending the process. */
 export class Confinement {
   private readonly allowed: Set<string>;
@@ -60,6 +70,7 @@ export class Confinement {
     const listeners = process.listeners('uncaughtException');
     const survive = (): void => void fail('it threw where nothing could catch it');
     process.removeAllListeners('uncaughtException').on('uncaughtException', survive);
+    this.undo.push(silenceRuns(process.stdout), silenceRuns(process.stderr));
     this.undo.push(override(process, { exit }), () => {
       process.off('uncaughtException', survive);
       for (const listener of listeners) process.on('uncaughtException', listener);

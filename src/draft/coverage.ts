@@ -2,7 +2,7 @@ import type { Problem } from '../model/problem';
 import { shortPath } from '../project/files';
 import { counted } from '../terminal/output';
 import type { Exploration } from './explore';
-import { branchesAround, branchFeature, SITES, type Branch } from './trace/sites';
+import { branchesAround, branchFeature, isTwoWay, SITES, type Branch } from './trace/sites';
 
 /** Why no case takes a branch. Nothing is called dead for good: only the paths that were tried are known to be. */
 function reasonFor(
@@ -23,7 +23,7 @@ function reasonFor(
   const unsolved = here.find(({ isDead }) => !isDead)?.failure;
   if (unsolved !== undefined) return unsolved;
   if (site.kind === 'catch') return 'nothing that was tried makes its `try` throw';
-  if (site.kind === 'condition' && reached.has(branchFeature(site.id, !side))) {
+  if (isTwoWay(site) && reached.has(branchFeature(site.id, !side))) {
     if (isUnfinished) return 'out of time';
     const query = SITES.findLast(
       ({ id, owner, line }) => unfollowedSites.has(id) && owner === site.owner && line <= site.line,
@@ -38,6 +38,11 @@ function reasonFor(
   );
 }
 
+function outcomeOf({ site: { kind }, side }: Branch): string {
+  if (kind === 'null test') return side ? 'set' : 'null or undefined';
+  return kind === 'condition' ? String(side) : 'entered';
+}
+
 /** A line for the method, and one for each of its branches that is not `covered`. */
 export function describeCoverage(
   exploration: Exploration,
@@ -50,9 +55,13 @@ export function describeCoverage(
   if (branches.length === 0)
     return [`${title}: not run, since ${exploration.obstacles[0]?.failure ?? 'time ran out'}`];
   const lines = missed.map((branch) => {
-    const { file, line, text, kind } = branch.site;
-    return `  ${shortPath(file)}:${line}: ${text}${kind === 'condition' ? ` is never ${branch.side}` : ' is never entered'}: ${reasonFor(branch, exploration)}`;
+    const { file, line, text } = branch.site;
+    return `  ${shortPath(file)}:${line}: ${text} is never ${outcomeOf(branch)}: ${reasonFor(branch, exploration)}`;
   });
+  const drops = exploration.obstacles.filter(
+    ({ failure, isDrop }) => isDrop && !lines.some((line) => line.endsWith(failure)),
+  );
+  lines.push(...new Set(drops.map(({ failure }) => `  ${failure}`)));
   return [
     `${title}: ${branches.length - missed.length} of ${branches.length} ${branches.length === 1 ? 'branch' : 'branches'} reached, ${counted(newCases, 'new case')}`,
     ...lines,

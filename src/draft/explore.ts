@@ -28,6 +28,8 @@ export interface Obstacle {
   readonly site: number | undefined;
   readonly failure: string;
   readonly isDead: boolean;
+  /** A case was found, and did not hold. */
+  readonly isDrop?: boolean;
 }
 
 /** A turn may be impossible after one beginning and possible after another. */

@@ -136,8 +136,10 @@ export class Workbench {
     const placement = placementsOf(plan).get(each.name);
     if (!placement || 'unsolved' in placement) {
       const { reason = 'timeout', detail = '' } = placement?.unsolved ?? {};
+      // The place and the fix are about a scenario that the user never sees.
+      const cause = detail.replace(/^\S*draft-\d+\.ts:\d+: |\n[^]*/g, '');
       return {
-        failure: reason === 'timeout' ? 'out of time' : `${reason}: ${detail}`,
+        failure: reason === 'timeout' ? 'out of time' : `${reason}: ${cause}`,
         isDead: reason === 'infeasible',
       };
     }

@@ -2,6 +2,7 @@ import { entry } from '../../model/memo';
 import { InputError } from '../../model/problem';
 import { quoted, specifierOf, type Importable } from '../../project/init/templates';
 import { unusedName } from '../names';
+import { listCode } from './layout';
 
 /** A piece of a generated file, which may need imports. */
 export type Code = (imports: Imports) => string;
@@ -49,7 +50,7 @@ export class Imports {
         .map(([name, as]) => (name.replace(/^type /, '') === as ? name : `${name} as ${as}`));
       const bindings = [
         identifiers.get('default'),
-        named.length > 0 && `{ ${named.sort().join(', ')} }`,
+        named.length > 0 && `{${listCode(named.sort(), ' ')}}`,
       ].filter(Boolean);
       return `import ${bindings.join(', ')} from ${quoted(specifier)};`;
     });

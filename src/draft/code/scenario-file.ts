@@ -2,6 +2,7 @@ import { leavesOf } from '../arguments';
 import { termsOf, type Path, type Search, type Step } from '../path';
 import type { Method } from '../services';
 import { Imports } from './imports';
+import { indented } from './layout';
 import { objectCode, ScenarioPrinter, type Spelling } from './terms';
 
 export interface WrittenCase {
@@ -24,7 +25,7 @@ function searchCode({ query, verb, length, column }: Search, printer: ScenarioPr
   const property = { entity: query.entity, path: [] };
   if ('calls' in query) {
     const type = verb.startsWith('raw') ? '<Record<string, string | number>>' : '';
-    return `${db}\n      .query(${entity}, ${printer.print({ kind: 'constant', value: query.alias })})${printer.calls(query.calls, '\n      ', property)}\n      .${verb}${type}(${length ?? ''})`;
+    return `${db}\n  .query(${entity}, ${printer.print({ kind: 'constant', value: query.alias })})${printer.calls(query.calls, '\n  ', property)}\n  .${verb}${type}(${length ?? ''})`;
   }
   const { where, ...options } = query.options;
   const filter = where ? printer.print(where, property) : '{}';
@@ -113,12 +114,14 @@ function scenarioCode(
       (input) => [`${input.name}Argument`, printer.print({ kind: 'input', name: input.name })] as const,
     );
     const entries = [...returned.map((result) => [result, result] as const), ...filled];
-    const body = [...lines, ...(entries.length > 0 ? [`return ${objectCode(entries)};`] : [])];
+    const remark =
+      filled.length > 0 ? ['// A property with no decorator is an input only if some case reads it.'] : [];
+    const body = [...lines, ...remark, ...(entries.length > 0 ? [`return ${objectCode(entries)};`] : [])];
     const helpers = [...(printer.inputs.size > 0 ? ['input'] : []), ...[...printer.helpers].sort()];
     const path = (): string =>
       imports.from(PACKAGE, 'type Path', 'Path') + (inputClass ? `<${inputClass}>` : '');
     const parameter = helpers.length > 0 ? `{ ${helpers.join(', ')} }: ${path()}` : `_: ${path()}`;
-    return `  @${imports.from(PACKAGE, 'Case')}()\n  ${caseName}(${parameter}) {${body.map((line) => `\n    ${line}`).join('')}\n  }`;
+    return `  @${imports.from(PACKAGE, 'Case')}()\n  ${caseName}(${parameter}) {${indented(body, 4)}\n  }`;
   });
   const properties = inputs.map(
     (input) =>

@@ -13,6 +13,7 @@ import {
   type Term,
 } from '../path';
 import type { Code, Imports } from './imports';
+import { listCode } from './layout';
 
 /** What the printers need to know of the project. */
 export interface Spelling {
@@ -25,7 +26,7 @@ function isIdentifier(key: string): boolean {
   return /^[A-Za-z_$][\w$]*$/.test(key);
 }
 
-export function keyCode(key: string): string {
+function keyCode(key: string): string {
   return key === '__proto__' ? `[${quoted(key)}]` : isIdentifier(key) ? key : quoted(key);
 }
 
@@ -39,7 +40,7 @@ export function memberCode(key: string | number): string {
 
 export function objectCode(entries: readonly (readonly [string, string])[]): string {
   const properties = entries.map(([key, code]) => (key === code ? key : `${keyCode(key)}: ${code}`));
-  return properties.length === 0 ? '{}' : `{ ${properties.join(', ')} }`;
+  return properties.length === 0 ? '{}' : `{${listCode(properties, ' ')}}`;
 }
 
 export function literalCode(value: unknown): string {
@@ -105,7 +106,7 @@ abstract class TermPrinter {
           ]),
         );
       case 'array': {
-        const items = `[${this.list(term.items, property)}]`;
+        const items = `[${listCode(term.items.map((item) => this.print(item, property)))}]`;
         return term.anyOrder ? `new Set(${items})` : items;
       }
       case 'operator':

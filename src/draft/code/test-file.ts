@@ -1,11 +1,13 @@
+import { collapseWhitespace } from '../../model/text';
 import type { RunnerName } from '../../project/init/runner';
 import { quoted, type Importable } from '../../project/init/templates';
 import { chosen, termOfInput, type Shape } from '../arguments';
-import type { Observation } from '../observe/observation';
+import { unasserted, type Observation } from '../observe/observation';
 import { termsIn, type Path, type Term } from '../path';
 import type { Method, Service } from '../services';
 import { Imports } from './imports';
-import { keyCode, memberCode, objectCode, TestPrinter, type Spelling } from './terms';
+import { indented } from './layout';
+import { memberCode, objectCode, TestPrinter, type Spelling } from './terms';
 
 export interface WrittenTest {
   readonly scenario: string;
@@ -48,7 +50,9 @@ class TestBody {
   ) {
     this.printer = new TestPrinter(imports, spelling);
     this.dataSource = dataSource.promised ? '(await dataSource)' : 'dataSource';
-    this.lines = this.amidWrites(this.outcome());
+    const lost = collapseWhitespace(unasserted(test.observed).join(', '));
+    const remark = lost ? [`// Also written, in ways that do not follow from the case: ${lost}.`] : [];
+    this.lines = [...this.amidWrites(this.outcome()), ...remark];
   }
 
   private argument(shape: Shape): string {
@@ -109,7 +113,7 @@ class TestBody {
       ([kind, rows]) =>
         [kind, this.printer.print({ ...rows, anyOrder: false } as Term, { entity, path: [] })] as const,
     );
-    return `\n      ${keyCode(entity)}: ${objectCode(entries)},`;
+    return objectCode(entries);
   }
 
   /** Puts the lines between those that watch the method's tables, and that assert what was written to them. */
@@ -119,12 +123,12 @@ class TestBody {
     if (watched.length === 0) return lines;
     const entries = [...observed.writes]
       .filter(([name]) => watched.includes(name))
-      .map(([name, lists]) => this.tableCode(name, lists));
+      .map(([name, lists]) => [name, this.tableCode(name, lists)] as const);
     const entities = watched.map((name) => this.printer.entity(name)).join(', ');
     return [
       `const assertWrites = await ${this.imports.from(OUR_ASSERT, 'watchWrites')}(${this.dataSource}, [${entities}]);`,
       ...lines,
-      `await assertWrites({${entries.join('')}${entries.length > 0 ? '\n    ' : ''}});`,
+      `await assertWrites(${objectCode(entries)});`,
     ];
   }
 }
@@ -145,7 +149,7 @@ export function testFile(file: string, tests: readonly WrittenTest[], setting: T
     ];
     const scenario = imports.of({ file: setting.scenarioFile, name: test.scenario });
     const parameter = given.length > 0 ? `{ ${given.join(', ')} }` : '';
-    return `  test(${scenario}, ${quoted(test.name)}, async (${parameter}) => {${lines.map((line) => `\n    ${line}`).join('')}\n  });\n`;
+    return `  test(${scenario}, ${quoted(test.name)}, async (${parameter}) => {${indented(lines, 4)}\n  });\n`;
   });
   const services = new Set(tests.flatMap(({ method }) => method.service ?? []));
   const parts = [

@@ -24,5 +24,5 @@ export function commonPart(a: Observation, b: Observation): Observation | undefi
   if (a.throws !== b.throws) return undefined;
   const written = [...a.writes.keys(), ...b.writes.keys()];
   const writes = new Map(written.map((name) => [name, commonWrites(a.writes.get(name), b.writes.get(name))]));
-  return { throws: a.throws, value: commonTerm(a.value, b.value), writes };
+  return { ...a, value: commonTerm(a.value, b.value), writes };
 }

@@ -2,7 +2,7 @@ import type { EntityMetadata } from 'typeorm';
 import type { Loaded } from '../../read/suite';
 import { takeSnapshot, type TableSnapshot } from '../../testing/assert/snapshot';
 import type { Ending } from '../call';
-import type { Term } from '../path';
+import { termsIn, type Term } from '../path';
 import type { Trace } from '../trace/trace';
 import { CaseValues } from './case-values';
 import { ValueObserver } from './values';
@@ -14,6 +14,8 @@ export interface Observation {
   readonly value: Term;
   /** By the name of each entity that was written to: its entry for `assertWrites`, or an unknown term. */
   readonly writes: ReadonlyMap<string, Term>;
+  /** By the same names, the columns that got new values. */
+  readonly columns: ReadonlyMap<string, ReadonlySet<string>>;
 }
 
 /** Makes a call, and puts what it returns and writes in terms of its case's rows and inputs. */
@@ -30,12 +32,26 @@ export async function observeCall(
   const values = new ValueObserver(trace, new CaseValues(dataSource, given));
   const value = values.ending(ending);
   const writes = new Map<string, Term>();
+  const columns = new Map<string, ReadonlySet<string>>();
   for (const [entity, before] of snapshots) {
-    const term = new TableObserver(entity, trace, values).observe(
-      before,
-      await takeSnapshot(dataSource, entity),
-    );
+    const table = new TableObserver(entity, trace, values);
+    const term = table.observe(before, await takeSnapshot(dataSource, entity));
     if (term) writes.set(entity.name, term);
+    columns.set(entity.name, table.columns);
   }
-  return { throws: ending.throws, value, writes };
+  return { throws: ending.throws, value, writes, columns };
+}
+
+/** The tables and columns that were written to, and of which a test can say nothing. */
+export function unasserted({ writes, columns }: Observation): string[] {
+  return [...writes].flatMap(([entity, term]) => {
+    if (term.kind === 'unknown') return [entity];
+    const named = termsIn(term).flatMap((part) =>
+      part.kind === 'object' ? part.entries.map(([key]) => key) : [],
+    );
+    const lost = [...(columns.get(entity) ?? [])].filter(
+      (path) => !path.split('.').every((key) => named.includes(key)),
+    );
+    return lost.map((path) => `${entity}.${path}`);
+  });
 }

@@ -5,7 +5,8 @@ import { keyOfRow } from '../../testing/assert/snapshot';
 import { isStoredAs } from '../../testing/assert/writes';
 import type { Ending } from '../call';
 import { constant, hasKind, keyOf, memberAt, termsIn, UNKNOWN, type Term } from '../path';
-import type { Trace, Write } from '../trace/trace';
+import { isCollection } from '../trace/containers';
+import type { Assignment, Trace, Write } from '../trace/trace';
 import { isObject, isScalar, itemsOf, memberOf, termOf, traced, type Traced } from '../trace/traced';
 import type { CaseRow, CaseValues } from './case-values';
 
@@ -19,6 +20,14 @@ function mayFollowCalendar({ kind, value }: Term & { value?: unknown }): boolean
   const year = new Date().getFullYear();
   const text = value instanceof Date ? String(value.getFullYear()) : value;
   return new RegExp(`(?<!\\d)(${year - 1}|${year}|${year + 1})`).test(text);
+}
+
+export function assignmentsTo({ propertyPath }: ColumnMetadata, writes: readonly Write[]): Assignment[] {
+  return writes.flatMap(({ values }) => values).filter(({ column }) => column.propertyPath === propertyPath);
+}
+
+function isSameJson(given: unknown, stored: unknown): boolean {
+  return isObject(given) && isDeepStrictEqual(JSON.parse(JSON.stringify(given)), stored);
 }
 
 export function inAnyOrder(items: readonly Term[]): Term {
@@ -63,13 +72,15 @@ export class ValueObserver {
       return hasKind(term, 'now') || (term.kind === 'later' && !(value instanceof Date)) ? UNKNOWN : term;
     }
     if (!isObject(value) || depth > MOST_DEPTH || ArrayBuffer.isView(value)) return UNKNOWN;
-    if (!Array.isArray(value)) return this.object(whole, value, depth);
+    if (!Array.isArray(value) && !isCollection(value)) return this.object(whole, value, depth);
     // A document's lists have another length on each plan.
     if (origin?.isDocument) return UNKNOWN;
     const items = itemsOf(whole).map((item, at) =>
       at < MOST_ITEMS ? this.expected(item, depth + 1) : UNKNOWN,
     );
-    return origin?.anyOrder && items.length > 1 ? inAnyOrder(items) : { kind: 'array', items };
+    return isCollection(value) || (origin?.anyOrder && items.length > 1)
+      ? inAnyOrder(items)
+      : { kind: 'array', items };
   }
 
   private object(whole: Traced, value: object, depth: number): Term {
@@ -101,22 +112,17 @@ export class ValueObserver {
 
   /** The term for a value that the method has handed to TypeORM, if one of the writes explains what a column holds. */
   written(writes: readonly Write[], column: ColumnMetadata, value: unknown, own?: CaseRow): Term | undefined {
-    const { propertyPath, referencedColumn } = column;
-    for (const [path, given] of writes.flatMap(({ values }) => values).toReversed()) {
-      if (
-        path === propertyPath &&
-        !isScalar(value) &&
-        JSON.stringify(given.value)?.length === JSON.stringify(value)?.length
-      )
-        return this.expected(given, 1);
-      if (path === propertyPath && isStoredAs(value, given.value) && (given.origin || !referencedColumn))
-        return this.scalar(given);
-      const op = path.slice(propertyPath.length + 1);
-      if (own && path === `${propertyPath} ${op}`) {
+    for (const { value: given, op } of assignmentsTo(column, writes).toReversed()) {
+      if (op && own) {
         const old = memberAt(own.term, column);
         const left: Term = typeof value === 'number' ? old : { kind: 'call', name: 'Number', args: [old] };
         return { kind: 'arithmetic', op, left, right: termOf(given) };
       }
+      if (op) continue;
+      if (!isScalar(value) && isSameJson(given.value, value)) return this.expected(given, 1);
+      // A key with no origin is that of a row which the method has just saved.
+      if (isStoredAs(value, given.value) && (given.origin || !column.referencedColumn))
+        return this.scalar(given);
     }
     return undefined;
   }
@@ -133,14 +139,12 @@ export class ValueObserver {
   private stored(column: ColumnMetadata, value: unknown, own?: CaseRow): Term {
     if (own && value !== null && isDeepStrictEqual(column.getEntityValue(own.row), value))
       return memberAt(own.term, column);
-    const term = this.written(this.trace.writesTo(column.entityMetadata), column, value, own);
-    // A driver may give back a number as text, in a form of its own.
-    const isAsWritten = (given: Traced): boolean => isDeepStrictEqual(given.value, value);
-    const isExact =
-      typeof value === 'number' ||
-      this.trace
-        .writesTo(column.entityMetadata)
-        .some(({ values }) => values.some(([, given]) => isAsWritten(given)));
+    const writes = this.trace.writesTo(column.entityMetadata);
+    const term = this.written(writes, column, value, own);
+    // A result is compared exactly, and a driver may give back a number as text, in a form of its own.
+    const isExact = assignmentsTo(column, writes).some((each) =>
+      each.op ? typeof value === 'number' : isDeepStrictEqual(each.value.value, value),
+    );
     return term === undefined ? this.unexplained(column, value) : isExact ? term : UNKNOWN;
   }
 }

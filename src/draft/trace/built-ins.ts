@@ -1,8 +1,10 @@
-import { CALENDAR, constant, operator, UNKNOWN, type Term } from '../path';
-import { decideComparison, decideTest, decideTruth } from './decisions';
-import { apply } from './frame';
+import { CALENDAR, constant, hasKind, operator, UNKNOWN, type Term } from '../path';
+import { callContainer, decideAmong, isCollection, madeFrom } from './containers';
+import { isInstrumented } from './instrument';
+import { afterSetter, clockReading, constructedDate } from './times';
+import { decideComparison, decideSign, decideTest, decideTruth } from './decisions';
+import { apply, perform, type Invocation } from './frame';
 import { converted, textOf, varies } from './operators';
-import { Trace } from './trace';
 import {
   arrayOf,
   copyMembers,
@@ -18,20 +20,6 @@ import {
   wholeTermOf,
   type Traced,
 } from './traced';
-
-/** A call that instrumented code makes. */
-export interface Invocation {
-  readonly site: number;
-  readonly callee: unknown;
-  readonly self: Traced;
-  /** The method's key. Empty for a plain function. */
-  readonly name: string;
-  readonly args: readonly Traced[];
-}
-
-export function perform({ callee, self, args }: Invocation): Traced {
-  return apply(callee, self.value, args);
-}
 
 const PREDICATES = new Set(['some', 'every', 'find', 'findIndex', 'findLast', 'filter']);
 const VISITORS = new Set([...PREDICATES, 'map', 'flatMap', 'forEach', 'reduce']);
@@ -61,25 +49,39 @@ function visit(call: Invocation): Traced {
   return traced(value, self.origin?.anyOrder ? { term: constant(undefined), anyOrder: true } : undefined);
 }
 
+/** A sorted list has an order of its own only if the path fixes each comparison, and none is a tie. */
+function reorder(call: Invocation): Traced {
+  const { site, self, args } = call;
+  const [items, [comparator]] = [itemsOf(self), args];
+  const tracedAs = (value: unknown): Traced =>
+    items.find((item) => Object.is(item.value, value)) ?? traced(value);
+  let isFixed = comparator !== undefined;
+  const compare = (...pair: unknown[]): unknown => {
+    const difference = apply(comparator?.value, undefined, pair.map(tracedAs));
+    isFixed = decideSign(site, difference) && isFixed;
+    return difference.value;
+  };
+  const list = perform(typeof comparator?.value === 'function' ? { ...call, args: [traced(compare)] } : call)
+    .value as unknown[];
+  arrayOf(list.map(tracedAs), list);
+  return traced(list, self.origin && { ...self.origin, anyOrder: self.origin.anyOrder && !isFixed });
+}
+
 function onArray(call: Invocation, list: unknown[]): Traced | undefined {
   const { site, self, name, args } = call;
   const [first] = args;
   if (VISITORS.has(name) && typeof first?.value === 'function') return visit(call);
   if (name === 'push') args.forEach((item, at) => setMember(list, list.length + at, item));
-  if (name === 'sort' || name === 'reverse') {
-    const items = itemsOf(self);
-    perform(call);
-    const moved = list.map(
-      (value) =>
-        items.splice(
-          items.findIndex((item) => Object.is(item.value, value)),
-          1,
-        )[0] ?? traced(value),
-    );
-    arrayOf(moved, list);
-    return traced(
-      list,
-      self.origin && { ...self.origin, anyOrder: name === 'reverse' && self.origin.anyOrder },
+  if (name === 'sort' || name === 'toSorted' || name === 'reverse') return reorder(call);
+  if (name === 'join') {
+    const [text, separator] = [perform(call).value as string, first ?? traced(',')];
+    if (self.origin?.isDocument || (self.origin?.anyOrder && list.length > 1))
+      return traced(text, { term: UNKNOWN });
+    return textOf(
+      text,
+      itemsOf(self)
+        .flatMap((item) => [separator, item])
+        .slice(1),
     );
   }
   if (name !== 'includes' || !first) return undefined;
@@ -87,13 +89,7 @@ function onArray(call: Invocation, list: unknown[]): Traced | undefined {
   if (self.origin?.isDocument)
     decideTest(site, self, operator('ArrayContains', wholeTermOf(arrayOf([first]))), result.value === true);
   else if (varies(first)) decideTest(site, first, operator('In', wholeTermOf(self)), result.value === true);
-  else
-    itemsOf(self).some(
-      (item) => (
-        decideComparison(site, '===', item, first, item.value === first.value),
-        item.value === first.value
-      ),
-    );
+  else decideAmong(site, first, itemsOf(self));
   return result;
 }
 
@@ -105,6 +101,7 @@ const LIKE_ENDS: Readonly<Record<string, readonly [string, string]>> = {
 
 function onScalar(call: Invocation): Traced {
   const { site, self, name, args } = call;
+  const before = termOf(self);
   const { value } = perform(call);
   const [first, ends] = [args[0], Object.hasOwn(LIKE_ENDS, name) ? LIKE_ENDS[name] : undefined];
   if (ends && first) {
@@ -112,13 +109,15 @@ function onScalar(call: Invocation): Traced {
     decideTest(site, self, operator('Like', termOf(pattern)), value === true);
     return traced(value);
   }
-  const term: Term = { kind: 'call', name, self: termOf(self), args: args.map((arg) => wholeTermOf(arg)) };
+  const term: Term = { kind: 'call', name, self: before, args: args.map((arg) => wholeTermOf(arg)) };
   if (name === 'getTime' || name === 'valueOf') return traced(value, converted(self, term));
-  if (self.origin?.term.kind !== 'now')
-    return traced(value, isScalar(value) && typeof value !== 'boolean' ? { term } : undefined);
-  // `setDate(getDate() + 7)` moves the time by a constant, and `setHours(0)` by one that depends on when it runs.
-  if (name.startsWith('set') && !args.some(varies)) traced(self.value, { term: CALENDAR });
-  return traced(value, name === 'toISOString' ? { term } : { term: CALENDAR });
+  if (self.value instanceof Date && name.startsWith('set')) {
+    const origin = afterSetter(before, name, first);
+    traced(self.value, origin);
+    return traced(value, origin);
+  }
+  if (hasKind(before, 'now') && name !== 'toISOString') return traced(value, { term: CALENDAR });
+  return traced(value, isScalar(value) && typeof value !== 'boolean' ? { term } : undefined);
 }
 
 function onMath(call: Invocation): Traced {
@@ -157,6 +156,8 @@ const CONVERSIONS = new Set<unknown>([Number, String, BigInt, parseFloat, parseI
 export function callBuiltIn(call: Invocation): Traced | undefined {
   const { site, callee, self, name, args } = call;
   const [first] = args;
+  const moved = isInstrumented(callee) ? undefined : callContainer(call);
+  if (moved) return moved;
   if (Array.isArray(self.value) && callee === Reflect.get(Array.prototype, name))
     return onArray(call, self.value);
   if (self.value === Math) return onMath(call);
@@ -188,18 +189,21 @@ export function callBuiltIn(call: Invocation): Traced | undefined {
   );
 }
 
-function clockReading(value: unknown): Traced {
-  return traced(value, Trace.current() && { term: { kind: 'now' }, time: Number(value) });
+/** What a package makes of a symbol is no constant, though it may be the same on several plans. */
+export function callUnfollowed(call: Invocation): Traced {
+  const result = perform(call);
+  const isDerived =
+    call.args.some((arg) => isScalar(arg.value) && varies(arg)) && !isInstrumented(call.callee);
+  const isLost = isDerived && !result.origin && isScalar(result.value) && result.value !== undefined;
+  return isLost
+    ? (call.args.find(({ value }) => value === result.value && typeof value === 'string') ??
+        traced(result.value, { term: UNKNOWN }))
+    : result;
 }
 
 /** The origin of what `new` has made of `args`. */
 export function constructed(value: unknown, args: readonly Traced[]): Traced {
-  const [first] = args;
-  if (value instanceof Error && first) setMember(value, 'message', first);
-  if (!(value instanceof Date)) return traced(value);
-  if (args.length > 1) return traced(value, args.some(varies) ? { term: UNKNOWN } : undefined);
-  if (!first) return clockReading(value);
-  if (first.origin?.term.kind === 'input') Trace.current()?.parsedAsTimes.add(first.origin.term.name);
-  const origin = converted(first, { kind: 'call', name: 'new Date', args: [termOf(first)] });
-  return traced(value, origin && { time: 0, ...origin });
+  if (value instanceof Error && args[0]) setMember(value, 'message', args[0]);
+  if (value instanceof Date) return constructedDate(value, args);
+  return isCollection(value) ? madeFrom(value, args) : traced(value);
 }

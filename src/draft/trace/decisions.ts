@@ -11,7 +11,7 @@ import {
   type Term,
 } from '../path';
 import { Trace } from './trace';
-import { termOf, traced, Traced } from './traced';
+import { isObject, isUntouched, termOf, traced, Traced } from './traced';
 
 // Each test of a symbol becomes a guard at once, so its result is a plain boolean on the rest of the path.
 
@@ -66,8 +66,8 @@ export function decideTruth(site: number, subject: Traced): void {
   const { value, origin } = subject;
   if (origin?.lengthOf) return decideComparison(site, '>', subject, traced(0), Boolean(value));
   if (!Object.hasOwn(FALSY, typeof value)) return decideNull(site, subject);
-  const isNeverEmpty = origin?.term.kind === 'call' && origin.term.name === 'toISOString';
-  if (!isSymbol(subject) || isNeverEmpty) return;
+  if (origin?.isNeverEmpty) return decideNull(site, subject);
+  if (!isSymbol(subject) || (origin?.term.kind === 'call' && origin.term.name === 'toISOString')) return;
   const falsy = constant(FALSY[typeof value]);
   const truthy = typeof value === 'boolean' ? constant(true) : operator('Not', falsy);
   decide(
@@ -93,6 +93,41 @@ export function decideTest(site: number, subject: Traced, test: Term, holds: boo
     { true: test, false: opposite, ...(isNull && { null: IS_NULL }) },
     isNull ? 'null' : String(holds),
   );
+}
+
+const MOST_KEYS = 12;
+
+/** Records which key of a table of constants, or which member of an enum, is looked up in `holder`. */
+export function decideKey(site: number, key: Traced, holder: unknown): void {
+  const [trace, property] = [Trace.current(), key.origin?.property];
+  if (!trace || !isSymbol(key) || !isObject(holder)) return;
+  const column =
+    property &&
+    trace.dataSource.getMetadata(property.entity).findColumnWithPropertyPath(property.path.join('.'));
+  const isTable = typeof key.value === 'string' && isUntouched(holder) && Object.keys(holder).length > 0;
+  const keys: readonly unknown[] = column?.enum ?? (isTable ? Object.keys(holder) : []);
+  if (keys.length === 0 || keys.length > MOST_KEYS) return;
+  const tests = Object.fromEntries(keys.map((each) => [`key ${String(each)}`, constant(each)]));
+  const held = keys.includes(key.value) ? `key ${String(key.value)}` : 'other key';
+  if (!column?.enum)
+    tests['other key'] = operator('Not', operator('In', { kind: 'array', items: keys.map(constant) }));
+  if (isTable) trace.note(`${site} ${held}`);
+  decide(site, key, tests, held);
+}
+
+/** Records the sign of a comparator's `a - b`. True if the path now fixes it, and it is no tie. */
+export function decideSign(site: number, difference: Traced): boolean {
+  const term = termOf(difference);
+  if (!isSymbol(difference) || term.kind !== 'arithmetic' || term.op !== '-') return false;
+  const tests = {
+    '-1': operator('LessThan', term.right),
+    '1': operator('MoreThan', term.right),
+    '0': term.right,
+  };
+  const sign = String(Math.sign(Number(difference.value)));
+  decide(site, new Traced(difference.value, { term: term.left }), tests, sign);
+  if (sign !== '0') Trace.current()?.note(`${site} sorted`);
+  return sign !== '0';
 }
 
 /** A list's length is fixed on a path, so the way across a threshold is a list of another length. */
@@ -129,19 +164,27 @@ function decideOrder(site: number, op: Ordering, subject: Traced, other: Traced,
   const trace = Trace.current();
   const bound = termOf(other);
   const isNumeric = typeof subject.value === 'number' && subject.origin?.time === undefined;
-  const isWhole = Number.isInteger(subject.value) && Number.isInteger(other.value);
+  const scale = Math.max(subject.origin?.scale ?? 0, other.origin?.scale ?? 0);
+  const rounded = (value: unknown): number => Number(Number(value).toFixed(scale));
+  const isOnGrid = [subject, other].every(({ value }) => rounded(value) === value);
+  const unit = rounded(10 ** -scale);
   const threshold = !other.origin && isNumeric ? ` of ${keyOf(bound)}` : '';
   const tests: Record<string, Term> = isNullish(subject.value) ? { null: IS_NULL } : {};
   let edge: Guard['edge'];
   for (const side of [true, false]) {
     const { name, edge: step } = ORDERINGS[side ? op : ORDERINGS[op].opposite];
     tests[side + threshold] = operator(name, bound);
-    if (!isNumeric || (step !== 0 && !isWhole)) continue;
-    const moved: Term = { kind: 'arithmetic', op: step < 0 ? '-' : '+', left: bound, right: constant(1) };
+    if (!isNumeric || (step !== 0 && !isOnGrid)) continue;
+    const moved: Term = { kind: 'arithmetic', op: step < 0 ? '-' : '+', left: bound, right: constant(unit) };
     const test =
-      step === 0 ? bound : bound.kind === 'constant' ? constant(Number(bound.value) + step) : moved;
+      step === 0
+        ? bound
+        : bound.kind === 'constant'
+          ? constant(rounded(Number(bound.value) + step * unit))
+          : moved;
     const feature = `${site} edge ${side}${threshold}`;
-    if (subject.value === Number(other.value) + step) edge = { test, feature };
+    if (subject.value === (step === 0 ? other.value : rounded(Number(other.value) + step * unit)))
+      edge = { test, feature };
     else trace?.offer(site, feature, { kind: 'guard', subject: termOf(subject), test }, true);
   }
   trace?.note(`${site} ${holds}`);

@@ -52,3 +52,17 @@ export function invoke(args: readonly Traced[], run: (values: unknown[]) => unkn
 export function apply(callee: unknown, self: unknown, args: readonly Traced[]): Traced {
   return invoke(args, (values) => Reflect.apply(callee as Function, self, values));
 }
+
+/** A call that instrumented code makes. */
+export interface Invocation {
+  readonly site: number;
+  readonly callee: unknown;
+  readonly self: Traced;
+  /** The method's key. Empty for a plain function. */
+  readonly name: string;
+  readonly args: readonly Traced[];
+}
+
+export function perform({ callee, self, args }: Invocation): Traced {
+  return apply(callee, self.value, args);
+}

@@ -271,10 +271,12 @@ class Instrumenter {
     const follow = (from: string): string =>
       ts.isCallExpression(node)
         ? `${$}.call(${this.site('operation', node)}, ${from}, ${this.list(node.arguments)})`
-        : `${$}.get(${from}, ${this.key(node)})`;
+        : ts.isElementAccessExpression(node)
+          ? `${$}.at(${this.site('operation', node)}, ${from}, ${this.traced(node.argumentExpression)})`
+          : `${$}.get(${from}, ${this.key(node)})`;
     if (!ts.isOptionalChain(node)) return follow(subject);
     const stops = node.questionDotToken
-      ? `!${$}.isSet(${this.site('condition', before, `${before.getText()} != null`)}, ${subject})`
+      ? `!${$}.isSet(${this.site('null test', before)}, ${subject})`
       : `${$}.hold(${subject}) === ${$}.skipped`;
     return `(${stops} ? ${$}.skipped : ${follow(`${$}.held`)})`;
   }
@@ -288,7 +290,7 @@ class Instrumenter {
     if (op === '&&') return `(${this.test(left)} ? ${this.traced(right)} : ${$}.held)`;
     if (op === '||') return `(${this.test(left)} ? ${$}.held : ${this.traced(right)})`;
     if (op === '??')
-      return `(${$}.isSet(${this.site('condition', left, `${left.getText()} != null`)}, ${this.traced(left)}) ? ${$}.held : ${this.traced(right)})`;
+      return `(${$}.isSet(${this.site('null test', left)}, ${this.traced(left)}) ? ${$}.held : ${this.traced(right)})`;
     if (!ASSIGNMENTS.has(op) || this.isNamedByPlace(right) || !this.isAssignable(left, op !== '='))
       return undefined;
     return this.assignment(left, op === '=' ? this.traced(right) : (old) => computed(op.slice(0, -1), old));

@@ -45,7 +45,9 @@ function computed(op: string, left: Traced, right: Traced): Origin {
     return { term: { kind: 'later', time: first, by: op === '+' ? second : negated }, time: 0 };
   }
   // A difference of times stays marked as a time, so that a comparison can turn it back into two.
-  return { term: { kind: 'arithmetic', op, left: first, right: second }, ...(isTime && { time: 0 }) };
+  const scale =
+    op === '+' || op === '-' ? Math.max(left.origin?.scale ?? 0, right.origin?.scale ?? 0) : undefined;
+  return { term: { kind: 'arithmetic', op, left: first, right: second }, scale, ...(isTime && { time: 0 }) };
 }
 
 export function binary(site: number, op: string, left: Traced, right: Traced): Traced {
@@ -81,5 +83,5 @@ export function increment(op: '++' | '--', operand: Traced): Traced {
 
 /** The origin of a value that stands for the same as `operand`, in another type. */
 export function converted({ origin }: Traced, term: Term): Origin | undefined {
-  return origin && (origin.term.kind === 'now' ? origin : { term, time: origin.time });
+  return origin && (origin.term.kind === 'now' ? origin : { term, time: origin.time, scale: origin.scale });
 }

@@ -1,12 +1,11 @@
 import type { ObjectLiteral, QueryBuilder } from 'typeorm';
 import { constant, operator, UNKNOWN, type BuilderCall, type Term } from '../path';
-import { perform, type Invocation } from './built-ins';
-import { apply } from './frame';
+import { apply, perform, type Invocation } from './frame';
 import { isInstrumented } from './instrument';
 import { change, read, READINGS } from './results';
-import { Trace } from './trace';
-import { isObject, traced, wholeTermOf, type Traced } from './traced';
-import { noteSaved, noteValues } from './writes';
+import type { Assignment, Trace } from './trace';
+import { isObject, termOf, traced, Traced, wholeTermOf } from './traced';
+import { assignmentBySql, assignmentsIn, noteSaved } from './writes';
 
 type Builder = QueryBuilder<ObjectLiteral>;
 
@@ -43,6 +42,32 @@ export function constructBrackets(target: unknown, [factory]: readonly Traced[])
   return traced(brackets);
 }
 
+/** `set` takes a function for a value that is SQL, as in `() => 'stock + :quantity'`. */
+function withSqlRead(assignment: Assignment, builder: Builder, calls: readonly BuilderCall[]): Assignment[] {
+  const { column, value } = assignment;
+  if (typeof value.value !== 'function') return [assignment];
+  const parameters = new Map(
+    calls.flatMap(({ method, args: [first, second] }): (readonly [unknown, Term])[] =>
+      method === 'setParameter' && first?.kind === 'constant' && second
+        ? [[first.value, second]]
+        : [first, second].flatMap((arg) => (arg?.kind === 'object' ? arg.entries : [])),
+    ),
+  );
+  const sql = apply(value.value, undefined, []);
+  // An amount that a template has put into the SQL is read as one more parameter.
+  const written = termOf(sql);
+  const [text, inlined] = written.kind === 'text' ? written.parts : [written];
+  if (inlined) parameters.set('inlined', inlined);
+  return assignmentBySql(
+    column,
+    `${text?.kind === 'constant' ? String(text.value) : ''}${inlined ? ':inlined' : ''}`,
+    (name) => {
+      const term = parameters.get(name);
+      return term && new Traced(builder.getParameters()[name], { term });
+    },
+  );
+}
+
 /** They say nothing of which rows a query is about. */
 const UNRECORDED =
   /^(cache|comment|setLock|setOnLocked|maxExecutionTime|useIndex|useTransaction|clone|update|delete|softDelete|restore|returning|insert|into)$/;
@@ -65,7 +90,11 @@ export function callBuilder(trace: Trace, call: Invocation, builder: Builder): T
     const values = pendingValues.get(builder) ?? traced({});
     if (name === 'execute' && queryType === 'insert') noteSaved(asked, values);
     else if (name === 'execute' && queryType !== 'select')
-      return change(call, asked, noteValues(entity, values));
+      return change(
+        call,
+        asked,
+        assignmentsIn(entity, values).flatMap((each) => withSqlRead(each, builder, calls)),
+      );
     return undefined;
   }
   const watchers = args.map((arg) =>

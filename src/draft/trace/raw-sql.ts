@@ -3,12 +3,12 @@ import type { EntityMetadata } from 'typeorm';
 import { firstList, locatedPieces, pieces, replaceTokens, splitAt, unquote } from '../../dialects/sql-text';
 import { collapseWhitespace } from '../../model/text';
 import { constant, type BuilderCall, type Term } from '../path';
-import type { Invocation } from './built-ins';
+import type { Invocation } from './frame';
 import { change, following, read, READINGS, type Reading } from './results';
 import { unknownResult } from './searches';
 import type { Trace, Write } from './trace';
 import { itemsOf, termOf, traced, wholeTermOf, type Traced } from './traced';
-import { noteWrites } from './writes';
+import { assignmentBySql, noteWrites } from './writes';
 
 interface Clause {
   /** In upper case. */
@@ -137,12 +137,7 @@ class Statement {
   values(entity: EntityMetadata, assignments: readonly (readonly string[])[]): Write['values'] {
     return assignments.flatMap(([name = '', value = '']) => {
       const column = entity.findColumnWithDatabaseName(unquote(name));
-      const [, op, amount = value] = (value.startsWith(name) && /^\S+\s*([+-])\s*(\S+)$/.exec(value)) || [];
-      const given =
-        this.parameter(amount) ?? (op && /^\d+$/.test(amount) ? traced(Number(amount)) : undefined);
-      return column && given
-        ? [[op ? `${column.propertyPath} ${op}` : column.propertyPath, given] as const]
-        : [];
+      return column ? assignmentBySql(column, value, (parameter) => this.parameter(`:${parameter}`)) : [];
     });
   }
 }

@@ -1,5 +1,5 @@
-import { type Query } from '../path';
-import { perform, type Invocation } from './built-ins';
+import { constant, type Query } from '../path';
+import { perform, type Invocation } from './frame';
 import {
   foundList,
   foundNumber,
@@ -8,6 +8,7 @@ import {
   foundRow,
   isCondition,
   isExpressible,
+  requireNoneOfKnownPart,
   rowWithKey,
   soleKeyOf,
   unknownResult,
@@ -79,17 +80,28 @@ export function following(call: Invocation, record: (value: unknown) => Traced):
 export function read(call: Invocation, asked: Asked, reading: Reading, column?: string): Traced {
   if (isCondition(asked)) return following(call, (value) => reading(asked, value, column));
   asked.trace.unfollowedSites.add(asked.site);
-  return following(call, unknownResult);
+  return following(call, (value) => {
+    if ([value].flat(2).every((part) => !part)) requireNoneOfKnownPart(asked);
+    return unknownResult(value);
+  });
 }
 
-/** How many rows a statement has touched, as TypeORM, `pg` or `mysql2` tells it. Some drivers do not count. */
+/** How many rows a statement has touched. Plain SQL gives `[rows, count]` on PostgreSQL. Some drivers do not count. */
 function affectedBy(result: unknown): unknown {
   const { affected, affectedRows, 1: rowCount } = Object(result) as Record<string, unknown>;
   return affected ?? affectedRows ?? rowCount;
 }
 
+/** Only a SELECT passes over soft-deleted rows. */
+function withDeleted(query: Query): Query {
+  if ('options' in query) return { ...query, options: { ...query.options, withDeleted: constant(true) } };
+  const others = query.calls.filter(({ method }) => method !== 'withDeleted');
+  return { ...query, calls: [{ method: 'withDeleted', args: [] }, ...others] };
+}
+
 /** An update or a delete, whose `affected` tells whether there was a row. */
-export function change(call: Invocation, asked: Asked, values: Write['values']): Traced {
+export function change(call: Invocation, given: Asked, values: Write['values']): Traced {
+  const asked = given.entity.deleteDateColumn ? { ...given, query: withDeleted(given.query) } : given;
   const key = soleKeyOf(asked);
   const row = rowWithKey(asked, key);
   // A row that another refers to was there from the start, whatever has been written to its table since.

@@ -1,5 +1,6 @@
-import { callBuiltIn, constructed, perform } from './built-ins';
-import { decideNull, decideTruth } from './decisions';
+import { constant } from '../path';
+import { callBuiltIn, callUnfollowed, constructed } from './built-ins';
+import { decideKey, decideNull, decideTruth } from './decisions';
 import { Frame, invoke, takeArguments } from './frame';
 import type { Bindings } from './instrument';
 import { binary, increment, textOf, unary } from './operators';
@@ -13,10 +14,14 @@ import {
   memberOf,
   setMember,
   settledAs,
+  takenFrom,
   traced,
   Traced,
 } from './traced';
 import { callTypeOrm } from './typeorm-calls';
+
+/** Items that were spread from a list in the order that the database chose. */
+const unordered = new WeakSet<Traced>();
 
 function bindAll(frame: Frame, bindings: Bindings, whole: Traced): void {
   for (const [name, ...keys] of bindings)
@@ -36,7 +41,6 @@ export class Runtime {
   readonly binary = binary;
   readonly unary = unary;
   readonly increment = increment;
-  readonly items = itemsOf;
   readonly resume = settledAs;
 
   of(value: unknown): Traced {
@@ -87,7 +91,11 @@ export class Runtime {
     let at = 0;
     for (const item of list.value as Iterable<unknown>) {
       this.reach(site);
-      yield this.bind(frame, bindings, Array.isArray(list.value) ? memberOf(list, at++, item) : traced(item));
+      yield this.bind(
+        frame,
+        bindings,
+        Array.isArray(list.value) ? memberOf(list, at++, item) : takenFrom(list.value, item),
+      );
     }
   }
 
@@ -114,6 +122,13 @@ export class Runtime {
     );
   }
 
+  /** `self[key]` */
+  at(site: number, self: Traced, key: Traced): Traced {
+    const member = this.get(self, key.value as PropertyKey);
+    decideKey(site, key, self.value);
+    return member;
+  }
+
   set(self: Traced, key: PropertyKey, member: Traced): Traced {
     (self.value as Record<PropertyKey, unknown>)[key] = member.value;
     if (isObject(self.value)) setMember(self.value, key, member);
@@ -138,7 +153,7 @@ export class Runtime {
     };
     if (typeof callee !== 'function') throw new TypeError(`${call.name || 'The value'} is not a function`);
     const trace = Trace.current();
-    return (trace && (callTypeOrm(trace, call) ?? callBuiltIn(call))) ?? perform(call);
+    return (trace && (callTypeOrm(trace, call) ?? callBuiltIn(call))) ?? callUnfollowed(call);
   }
 
   construct({ value: target }: Traced, args: readonly Traced[]): Traced {
@@ -152,8 +167,16 @@ export class Runtime {
     return textOf(parts.map(({ value }) => `${value as string}`).join(''), parts);
   }
 
+  /** What `...list` puts into an array or a call. */
+  items(list: Traced): Traced[] {
+    const items = itemsOf(list);
+    if (list.origin?.anyOrder) for (const item of items) unordered.add(item);
+    return items;
+  }
+
   array(items: readonly Traced[]): Traced {
-    return arrayOf(items);
+    const anyOrder = items.some((item) => unordered.has(item));
+    return traced(arrayOf(items).value, anyOrder ? { term: constant(undefined), anyOrder } : undefined);
   }
 
   /** Finishes an object literal, whose properties have been given traced values. */

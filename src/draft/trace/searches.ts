@@ -170,6 +170,8 @@ export function adoptRow(
           property: { entity: entity.name, path },
           isDocument: column.isArray || /json|simple-array/.test(String(column.type)),
           time: value instanceof Date ? 0 : undefined,
+          isNeverEmpty: typeof value === 'string' && !/char|text|clob|string/i.test(String(column.type)),
+          scale: column.scale,
         };
         setMember(holder, key, traced(value, origin));
       } else if (isObject(value) && entity.findEmbeddedWithPropertyPath(path.join('.'))) {
@@ -227,6 +229,16 @@ function byKey({ primaryColumns }: EntityMetadata, rows: readonly unknown[]): un
   return rows.toSorted((a, b) => orders(a, b).find((order) => order !== 0) ?? 0);
 }
 
+/** The properties and the SQL that a query is made of, whatever their values. */
+function partsOf(query: Query): string[] {
+  if ('options' in query) return ['', ...Object.keys(query.options), ...conditionsOf(query).keys()];
+  const sqlOf = (term: Term | undefined): unknown =>
+    term?.kind === 'constant' && typeof term.value === 'string'
+      ? term.value
+      : term?.kind === 'object' && term.entries.map(([key]) => key);
+  return ['', ...query.calls.map(({ method, args }) => `${method} ${String(sqlOf(args[0]))}`)];
+}
+
 export function foundList(
   asked: Asked,
   rows: readonly unknown[],
@@ -235,13 +247,13 @@ export function foundList(
 ): Traced {
   const { trace, site, entity, query } = asked;
   const { name } = recorded(asked, plural(entity.name), { verb, length: rows.length });
-  // Each form of a query that optional filters build is worth a list of its own.
-  const outcome = (length: number): string =>
-    `${site} list of ${Math.min(length, 2)} ${length === 0 ? '' : keyOf(query)}`;
-  for (const length of [0, 1, 2]) trace.offerLength(site, outcome(length), name, length);
-  trace.outcomes.add(outcome(rows.length));
-  if (rows.length !== 1) trace.features.add(outcome(rows.length));
-  if (rows.length > 0) trace.features.add(outcome(1));
+  // Each part that an optional filter adds is worth a list of its own.
+  const outcomes = (length: number): string[] =>
+    (length === 0 ? [''] : partsOf(query)).map((part) => `${site} list of ${Math.min(length, 2)} ${part}`);
+  for (const length of [0, 1, 2])
+    for (const outcome of outcomes(length)) trace.offerLength(site, outcome, name, length);
+  for (const outcome of outcomes(rows.length)) trace.note(outcome);
+  if (rows.length > 1) for (const outcome of outcomes(1)) trace.features.add(outcome);
   const term: Term = { kind: 'result', name };
   const listed = isOrdered(asked) || verb !== 'many' ? rows : byKey(entity, rows);
   listed.forEach((row, key) => {
@@ -261,6 +273,16 @@ export function foundNumber(asked: Asked, value: unknown, verb: string, column?:
     { verb, column },
   );
   return traced(value, { term: { kind: 'result', name, nullable: column !== undefined } });
+}
+
+/** For a query that has found nothing by a filter that no scenario can say: no row meets even the rest of that filter. */
+export function requireNoneOfKnownPart(asked: Asked): void {
+  const { query, entity } = asked;
+  if (!('options' in query) || query.options.where?.kind !== 'object') return;
+  const entries = [...conditionsOf(query)].filter(([, term]) => isSolvable(term));
+  const { withDeleted } = query.options;
+  const options = { where: { kind: 'object', entries } as const, ...(withDeleted && { withDeleted }) };
+  if (entries.length > 0) requireRows({ ...asked, query: { entity: entity.name, options } }, 'none');
 }
 
 /** The result of a query that is no condition on the first state. */

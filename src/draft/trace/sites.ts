@@ -6,8 +6,11 @@ export interface Site {
   readonly file: string;
   readonly line: number;
   readonly text: string;
-  /** A `condition` has two branches. A `block`, such as a function or a loop's body, is one, and so is a `catch`. */
-  readonly kind: 'condition' | 'block' | 'catch' | 'operation';
+  /**
+   * A `condition` has two branches, and so has the `null test` of `??` or `?.`. A `block`, such as a function or a
+   * loop's body, is one, and so is a `catch`.
+   */
+  readonly kind: 'condition' | 'null test' | 'block' | 'catch' | 'operation';
   /** The site of the function around it. */
   readonly owner: number | undefined;
 }
@@ -37,6 +40,10 @@ export function branchFeature(site: number, side: boolean): string {
   return `branch ${site} ${side}`;
 }
 
+export function isTwoWay({ kind }: Site): boolean {
+  return kind === 'condition' || kind === 'null test';
+}
+
 export function isBranchFeature(feature: string): boolean {
   return feature.startsWith('branch ');
 }
@@ -48,7 +55,7 @@ export function branchesAround(reached: ReadonlySet<string>): Branch[] {
   return SITES.filter(
     ({ id, kind, owner }) => kind !== 'operation' && (isEntered(owner) || isEntered(id)),
   ).flatMap((site) =>
-    (site.kind === 'condition' ? [true, false] : [true]).map((side) => ({
+    (isTwoWay(site) ? [true, false] : [true]).map((side) => ({
       site,
       side,
       feature: branchFeature(site.id, side),

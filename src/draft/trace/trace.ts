@@ -1,4 +1,5 @@
 import type { DataSource, EntityMetadata } from 'typeorm';
+import type { ColumnMetadata } from '../../read/entities/entities';
 import { callContext, type Attempt } from '../../testing/isolation/call-context';
 import { variableName } from '../names';
 import { keyOf, termsOf, type Guard, type Query, type Search, type Step, type Term } from '../path';
@@ -14,11 +15,17 @@ export interface Turn {
   readonly isEdge?: boolean;
 }
 
+export interface Assignment {
+  readonly column: ColumnMetadata;
+  readonly value: Traced;
+  /** Given if the database adds the value to the old one, or takes it away. */
+  readonly op?: '+' | '-';
+}
+
 /** What the application has handed to TypeORM for one row, or for the rows that a filter finds. */
 export interface Write {
   readonly entity: EntityMetadata;
-  /** By property path. An amount that is added or taken has ` +` or ` -` after the path. */
-  readonly values: readonly (readonly [path: string, value: Traced])[];
+  readonly values: readonly Assignment[];
   /** The row of the path that it is to, if that is known. */
   row?: Term;
   /** Its filter is no condition of the path, so the rows that it touches depend on the plan. */

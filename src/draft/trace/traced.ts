@@ -1,4 +1,5 @@
-import { constant, UNKNOWN, type Property, type Term } from '../path';
+import { types } from 'node:util';
+import { constant, keyOf, UNKNOWN, type Property, type Term } from '../path';
 
 /** Where a value came from. */
 export interface Origin {
@@ -10,6 +11,10 @@ export interface Origin {
   readonly lengthOf?: string;
   /** It is a time, or its milliseconds. With `now` for a term, this is when the clock was read. */
   readonly time?: number;
+  /** It is text that cannot be empty, as a date or a decimal is. */
+  readonly isNeverEmpty?: boolean;
+  /** For a decimal: how many digits follow its point. */
+  readonly scale?: number;
   /** It is a list in the order that the database chose. */
   readonly anyOrder?: boolean;
 }
@@ -34,6 +39,8 @@ type Member = Traced | ((value: unknown) => Traced);
 
 const origins = new WeakMap<object, Origin>();
 const members = new WeakMap<object, Map<string, Member>>();
+const contents = new WeakMap<object, readonly Traced[]>();
+const mapEntries = new WeakMap<object, Map<unknown, readonly Traced[]>>();
 const promised = new WeakMap<object, (value: unknown) => Traced | undefined>();
 
 export function isObject(value: unknown): value is object {
@@ -49,14 +56,57 @@ export function traced(value: unknown, origin?: Origin): Traced {
 
 /** `known`, unless the value has been changed by code that did not report it. */
 export function ifCurrent(known: Traced | undefined, value: unknown): Traced {
-  return known && Object.is(known.value, value)
-    ? new Traced(value, known.origin ?? traced(value).origin)
-    : traced(value);
+  // An object's own origin is the newer one, since a date can be moved and a list sorted in place.
+  return new Traced(
+    value,
+    traced(value).origin ?? (known && Object.is(known.value, value) ? known.origin : undefined),
+  );
+}
+
+/** Notes values that have gone into a container by a way that is not followed one by one. */
+export function addContents(container: unknown, values: readonly Traced[]): void {
+  if (isObject(container) && values.length > 0)
+    contents.set(container, [...contentsOf(container), ...values]);
+}
+
+export function contentsOf(container: unknown): readonly Traced[] {
+  return (isObject(container) && contents.get(container)) || [];
+}
+
+/** Notes the key and the value of one of a Map's entries. */
+export function setEntry(map: object, pair: readonly Traced[]): void {
+  if (!mapEntries.has(map)) mapEntries.set(map, new Map());
+  mapEntries.get(map)?.set(pair[0]?.value, pair);
+}
+
+/** A Map's entry, as a pair. */
+export function entryOf(map: object, pair: unknown[]): Traced {
+  const known = mapEntries.get(map)?.get(pair[0]);
+  return arrayOf(
+    pair.map((part, at) => ifCurrent(known?.[at], part)),
+    pair,
+  );
+}
+
+/** A value that has come out of a container, with the origin of the equal one that went in. */
+export function takenFrom(container: unknown, value: unknown): Traced {
+  if (types.isMap(container) && Array.isArray(value)) return entryOf(container, value);
+  // A pair of a key and a value is made as it is taken out.
+  if (Array.isArray(value) && !members.has(value) && !contents.has(value))
+    addContents(value, contentsOf(container));
+  const equal = contentsOf(container).filter((each) => Object.is(each.value, value));
+  const isAmbiguous = new Set(equal.map((each) => keyOf(termOf(each)))).size > 1;
+  return isAmbiguous ? new Traced(value, { term: UNKNOWN }) : ifCurrent(equal[0], value);
 }
 
 export function setMember(object: object, key: PropertyKey, member: Member): void {
   if (!members.has(object)) members.set(object, new Map());
   members.get(object)?.set(String(key), member);
+}
+
+/** Whether the application's functions have set none of its properties, as with a table of constants. */
+export function isUntouched(object: object): boolean {
+  return !members.has(object) && !origins.has(object);
 }
 
 function isEdited(value: unknown, depth: number): boolean {
@@ -76,6 +126,8 @@ export function memberOf(self: Traced, key: PropertyKey, value = peek(self.value
     if (value === undefined) return traced(value);
     setMember(object as object, key, (known = known(value)));
   }
+  if (!known && key !== 'length' && key !== 'size' && contentsOf(object).length > 0)
+    return takenFrom(object, value);
   if (known || !origin || typeof key === 'symbol' || typeof value === 'function')
     return ifCurrent(known, value);
   if (origin.term.kind === 'unknown') return new Traced(value, origin);
@@ -97,7 +149,7 @@ export function copyMembers(target: unknown, source: Traced): void {
 
 export function itemsOf(list: Traced): Traced[] {
   return Array.from(list.value as Iterable<unknown>, (item, at) =>
-    Array.isArray(list.value) ? memberOf(list, at, item) : traced(item),
+    Array.isArray(list.value) ? memberOf(list, at, item) : takenFrom(list.value, item),
   );
 }
 

@@ -1,15 +1,25 @@
 import type { EntityMetadata, EntityTarget, ObjectLiteral, Repository } from 'typeorm';
 import { isTypeormObject } from '../../typeorm/identity';
-import { constant, operator, type Term } from '../path';
-import { perform, throughCallback, type Invocation } from './built-ins';
+import { constant, filterOf, operator, type Term } from '../path';
+import { throughCallback } from './built-ins';
+import { perform, type Invocation } from './frame';
 import { isInstrumented } from './instrument';
 import { callBuilder, isBuilder } from './query-builders';
 import { callQuery } from './raw-sql';
 import { change, following, read, READINGS } from './results';
-import { type Asked } from './searches';
+import { foundRow, type Asked } from './searches';
 import { Trace } from './trace';
-import { copyMembers, isObject, isScalar, memberOf, traced, wholeTermOf, type Traced } from './traced';
-import { noteSaved, noteValues } from './writes';
+import {
+  copyMembers,
+  isObject,
+  isScalar,
+  memberOf,
+  termOf,
+  traced,
+  wholeTermOf,
+  type Traced,
+} from './traced';
+import { assignmentsIn, noteSaved } from './writes';
 
 const OPTIONS = ['where', 'withDeleted', 'relations', 'order', 'skip', 'take'];
 
@@ -67,12 +77,26 @@ function callRepository(
   if (/^(sum|average|minimum|maximum)$/.test(name) && reading)
     return read(call, where(second), reading, String(first.value));
   if (reading) return read(call, name.includes('By') ? where(first) : asking(optionsOf(first)), reading);
-  const matching = (): Asked =>
-    asking({ where: criteriaOf(entity, first), ...(name === 'restore' && { withDeleted: constant(true) }) });
-  if (/^(update|delete|softDelete|restore)$/.test(name))
-    return change(call, matching(), second ? noteValues(entity, second) : []);
-  if (/^(in|de)crement$/.test(name) && second && third)
-    return change(call, matching(), [[`${String(second.value)} ${name === 'increment' ? '+' : '-'}`, third]]);
+  const matching = (): Asked => asking({ where: criteriaOf(entity, first) });
+  const { deleteDateColumn } = entity;
+  if (name === 'restore' && deleteDateColumn)
+    return change(call, matching(), [{ column: deleteDateColumn, value: traced(null) }]);
+  if (/^(update|delete|softDelete)$/.test(name))
+    return change(call, matching(), second ? assignmentsIn(entity, second) : []);
+  const counter = /^(in|de)crement$/.test(name) && entity.findColumnWithPropertyPath(String(second?.value));
+  if (counter && third)
+    return change(call, matching(), [
+      { column: counter, value: third, op: name === 'increment' ? '+' : '-' },
+    ]);
+  if (name === 'preload') {
+    const keys = assignmentsIn(entity, first).filter(({ column }) => column.isPrimary);
+    const byKey = filterOf(keys.map(({ column, value }) => [column.propertyPath, termOf(value)]));
+    return read(call, asking({ where: byKey }), (asked, row) => {
+      const found = foundRow(asked, row);
+      copyMembers(row, first);
+      return found;
+    });
+  }
   if (/^(save|insert|upsert|remove|softRemove|recover)$/.test(name)) {
     const settle = noteSaved({ trace, site, entity }, first);
     return following(call, (value) => (settle(), traced(value)));

@@ -1,4 +1,5 @@
 import type { EntityMetadata } from 'typeorm';
+import { unquote, wordsIn } from '../../dialects/sql-text';
 import type { ColumnMetadata } from '../../read/entities/entities';
 import {
   constant,
@@ -12,17 +13,27 @@ import {
   type Term,
 } from '../path';
 import { requireRows, rowWithKey, type Asked } from './searches';
-import type { Trace, Write } from './trace';
+import type { Assignment, Trace, Write } from './trace';
 import { isObject, itemsOf, memberOf, setMember, termOf, traced, type Traced } from './traced';
 
-type Values = Write['values'];
-
 /** What an object gives each of the entity's columns. */
-export function noteValues({ columns }: EntityMetadata, given: Traced): Values {
+export function assignmentsIn({ columns }: EntityMetadata, given: Traced): Assignment[] {
   const follow = (self: Traced, key: string): Traced => (isObject(self.value) ? memberOf(self, key) : self);
   return columns
-    .map(({ propertyPath }) => [propertyPath, propertyPath.split('.').reduce(follow, given)] as const)
-    .filter(([, { value }]) => value !== undefined);
+    .map((column) => ({ column, value: column.propertyPath.split('.').reduce(follow, given) }))
+    .filter(({ value }) => value.value !== undefined);
+}
+
+/** Reads SQL for a column's new value: a parameter, or the column plus or minus an amount. `read` gives a parameter. */
+export function assignmentBySql(
+  column: ColumnMetadata,
+  sql: string,
+  read: (name: string) => Traced | undefined,
+): Assignment[] {
+  const [, old, op, amount = ''] = /^(?:(\S+?)\s*([+-])\s*)?(:\w+|[\d.]+)$/.exec(sql.trim()) ?? [];
+  const value = amount.startsWith(':') ? read(amount.slice(1)) : amount && traced(Number(amount));
+  const isOwn = old === undefined || [column.databaseName, column.propertyName].includes(unquote(old));
+  return value && isOwn ? [{ column, value, op: op as Assignment['op'] }] : [];
 }
 
 /** The filler's texts are shorter than this. */
@@ -62,10 +73,8 @@ function noteInput(asked: Omit<Asked, 'query'>, column: ColumnMetadata, input: T
 /** Records writes that are made at once, and gives them. */
 export function noteWrites(asked: Omit<Asked, 'query'>, given: readonly Omit<Write, 'entity'>[]): Write[] {
   const { entity, trace } = asked;
-  for (const [path, value] of given.flatMap(({ values }) => values)) {
-    const column = entity.findColumnWithPropertyPathStrict(path);
-    if (column && termOf(value).kind === 'input') noteInput(asked, column, termOf(value));
-  }
+  for (const { column, value, op } of given.flatMap(({ values }) => values))
+    if (!op && termOf(value).kind === 'input') noteInput(asked, column, termOf(value));
   const writes = given.map((write) => ({ ...write, entity }));
   trace.writes.push(...writes);
   return writes;
@@ -83,7 +92,7 @@ function noteCascades(asked: Omit<Asked, 'query'>, row: Traced, seen: Set<unknow
     for (const each of related.filter(
       ({ value, origin }) => isObject(value) && !origin && !seen.has(value),
     )) {
-      noteWrites(inner, [{ values: noteValues(inner.entity, each) }]);
+      noteWrites(inner, [{ values: assignmentsIn(inner.entity, each) }]);
       noteCascades(inner, each, seen);
     }
   }
@@ -96,7 +105,7 @@ export function noteSaved(asked: Omit<Asked, 'query'>, given: Traced): () => voi
     termOf(memberOf(row, asked.entity.primaryColumns[0]?.propertyName ?? ''));
   noteWrites(
     asked,
-    rows.map((row) => ({ values: noteValues(asked.entity, row), row: rowWithKey(asked, keyIn(row)) })),
+    rows.map((row) => ({ values: assignmentsIn(asked.entity, row), row: rowWithKey(asked, keyIn(row)) })),
   );
   for (const row of rows) noteCascades(asked, row, new Set());
   const generated = asked.entity.generatedColumns.map(({ propertyName }) => propertyName);
@@ -109,24 +118,37 @@ export function noteSaved(asked: Omit<Asked, 'query'>, given: Traced): () => voi
   };
 }
 
+/** Whether a step of the path says anything of a property with this name. */
+function isMentioned({ steps }: Trace, { propertyName, databaseName }: ColumnMetadata): boolean {
+  const namesIn = (term: Term): unknown[] => {
+    if (term.kind === 'constant') return typeof term.value === 'string' ? wordsIn(term.value) : [];
+    return term.kind === 'object'
+      ? term.entries.map(([key]) => key)
+      : term.kind === 'member'
+        ? [term.key]
+        : [];
+  };
+  return steps
+    .flatMap(termsOf)
+    .flatMap(namesIn)
+    .some((name) => name === propertyName || name === databaseName);
+}
+
+/** A test for the old value, if the new one is the same on every run. A hash, for one, has no origin and is not. */
+function testForOther({ column, value: { value, origin }, op }: Assignment): Term | undefined {
+  if (origin || op || column.referencedColumn || column.isArray) return undefined;
+  if (column.isNullable) return value === null ? NOT_NULL : undefined;
+  if (typeof value === 'boolean') return constant(!value);
+  return value === 0 || column.enum ? operator('Not', constant(value)) : undefined;
+}
+
 /** A write shows only if the row had another value before, so this asks for one wherever the path leaves it open. */
 export function askForOtherValues(trace: Trace): void {
-  const said = trace.steps.map(keyOf).join();
   for (const { entity, row, values } of trace.writes)
-    for (const [path, { value, origin }] of values) {
-      const column = entity.findColumnWithPropertyPathStrict(path);
-      if (!row || !column || origin || column.referencedColumn || said.includes(column.propertyName))
-        continue;
-      // Any other value with no origin may differ from run to run, as a hash does.
-      const isFixed = typeof value === 'boolean' || value === 0 || column.enum !== undefined;
-      if (value === null ? !column.isNullable : column.isNullable || column.isArray || !isFixed) continue;
-      const test =
-        value === null
-          ? NOT_NULL
-          : typeof value === 'boolean'
-            ? constant(!value)
-            : operator('Not', constant(value));
-      const property = { entity: entity.name, path: path.split('.') };
+    for (const assignment of values) {
+      const [{ column }, test] = [assignment, testForOther(assignment)];
+      if (!row || !test || isMentioned(trace, column)) continue;
+      const property = { entity: entity.name, path: column.propertyPath.split('.') };
       trace.guard({ kind: 'guard', subject: memberAt(row, column), test, property, isForWrite: true });
     }
 }

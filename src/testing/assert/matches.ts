@@ -25,22 +25,28 @@ export function matches(actual: unknown, expected: unknown, isEqual: Equality = 
     return isEqual(actual, expected);
   if (Array.isArray(expected) || types.isSet(expected)) {
     const wanted: unknown[] = [...expected];
-    if (!Array.isArray(actual) || actual.length !== wanted.length) return false;
+    const items: unknown = types.isSet(actual) || types.isMap(actual) ? [...actual] : actual;
+    if (!Array.isArray(items) || items.length !== wanted.length) return false;
     return Array.isArray(expected)
-      ? wanted.every((item, at) => fits(actual[at], item))
-      : canPair(actual, wanted, fits);
+      ? wanted.every((item, at) => fits(items[at], item))
+      : canPair(items, wanted, fits);
   }
   return Object.entries(expected).every(([key, value]) => fits(Object(actual)[key], value));
 }
 
 export function mismatch(subject: string, actual: unknown, expected: unknown, caller: Function): Error {
   const [found, wanted] = [actual, expected].map((value) => inspect(value, { depth: 6 }));
-  return new AssertionError({ message: `${subject}:\n${found}\nExpected:\n${wanted}`, stackStartFn: caller });
+  return new AssertionError({
+    message: `${subject}:\n${found}\nExpected:\n${wanted}`,
+    actual,
+    expected,
+    stackStartFn: caller,
+  });
 }
 
 /**
  * Asserts that `actual` has all that `expected` names, and allows more properties. In `expected`, a Set stands for a
- * list in any order, a function is a test of the value, and `{}` stands for anything.
+ * list, a Set or a Map's entries in any order, a function is a test of the value, and `{}` stands for anything.
  */
 export function assertMatches(actual: unknown, expected: unknown): void {
   if (!matches(actual, expected)) throw mismatch('The value is', actual, expected, assertMatches);
