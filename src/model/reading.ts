@@ -55,9 +55,11 @@ const caseless = memo((fold: Fold) =>
   ),
 );
 
+const collationOfLike = memo((like: Like) => collationOf(like) ?? 'binary');
+
 /** What LIKE compares in place of each character. */
 export function likeFold(like: Like, { mode, dialect }: Reading): Fold {
-  const collation = collationOf(like) ?? 'binary';
+  const collation = collationOfLike(like);
   const { fold } = collatorOf(collation, mode);
   const ignored = like.letterCase === 'ignored' || (like.letterCase === 'either' && mode === 'loose');
   return ignored && !ignoresCase(collation) ? caseless(fold)(dialect) : fold;

@@ -136,8 +136,11 @@ export function presolveFailure(goal: Goal, planner: PlannerContext): Failure | 
 
 function constructAlone(goal: Goal, planner: PlannerContext, mostSteps: number): State | undefined {
   const { context, presolver, checker } = planner;
-  const builder = new StateBuilder(emptyState(context.schema), constructionContext(context, presolver));
-  const embedding = planner.isOutOfTime() ? undefined : builder.embed(goal, Infinity, mostSteps);
+  const builder = new StateBuilder(
+    emptyState(context.schema),
+    constructionContext(context, presolver, () => planner.isOutOfTime()),
+  );
+  const embedding = builder.embed(goal, Infinity, mostSteps);
   const state = embedding && planner.constructedState(builder, [[goal, embedding]]);
   return state && checker.holds(goal, state) ? state : undefined;
 }

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { IsNotEmpty, IsString, Max, Min } from 'class-validator';
 import {
   ArrayContainedBy,
   ArrayContains,
@@ -11,6 +12,7 @@ import {
   Raw,
   type DataSource,
 } from 'typeorm';
+import { Case, Scenario, type Path } from '../../src';
 import { solve } from '../../src/solve/solve';
 import { createScratch, DIALECTS, type Scratch } from '../support/databases';
 import { billing } from './billing';
@@ -59,6 +61,28 @@ for (const dialect of DIALECTS) {
         2,
         [],
       ]);
+    });
+
+    it('pages through a search for text, with inputs for the page and its size', async () => {
+      class Search {
+        @Min(1) page!: number;
+        @Min(1) @Max(100) size!: number;
+        @IsNotEmpty() @IsString() word!: string;
+      }
+      @Scenario({ input: Search })
+      class Paging {
+        @Case()
+        second({ db, guard, input, text }: Path<Search>) {
+          guard(input.page, MoreThan(1));
+          const where = { name: Like(text`%${input.word}%`) };
+          const skip = input.page.minus(1).times(input.size);
+          const page = db.many(Team, { where, order: { credit: 'ASC' }, skip, take: input.size }, 2);
+          return { page, all: db.count(Team, where) };
+        }
+      }
+      const { rows } = await solveCases(dataSource, {}, undefined, { scenarios: [Paging] });
+      expect(rows['Paging.second'].page).to.have.length(2);
+      expect(rows['Paging.second'].all).to.equal(4);
     });
 
     it("lets a list's items and the first row feed guards and later searches", async () => {

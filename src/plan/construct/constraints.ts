@@ -20,7 +20,7 @@ const tablesOfStep = memo(
   (step: Step) => new Map(Array.from(sourcesOf(step), ([alias, { table }]) => [alias, table])),
 );
 
-const conditionOf = memo((step: Step): Expr =>
+export const conditionOf = memo((step: Step): Expr =>
   step.kind === 'guard' ? step.condition : compare(countOf([step.query]), step.count.op, step.count.value),
 );
 

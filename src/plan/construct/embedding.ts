@@ -8,8 +8,12 @@ export function inputsOf({ tableau, tuple }: Embedding): Inputs {
   return new Map(Array.from(tableau.inputs, ([input, { name }]) => [input, tuple.values.get(name) ?? null]));
 }
 
-export function constructionContext(context: ProblemContext, presolver: Presolver): ConstructionContext {
-  return { ...context, presolver, trail: new Trail(), steps: 0 };
+export function constructionContext(
+  context: ProblemContext,
+  presolver: Presolver,
+  isOutOfTime = (): boolean => false,
+): ConstructionContext {
+  return { ...context, presolver, trail: new Trail(), steps: 0, isOutOfTime };
 }
 
 /** Inputs under which the steps hold on the state as it is. It may miss some. */

@@ -129,7 +129,9 @@ function wordsIn(condition: Expr): string[] {
 /** Values from which another variable may be able to meet a condition: any if it is NULL, and its extremes. */
 function probesOf(variable: Variable, condition: Expr, state: PartialState): Value[] {
   const set = state.valuesLeft(variable).withoutNull();
-  const ends = set.listed ?? [set.span?.min, set.span?.max];
+  const ends = variable.cells.some(({ isSize }) => isSize)
+    ? []
+    : (set.listed ?? [set.span?.min, set.span?.max]);
   const words = set.domain.kind === 'string' ? wordsIn(condition).filter((word) => set.has(word)) : [];
   const probes = new Set([...words, chooseValue(variable, set), ends[0], ends.at(-1)]);
   return [...probes].filter((value) => value !== undefined).filter((value) => value !== valueOf(variable));

@@ -1,15 +1,16 @@
 import type { Part, ProblemContext } from '../../minizinc/state-problem';
 import { expressionsOf, type Step } from '../../model/case';
-import { nodes } from '../../model/expression';
+import { integer, nodes } from '../../model/expression';
 import type { Value } from '../../model/domain';
 import { columnOf, keysOf, tableOf, type Table } from '../../model/schema';
 import { rowsOf, type Row, type State } from '../../model/state';
 import type { Presolver } from '../presolve/presolve';
 import { groupBy } from '../../model/memo';
 import { leavesOf, type Tableau, type TableauRow } from '../presolve/tableau';
-import { Constraints } from './constraints';
+import { conditionOf, Constraints } from './constraints';
 import { PartialState, type Tuple } from './partial-state';
 import { ancestorsOf, reference } from './references';
+import { replacing } from './nested/hits';
 import { NestedRepairs } from './nested/repairs';
 import { NESTED_REPAIRS, settle } from './settle';
 import { Variation } from './variation';
@@ -24,6 +25,7 @@ export interface ConstructionContext extends ProblemContext {
   readonly trail: Trail;
   /** Rows and repairs tried so far. Limits count these and not time, so that a plan is the same on any machine. */
   steps: number;
+  readonly isOutOfTime: () => boolean;
 }
 
 /** A tableau on a state: the values of its placeholders, and the row that stands for each of its rows. */
@@ -48,6 +50,16 @@ function urgencyOf(step: Step): number {
     : step.query.group
       ? 0
       : all.length;
+}
+
+/** The inputs that a step compares with a number of rows, as it does a page's number and size. */
+function sizesIn(step: Step): string[] {
+  let hasCount = false;
+  const rest = replacing(conditionOf(step), (subquery) => {
+    hasCount ||= subquery.kind === 'aggregate' && subquery.name === 'count';
+    return integer(0);
+  });
+  return hasCount ? leavesOf(rest).flatMap((leaf) => (leaf.kind === 'input' ? leaf.name : [])) : [];
 }
 
 const newTuple = (table?: Table): Tuple => ({
@@ -100,12 +112,16 @@ export class StateBuilder {
     const tableaux = this.context.presolver.tableauxOf(part);
     const tries = mostNewRows > 0 ? this.triesFor(tableaux) : 1;
     let embedding: Embedding | undefined;
-    for (let tried = 0; !embedding && tried < tries && this.context.steps < this.lastStep; tried++) {
+    for (let tried = 0; !embedding && tried < tries && this.mayGoOn(); tried++) {
       this.state.variation = new Variation(tried);
       for (const tableau of tableaux) embedding ??= this.embedTableau(tableau, mostNewRows);
     }
     this.state.variation = new Variation(0);
     return embedding;
+  }
+
+  private mayGoOn(step = this.context.steps): boolean {
+    return step < this.lastStep && !this.context.isOutOfTime();
   }
 
   private triesFor(tableaux: readonly Tableau[]): number {
@@ -136,7 +152,7 @@ export class StateBuilder {
       const isPassed = (row: Row): boolean => wanted.counts.some((count) => passed.get(count)?.has(row));
       const canAdd = this.mayAddRow(wanted.table);
       const take = (existing?: Row): boolean =>
-        context.steps < this.lastStep &&
+        this.mayGoOn() &&
         context.trail.attempt(() => {
           let row = existing;
           const before = context.steps;
@@ -215,20 +231,22 @@ export class StateBuilder {
   /** Makes a change, and repairs what it breaks. If it returns false, the caller must undo both. */
   private change(make: () => boolean): boolean {
     this.context.steps++;
-    const isMade = make() && settle(this.state, () => this.context.steps++ < this.lastStep);
+    const isMade = make() && settle(this.state, () => this.mayGoOn(this.context.steps++));
     this.state.takeWoken();
     return isMade;
   }
 
-  private declare({ placeholders, guards, upperBounds }: Tableau, tuple: Tuple): boolean {
+  private declare({ placeholders, guards, upperBounds, nested }: Tableau, tuple: Tuple): boolean {
     const { constraints, context } = this;
     const readers = groupBy(guards.flatMap(leavesOf), (leaf) => (leaf.kind === 'input' ? leaf.name : ''));
+    const sizes = new Set(nested.flatMap(sizesIn));
     const hasValues = placeholders.every(({ name, field, owner, set }) =>
       addCell(tuple, {
         name,
         field,
         set,
         isKey: false,
+        isSize: sizes.has(name),
         ancestors: 0,
         guards: readers.get(name)?.length ?? 0,
         natural: (attempt) => context.suggest(owner, field, attempt),
@@ -279,7 +297,7 @@ export class StateBuilder {
         context.presolver.stateSets.all(column),
         ancestorsOf(table, name, context.schema),
       ];
-      const cell = { name, field: column, set, isKey, ancestors, guards: 0, natural };
+      const cell = { name, field: column, set, isKey, isSize: false, ancestors, guards: 0, natural };
       if (!addCell(row, cell, isKey ? usedIn(others, name) : undefined)) return undefined;
     }
     row.constraints.push(

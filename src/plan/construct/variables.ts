@@ -18,6 +18,8 @@ export interface Cell {
   readonly field: Field;
   /** Whether it is a key of its table by itself. */
   readonly isKey: boolean;
+  /** It is compared with a number of rows. It stays small, since a believable value could call for thousands. */
+  readonly isSize: boolean;
   /** How many generations of parents a new value may call for. */
   readonly ancestors: number;
   /** How many guards of its tableau read it. */
@@ -36,13 +38,13 @@ const UNUSED_NUMBER = 999_999n;
 /** Adds a cell to the tuple, as a variable of its own. False if no value was found for it. */
 export function addCell(
   tuple: Tuple,
-  cell: Pick<Cell, 'name' | 'field' | 'set' | 'isKey' | 'ancestors' | 'guards' | 'natural'>,
+  cell: Omit<Cell, 'tuple' | 'links' | 'variable'>,
   used?: Used,
 ): boolean {
   const variable: Variable = { cells: [], set: cell.set };
-  const { name, field, set, isKey, ancestors, guards, natural } = cell;
+  const { name, field, set, isKey, isSize, ancestors, guards, natural } = cell;
   // A spread would make this the slowest line of the construction.
-  const added = { tuple, name, field, set, isKey, ancestors, guards, natural, links: [], variable };
+  const added = { tuple, name, field, set, isKey, isSize, ancestors, guards, natural, links: [], variable };
   variable.cells = [added];
   tuple.cells.set(name, added);
   const value = chooseValue(variable, set, used);
@@ -79,7 +81,7 @@ function* preferredValues(cell: Cell, set: ValueSet, used: Used | undefined): Ge
     yield cell.natural(0);
     yield greatest([0n, ...[...used.keys()].filter((value) => typeof value === 'bigint')]) + stepOf(domain);
   }
-  yield* samples(set, cell.natural);
+  yield* samples(set, cell.isSize ? () => null : cell.natural);
   yield null;
 }
 

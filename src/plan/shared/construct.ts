@@ -41,7 +41,7 @@ export function construct(assignment: Assignment, clique: readonly Goal[], mostS
   const { planner } = assignment;
   const goals = hardestFirst(assignment, assignment.pending(), clique);
   if (goals.length === 0) return;
-  const context = constructionContext(planner.context, planner.presolver);
+  const context = constructionContext(planner.context, planner.presolver, () => planner.isOutOfTime());
   const construction = new Construction(context, assignment.conflicts);
   const existing = [...assignment.candidates];
   const builders = existing.map((candidate) => {
