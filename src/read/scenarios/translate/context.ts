@@ -148,6 +148,10 @@ function checkEnumPosition({ grammar, origins }: Context, operand: Operand, othe
 
 /** `operand`, with its inputs narrowed by what they are compared with. */
 export function beside(context: Context, given: Operand, other: Operand): Operand {
+  const variable = other.kind === 'input' ? context.variables.get(other.name) : undefined;
+  // A column turns a string of digits into its number, and a document does not.
+  if (variable?.property.annotated === String && !variable.origin && jsonPathAs(given, 'string') !== given)
+    narrowTo(context, other, TYPES.text);
   const operand = isNullLiteral(other) ? given : jsonPathAs(given, typeOf(expression(other)).kind);
   checkEnumPosition(context, operand, other);
   if (other.kind === 'literal') return narrowTo(context, operand, originOfLiteral(other));
