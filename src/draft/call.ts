@@ -6,10 +6,10 @@ import { withCallContext } from '../testing/isolation/call-context';
 import { chosen, shapesIn, termOfInput, type Shape } from './arguments';
 import { Imports } from './code/imports';
 import { factoryCode } from './code/test-file';
-import { constant, keyOf, operator, type Path, type Search } from './path';
+import { constant, operator, type Path, type Search } from './path';
 import type { Method, Service } from './services';
 import { apply } from './trace/frame';
-import { adoptRow } from './trace/searches';
+import { adoptRow, partsOf } from './trace/searches';
 import type { Trace } from './trace/trace';
 import { arrayOf, isObject, memberOf, setMember, settledAs, traced, type Traced } from './trace/traced';
 import { askForOtherValues } from './trace/writes';
@@ -81,14 +81,13 @@ function askForRowsBehind(result: Traced, trace: Trace): void {
   for (const { value, origin } of parts) {
     if (origin?.term.kind !== 'result' || isObject(value)) continue;
     const { name } = origin.term;
-    const outcome = `returns ${keyOf(trace.steps.find((step) => step.kind === 'search' && step.name === name) ?? origin.term)}`;
+    const search = trace.searches().find((step) => step.name === name);
     const guard = { kind: 'guard', subject: origin.term, test: operator('MoreThan', constant(0)) } as const;
-    if (Number(value) > 0) {
-      trace.note(outcome);
-      trace.guard(guard);
-    } else {
-      trace.offer(0, outcome, guard);
+    for (const part of search ? partsOf(search.query) : []) {
+      if (Number(value) > 0) trace.note(`returns ${name} ${part}`);
+      else trace.offer(0, `returns ${name} ${part}`, guard);
     }
+    if (Number(value) > 0) trace.guard(guard);
   }
 }
 

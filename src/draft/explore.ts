@@ -7,7 +7,7 @@ import { keyOf, onEdges, type Path } from './path';
 import type { Method } from './services';
 import { branchesAround, type Branch } from './trace/sites';
 import type { Trace, Turn } from './trace/trace';
-import type { Trial, Workbench } from './workbench';
+import type { Trial, Unrunnable, Workbench } from './workbench';
 
 /** A path that the real code follows when it is run on the path's own state. */
 export interface Example {
@@ -21,6 +21,7 @@ interface Candidate {
   readonly aim?: Omit<Turn, 'steps'>;
   /** It is the record of a run, and is run to see that it leads the same way. */
   readonly repeats?: Path;
+  readonly isRetry?: boolean;
 }
 
 /** Why a turn was not taken. */
@@ -121,8 +122,8 @@ export class Exploration {
     while (round.length < most && this.tried.size < MOST_RUNS && this.hangs < MOST_HANGS) {
       const candidate = next();
       if (!candidate) break;
-      const { aim, path, repeats } = candidate;
-      const key = `${keyOf(path)} ${repeats !== undefined}`;
+      const { aim, path, repeats, isRetry } = candidate;
+      const key = `${keyOf(path)} ${repeats !== undefined} ${isRetry}`;
       if (this.tried.has(key)) continue;
       const tries = (aim && this.tries.get(aim.outcome)) ?? 0;
       if (aim && (this.outcomes.has(aim.outcome) || tries >= TRIES)) {
@@ -139,8 +140,9 @@ export class Exploration {
     return round;
   }
 
-  failed({ aim }: Candidate, failure: string, isDead = false): void {
-    this.obstacles.push({ site: aim?.site, failure, isDead });
+  failed(candidate: Candidate, { failure, isDead = false, isCutShort }: Unrunnable): void {
+    if (isCutShort && !candidate.isRetry) this.waiting.unshift({ ...candidate, isRetry: true });
+    else this.obstacles.push({ site: candidate.aim?.site, failure, isDead });
   }
 
   private gather(trace: Trace): void {
@@ -163,7 +165,7 @@ export class Exploration {
     for (const { steps, ...aim } of trace.turns) this.waiting.push({ path: { choices, steps }, aim });
     if (isNew || (trace.fault === undefined && this.examples.length === 0))
       this.variations.push(...this.variationsOf(path));
-    if (trace.fault !== undefined) this.failed({ path }, trace.fault);
+    if (trace.fault !== undefined) this.failed({ path }, { failure: trace.fault });
     if (trace.hasTimedOut) this.hangs++;
     if ([...trace.features].every((feature) => this.exemplified.has(feature))) return;
     if (keyOf(path) !== keyOf(candidate.repeats ?? candidate.path)) {
@@ -222,7 +224,7 @@ export async function explore(
     for (const [at, { exploration, candidate }] of round.entries()) {
       const trial = trialsOf(scenarios[at] as ScenarioClass, 'path')[0] as Trial;
       if ('failure' in trial) {
-        exploration.failed(candidate, trial.failure, trial.isDead);
+        exploration.failed(candidate, trial);
         continue;
       }
       const { trace, result } = await trial.run((given, own) =>

@@ -9,6 +9,7 @@ import { clearTimeout, setTimeout } from '../database/real-timers';
 import type { Case } from '../model/case';
 import type { Plan } from '../model/plan';
 import { InputError } from '../model/problem';
+import { OUT_OF_TIME } from '../plan/single-goal';
 import { entityOptionsOf, type ProjectConfig } from '../project/config';
 import { chooseSettings, type PlanSettings } from '../project/settings';
 import { optionsToRun, type TypeScript } from '../project/typescript/options';
@@ -26,7 +27,14 @@ const RUN_LIMIT = 5000;
 const SOLVE_LIMIT = 20_000;
 
 /** A case that can be run, or the reason why it cannot. */
-export type Trial = { readonly failure: string; readonly isDead?: boolean } | { readonly run: Runner };
+export type Trial = Unrunnable | { readonly run: Runner };
+
+export interface Unrunnable {
+  readonly failure: string;
+  readonly isDead?: boolean;
+  /** The time for all cases that were solved together ran out, perhaps on a harder one. */
+  readonly isCutShort?: boolean;
+}
 
 /** Runs `body` on the case's state, and undoes what it writes. There is no result if it was stopped. */
 export type Runner = <Result>(
@@ -138,9 +146,11 @@ export class Workbench {
       const { reason = 'timeout', detail = '' } = placement?.unsolved ?? {};
       // The place and the fix are about a scenario that the user never sees.
       const cause = detail.replace(/^\S*draft-\d+\.ts:\d+: |\n[^]*/g, '');
+      const isCutShort = detail === OUT_OF_TIME.detail;
       return {
-        failure: reason === 'timeout' ? 'out of time' : `${reason}: ${cause}`,
+        failure: isCutShort ? 'out of time' : reason === 'timeout' ? cause : `${reason}: ${cause}`,
         isDead: reason === 'infeasible',
+        isCutShort,
       };
     }
     const { fixture } = this.ready;

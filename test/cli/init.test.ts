@@ -88,7 +88,9 @@ describe('init', () => {
   });
 
   it("lists the source's entities in a data source of its own, if the project's names their build", async () => {
-    const database = dataSourceFile().replace('[Author, Book]', "['dist/**/*.entity.js']");
+    const database = dataSourceFile()
+      .replace('[Author, Book]', "['dist/**/*.entity.js']")
+      .replace('export default ', 'export default process.env.NO_DATABASE\n  ? undefined!\n  : ');
     const project = create({ ...app({}), 'database.ts': database }).link();
     succeeded(await project.cli('init'));
     expect(project.read('seeds/data-source.ts')).to.contain('...base.options,\n  entities: [Author, Book]');

@@ -22,11 +22,11 @@ describeDialects('draft of lazy relations, plain SQL, JSON and join tables', (di
   it('reaches every branch that rows and arguments decide, in files that compile', () => {
     const missed = drafted.stdout.match(/(?<=^ {2}src.blog.ts:)\d+/gm) ?? [];
     const lines = missed.map((line) => BLOG[SERVICE].split('\n')[Number(line) - 1]);
-    expect(drafted.stdout.match(/^Blog\.\w+/gm)).to.have.length(8);
+    expect(drafted.stdout.match(/^Blog\.\w+/gm)).to.have.length(11);
     for (const line of lines) expect(line, drafted.stdout).to.match(/=== 'postgres'|getHours/);
     expect(drafted.stderr.match(/(?<=^warning: ).*/gm)).to.deep.equal([
       'src/blog.ts:14: @Max is not copied to the drafted input, which may therefore break it.',
-      'src/blog.ts:85: new Date().getHours() < 24 depends on the date or the time of day.',
+      'src/blog.ts:102: new Date().getHours() < 24 depends on the date or the time of day.',
     ]);
   });
 
@@ -37,6 +37,7 @@ describeDialects('draft of lazy relations, plain SQL, JSON and join tables', (di
       .and.contain('now.minus({ days: 7 })');
     expect(project.read('seeds/blog.test.ts'))
       .to.contain('receipt')
+      .and.contain('do not follow from the case: Post.postedAt')
       .and.not.contain(`R${new Date().getFullYear()}`);
   });
 
@@ -46,7 +47,8 @@ describeDialects('draft of lazy relations, plain SQL, JSON and join tables', (di
       .edit(SERVICE, '{ ...writer.settings, theme }', "{ ...writer.settings, theme: 'none' }")
       .edit(SERVICE, 'await manager.save(post);', '')
       .edit(SERVICE, "return 'too new';", "return this.view(id).then(() => 'too new');")
-      .edit(SERVICE, "'karma', 5", "'karma', 6");
+      .edit(SERVICE, "'karma', 5", "'karma', 6")
+      .edit(SERVICE, '{ id, ...changes }', '{ id }');
     const run = await project.node('--import', 'typeorm-scenarios/register', '--test', 'seeds/blog.test.ts');
     const failed = exited(1, run).stdout.match(/(?<=^\s*not ok \d+ - )Blog\w+\.\w+/gm) ?? [];
     expect([...new Set(failed.map((name) => name.replace(/With.*/, '')))]).to.have.members([
@@ -54,6 +56,7 @@ describeDialects('draft of lazy relations, plain SQL, JSON and join tables', (di
       'BlogTag.tagged',
       'BlogLike.tooNew',
       'BlogLike.liked',
+      'BlogPatch.patched',
     ]);
   });
 });

@@ -113,6 +113,23 @@ export class Blog {
     const recent = await this.dataSource.manager.countBy(Post, { writerId, postedAt: MoreThan(daysAgo(7)) });
     return recent >= 2 ? 'busy' : 'idle';
   }
+
+  async patch(id: number, changes: { karma?: number }) {
+    const writer = await this.dataSource.manager.preload(Writer, { id, ...changes });
+    return writer ? this.dataSource.manager.save(writer).then(() => 'patched') : 'unknown';
+  }
+
+  async hasTheme(id: number, theme: string) {
+    const writers = await this.dataSource.manager.findBy(Writer, { id });
+    const themes = new Map(writers.map((writer) => [writer.id, writer.settings.theme]));
+    return themes.get(id) === theme ? 'same' : 'other';
+  }
+
+  async postpone(id: number) {
+    const { postedAt } = await this.dataSource.manager.findOneByOrFail(Post, { id });
+    postedAt.setMonth(postedAt.getMonth() + 1);
+    await this.dataSource.manager.update(Post, id, { postedAt });
+  }
 }
 
 export function greeting() {

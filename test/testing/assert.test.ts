@@ -25,6 +25,8 @@ describe('assertMatches', () => {
   it('allows more properties, and pairs the items of a Set in any order', () => {
     assertMatches({ list: [{ a: 1, b: 2 }, { a: 1 }], more: 1 }, { list: new Set([{ a: 1 }, { b: 2 }]) });
     assertMatches([new Date(5), 3], [new Date(5), (value: number) => value > 2]);
+    assertMatches(new Set(['a', 'b']), new Set(['b', 'a']));
+    assertMatches(new Map([[1, { a: 1, b: 2 }]]), new Set([[1, { a: 1 }]]));
   });
 
   it('fails for another value, order or length, and shows both sides', () => {

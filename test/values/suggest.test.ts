@@ -136,6 +136,11 @@ describe('suggest', () => {
     }
   });
 
+  it('gives UUIDs that sort alike by their first part and, as MariaDB does, by their last', () => {
+    const uuids = sample('uuid', text(), { count: 100 }).map(String);
+    expect(uuids.toSorted((a, b) => (a.slice(24) < b.slice(24) ? -1 : 1))).to.deep.equal(uuids.toSorted());
+  });
+
   it('follows the locale, however it is spelled', () => {
     expect(sample('lastName', text(), { locale: 'ru' }).map(String).join('')).to.match(
       /^\p{Script=Cyrillic}+$/u,

@@ -230,7 +230,7 @@ function byKey({ primaryColumns }: EntityMetadata, rows: readonly unknown[]): un
 }
 
 /** The properties and the SQL that a query is made of, whatever their values. */
-function partsOf(query: Query): string[] {
+export function partsOf(query: Query): string[] {
   if ('options' in query) return ['', ...Object.keys(query.options), ...conditionsOf(query).keys()];
   const sqlOf = (term: Term | undefined): unknown =>
     term?.kind === 'constant' && typeof term.value === 'string'

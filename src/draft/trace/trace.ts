@@ -143,7 +143,7 @@ export class Trace implements Attempt {
     return this.steps.length >= MOST_STEPS;
   }
 
-  private searches(): Search[] {
+  searches(): Search[] {
     return this.steps.filter((step) => step.kind === 'search');
   }
 }

@@ -72,9 +72,13 @@ function noteInput(asked: Omit<Asked, 'query'>, column: ColumnMetadata, input: T
 
 /** Records writes that are made at once, and gives them. */
 export function noteWrites(asked: Omit<Asked, 'query'>, given: readonly Omit<Write, 'entity'>[]): Write[] {
-  const { entity, trace } = asked;
-  for (const { column, value, op } of given.flatMap(({ values }) => values))
-    if (!op && termOf(value).kind === 'input') noteInput(asked, column, termOf(value));
+  const { entity, site, trace } = asked;
+  for (const { column, value, op } of given.flatMap(({ values }) => values)) {
+    if (op || termOf(value).kind !== 'input') continue;
+    noteInput(asked, column, termOf(value));
+    // An optional field that is only copied takes no branch, and still deserves a test.
+    trace.note(`${site} writes ${entity.name}.${column.propertyPath}`);
+  }
   const writes = given.map((write) => ({ ...write, entity }));
   trace.writes.push(...writes);
   return writes;
