@@ -3,7 +3,7 @@ import { expressionsOf, type Step } from '../../model/case';
 import { integer, nodes } from '../../model/expression';
 import type { Value } from '../../model/domain';
 import { columnOf, keysOf, tableOf, type Table } from '../../model/schema';
-import { rowsOf, type Row, type State } from '../../model/state';
+import { isExisting, rowsOf, type Row, type State } from '../../model/state';
 import type { Presolver } from '../presolve/presolve';
 import { groupBy } from '../../model/memo';
 import { leavesOf, type Tableau, type TableauRow } from '../presolve/tableau';
@@ -41,6 +41,9 @@ const MOST_FAILURES = 60;
 /** The variations that are tried for a goal with nested steps, alone and beside others, and for a plain one beside such a goal. */
 const TRIES = { alone: 16, shared: 4, plain: 2 };
 
+/** Beside other goals, no new variation starts after this many steps. Nearly all that succeed there take fewer. */
+const SHARED_STEPS = 600;
+
 /** A sum is met last, since any amount can make up for the others. Before it comes what asks the most of its rows. */
 function urgencyOf(step: Step): number {
   const all = expressionsOf(step).flatMap((expr) => nodes(expr));
@@ -74,6 +77,7 @@ const newTuple = (table?: Table): Tuple => ({
 export class StateBuilder {
   readonly state: PartialState;
   private readonly constraints: Constraints;
+  private readonly hasEmptyBase: boolean;
   /** The most rows that the state may have added to it, for the change under way. */
   private rowLimit = 0;
   /** The step at which the change under way gives up. */
@@ -84,6 +88,7 @@ export class StateBuilder {
     private readonly context: ConstructionContext,
   ) {
     this.state = new PartialState(base, context.trail, context.presolver.stateSets);
+    this.hasEmptyBase = [...base.values()].every((rows) => rows.length === 0 || isExisting(rows.at(-1) as Row));
     const nestedRepairs = new NestedRepairs({
       state: this.state,
       schema: context.schema,
@@ -96,6 +101,11 @@ export class StateBuilder {
   /** The number of rows added. */
   get size(): number {
     return this.state.tuples.size;
+  }
+
+  /** Whether it has no rows but the database's own. */
+  private get isEmpty(): boolean {
+    return this.size === 0 && this.hasEmptyBase;
   }
 
   /** Keeps new rows from breaking steps that hold on the base. They must have no inputs. */
@@ -111,8 +121,10 @@ export class StateBuilder {
     this.lastStep = this.context.steps + mostSteps;
     const tableaux = this.context.presolver.tableauxOf(part);
     const tries = mostNewRows > 0 ? this.triesFor(tableaux) : 1;
+    const lastStart = this.isEmpty ? Infinity : this.context.steps + SHARED_STEPS;
     let embedding: Embedding | undefined;
     for (let tried = 0; !embedding && tried < tries && this.mayGoOn(); tried++) {
+      if (this.context.steps > lastStart) break;
       this.state.variation = new Variation(tried);
       for (const tableau of tableaux) embedding ??= this.embedTableau(tableau, mostNewRows);
     }
@@ -125,7 +137,7 @@ export class StateBuilder {
   }
 
   private triesFor(tableaux: readonly Tableau[]): number {
-    if (tableaux.some(({ nested }) => nested.length > 0)) return this.size === 0 ? TRIES.alone : TRIES.shared;
+    if (tableaux.some(({ nested }) => nested.length > 0)) return this.isEmpty ? TRIES.alone : TRIES.shared;
     return tableaux.some(({ rows }) => rows.some(({ table }) => this.state.isWatchedByNested(table)))
       ? TRIES.plain
       : 1;
