@@ -12,11 +12,12 @@ export async function inTransaction<Result>(
   work: Work<Result>,
   mutex?: Mutex,
 ): Promise<Result> {
-  const { before, after } = (mutex && dialectOf(dataSource).storage.mutex?.(mutex)) ?? {};
+  const { storage } = dialectOf(dataSource);
+  const { before, after } = (mutex && storage.mutex?.(mutex)) ?? {};
   const runner = dataSource.createQueryRunner();
   try {
     await runner.startTransaction();
-    if (before) await runner.query(before);
+    for (const sql of [storage.tuning, before]) if (sql) await runner.query(sql);
     const result = await work(runner);
     await (end === 'commit' ? runner.commitTransaction() : runner.rollbackTransaction());
     return result;

@@ -22,6 +22,8 @@ export type Mutex = 'rows' | 'schema';
 
 /** How rows are deleted, and what the server tells of the side effects of writes. */
 export interface Storage {
+  /** The first statement of each of our transactions. */
+  readonly tuning?: string;
   /** A lock on the whole database that only we take. `before` runs in a transaction, and `after` once it has ended. */
   readonly mutex?: (purpose: Mutex) => Omit<Script, 'changes'>;
   /**

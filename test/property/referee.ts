@@ -1,6 +1,7 @@
 import { EntitySchema, type DataSource, type EntitySchemaColumnOptions, type QueryRunner } from 'typeorm';
 import type { Plain } from '../../src/model/domain';
 import type { PlainInputs, PlainRows } from '../../src/model/plan';
+import { NO_JIT } from '../../src/dialects/postgres/storage';
 import type { DialectName } from '../../src/model/semantics';
 import type { FieldJson } from '../../src/read/model-file/shape';
 import { createScratch, DIALECTS } from '../support/databases';
@@ -115,6 +116,7 @@ export async function openReferee(tables: Tables, dialect: DialectName | undefin
       ),
     async rolledBack(work) {
       await runner.startTransaction();
+      if (dialect === 'postgres') await runner.query(NO_JIT);
       await work(runner).finally(() => runner.rollbackTransaction());
     },
     drop: () => runner.release().then(() => scratch.drop()),

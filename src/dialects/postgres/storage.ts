@@ -97,7 +97,11 @@ BEGIN
 END`);
 }
 
+/** PostgreSQL takes a table with no statistics for a large one, and would compile a nested query to run it on three rows. */
+export const NO_JIT = 'SET LOCAL jit = off';
+
 export const storage: Storage = {
+  tuning: NO_JIT,
   mutex: (purpose) => ({ before: `SELECT pg_advisory_xact_lock(hashtext('typeorm-scenarios ${purpose}'))` }),
   async emptyTables(runner, components, closed) {
     if (closed && (await isWorthTruncating(runner, closed)))

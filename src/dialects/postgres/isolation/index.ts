@@ -1,4 +1,5 @@
 import type { IsolationRules } from '../../isolation';
+import { NO_JIT } from '../storage';
 import { emulate } from './emulation';
 import { lexicon } from './lexicon';
 import { rawMethods } from './raw-client';
@@ -13,7 +14,7 @@ const NEEDS_COMMIT: Readonly<Record<string, string>> = {
 export const isolation: IsolationRules = {
   // No COMMIT is ever sent. Should one slip through, it evaluates this held cursor, fails, and rolls back.
   begin: (id) => [
-    `START TRANSACTION; SET LOCAL idle_in_transaction_session_timeout = 0; ` +
+    `START TRANSACTION; SET LOCAL idle_in_transaction_session_timeout = 0; ${NO_JIT}; ` +
       `DECLARE ${id} CURSOR WITH HOLD FOR SELECT ('a test cannot commit ' || random())::int`,
   ],
   rollback: () => ['ROLLBACK'],
