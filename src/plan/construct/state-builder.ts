@@ -88,7 +88,9 @@ export class StateBuilder {
     private readonly context: ConstructionContext,
   ) {
     this.state = new PartialState(base, context.trail, context.presolver.stateSets);
-    this.hasEmptyBase = [...base.values()].every((rows) => rows.length === 0 || isExisting(rows.at(-1) as Row));
+    this.hasEmptyBase = [...base.values()].every(
+      (rows) => rows.length === 0 || isExisting(rows.at(-1) as Row),
+    );
     const nestedRepairs = new NestedRepairs({
       state: this.state,
       schema: context.schema,
