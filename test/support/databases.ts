@@ -68,7 +68,8 @@ async function createOnServer(type: keyof typeof SERVERS) {
   const url = new URL(server);
   url.pathname = name;
   return {
-    options: { type, url: url.href },
+    // TypeORM 0.3 would otherwise call spatial functions that MySQL 8 does not have.
+    options: { type, url: url.href, ...(type === 'mysql' && { legacySpatialSupport: false }) },
     remove: () => run(`DROP DATABASE ${name}${type === 'postgres' ? ' WITH (FORCE)' : ''}`),
   };
 }

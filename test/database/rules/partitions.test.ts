@@ -97,7 +97,7 @@ describeServers('partitions', ['postgres'], ({ open }) => {
   it('by time get the rows of a plan that is older than they are', async () => {
     const source = await open([
       divided('RANGE (at)'),
-      part('recent', `FROM ('${day(-10)}') TO ('${day(10)}')`),
+      part('recent', `FROM ('${day(-10)} 00:00Z') TO ('${day(10)} 00:00Z')`),
     ]);
     const { rows } = await load(await suiteOf(source), groupOf({ t: [{ id: 1, n: 1, at: 'now-400d' }] }));
     expect(rows.t?.[0]?.at).to.satisfy((at: string) => at > day(-10) && at < day(10));
