@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { countRows } from '../src/model/plan';
 import type { Result } from '../src/project/result';
@@ -23,6 +23,8 @@ function lostCases(measured: Measured): number {
   return resultOf(measured).unsolved.filter(({ reason }) => reason !== 'infeasible').length;
 }
 
+const SCENARIOS = 'seeds/scenarios';
+
 class SolveBench {
   readonly table: object[] = [];
 
@@ -37,9 +39,10 @@ class SolveBench {
     return path;
   }
 
-  /** With no path, it solves the example. */
+  /** With no path, it solves the scenarios of the example that the baseline has too. */
   private run(path: string | undefined, by = 'shared'): Run {
-    const files = path === undefined ? ['--fresh'] : [path];
+    const scenarios = readdirSync(join(this.baseline, SCENARIOS)).map((file) => join(SCENARIOS, file));
+    const files = path === undefined ? ['--fresh', ...scenarios] : [path];
     const command =
       by === BASELINE
         ? cli(this.baseline, ['solve', '--json', ...files])
@@ -71,6 +74,14 @@ class SolveBench {
     const run = this.run(path);
     const [now, before] = this.solve(run, this.run(path, BASELINE));
     return atLeast(`${run.model}: times faster than ${BASELINE}`, before.seconds / now.seconds, 3);
+  }
+
+  wholeExample(): void {
+    this.solve({
+      ...cli(this.checkout, ['solve', '--json', '--fresh']),
+      model: 'all of the example',
+      by: 'shared',
+    });
   }
 
   scale(): Target[] {
@@ -138,6 +149,7 @@ export function benchSolving(checkout: string, baseline: string, files: readonly
     ...['hard-tangled', 'core-dense'].flatMap((name) => bench.hardToShare(name)),
     bench.bulk(),
   ];
+  bench.wholeExample();
   console.table(bench.table);
   return targets;
 }
