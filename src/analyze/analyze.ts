@@ -62,7 +62,8 @@ class Analyzer implements Analysis {
   /** Returns the fields that the expression reads. */
   addExpr(expr: Expr, aliases?: Aliases): FieldId[] {
     const inside = isSubquery(expr) ? this.enter(queriesOf(expr), aliases) : aliases;
-    const fields = children(expr).flatMap((child) => this.addExpr(child, inside));
+    const fields: FieldId[] = [];
+    for (const child of children(expr)) for (const field of this.addExpr(child, inside)) fields.push(field);
     switch (expr.kind) {
       case 'column': {
         const table = aliases?.get(expr.alias) ?? expr.alias;

@@ -23,8 +23,10 @@ export function attributesOf(expr: Expr): unknown[] {
       return [expr.type.kind, String(expr.offset), String(expr.slack)];
     case 'arithmetic':
       return [expr.op, ...(expr.precision ? ['inexact'] : [])];
-    case 'compare':
-      return [expr.op, ...[collationOf(expr) ?? []].flat()];
+    case 'compare': {
+      const collation = collationOf(expr);
+      return collation ? [expr.op, collation] : [expr.op];
+    }
     case 'like':
       return [expr.escape, expr.letterCase, collationOf(expr)];
     case 'call':

@@ -258,7 +258,8 @@ export const TRUE: Expr = and([]);
 export const FALSE: Expr = or([]);
 
 export function conjuncts(expr: Expr): readonly Expr[] {
-  return expr.kind === 'and' ? expr.operands.flatMap(conjuncts) : [expr];
+  if (expr.kind !== 'and') return [expr];
+  return expr.operands.some(({ kind }) => kind === 'and') ? expr.operands.flatMap(conjuncts) : expr.operands;
 }
 
 export function children(expr: Expr): readonly Expr[] {
@@ -383,7 +384,7 @@ export function loosest(collations: readonly Collation[]): Collation | undefined
 export function commonType(types: readonly ValueType[]): ValueType {
   const has = (kind: ValueType['kind']): boolean => types.some((type) => type.kind === kind);
   if (has('string')) {
-    const collation = loosest(types.flatMap((type) => (type.kind === 'string' ? type.collation : [])));
+    const collation = loosest(types.filter((type) => type.kind === 'string').map((type) => type.collation));
     if (collation) return { kind: 'string', collation };
   }
   if (has('timestamp')) return { kind: 'timestamp' };

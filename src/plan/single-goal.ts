@@ -128,6 +128,7 @@ async function solveWithin(
 export function presolveFailure(goal: Goal, planner: PlannerContext): Failure | undefined {
   const detail = plainContradiction(goal, planner.facts);
   if (detail !== undefined) return { reason: 'infeasible', detail };
+  if (planner.constructs && planner.presolver.isPlainlyConsistent(goal)) return undefined;
   const isDisproved = (relaxed: Goal): boolean =>
     (relaxed !== goal && plainContradiction(relaxed, planner.facts) !== undefined) ||
     (planner.constructs && planner.presolver.disproves([relaxed]));

@@ -46,6 +46,10 @@ const collisionsOf = memo((table: Table) =>
   }),
 );
 
+const readingsIn = memo((setting: Setting) =>
+  memo((subject: Expr | Query) => readingsOf(setting, 'from' in subject ? and(clausesOf(subject)) : subject)),
+);
+
 /** Makes the constraints of one state, apart from its foreign keys. */
 export class Constraints {
   private readonly readings: (subject: Expr | Query) => readonly Reading[];
@@ -55,9 +59,7 @@ export class Constraints {
     private readonly setting: Setting,
     private readonly nestedRepairs: NestedRepairs,
   ) {
-    this.readings = memo((subject) =>
-      readingsOf(setting, 'from' in subject ? and(clausesOf(subject)) : subject),
-    );
+    this.readings = readingsIn(setting);
   }
 
   guard(condition: Expr, tuple: Tuple): Constraint {

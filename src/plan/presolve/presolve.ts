@@ -81,6 +81,13 @@ export class Presolver {
     return builder.build()?.rows.some(isMissing) ?? true;
   }
 
+  /** Whether a tableau stands for all the steps with new rows alone. `disproves` is then not worth asking. */
+  isPlainlyConsistent(part: Part): boolean {
+    return this.tableauxOf(part).some(
+      ({ rows, nested }) => nested.length === 0 && rows.every(({ table }) => !table.kept),
+    );
+  }
+
   private withGuards(part: Part): TableauBuilder {
     return new TableauBuilder(this.context.schema, this.stateSets).addGuards(part);
   }
