@@ -41,7 +41,9 @@ function outcomeOf({ observed: { throws, value, writes } }: Named): string {
   if (throws) {
     const parts = new Map(value.kind === 'object' ? value.entries : []);
     const words = wordsOf(parts.get('message') ?? parts.get('name') ?? value);
-    return words === 'EntityNotFoundError' ? 'notFound' : camelCase(words) || 'fails';
+    // A wrapped error has its cause last.
+    const cause = words.split(/: | - /).findLast((part) => /\p{L}/u.test(part)) ?? '';
+    return words === 'EntityNotFoundError' ? 'notFound' : camelCase(cause) || 'fails';
   }
   if (value.kind === 'array') return ['findsNone', 'findsOne'][value.items.length] ?? 'findsSeveral';
   if (value.kind === 'object') {

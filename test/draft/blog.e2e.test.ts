@@ -22,11 +22,11 @@ describeDialects('draft of lazy relations, plain SQL, JSON and join tables', (di
   it('reaches every branch that rows and arguments decide, in files that compile', () => {
     const missed = drafted.stdout.match(/(?<=^ {2}src.blog.ts:)\d+/gm) ?? [];
     const lines = missed.map((line) => BLOG[SERVICE].split('\n')[Number(line) - 1]);
-    expect(drafted.stdout.match(/^Blog\.\w+/gm)).to.have.length(11);
+    expect(drafted.stdout.match(/^Blog\.\w+/gm)).to.have.length(12);
     for (const line of lines) expect(line, drafted.stdout).to.match(/=== 'postgres'|getHours/);
     expect(drafted.stderr.match(/(?<=^warning: ).*/gm)).to.deep.equal([
       'src/blog.ts:14: @Max is not copied to the drafted input, which may therefore break it.',
-      'src/blog.ts:102: new Date().getHours() < 24 depends on the date or the time of day.',
+      'src/blog.ts:107: new Date().getHours() < 24 depends on the date or the time of day.',
     ]);
   });
 

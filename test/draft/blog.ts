@@ -125,6 +125,11 @@ export class Blog {
     return themes.get(id) === theme ? 'same' : 'other';
   }
 
+  async crash(id: number) {
+    const writer = await this.dataSource.manager.findOneByOrFail(Writer, { id });
+    return (writer.karma as unknown as string).trim();
+  }
+
   async postpone(id: number) {
     const { postedAt } = await this.dataSource.manager.findOneByOrFail(Post, { id });
     postedAt.setMonth(postedAt.getMonth() + 1);

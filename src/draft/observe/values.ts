@@ -22,6 +22,14 @@ function mayFollowCalendar({ kind, value }: Term & { value?: unknown }): boolean
   return new RegExp(`(?<!\\d)(${year - 1}|${year}|${year + 1})`).test(text);
 }
 
+/** These errors of JavaScript's own quote the compiled code, which instrumenting and each compiler change. */
+function quotesCode({ value }: Term & { value?: unknown }): boolean {
+  return (
+    typeof value === 'string' &&
+    /is not (a function|a constructor|(async )?iterable)|Cannot destructure/.test(value)
+  );
+}
+
 export function assignmentsTo({ propertyPath }: ColumnMetadata, writes: readonly Write[]): Assignment[] {
   return writes.flatMap(({ values }) => values).filter(({ column }) => column.propertyPath === propertyPath);
 }
@@ -62,7 +70,10 @@ export class ValueObserver {
 
   private scalar(whole: Traced): Term {
     const term = this.given.withInputs(termOf(whole));
-    return hasKind(term, 'unknown') || termsIn(term).some(mayFollowCalendar) ? UNKNOWN : term;
+    return hasKind(term, 'unknown') ||
+      termsIn(term).some((part) => mayFollowCalendar(part) || quotesCode(part))
+      ? UNKNOWN
+      : term;
   }
 
   private expected(whole: Traced, depth: number): Term {
