@@ -1,4 +1,4 @@
-import { CALENDAR, constant, hasKind, operator, UNKNOWN, type Term } from '../path';
+import { CALENDAR, hasKind, operator, UNKNOWN, type Term } from '../path';
 import { callContainer, decideAmong, isCollection, madeFrom } from './containers';
 import { isInstrumented } from './instrument';
 import { afterSetter, clockReading, constructedDate } from './times';
@@ -17,6 +17,7 @@ import {
   settledAs,
   termOf,
   traced,
+  tracedList,
   wholeTermOf,
   type Traced,
 } from './traced';
@@ -46,7 +47,7 @@ function visit(call: Invocation): Traced {
   if (name !== 'map' && name !== 'filter') return ifCurrent(passed.at(-1), value);
   arrayOf(name === 'map' ? results : passed, value as unknown[]);
   if (name === 'map') setMember(value as object, 'length', memberOf(self, 'length'));
-  return traced(value, self.origin?.anyOrder ? { term: constant(undefined), anyOrder: true } : undefined);
+  return tracedList(value, self.origin?.anyOrder);
 }
 
 /** A sorted list has an order of its own only if the path fixes each comparison, and none is a tie. */

@@ -1,6 +1,5 @@
 /** Follows values through the built-in functions that only move them about, such as those of a Map or a Set. */
 import { types } from 'node:util';
-import { constant } from '../path';
 import { perform, type Invocation } from './frame';
 import { decideComparison } from './decisions';
 import {
@@ -15,6 +14,7 @@ import {
   memberOf,
   takenFrom,
   traced,
+  tracedList,
   type Traced,
 } from './traced';
 
@@ -41,7 +41,7 @@ export function madeFrom(container: unknown, sources: readonly Traced[]): Traced
   if (types.isMap(container) && Array.isArray(source?.value))
     for (const pair of itemsOf(source)) setEntry(container, [memberOf(pair, 0), memberOf(pair, 1)]);
   const anyOrder = sources.some(({ origin }) => origin?.anyOrder);
-  return traced(container, anyOrder ? { term: constant(undefined), anyOrder } : undefined);
+  return tracedList(container, anyOrder);
 }
 
 export function isCollection(value: unknown): value is Map<unknown, unknown> | Set<unknown> {

@@ -44,9 +44,9 @@ function computed(op: string, left: Traced, right: Traced): Origin {
       : constant(-Number(right.value));
     return { term: { kind: 'later', time: first, by: op === '+' ? second : negated }, time: 0 };
   }
-  // A difference of times stays marked as a time, so that a comparison can turn it back into two.
   const scale =
     op === '+' || op === '-' ? Math.max(left.origin?.scale ?? 0, right.origin?.scale ?? 0) : undefined;
+  // A difference of times stays marked as a time, so that a comparison can turn it back into two.
   return { term: { kind: 'arithmetic', op, left: first, right: second }, scale, ...(isTime && { time: 0 }) };
 }
 

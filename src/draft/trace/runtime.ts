@@ -1,4 +1,3 @@
-import { constant } from '../path';
 import { callBuiltIn, callUnfollowed, constructed } from './built-ins';
 import { decideKey, decideNull, decideTruth } from './decisions';
 import { Frame, invoke, takeArguments } from './frame';
@@ -16,6 +15,7 @@ import {
   settledAs,
   takenFrom,
   traced,
+  tracedList,
   Traced,
 } from './traced';
 import { callTypeOrm } from './typeorm-calls';
@@ -176,7 +176,7 @@ export class Runtime {
 
   array(items: readonly Traced[]): Traced {
     const anyOrder = items.some((item) => unordered.has(item));
-    return traced(arrayOf(items).value, anyOrder ? { term: constant(undefined), anyOrder } : undefined);
+    return tracedList(arrayOf(items).value, anyOrder);
   }
 
   /** Finishes an object literal, whose properties have been given traced values. */

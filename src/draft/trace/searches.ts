@@ -64,8 +64,8 @@ export function rowWithKey({ trace, entity }: Omit<Asked, 'query'>, key: Term | 
   const property = entity.primaryColumns[0]?.propertyName ?? '';
   if (!key || key.kind === 'unknown') return undefined;
   if (key.kind === 'member' && key.key === property) return key.of;
-  const found = trace.steps
-    .filter((step) => step.kind === 'search')
+  const found = trace
+    .searches()
     .filter(({ verb, query }) => verb === 'one' && query.entity === entity.name)
     .find(({ query }) => keyOf(conditionsOf(query).get(property) ?? UNKNOWN) === keyOf(key));
   return found && { kind: 'result', name: found.name };

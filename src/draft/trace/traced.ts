@@ -54,6 +54,11 @@ export function traced(value: unknown, origin?: Origin): Traced {
   return new Traced(value, origins.get(value));
 }
 
+/** A list or another container that was made from others, whose order the database may have chosen. */
+export function tracedList(list: unknown, anyOrder: boolean | undefined): Traced {
+  return traced(list, anyOrder ? { term: constant(undefined), anyOrder } : undefined);
+}
+
 /** `known`, unless the value has been changed by code that did not report it. */
 export function ifCurrent(known: Traced | undefined, value: unknown): Traced {
   // An object's own origin is the newer one, since a date can be moved and a list sorted in place.

@@ -48,12 +48,11 @@ function noteInput(asked: Omit<Asked, 'query'>, column: ColumnMetadata, input: T
     query: { entity: entityMetadata.name, options: { where: filterOf([[propertyPath, input]]) } },
   });
   const wasSearched = ({ name }: EntityMetadata): boolean =>
-    trace.steps.some(
-      (step) =>
-        step.kind === 'search' &&
-        step.query.entity === name &&
-        termsOf(step).some((term) => keyOf(term) === keyOf(input)),
-    );
+    trace
+      .searches()
+      .some(
+        (step) => step.query.entity === name && termsOf(step).some((term) => keyOf(term) === keyOf(input)),
+      );
   const { referencedColumn: key, length } = column;
   const isUnique = [...entity.uniques, ...entity.indices.filter((index) => index.isUnique)].some(
     ({ columns }) => columns.length === 1 && columns[0] === column,

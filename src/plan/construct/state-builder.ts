@@ -5,7 +5,7 @@ import type { Value } from '../../model/domain';
 import { columnOf, keysOf, tableOf, type Table } from '../../model/schema';
 import { isExisting, rowsOf, type Row, type State } from '../../model/state';
 import type { Presolver } from '../presolve/presolve';
-import { groupBy } from '../../model/memo';
+import { groupBy, memo } from '../../model/memo';
 import { leavesOf, type Tableau, type TableauRow } from '../presolve/tableau';
 import { conditionOf, Constraints } from './constraints';
 import { PartialState, type Tuple } from './partial-state';
@@ -56,14 +56,14 @@ function urgencyOf(step: Step): number {
 }
 
 /** The inputs that a step compares with a number of rows, as it does a page's number and size. */
-function sizesIn(step: Step): string[] {
+const sizesIn = memo((step: Step): string[] => {
   let hasCount = false;
   const rest = replacing(conditionOf(step), (subquery) => {
     hasCount ||= subquery.kind === 'aggregate' && subquery.name === 'count';
     return integer(0);
   });
   return hasCount ? leavesOf(rest).flatMap((leaf) => (leaf.kind === 'input' ? leaf.name : [])) : [];
-}
+});
 
 const newTuple = (table?: Table): Tuple => ({
   table,
