@@ -1,17 +1,30 @@
 import { isDeterministic } from '../model/collation';
 import type { Value } from '../model/domain';
-import { compile, type Result, type Scope } from '../model/evaluate/expression';
-import { children, collationOf, nodes, scaleOf, typeOf, type Compare, type Expr } from '../model/expression';
+import { compile, NO_ROWS, type Result } from '../model/evaluate/expression';
+import {
+  children,
+  collationOf,
+  rewrite,
+  scaleOf,
+  typeOf,
+  type Compare,
+  type Expr,
+} from '../model/expression';
 import { FUNCTIONS } from '../model/functions';
+import { memo } from '../model/memo';
 import { floorTo } from '../model/plain';
 import type { Reading } from '../model/reading';
+import { isClosed, isReference } from '../model/references';
 import { ascending, type Interval, type ValueTest } from './value-set';
 import { hasInexactQuotient } from '../model/quotients';
 
 /** The input that stands for the one unknown in a condition. */
 export const UNKNOWN = 'unknown';
 
-const NO_ROWS: Scope['rows'] = new Map();
+/** The expression with `UNKNOWN` in place of its columns and inputs, which must all be the same one. */
+export const aboutUnknown: (expr: Expr) => Expr = memo((expr) =>
+  rewrite(expr, (node) => (isReference(node) ? { kind: 'input', name: UNKNOWN, type: node.type } : node)),
+);
 
 /** The expression as a function of the unknown. */
 export function functionOf(expr: Expr, reading: Reading): (value: Value) => Result {
@@ -23,32 +36,30 @@ export function functionOf(expr: Expr, reading: Reading): (value: Value) => Resu
   };
 }
 
-export const isKnown = (expr: Expr): boolean => nodes(expr).every(({ kind }) => kind !== 'input');
-
 /** Whether a number only rises, or only falls, as the unknown rises from one value to the next. */
 function isMonotonic(expr: Expr): boolean {
-  if (expr.kind === 'input' || isKnown(expr)) return true;
+  if (expr.kind === 'input' || isClosed(expr)) return true;
   if (expr.kind === 'call') {
     if (expr.name === 'coalesce') return expr.args[0]?.kind === 'input';
-    const [open, another] = expr.args.filter((arg) => !isKnown(arg));
+    const [open, another] = expr.args.filter((arg) => !isClosed(arg));
     return FUNCTIONS[expr.name].isMonotonic === true && !!open && !another && isMonotonic(open);
   }
   if (expr.kind !== 'arithmetic' || expr.op === '%') return false;
   const isSymmetric = expr.op === '+' || expr.op === '-' || expr.op === '*';
-  return isKnown(expr.right)
+  return isClosed(expr.right)
     ? isMonotonic(expr.left)
-    : isSymmetric && isKnown(expr.left) && isMonotonic(expr.right);
+    : isSymmetric && isClosed(expr.left) && isMonotonic(expr.right);
 }
 
 /** Whether a condition's outcome changes only at a few values, which `breakpointsOf` finds. */
 export function hasBreakpoints(condition: Expr, isText: boolean): boolean {
   if (condition.kind === 'and' || condition.kind === 'or' || condition.kind === 'not')
     return children(condition).every((operand) => hasBreakpoints(operand, isText));
-  if (isKnown(condition)) return true;
+  if (isClosed(condition)) return true;
   if (condition.kind === 'isNull') return isMonotonic(condition.operand);
   if (condition.kind !== 'compare') return false;
   const { op, left, right } = condition;
-  const side = isKnown(right) ? left : isKnown(left) ? right : undefined;
+  const side = isClosed(right) ? left : isClosed(left) ? right : undefined;
   if (!side || !isText) return !!side && isMonotonic(side);
   return (
     side.kind === 'input' &&
@@ -58,7 +69,7 @@ export function hasBreakpoints(condition: Expr, isText: boolean): boolean {
 }
 
 /** The first multiple of `step` in the range at which a monotonic test differs from its start, if there is one. */
-export function bisect({ min, max }: Interval, step: bigint, test: (value: bigint) => unknown): bigint[] {
+function bisect({ min, max }: Interval, step: bigint, test: (value: bigint) => unknown): bigint[] {
   const start = test(min);
   if (test(max) === start) return [];
   let [low, high] = [min, max];
@@ -72,7 +83,7 @@ export function bisect({ min, max }: Interval, step: bigint, test: (value: bigin
 
 /** The values at which a comparison of numbers or times may turn out otherwise than just below them. */
 export function breakpointsOf(atom: Compare, range: Interval, step: bigint, reading: Reading): bigint[] {
-  const [side, other] = isKnown(atom.right) ? [atom.left, atom.right] : [atom.right, atom.left];
+  const [side, other] = isClosed(atom.right) ? [atom.left, atom.right] : [atom.right, atom.left];
   const isPlain = other.kind === 'constant';
   const computed =
     side.kind === 'input' && !isPlain && scaleOf(typeOf(side)) === 0

@@ -6,8 +6,9 @@ import { FUNCTIONS } from '../model/functions';
 import { LONGEST_MADE, ofLength } from '../model/functions/text';
 import { floorTo } from '../model/plain';
 import type { Reading } from '../model/reading';
+import { isClosed } from '../model/references';
 import { patternTokens } from '../model/text';
-import { functionOf, isKnown } from './breakpoints';
+import { functionOf } from './breakpoints';
 import { around, spliced } from './samples';
 import { stepOf, type NonNull } from './value-set';
 
@@ -41,7 +42,7 @@ function preimages(expr: Expr, result: Result, seed: NonNull, reading: Reading):
   const parts = children(expr);
   const values = parts.map((part) => functionOf(part, reading)(seed));
   return parts.flatMap((part, at) => {
-    if (isKnown(part)) return [];
+    if (isClosed(part)) return [];
     const inverses =
       expr.kind === 'arithmetic'
         ? [solveArithmetic(expr, result, values[1 - at] ?? null, at)]
@@ -63,8 +64,8 @@ function targetsOf(test: Expr, seed: NonNull, reading: Reading): (readonly [Expr
   if (test.kind === 'call') return typeOf(test).kind === 'boolean' ? [[test, [1n, 0n]]] : [];
   if (test.kind !== 'compare' && test.kind !== 'like') return [];
   const [left = test, right = test] = children(test);
-  if (isKnown(right)) return [[left, resultsNear(test, left, valueOf(right), valueOf(left))]];
-  if (!isKnown(left)) return [];
+  if (isClosed(right)) return [[left, resultsNear(test, left, valueOf(right), valueOf(left))]];
+  if (!isClosed(left)) return [];
   const known = valueOf(left);
   if (test.kind === 'compare' || typeof known !== 'string')
     return [[right, resultsNear(test, right, known, valueOf(right))]];
@@ -83,7 +84,7 @@ export function examplesOf(condition: Expr, domain: Domain, seed: NonNull, readi
     return isLength ? [ofLength(seed, Number(result))] : [];
   };
   return nodes(condition)
-    .filter((test) => !isKnown(test))
+    .filter((test) => !isClosed(test))
     .flatMap((test) => targetsOf(test, seed, reading))
     .flatMap(([side, results]) => results.flatMap((result) => preimages(side, result, seed, reading)))
     .flatMap(asValue);

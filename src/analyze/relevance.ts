@@ -1,7 +1,16 @@
 import { columnsOfRule, withAssumptions, type AnyRule } from '../model/assumptions';
 import type { Case } from '../model/case';
 import { isConditional } from '../model/conditional';
-import { columnOf, keysOf, tableOf, type Column, type Schema, type Table } from '../model/schema';
+import {
+  columnOf,
+  isReferring,
+  keysOf,
+  tableOf,
+  withAncestors,
+  type Column,
+  type Schema,
+  type Table,
+} from '../model/schema';
 import { connected } from '../model/union-find';
 import { analyze, readsColumn } from './analyze';
 
@@ -10,9 +19,11 @@ const PLENTY = 1_000_000n;
 
 /** The tables that the case searches, and all that their rows may refer to. */
 export function tablesReachedBy(each: Case, schema: Schema): Table[] {
-  const names = new Set(analyze(each).tables.keys());
-  for (const name of names)
-    for (const key of withAssumptions(tableOf(schema, name)).foreignKeys) names.add(key.table);
+  const names = withAncestors(
+    analyze(each).tables.keys(),
+    schema,
+    (table) => withAssumptions(table).foreignKeys,
+  );
   return [...names].map((name) => tableOf(schema, name));
 }
 
@@ -30,10 +41,9 @@ function hasPlentyOfValues({ domain, oneOf, rules, nullable }: Column): boolean 
  */
 export function bearsOn(each: Case, table: Table): (rule: AnyRule) => boolean {
   const full = withAssumptions(table);
-  const references = full.foreignKeys.flatMap(({ columns }) => columns);
   const isDecided = (column: string): boolean =>
     readsColumn(analyze(each), table.name, column) ||
-    references.includes(column) ||
+    isReferring(full, column) ||
     table.primaryKey.includes(column);
   const isChecked = (column: string): boolean =>
     full.checks.some((check) => columnsOfRule(check).includes(column));

@@ -1,12 +1,13 @@
 import { isDeterministic } from '../model/collation';
 import type { Field, Value } from '../model/domain';
 import type { Result } from '../model/evaluate/expression';
-import { children, nodes, rewrite } from '../model/expression';
+import { children, nodes } from '../model/expression';
 import type { Compare, Expr, Like } from '../model/expression';
 import { entry, memo, memoByValue } from '../model/memo';
 import { modesFor } from '../model/mode';
 import { isAmbiguous, mayRound, undecided, type Reading, type Setting } from '../model/reading';
-import { breakpointsOf, functionOf, hasBreakpoints, isKnown, piecesOf, UNKNOWN } from './breakpoints';
+import { isClosed } from '../model/references';
+import { aboutUnknown, breakpointsOf, functionOf, hasBreakpoints, piecesOf } from './breakpoints';
 import { examplesOf } from './examples';
 import { expressionKey } from './key';
 import { stepOf, ValueSet, type NonNull } from './value-set';
@@ -37,13 +38,13 @@ export function readingsOf(setting: Setting, condition: Expr): Reading[] {
 function atomsOf(condition: Expr): Atom[] {
   return nodes(condition)
     .filter((node) => node.kind === 'compare' || node.kind === 'like')
-    .filter((atom) => !isKnown(atom));
+    .filter((atom) => !isClosed(atom));
 }
 
 /** What the atoms compare the unknown, or a function of it, with. */
 function boundsIn(atoms: readonly Atom[], reading: Reading): Result[] {
   return atoms
-    .flatMap((atom) => children(atom).filter(isKnown))
+    .flatMap((atom) => children(atom).filter(isClosed))
     .map((side) => functionOf(side, reading)(null));
 }
 
@@ -85,15 +86,6 @@ export function truthSet(
   const test = { accepts: memoByValue(accepts), examples: memoByValue(examples) };
   return set.intersect(ValueSet.from(domain, hasNull, { intervals, tests: [test] }));
 }
-
-/** The condition with `UNKNOWN` in place of its columns and inputs, which must all be the same one. */
-const aboutUnknown = memo((condition: Expr) =>
-  rewrite(condition, (node) =>
-    node.kind === 'column' || node.kind === 'input'
-      ? { kind: 'input', name: UNKNOWN, type: node.type }
-      : node,
-  ),
-);
 
 /**
  * Whether the database is sure to agree with the evaluator on a condition, for every value that the field can hold

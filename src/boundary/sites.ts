@@ -2,7 +2,8 @@ import { expressionKey } from '../analyze/key';
 import { withQuery, type Search } from '../model/case';
 import { aliasesOf, and, children, conjuncts, integer, type Expr } from '../model/expression';
 import { determinedBy, filtersOf } from '../model/joins';
-import { columnOf, tableOf, type Schema } from '../model/schema';
+import { equalitiesIn } from '../model/references';
+import { columnOf, isReferring, tableOf, type Schema } from '../model/schema';
 import { normal } from './logic';
 
 /** One of the conditions that a search joins with AND, in its WHERE or in an ON. */
@@ -94,11 +95,10 @@ export function isAboutKeyedRows({ condition, replaced }: Site, schema: Schema):
 
 /** Whether the condition ties a foreign key to one parent. */
 export function namesOwner({ condition }: Site, { query }: Search, schema: Schema): boolean {
-  if (condition.kind !== 'compare' || condition.op !== '=' || aliasesOf(condition).size !== 1) return false;
-  return children(condition).some((side) => {
-    const source = side.kind === 'column' && query.from.find(({ alias }) => alias === side.alias);
-    return (
-      source && tableOf(schema, source.table).foreignKeys.some(({ columns }) => columns.includes(side.column))
-    );
-  });
+  return equalitiesIn(aliasesOf(condition).size === 1 ? [condition] : []).some(
+    ({ column: { alias, column } }) =>
+      query.from.some(
+        (source) => source.alias === alias && isReferring(tableOf(schema, source.table), column),
+      ),
+  );
 }

@@ -1,7 +1,8 @@
 import { subqueriesOf, type Search, type Step } from '../model/case';
+import { toFloat } from '../model/evaluate/quantity';
+import { targetCount } from '../model/evaluate/steps';
 import { queriesOf } from '../model/expression';
 import type { Query } from '../model/query';
-import { evaluatorOf } from '../model/evaluate/expression';
 import { countHits, scopeOn, visitHits, type StateScope } from '../model/evaluate/hits';
 import { memo } from '../model/memo';
 import type { Reading } from '../model/reading';
@@ -35,11 +36,8 @@ function runsOf(found: ReadonlySet<Row>, rows: readonly Row[]): Run[] {
   return runs;
 }
 
-function wantedCount({ count }: Search, inputs: Inputs, reading: Reading): string {
-  const value = evaluatorOf(count.value)({ rows: new Map(), inputs, reading });
-  const number =
-    typeof value === 'object' && value ? Number(value.numerator) / Number(value.denominator) : Number(value);
-  return `${count.op} ${number.toLocaleString('en')}`;
+function wantedText(search: Search, inputs: Inputs, reading: Reading): string {
+  return `${search.count.op} ${toFloat(targetCount(search, inputs, reading) ?? 0n).toLocaleString('en')}`;
 }
 
 /**
@@ -65,7 +63,7 @@ export function hitsOf(step: Step, state: State, inputs: Inputs, reading: Readin
     });
   for (const query of outer) collect(query, scope, step.kind === 'search' ? inner : []);
   return {
-    wanted: step.kind === 'search' ? wantedCount(step, inputs, reading) : undefined,
+    wanted: step.kind === 'search' ? wantedText(step, inputs, reading) : undefined,
     count: outer.reduce((sum, query) => sum + countHits(query, scope, MOST_HITS), 0),
     more: joined >= MOST_HITS,
     rows: [...found].map(([table, rows]) => ({ table, runs: runsOf(rows, rowsOf(state, table)) })),

@@ -2,7 +2,7 @@ import { analyze, type FieldId } from '../analyze/analyze';
 import type { Case, Step } from '../model/case';
 import type { Field } from '../model/domain';
 import type { Expr } from '../model/expression';
-import { columnOf, tableOf, type Schema, type Table } from '../model/schema';
+import { columnOf, tableOf, withAncestors, type Schema, type Table } from '../model/schema';
 
 /** A column with its table, or an input with its case. */
 export interface Mention {
@@ -38,9 +38,8 @@ export function searchedTables(steps: readonly Step[], schema: Schema): Set<Tabl
 
 /** The tables that the steps search, and all that new rows in those may refer to, nearest first. */
 export function reachedTables(steps: readonly Step[], schema: Schema): Set<Table> {
-  const tables = searchedTables(steps, schema);
-  // A set also visits what is added while it is walked.
-  for (const { kept, foreignKeys } of tables)
-    for (const key of kept ? [] : foreignKeys) tables.add(tableOf(schema, key.table));
-  return tables;
+  const names = withAncestors(analyze({ steps }).tables.keys(), schema, (table) =>
+    table.kept ? [] : table.foreignKeys,
+  );
+  return new Set([...names].map((name) => tableOf(schema, name)));
 }

@@ -7,7 +7,7 @@ import { StateEncoding } from './encode/state';
 import type { ProblemContext, Part, StateProblem } from './state-problem';
 import { writeFlatZinc, type Branching } from './terms/flatzinc';
 import { maxOf, Terms, type Bool, type Int } from './terms/terms';
-import { Witnesses } from './terms/witnesses';
+import { Selectors } from './terms/selectors';
 
 /** Something to make true in at least one of several states. */
 export interface SoftConstraint {
@@ -47,7 +47,7 @@ interface EncodedConstraint {
   readonly choices: readonly {
     readonly problem: StateProblem;
     readonly chosen: Bool;
-    readonly witnesses: readonly Int[];
+    readonly selectors: readonly Int[];
   }[];
   readonly holds: Bool;
 }
@@ -60,7 +60,7 @@ class TaskEncoding {
   private readonly terms: Terms;
   /** Guards the required constraints, so that a task with no solution leaves the model's other tasks solvable. */
   private readonly solved: Bool;
-  private readonly witnesses: Witnesses;
+  private readonly selectors: Selectors;
   private readonly states = new Map<StateProblem, StateEncoding>();
   private readonly constraints: readonly EncodedConstraint[];
 
@@ -72,7 +72,7 @@ class TaskEncoding {
   ) {
     const terms = (this.terms = conditions.terms);
     this.solved = terms.flag(`${name} solved`);
-    this.witnesses = new Witnesses(terms, name);
+    this.selectors = new Selectors(terms, name);
     const choices = constraints.flatMap((constraint) => constraint.choices);
     for (const [at, problem] of problems.entries()) {
       terms.comment('');
@@ -111,23 +111,23 @@ class TaskEncoding {
   /** The search makes constraints hold, each in its first state and on the first rows that suit it, and then adds few rows. */
   branchings(): Branching[] {
     const counts = (flags: readonly Bool[]): Int[] => flags.map((flag) => this.terms.count(flag));
-    const witnessed = this.constraints.filter(({ choices }) =>
-      choices.some(({ witnesses }) => witnesses.length > 0),
+    const selecting = this.constraints.filter(({ choices }) =>
+      choices.some(({ selectors }) => selectors.length > 0),
     );
-    const plain = this.constraints.filter((each) => !witnessed.includes(each)).map(({ holds }) => holds);
+    const plain = this.constraints.filter((each) => !selecting.includes(each)).map(({ holds }) => holds);
     return [
       { variables: counts([...new Set([this.solved, ...plain])]), prefer: 'indomain_max' },
-      ...witnessed.flatMap(({ holds, choices }): Branching[] => {
+      ...selecting.flatMap(({ holds, choices }): Branching[] => {
         const laterStates = counts(choices.slice(1).map(({ chosen }) => chosen)).reverse();
         return [
           { variables: counts([holds]), prefer: 'indomain_max' },
           {
-            variables: [...laterStates, ...choices.flatMap(({ witnesses }) => witnesses)],
+            variables: [...laterStates, ...choices.flatMap(({ selectors }) => selectors)],
             prefer: 'indomain_min',
           },
         ];
       }),
-      { variables: this.witnesses.nested(), prefer: 'indomain_min' },
+      { variables: this.selectors.nested(), prefer: 'indomain_min' },
       {
         variables: [...this.states.values()].flatMap(({ sizes }) => sizes).reverse(),
         prefer: 'indomain_min',
@@ -162,10 +162,10 @@ class TaskEncoding {
       if (!state) throw new Error(`${label} names a state that task ${this.name} lacks`);
       for (const { text } of parts.flatMap(({ steps }) => steps)) terms.comment(`  ${text}`);
       const condition = terms.and([solved, ...parts.map((part) => state.holds(part))]);
-      if (condition === false) return { problem, chosen: false, witnesses: [] };
+      if (condition === false) return { problem, chosen: false, selectors: [] };
       const chosen =
         required && constraint.choices.length === 1 ? solved : terms.flag(`${name} choice${at + 1}`);
-      return { problem, chosen, witnesses: this.witnesses.require(chosen, condition) };
+      return { problem, chosen, selectors: this.selectors.require(chosen, condition) };
     });
     const anywhere = terms.or(choices.map(({ chosen }) => chosen));
     const holds = required ? solved : choices.length === 1 ? anywhere : terms.flag(name);
@@ -174,11 +174,12 @@ class TaskEncoding {
   }
 }
 
-/** Independent tasks as one model, since each call of the solver has a fixed cost. It holds as many as the budget allows. */
+/** Independent tasks as one model. It holds the first ones, until it has `enoughTerms` or the budget is spent. */
 export function encode(
   tasks: readonly Task[],
   context: ProblemContext,
-  budget?: Budget,
+  budget: Budget,
+  enoughTerms: number,
 ): { text: string; tasks: EncodedTask[] } {
   const terms = new Terms(budget);
   const conditions = new Conditions(terms);
@@ -188,6 +189,7 @@ export function encode(
   const encodings: TaskEncoding[] = [];
   const scores: Int[] = [];
   for (const [at, task] of tasks.entries()) {
+    if (budget.terms >= enoughTerms) break;
     const written = terms.statements.length;
     try {
       const encoding = new TaskEncoding(task, context, conditions, `p${at + 1}`);

@@ -17,8 +17,6 @@ export interface Call {
   readonly effort: number;
   /** Names the saved model. */
   readonly label: string;
-  /** Whether a task that ran out of effort in a batch is tried again in a smaller one. */
-  readonly insist?: boolean;
   /** For a call that the plan can do without: the share of the allowance that it may use. */
   readonly optional?: number;
 }
@@ -28,12 +26,11 @@ export interface Call {
  * each, so an optimum that leaves one unsolved shows that it has no solution. A model with no solution at all shows
  * that only if it holds a single task, since any of them might be the cause.
  */
-function verdictOf(outcome: Outcome, task: EncodedTask | undefined, isOnlyTask: boolean): Verdict {
+function verdictOf(outcome: Outcome, task: EncodedTask, isOnlyTask: boolean): Verdict {
   if (outcome.status === 'crashed') return { kind: 'crashed', message: outcome.message };
-  const solution = outcome.answer && task?.read(outcome.answer);
+  const solution = outcome.answer && task.read(outcome.answer);
   if (typeof solution === 'object') return { kind: 'solved', ...solution };
   if (outcome.status === 'stopped') return { kind: 'undecided', limit: outcome.limit };
-  if (!task) return { kind: 'undecided', limit: 'size' };
   return solution === 'unsolved' || (solution === undefined && isOnlyTask)
     ? { kind: 'impossible', complete: task.complete }
     : { kind: 'undecided', limit: 'effort' };
@@ -42,7 +39,12 @@ function verdictOf(outcome: Outcome, task: EncodedTask | undefined, isOnlyTask: 
 /** A call's fixed cost, about 0.2 s, is that of writing and solving this many terms. */
 const CALL_TERMS = 600;
 
-/** Solves tasks, several to a call. */
+/** A model takes no further task once its fixed cost is under a tenth of the whole. */
+const BATCH_TERMS = 10 * CALL_TERMS;
+
+const TOO_LARGE: Verdict = { kind: 'undecided', limit: 'size' };
+
+/** Solves tasks, several to a call. Calls are filled by counts of terms, so a plan is the same on any number of cores. */
 export class Solver {
   constructor(
     readonly context: ProblemContext,
@@ -55,43 +57,57 @@ export class Solver {
     return this.allowance > CALL_TERMS;
   }
 
-  /** One verdict for each task of each batch. Optional calls take turns, so that each finds the same allowance on any machine. */
-  async solveBatches(batches: readonly (readonly [readonly Task[], Call])[]): Promise<Verdict[]> {
-    const verdicts: Promise<Verdict[]>[] = [];
-    for (const [tasks, call] of batches) {
-      if (call.optional && this.allowance < Infinity) await verdicts.at(-1);
-      verdicts.push(this.solve(tasks, call));
-    }
-    return (await Promise.all(verdicts)).flat();
+  /** One verdict for each task. A task that crashes the solver, or is too hard, does not take the others with it. */
+  async solve(tasks: readonly Task[], call: Call): Promise<Verdict[]> {
+    if (tasks.length === 0) return [];
+    if (call.optional && this.allowance < Infinity) return this.solveOptional(tasks, call, call.optional);
+    let rest: Promise<Verdict[]> | undefined;
+    const budget = new Budget(this.pool.deadline);
+    const batch = await this.run(tasks, call, budget, BATCH_TERMS, (taken) => {
+      rest = this.solve(tasks.slice(taken), call);
+      // A failure is raised below, where it is awaited.
+      rest.catch(() => undefined);
+    });
+    this.allowance += CALL_TERMS + budget.terms;
+    const isWorthRetry = (verdict: Verdict): boolean =>
+      verdict.kind === 'crashed' || (verdict.kind === 'undecided' && verdict.limit === 'effort');
+    const again = batch.length > 1 ? tasks.filter((_, at) => batch[at] && isWorthRetry(batch[at])) : [];
+    const middle = Math.ceil(again.length / 2);
+    const [first, second, later] = await Promise.all([
+      this.solve(again.slice(0, middle), call),
+      this.solve(again.slice(middle), call),
+      rest ?? this.solve(tasks.slice(batch.length), call),
+    ]);
+    const retried = [...first, ...second];
+    return [...batch.map((verdict, at) => retried[again.indexOf(tasks[at] as Task)] ?? verdict), ...later];
   }
 
-  /** A task that crashes the solver, or is too large, does not take the others with it. */
-  async solve(tasks: readonly Task[], call: Call): Promise<Verdict[]> {
-    if (tasks.length === 0 || (call.optional && !this.affordsOptionalCall))
-      return tasks.map(() => ({ kind: 'undecided', limit: 'size' }));
-    const budget = new Budget(this.pool.deadline, call.optional && call.optional * this.allowance);
+  /** One call, with as many of the tasks as this share of the allowance pays for. */
+  private async solveOptional(tasks: readonly Task[], call: Call, share: number): Promise<Verdict[]> {
+    if (!this.affordsOptionalCall) return tasks.map(() => TOO_LARGE);
+    const budget = new Budget(this.pool.deadline, share * this.allowance);
+    const verdicts = await this.run(tasks, call, budget, Infinity);
+    this.allowance -= CALL_TERMS + budget.terms;
+    return tasks.map((_, at) => verdicts[at] ?? TOO_LARGE);
+  }
+
+  /** Verdicts for the first tasks, which one model holds. `onWritten` is told their number before the solver starts. */
+  private async run(
+    tasks: readonly Task[],
+    { label, effort }: Call,
+    budget: Budget,
+    enoughTerms: number,
+    onWritten?: (taken: number) => void,
+  ): Promise<Verdict[]> {
     let encoded: readonly EncodedTask[] = [];
-    const outcome = await this.pool.run(call.label, call.effort, () => {
-      const program = encode(tasks, this.context, budget);
+    const outcome = await this.pool.run(label, effort, () => {
+      const program = encode(tasks, this.context, budget, enoughTerms);
       encoded = program.tasks;
+      onWritten?.(encoded.length);
       return program.text;
     });
-    this.allowance += (call.optional ? -1 : 1) * (CALL_TERMS + budget.terms);
-    const results = tasks.map((task, at) => ({
-      task,
-      verdict: verdictOf(outcome, encoded[at], encoded.length === 1),
-    }));
-    const again = results.filter(
-      ({ verdict }) =>
-        tasks.length > 1 &&
-        (verdict.kind === 'crashed' ||
-          (verdict.kind === 'undecided' &&
-            verdict.limit !== 'time' &&
-            (verdict.limit === 'size' ? !call.optional : call.insist))),
-    );
-    const middle = Math.ceil(again.length / 2);
-    const halves = [again.slice(0, middle), again.slice(middle)].map((half) => half.map(({ task }) => task));
-    const retried = await this.solveBatches(halves.map((half) => [half, call]));
-    return results.map((result) => retried[again.indexOf(result)] ?? result.verdict);
+    if (encoded.length > 0) return encoded.map((task) => verdictOf(outcome, task, encoded.length === 1));
+    const isTimeUp = outcome.status === 'stopped' && outcome.limit === 'time';
+    return isTimeUp ? tasks.map(() => ({ kind: 'undecided', limit: 'time' })) : [TOO_LARGE];
   }
 }

@@ -1,5 +1,6 @@
 import { aliasesOf, and, conjuncts, type Expr } from './expression';
 import type { Query, Source } from './query';
+import { equalitiesIn } from './references';
 import { keysOf, tableOf, type Schema } from './schema';
 
 /** WHERE and every inner join's ON, which mean the same wherever they are tested. */
@@ -17,16 +18,12 @@ export function isToOne(
   bound: ReadonlySet<string>,
   schema: Schema,
 ): boolean {
-  const pinned = (source.join === 'left' ? conjuncts(source.on) : filters).flatMap((condition) => {
-    if (condition.kind !== 'compare' || condition.op !== '=') return [];
-    const pins = (own: Expr, other: Expr): string[] =>
-      own.kind === 'column' &&
-      own.alias === source.alias &&
-      [...aliasesOf(other)].every((alias) => bound.has(alias))
-        ? [own.column]
-        : [];
-    return [...pins(condition.left, condition.right), ...pins(condition.right, condition.left)];
-  });
+  const pinned = equalitiesIn(source.join === 'left' ? conjuncts(source.on) : filters)
+    .filter(
+      ({ column, value }) =>
+        column.alias === source.alias && [...aliasesOf(value)].every((alias) => bound.has(alias)),
+    )
+    .map(({ column }) => column.column);
   return keysOf(tableOf(schema, source.table)).some(
     ({ columns, where }) => !where && columns.every((name) => pinned.includes(name)),
   );

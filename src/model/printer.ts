@@ -1,22 +1,12 @@
 import { isBytes } from './bytes';
 import type { Value, ValueType } from './domain';
-import type {
-  Aggregate,
-  Arithmetic,
-  Call,
-  ColumnRef,
-  Compare,
-  Connective,
-  Expr,
-  InputRef,
-  Like,
-  Now,
-} from './expression';
+import type { Aggregate, Arithmetic, Call, Compare, Connective, Expr, Like, Now } from './expression';
 import { FUNCTIONS } from './functions';
 import { relativeTime, toPlain } from './plain';
 import type { Query } from './query';
+import type { Reference } from './references';
 
-export type Namer = (reference: ColumnRef | InputRef) => string;
+export type Namer = (reference: Reference) => string;
 
 const LONGEST_LIST = 12;
 
@@ -119,7 +109,7 @@ export class SqlPrinter {
     return literal(value, type);
   }
 
-  protected reference(reference: ColumnRef | InputRef): string {
+  protected reference(reference: Reference): string {
     return this.name(reference);
   }
 

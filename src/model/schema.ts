@@ -128,3 +128,25 @@ export function keysOf(table: Table): readonly Unique[] {
 export function conditionsOf({ checks, uniques }: Table): Expr[] {
   return [...checks.map(({ condition }) => condition), ...uniques.flatMap(({ where }) => where ?? [])];
 }
+
+/** Whether the column is part of a foreign key. */
+export function isReferring({ foreignKeys }: Table, column: string): boolean {
+  return foreignKeys.some(({ columns }) => columns.includes(column));
+}
+
+/** Whether the column alone tells the table's rows apart. */
+export function isKeyColumn(table: Table, column: string): boolean {
+  return keysOf(table).some(({ columns, where }) => !where && columns.length === 1 && columns[0] === column);
+}
+
+/** The tables, and all that they lead to by the foreign keys that `follow` gives, nearest first. */
+export function withAncestors(
+  names: Iterable<string>,
+  schema: Schema,
+  follow = (table: Table): readonly ForeignKey[] => table.foreignKeys,
+): Set<string> {
+  const found = new Set(names);
+  // A set also visits what is added while it is walked.
+  for (const name of found) for (const key of follow(tableOf(schema, name))) found.add(key.table);
+  return found;
+}

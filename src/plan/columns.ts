@@ -6,11 +6,13 @@ import {
   conditionsOf,
   keysOf,
   tableOf,
+  withAncestors,
   type Column,
   type ForeignKey,
   type Schema,
   type Table,
 } from '../model/schema';
+import type { Goal } from './goals';
 
 const checkedColumns = memo((table: Table) =>
   conditionsOf(table).flatMap((condition) => [...(analyze(condition).tables.get(table.name) ?? [])]),
@@ -44,12 +46,14 @@ export class Usage {
 
   /** The tables, and those that their rows may have to refer to. Kept tables take no new rows, and are left out. */
   withParents(names: Iterable<string>): Set<string> {
-    const isOpen = (name: string): boolean => !tableOf(this.schema, name).kept;
-    const tables = new Set([...names].filter(isOpen));
-    for (const name of tables)
-      for (const { table } of this.keysOf(name)) if (isOpen(table)) tables.add(table);
-    return tables;
+    const tables = withAncestors(names, this.schema, ({ name, kept }) => (kept ? [] : this.keysOf(name)));
+    return new Set([...tables].filter((name) => !tableOf(this.schema, name).kept));
   }
+}
+
+/** The tables in which the goals may need rows. */
+export function tablesNeededBy(goals: readonly Goal[], schema: Schema): Set<string> {
+  return new Usage(schema, goals).withParents(goals.flatMap(({ tables }) => tables));
 }
 
 export function isRequired(table: Table, key: ForeignKey): boolean {

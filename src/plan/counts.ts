@@ -1,8 +1,8 @@
 import type { Search } from '../model/case';
-import { evaluatorOf, type Scope } from '../model/evaluate/expression';
-import { compareQuantities, type Quantity } from '../model/evaluate/quantity';
-import { inputsOf } from '../model/expression';
+import { compareQuantities, toFloat } from '../model/evaluate/quantity';
+import { targetCount } from '../model/evaluate/steps';
 import { memo } from '../model/memo';
+import { isClosed } from '../model/references';
 
 /** The numbers of hits that a search's count allows lie between these. */
 export interface CountRange {
@@ -10,16 +10,13 @@ export interface CountRange {
   readonly most: number;
 }
 
-const NO_SCOPE: Scope = { rows: new Map(), inputs: new Map(), reading: { now: 0n, mode: 'strict' } };
-
 /** The whole numbers just below and above a search's wanted count. Undefined if it depends on inputs. */
-export function wantedCount({ count }: Search): { floor: number; ceiling: number } | undefined {
-  const value =
-    inputsOf(count.value).size > 0 ? null : (evaluatorOf(count.value)(NO_SCOPE) as Quantity | null);
+export function wantedCount(search: Search): { floor: number; ceiling: number } | undefined {
+  const value = isClosed(search.count.value)
+    ? targetCount(search, new Map(), { now: 0n, mode: 'strict' })
+    : null;
   if (value === null) return undefined;
-  const near = Math.round(
-    typeof value === 'object' ? Number(value.numerator) / Number(value.denominator) : Number(value),
-  );
+  const near = Math.round(toFloat(value));
   const sign = compareQuantities(value, BigInt(near));
   return { floor: near - Number(sign < 0), ceiling: near + Number(sign > 0) };
 }

@@ -2,7 +2,7 @@ import { analyze } from '../analyze/analyze';
 import { type Case, type Model } from '../model/case';
 import { groupFault } from '../model/evaluate/group';
 import type { Group, PlainRows, Plan } from '../model/plan';
-import { tableOf, type Schema } from '../model/schema';
+import { withAncestors } from '../model/schema';
 import { byName } from './finish';
 import { tablesOf } from './goals';
 
@@ -12,12 +12,6 @@ export type SolveWithin = (
   previous: Plan,
   tables: ReadonlySet<string>,
 ) => Promise<Plan>;
-
-function withAncestors(names: Iterable<string>, schema: Schema): Set<string> {
-  const tables = new Set(names);
-  for (const name of tables) for (const key of tableOf(schema, name).foreignKeys) tables.add(key.table);
-  return tables;
-}
 
 function pick(rows: PlainRows, keeps: (table: string) => boolean): [string, PlainRows[string]][] {
   return Object.entries(rows).filter(([table]) => keeps(table));

@@ -1,13 +1,12 @@
-import type { Solution, Task } from '../minizinc/program';
+import type { Solution } from '../minizinc/program';
 import { trace } from '../minizinc/run/trace';
-import type { Call, Solver, Verdict } from '../minizinc/solver';
+import type { Solver } from '../minizinc/solver';
 import type { ProblemContext, StateProblem } from '../minizinc/state-problem';
 
 import { referenceFault, tableFault } from '../model/evaluate/integrity';
 import { LIMITS } from '../model/limits';
 import { tableOf } from '../model/schema';
 import { rowsOf, type State } from '../model/state';
-import { batchesOf } from './batches';
 import { inputsOf } from './construct/embedding';
 import type { Embedding, StateBuilder } from './construct/state-builder';
 import { Facts } from './facts/facts';
@@ -43,15 +42,6 @@ export class PlannerContext {
   /** Whether to go on with work that only makes the plan smaller, or its bound higher. */
   mayOptimize(): boolean {
     return this.solver.affordsOptionalCall && !this.isOutOfTime();
-  }
-
-  async solve(tasks: readonly Task[], call: Call): Promise<Verdict[]> {
-    const batches = batchesOf(tasks, call.effort);
-    const given = await this.solver.solveBatches(
-      batches.map(({ tasks: batch, effort }) => [batch, { ...call, effort }]),
-    );
-    const verdicts = new Map(batches.flatMap((batch) => batch.tasks).map((task, at) => [task, given[at]]));
-    return tasks.map((task) => verdicts.get(task) ?? { kind: 'undecided', limit: 'effort' });
   }
 
   /** The solver's state for a problem, with its inputs made known to the checker; or why the evaluator refuses it. */

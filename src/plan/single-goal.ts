@@ -3,7 +3,7 @@ import type { Call, Verdict } from '../minizinc/solver';
 import type { StateProblem } from '../minizinc/state-problem';
 import { CRASH, type Unsolved } from '../model/plan';
 import { emptyState, type State } from '../model/state';
-import { Usage } from './columns';
+import { tablesNeededBy } from './columns';
 import { constructionContext } from './construct/embedding';
 import { StateBuilder } from './construct/state-builder';
 import { plainContradiction } from './facts/conflicts';
@@ -50,7 +50,7 @@ function taskFor(goals: readonly Goal[], problem: StateProblem): Task {
 }
 
 /** A task that has a solution if any state at all satisfies the goals. */
-export function proofTask(goals: readonly Goal[], { context }: PlannerContext): Task {
+function proofTask(goals: readonly Goal[], { context }: PlannerContext): Task {
   return taskFor(goals, proofProblem([...new Set(goals.flatMap(({ parts }) => parts))], context));
 }
 
@@ -71,7 +71,7 @@ export async function disprove(
     !(planner.constructs && planner.presolver.disproves(goals));
   const open = ways.flat().filter(isOpen);
   const tasks = open.map((goals) => proofTask(goals, planner));
-  const verdicts = await planner.solve(tasks, { label: 'proof', insist: true, ...limits });
+  const verdicts = await planner.solver.solve(tasks, { label: 'proof', ...limits });
   const unproved = new Set(
     open.filter((_, at) => !(verdicts[at]?.kind === 'impossible' && verdicts[at].complete)),
   );
@@ -105,7 +105,7 @@ async function solveWithin(
   const { schema } = planner.context;
   const base = emptyState(schema);
   const tries = goals.filter(isEncodable).map((goal) => {
-    const tables = new Usage(schema, goal.parts).withParents(goal.tables);
+    const tables = tablesNeededBy([goal], schema);
     return {
       goal,
       problem: {
@@ -115,9 +115,9 @@ async function solveWithin(
       },
     };
   });
-  const verdicts = await planner.solve(
+  const verdicts = await planner.solver.solve(
     tries.map(({ goal, problem }) => taskFor([goal], problem)),
-    { label: 'alone', effort, insist: true },
+    { label: 'alone', effort },
   );
   return new Map(
     tries.map(({ goal, problem }, at) => [goal, outcomeOf(goal, problem, bounds, verdicts[at], planner)]),

@@ -4,9 +4,9 @@ import type { Field } from '../model/domain';
 import { collationOf, nodes, typeOf, type Expr } from '../model/expression';
 import { entry, memo } from '../model/memo';
 import type { Setting } from '../model/reading';
-import { columnOf, tableOf, type Schema, type Table } from '../model/schema';
+import { columnOf, conditionsOf, tableOf, type Schema, type Table } from '../model/schema';
 import { semanticsOf } from '../model/semantics';
-import type { FilledCase } from './partial-state';
+import type { FilledCase } from './unfilled';
 import { PastTimes } from './past-times';
 
 /** One of `demandsOf` a step, with the case whose inputs it reads. */
@@ -44,11 +44,7 @@ export class Dependencies {
   ) {
     this.pastTimes = new PastTimes(setting.now);
     for (const table of tables) {
-      const conditions = [
-        ...table.checks.map(({ condition }) => condition),
-        ...table.uniques.flatMap(({ where }) => where ?? []),
-      ];
-      const columns = this.scan(conditions, (node) =>
+      const columns = this.scan(conditionsOf(table), (node) =>
         node.kind === 'column' ? columnOf(table, node.column) : undefined,
       );
       for (const column of columns) this.demands.set(column, []);

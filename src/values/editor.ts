@@ -9,7 +9,7 @@ import type { Column, Table } from '../model/schema';
 import { rowsOf, type Row, type State } from '../model/state';
 import { Budget } from './budget';
 import type { CaseDemand, Dependencies } from './dependencies';
-import { put, type Cells, type FilledCase } from './partial-state';
+import { put, type Cells, type FilledCase } from './unfilled';
 import { RowFilter } from './row-filter';
 
 /** A filter whose search a cell can affect, and whether the cell's row passes it before any change. */

@@ -8,7 +8,7 @@ import type { Inputs, Row } from '../model/state';
 import type { Dependencies } from './dependencies';
 import { hash } from './generators/generator';
 import { isCounted, Keys } from './keys';
-import { put, type Cells, type FilledRow, type PartialState } from './partial-state';
+import { put, type Cells, type FilledRow, type PartialState } from './unfilled';
 import { CACHED, type Suggest } from './suggest';
 import { mapAll, unfillableColumn, unfillableInput } from './unfillable';
 

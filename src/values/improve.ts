@@ -10,7 +10,7 @@ import { defaultOf } from '../model/defaults';
 import { inputIndex } from './fill';
 import { namesThePast } from './generators/times';
 import { isIncrement } from './keys';
-import type { FilledCase, FilledRow } from './partial-state';
+import type { FilledCase, FilledRow } from './unfilled';
 import { CACHED, type Suggest } from './suggest';
 import { orderTimes } from './time-order';
 

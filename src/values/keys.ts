@@ -3,10 +3,10 @@ import { isCovered, keyOf } from '../model/evaluate/integrity';
 import { hintsOf } from '../model/hints';
 import { entry } from '../model/memo';
 import type { Setting } from '../model/reading';
-import { keysOf, type Column, type Table, type Unique } from '../model/schema';
+import { isKeyColumn, keysOf, type Column, type Table, type Unique } from '../model/schema';
 import type { Row } from '../model/state';
 import { enumerate, type Enumeration } from './enumerate';
-import { put, type Cells, type FilledRow } from './partial-state';
+import { put, type Cells, type FilledRow } from './unfilled';
 import { fits, type Suggest } from './suggest';
 import { unfillableColumn } from './unfillable';
 
@@ -28,12 +28,10 @@ export function isIncrement(column: Column): boolean {
 
 /** The columns whose filled values must differ from row to row: the keys, and each increment. */
 function distinctIn(table: Table): readonly Unique[] {
-  const keys = keysOf(table);
   const increments = [...table.columns.values()].filter(
-    (column) =>
-      isIncrement(column) && !keys.some(({ columns, where }) => !where && columns.join() === column.name),
+    (column) => isIncrement(column) && !isKeyColumn(table, column.name),
   );
-  return [...keys, ...increments.map(({ name }) => ({ columns: [name] }))];
+  return [...keysOf(table), ...increments.map(({ name }) => ({ columns: [name] }))];
 }
 
 /** Keeps a table's keys and increments distinct while its rows are filled one by one. */

@@ -2,14 +2,12 @@ import type { Search } from '../model/case';
 import { isTrue, type Scope } from '../model/evaluate/expression';
 import { hasTwoReadings } from '../model/evaluate/steps';
 import { conjuncts, nodes, type Expr } from '../model/expression';
-import { memo } from '../model/memo';
 import { modesFor } from '../model/mode';
 import type { Source } from '../model/query';
 import type { Setting } from '../model/reading';
+import { equalitiesIn, referencesIn } from '../model/references';
 import type { Row } from '../model/state';
 import type { CaseDemand } from './dependencies';
-
-const columnsIn = memo((test: Expr) => nodes(test).filter((node) => node.kind === 'column'));
 
 /**
  * The conditions that a search puts on the rows of one source alone, seen from one column. Most changes to a cell
@@ -39,8 +37,11 @@ export class RowFilter {
     ];
     for (const { clause, filters } of clauses) {
       for (const test of conjuncts(clause)) {
-        const reads = columnsIn(test).some((node) => this.isColumn(node));
-        if (filters && columnsIn(test).every(({ alias }) => alias === source.alias))
+        const reads = referencesIn(test).some((node) => this.isColumn(node));
+        if (
+          filters &&
+          referencesIn(test).every((node) => node.kind === 'input' || node.alias === source.alias)
+        )
           (reads ? this.onColumn : this.onOthers).push(test);
         else if (reads) this.outside.push(test);
       }
@@ -80,11 +81,9 @@ export class RowFilter {
 
   /** The names of the inputs that the search compares with the column by `=`. */
   equalInputs(): string[] {
-    return [...this.onColumn, ...this.outside]
-      .flatMap((test) => nodes(test))
-      .flatMap((node) => (node.kind === 'compare' && node.op === '=' ? [[node.left, node.right]] : []))
-      .flatMap((sides) => (sides.some((side) => this.isColumn(side)) ? sides : []))
-      .flatMap((side) => (side.kind === 'input' ? [side.name] : []));
+    return equalitiesIn([...this.onColumn, ...this.outside].flatMap((test) => nodes(test))).flatMap(
+      ({ column, value }) => (this.isColumn(column) && value.kind === 'input' ? value.name : []),
+    );
   }
 
   private isColumn(node: Expr): boolean {

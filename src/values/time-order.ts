@@ -5,7 +5,7 @@ import type { Column, Table } from '../model/schema';
 import type { Row } from '../model/state';
 import type { Editor } from './editor';
 import { defaultOf } from '../model/defaults';
-import type { FilledRow } from './partial-state';
+import type { FilledRow } from './unfilled';
 import { CACHED, type Suggest } from './suggest';
 
 const YEAR = 365n * DAY;

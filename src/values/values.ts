@@ -7,7 +7,7 @@ import { Dependencies } from './dependencies';
 import { Editor } from './editor';
 import { fillInputs, fillTable } from './fill';
 import { improve } from './improve';
-import type { PartialState } from './partial-state';
+import type { PartialState } from './unfilled';
 import { createSuggest, type Suggest } from './suggest';
 import { mapAll } from './unfillable';
 

@@ -103,7 +103,7 @@ describe('the encoder against the evaluator', function () {
       problems: [problem],
       constraints: [{ label: 'a case', required: true, choices: [{ problem, parts: [part] }] }],
     }));
-    return solver.solve(tasks, { label: 'test', effort: 20_000, insist: true });
+    return solver.solve(tasks, { label: 'test', effort: 20_000 });
   }
 
   /** Why the evaluator refuses the solver's answer, if it does. */

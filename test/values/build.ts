@@ -10,7 +10,7 @@ import type { DialectName } from '../../src/model/semantics';
 import { readState, readValues, type Inputs, type Row } from '../../src/model/state';
 import { readCondition, readSelect, tableScope } from '../../src/read/sql';
 import { inputRef } from '../../src/read/typing';
-import type { PartialState } from '../../src/values/partial-state';
+import type { PartialState } from '../../src/values/unfilled';
 import { createValues } from '../../src/values/values';
 
 export type Spec = Partial<Column> & { domain: Domain };

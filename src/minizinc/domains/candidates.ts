@@ -1,19 +1,16 @@
+import type { NonNull } from '../../analyze/value-set';
 import { fitsLength } from '../../model/bytes';
-import type { Collation, Field, Value, ValueType } from '../../model/domain';
+import type { Collation, Field, ValueType } from '../../model/domain';
 import { fieldFault } from '../../model/evaluate/fields';
-import { collationOf, isCall, nodes, type Compare, type Expr, type Like } from '../../model/expression';
-import type { Reading } from '../../model/reading';
-import { FOLDER } from '../encode/conditions';
-import { knownValue, NULL, type Literal } from '../encode/operand';
+import { collationOf, isCall, type Compare, type Expr, type Like } from '../../model/expression';
+import { isClosed } from '../../model/references';
 import type { ProblemContext, StateProblem } from '../state-problem';
 import type { Member, ValueClass } from './classes';
 
-export type Present = Exclude<Value, null>;
-
 /** A value that is in no list, and more that meet the same conditions, for the keys of a slot's copies. */
 export interface Spare {
-  readonly value: Present;
-  readonly more: () => Iterator<Present, void>;
+  readonly value: NonNull;
+  readonly more: () => Iterator<NonNull, void>;
 }
 
 /** The values that a class's variables choose among. */
@@ -21,9 +18,9 @@ export interface ListedDomain {
   readonly kind: 'listed';
   readonly type: ValueType;
   /** The most natural first. */
-  readonly values: readonly Present[];
+  readonly values: readonly NonNull[];
   /** In a proof, values that stand for any like them, and so need not pass rules that can only be tested. */
-  readonly standIns?: ReadonlySet<Present>;
+  readonly standIns?: ReadonlySet<NonNull>;
   readonly spares: (member: Member) => readonly Spare[];
   /** Whether every solution in the true domains has a counterpart in these values. */
   readonly complete: boolean;
@@ -55,14 +52,6 @@ export function pairsOf(atom: Compare | Like): [Expr, Expr][] {
   return strandsOf(left).flatMap((a) => strandsOf(right).map((b): [Expr, Expr] => [a, b]));
 }
 
-export function isReference(expr: Expr): boolean {
-  return expr.kind === 'column' || expr.kind === 'input';
-}
-
-export function isClosed(expr: Expr): boolean {
-  return !nodes(expr).some(isReference);
-}
-
 export function isEquality(atom: Compare | Like): boolean {
   return atom.kind === 'compare' && (atom.op === '=' || atom.op === '!=');
 }
@@ -89,13 +78,7 @@ export function valuesPerKind(request: DomainRequest): number {
   return Math.max(...cells) + Math.min(2, cells.length - 1) + (cells.length === 1 ? 1 : 0);
 }
 
-export function allows(field: Field, value: Present, ignoreRules: boolean): boolean {
+export function allows(field: Field, value: NonNull, ignoreRules: boolean): boolean {
   if (typeof value === 'string' && !fitsLength(field.domain, value)) return false;
   return fieldFault(ignoreRules && field.rules ? { ...field, rules: undefined } : field, value) === undefined;
-}
-
-/** The value of an expression that has no references. */
-export function closedValue(expr: Expr, reading: Reading): Literal {
-  const [branch] = FOLDER.value(expr, { read: () => NULL, reading });
-  return (branch && knownValue(branch.value)) ?? null;
 }

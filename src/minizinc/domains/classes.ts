@@ -1,14 +1,13 @@
 import { expressionsOf, sourcesOf, type Step } from '../../model/case';
 import type { Field, Value } from '../../model/domain';
 import { children, inputsOf, isCall, nodes, typeOf } from '../../model/expression';
-import type { ColumnRef, Compare, Constant, Expr, InputRef, Like } from '../../model/expression';
+import type { ColumnRef, Compare, Constant, Expr, Like } from '../../model/expression';
 import { entry, groupBy, memo } from '../../model/memo';
+import { isReference, referencesIn, type Reference } from '../../model/references';
 import { columnOf, conditionsOf, keysOf, tableOf, type ForeignKey, type Table } from '../../model/schema';
 import { rowsOf } from '../../model/state';
 import { UnionFind } from '../../model/union-find';
 import type { ProblemContext, Part, StateProblem } from '../state-problem';
-
-export type Reference = ColumnRef | InputRef;
 
 /** A column, or an input of one part. */
 export interface Member {
@@ -36,10 +35,6 @@ export interface ValueClass {
   readonly atoms: readonly (Compare | Like)[];
 }
 
-export const referencesIn: (expr: Expr) => readonly Reference[] = memo((expr) =>
-  nodes(expr).filter((node) => node.kind === 'column' || node.kind === 'input'),
-);
-
 const atomsIn = memo((expr: Expr) =>
   nodes(expr).filter((node) => node.kind === 'compare' || node.kind === 'like'),
 );
@@ -49,15 +44,16 @@ function wantedIn(expr: Expr, outcome = true): [Reference, Constant][] {
   if (expr.kind !== 'compare')
     return children(expr).flatMap((child) => wantedIn(child, outcome !== (expr.kind === 'not')));
   const [own, other] = expr.left.kind === 'constant' ? [expr.right, expr.left] : [expr.left, expr.right];
-  const isPlain = (own.kind === 'column' || own.kind === 'input') && other.kind === 'constant';
-  return isPlain && expr.op === (outcome ? '=' : '!=') ? [[own, other]] : [];
+  return isReference(own) && other.kind === 'constant' && expr.op === (outcome ? '=' : '!=')
+    ? [[own, other]]
+    : [];
 }
 
 /** The references whose values flow into an expression's, as opposed to those in a condition inside it. */
-export function operandsIn(expr: Expr): Reference[] {
+function operandsIn(expr: Expr): Reference[] {
   if (typeOf(expr).kind === 'boolean' && !isCall(expr, 'coalesce')) return [];
   if (expr.kind === 'aggregate') return expr.parts.flatMap(({ operand }) => operandsIn(operand));
-  return expr.kind === 'column' || expr.kind === 'input' ? [expr] : children(expr).flatMap(operandsIn);
+  return isReference(expr) ? [expr] : children(expr).flatMap(operandsIn);
 }
 
 /** Finds the members of one problem and which of them belong together. */

@@ -1,34 +1,15 @@
-import { bisect } from '../../analyze/breakpoints';
+import { aboutUnknown, breakpointsOf, functionOf, hasBreakpoints, piecesOf } from '../../analyze/breakpoints';
 import { unitsFor } from '../../analyze/samples';
 import { ascending, greatest, least, type Interval } from '../../analyze/value-set';
 import { SECOND, type Domain, type ValueType } from '../../model/domain';
-import {
-  children,
-  commonType,
-  compare,
-  nodes,
-  scaleOf,
-  type Compare,
-  type Expr,
-  type Like,
-} from '../../model/expression';
+import { commonType, nodes, scaleOf, type Compare, type Like } from '../../model/expression';
 import { modesFor } from '../../model/mode';
 import { ceilTo, floorTo } from '../../model/plain';
-import { asCompared, hasInexactQuotient } from '../../model/quotients';
+import { hasInexactQuotient } from '../../model/quotients';
 import type { Reading } from '../../model/reading';
-import { FOLDER } from '../encode/conditions';
-import { fixed, literalOf } from '../encode/operand';
-import { referencesIn, type Member } from './classes';
-import {
-  allows,
-  closedValue,
-  isClosed,
-  isEquality,
-  isLinked,
-  isReference,
-  pairsOf,
-  valuesPerKind,
-} from './candidates';
+import { referencesIn, isReference, isClosed } from '../../model/references';
+import { type Member } from './classes';
+import { allows, isEquality, isLinked, pairsOf, valuesPerKind } from './candidates';
 import type { ListedDomain, CandidateDomain, DomainRequest, Spare } from './candidates';
 import { boundsOf, intervalValues } from './intervals';
 import { rangedDomain } from './ranges';
@@ -43,17 +24,7 @@ interface Breakpoints {
   ordered: boolean;
 }
 
-/** Whether an expression only grows, or only shrinks, with the one reference in it. */
-function isMonotone(expr: Expr): boolean {
-  if (isReference(expr)) return true;
-  if (expr.kind !== 'arithmetic' || expr.op === '%') return false;
-  return (
-    children(expr).some(isClosed) &&
-    (isClosed(expr.right) ? isMonotone(expr.left) : '+-*'.includes(expr.op) && isMonotone(expr.right))
-  );
-}
-
-/** False if the atom needs real arithmetic. */
+/** Notes where an atom changes its outcome. False if it needs real arithmetic. */
 function mark(
   atom: Compare | Like,
   span: Interval,
@@ -61,33 +32,31 @@ function mark(
   reading: Reading,
   breakpoints: Breakpoints,
 ): boolean {
-  return pairsOf(atom).every((pair) => {
-    const [closed, open] = [pair.find(isClosed), pair.find((side) => !isClosed(side))];
-    if (!open) return true;
-    if (!closed) {
+  return pairsOf(atom).every(([left, right]) => {
+    const [side, other] = [left, right].filter((each) => !isClosed(each));
+    if (!side) return true;
+    if (other) {
       breakpoints.ordered ||= !isEquality(atom);
-      return pair.every((side) => isReference(side) && referencesIn(side)[0]?.type.kind !== 'boolean');
+      return [side, other].every((each) => isReference(each) && each.type.kind !== 'boolean');
     }
-    if (!isReference(open)) {
-      if (!isMonotone(open)) return false;
-      for (const op of ['<', '<='] as const) {
-        const condition = compare(asCompared(open, reading.mode), op, asCompared(closed, reading.mode));
-        const holdsAt = (value: bigint): unknown =>
-          FOLDER.is(true, condition, { read: () => fixed(literalOf(value, type)), reading });
-        for (const cut of bisect(span, 1n, holdsAt)) breakpoints.cuts.add(cut);
-      }
-      return true;
+    const [reference, another] = referencesIn(side);
+    if (atom.kind === 'like' || !reference || another) return false;
+    const test = aboutUnknown({ ...atom, op: isEquality(atom) ? '=' : atom.op, left, right });
+    if (test.kind !== 'compare' || !hasBreakpoints(test, false)) return false;
+    const unit = 10n ** BigInt(scaleOf(type) - scaleOf(reference.type));
+    const range = { min: floorTo(span.min, unit) / unit, max: ceilTo(span.max, unit) / unit };
+    const outcomeAt = functionOf(test, reading);
+    for (const { min, max } of piecesOf(
+      range,
+      breakpointsOf(test, range, 1n, reading),
+      1n,
+      (value) => outcomeAt(value) === 1n,
+    )) {
+      if (isEquality(atom) && min === max) breakpoints.points.add(min * unit);
+      else
+        for (const cut of [min, max + 1n])
+          if (range.min < cut && cut <= range.max) breakpoints.cuts.add(cut * unit);
     }
-    const value = closedValue(asCompared(closed, reading.mode), reading);
-    if (value === null || typeof value === 'string') return true;
-    const numerator = value.numerator * 10n ** BigInt(scaleOf(type));
-    const [below, above] = [
-      floorTo(numerator, value.denominator) / value.denominator,
-      ceilTo(numerator, value.denominator) / value.denominator,
-    ];
-    if (isEquality(atom)) breakpoints.points.add(below);
-    else if (atom.kind === 'compare')
-      breakpoints.cuts.add((atom.op === '<' || atom.op === '>=') === (open === pair[0]) ? above : below + 1n);
     return true;
   });
 }

@@ -28,12 +28,6 @@ function advance(pattern: Pattern, positions: Positions, character: string): Pos
   return closure(pattern, reached);
 }
 
-export function matches(pattern: Pattern, text: string): boolean {
-  let positions = closure(pattern, [0]);
-  for (const character of text) positions = advance(pattern, positions, character);
-  return positions.includes(pattern.tokens.length);
-}
-
 /** Letters and digits that no pattern tells apart. */
 function fillers(patterns: readonly Pattern[], count: number): string[] {
   const used = new Set(patterns.flatMap(({ tokens }) => tokens).map((token) => String(token).toLowerCase()));

@@ -1,8 +1,14 @@
-import { isCall, nodes, typeOf, type Compare, type Expr, type Like } from '../../model/expression';
+import { aboutUnknown, functionOf } from '../../analyze/breakpoints';
+import { expressionKey } from '../../analyze/key';
+import { unscaled } from '../../model/evaluate/quantity';
+import { children, nodes, typeOf, type Compare, type Expr, type Like } from '../../model/expression';
+import { FUNCTIONS } from '../../model/functions';
+import type { SqlFunction } from '../../model/functions/definition';
 import { modesFor } from '../../model/mode';
-import { patternOf } from '../encode/conditions';
-import { referencesIn } from './classes';
-import { closedValue, isClosed, isEquality, isReference, pairsOf, type DomainRequest } from './candidates';
+import { likeFold } from '../../model/reading';
+import { referencesIn, isReference, isClosed } from '../../model/references';
+import { patternTokens } from '../../model/text';
+import { isEquality, pairsOf, type DomainRequest } from './candidates';
 import type { Pattern } from './patterns';
 
 /** What the conditions on a class of strings ask about. */
@@ -13,8 +19,8 @@ export interface Questions {
   /** By condition: the automaton for each way that a pattern is read. */
   readonly patterns: Map<string, Pattern[]>;
   readonly lengths: Set<number>;
-  /** Atoms on one string, other than plain equality with a constant. */
-  readonly tests: Map<string, Compare | Like>;
+  /** Atoms on one string, other than plain equality with a constant, as conditions on `UNKNOWN`. */
+  readonly tests: Map<string, Expr>;
   bothCases: boolean;
   /** Whether variables are ordered among themselves. */
   ordered: boolean;
@@ -24,6 +30,10 @@ export interface Questions {
 
 const LENGTHS_TO_VARY = [1, 2, 3, 5, 8, 13, 21];
 
+function variesBy(node: Expr, what: SqlFunction['worthVarying']): boolean {
+  return node.kind === 'call' && FUNCTIONS[node.name].worthVarying === what;
+}
+
 function askAbout(
   atom: Compare | Like,
   pair: [Expr, Expr],
@@ -32,12 +42,11 @@ function askAbout(
 ): void {
   const reading = { ...request.context.setting, mode: 'strict' } as const;
   const [closed, open] = [pair.find(isClosed), pair.find((side) => !isClosed(side))];
-  const value = closed ? closedValue(closed, reading) : null;
+  const value = closed ? functionOf(closed, reading)(null) : null;
   if (typeof value === 'string' && atom.kind === 'compare') questions.named.add(value);
   if (!open) return;
-  if (pair.some((side) => nodes(side).some((node) => isCall(node, 'lower', 'upper'))))
-    questions.bothCases = true;
-  const measured = isCall(open, 'length') && open.args.every(isReference);
+  questions.bothCases ||= pair.some((side) => nodes(side).some((node) => variesBy(node, 'letter case')));
+  const measured = variesBy(open, 'length') && children(open).every(isReference);
   if (!closed || !(measured || isReference(open)) || (atom.kind === 'like' && open !== pair[0])) {
     const plain = atom.kind === 'compare' && pair.every(isReference);
     questions.ordered ||= plain && !isEquality(atom);
@@ -47,22 +56,21 @@ function askAbout(
   }
   if (value === null) return;
   if (typeof value !== 'string') {
-    const length = Number(value.numerator / value.denominator);
+    const length = Number(unscaled(value, 0));
     if (length >= 0) questions.lengths.add(length).add(length + 1);
   } else if (atom.kind === 'like' && open === pair[0]) {
     const modes = modesFor(atom.letterCase === 'either');
     questions.patterns.set(
       `${atom.letterCase}${value}${atom.collation ?? ''}`,
-      modes.map((mode) => patternOf(atom, value, { ...reading, mode })),
+      modes.map((mode) => ({
+        tokens: patternTokens(value, atom.escape),
+        fold: likeFold(atom, { ...reading, mode }),
+      })),
     );
     questions.bothCases ||= atom.letterCase === 'ignored' && request.problem.domains === 'full';
   } else if (!isEquality(atom)) questions.bounds.add(value);
-  if (referencesIn(atom).length === 1 && !(isEquality(atom) && isReference(open))) {
-    const shape = JSON.stringify(atom, (key, each: unknown) =>
-      key === 'alias' ? '' : typeof each === 'bigint' ? String(each) : each,
-    );
-    questions.tests.set(shape, atom);
-  }
+  if (referencesIn(atom).length === 1 && !(isEquality(atom) && isReference(open)))
+    questions.tests.set(expressionKey(aboutUnknown(atom)), aboutUnknown(atom));
 }
 
 export function questionsOf(request: DomainRequest): Questions {

@@ -1,11 +1,10 @@
+import { functionOf } from '../../analyze/breakpoints';
 import { around, spliced } from '../../analyze/samples';
 import { ignoresCase, isDeterministic, isPadded, type Collation } from '../../model/collation';
 import { commonType } from '../../model/expression';
 import { entry } from '../../model/memo';
 import { MODES } from '../../model/mode';
 import { characters, collationKey } from '../../model/text';
-import { FOLDER } from '../encode/conditions';
-import { fixed } from '../encode/operand';
 import type { Member } from './classes';
 import {
   allows,
@@ -62,14 +61,10 @@ export function stringDomain(request: DomainRequest): ListedDomain {
     ...given.filter((value) => typeof value === 'string'),
   ]);
 
-  const kindOf = (text: string): string => {
-    const outcomes = [...questions.tests.values()].flatMap((test) =>
-      MODES.map((mode) =>
-        FOLDER.is(true, test, { read: () => fixed(text), reading: { ...context.setting, mode } }),
-      ),
-    );
-    return outcomes.map(Number).join('');
-  };
+  const tests = [...questions.tests.values()].flatMap((test) =>
+    MODES.map((mode) => functionOf(test, { ...context.setting, mode })),
+  );
+  const kindOf = (text: string): string => tests.map((test) => Number(test(text) === 1n)).join('');
   const accepts = ({ field }: Member, text: string): boolean =>
     allows(field, text, problem.relaxation !== undefined);
   // The full stop keeps trailing spaces, which a test may tell apart.

@@ -1,21 +1,16 @@
-import { ascending } from '../../analyze/value-set';
+import { ascending, type NonNull } from '../../analyze/value-set';
 import { isBytes } from '../../model/bytes';
 import { collatorOf } from '../../model/collation';
 import type { Value, ValueType } from '../../model/domain';
 import { scaleOf, type Constant } from '../../model/expression';
 import { ceilTo, floorTo, toPlain } from '../../model/plain';
+import { isReference } from '../../model/references';
 import { collationKey, compareText } from '../../model/text';
 import { opaqueDomain } from '../domains/opaque';
 import type { Member } from '../domains/classes';
 import { numberDomain, rescale } from '../domains/numbers';
-import { allows, collationsIn, isEquality, isReference, pairsOf } from '../domains/candidates';
-import type {
-  ListedDomain,
-  CandidateDomain,
-  DomainRequest,
-  Present,
-  RangedDomain,
-} from '../domains/candidates';
+import { allows, collationsIn, isEquality, pairsOf } from '../domains/candidates';
+import type { ListedDomain, CandidateDomain, DomainRequest, RangedDomain } from '../domains/candidates';
 import { stringDomain } from '../domains/strings';
 import type { Int } from '../terms/terms';
 import { constant, readWide } from '../terms/wide';
@@ -65,7 +60,7 @@ function domainFor(request: DomainRequest): CandidateDomain {
   };
 }
 
-function order(a: Present, b: Present, type: ValueType): number {
+function order(a: NonNull, b: NonNull, type: ValueType): number {
   if (typeof a === 'bigint' && typeof b === 'bigint') return ascending(a, b);
   return compareText(String(a), String(b), type.kind === 'string' ? type.collation : 'binary');
 }
@@ -73,7 +68,7 @@ function order(a: Present, b: Present, type: ValueType): number {
 /** Makes the variables of one class. */
 export class ClassCells {
   readonly candidates: CandidateDomain;
-  private readonly sorted: readonly Present[] = [];
+  private readonly sorted: readonly NonNull[] = [];
   private readonly options: Options = { values: [], ranked: false };
   private readonly allowed = new Map<Member, number[]>();
   private keysFixed = false;
@@ -202,7 +197,7 @@ export class ClassCells {
     };
   }
 
-  private valueFor({ field }: Member, value: Present, { type }: ListedDomain): Value | undefined {
+  private valueFor({ field }: Member, value: NonNull, { type }: ListedDomain): Value | undefined {
     return typeof value === 'bigint' ? rescale(value, type, field.domain) : value;
   }
 

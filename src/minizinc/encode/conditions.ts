@@ -1,13 +1,13 @@
 import { collatorOf } from '../../model/collation';
 import { SIGN_TESTS } from '../../model/evaluate/expression';
+import { isLike } from '../../model/evaluate/like';
 import { collationOf, isCall, nodes, OPPOSITES, type Call } from '../../model/expression';
-import type { ColumnRef, Compare, Comparison, Expr, InputRef, Like } from '../../model/expression';
+import type { Compare, Comparison, Expr, Like } from '../../model/expression';
 import { memo } from '../../model/memo';
 import { bracketOf, hasInexactQuotient, withRounding } from '../../model/quotients';
 import { likeFold, mayRound, timeOf, type Reading } from '../../model/reading';
-import { changeCase, characters, patternTokens } from '../../model/text';
-import { referencesIn } from '../domains/classes';
-import { matches, type Pattern } from '../domains/patterns';
+import { referencesIn, type Reference } from '../../model/references';
+import { changeCase, characters } from '../../model/text';
 import { Terms, type Bool } from '../terms/terms';
 import { fixed, literalOf, whole, type Operand } from './operand';
 import { Operations } from './operations';
@@ -15,7 +15,7 @@ import { sqlOf } from '../../model/printer';
 import { ENCODED_FUNCTIONS } from '../../analyze/encodable';
 
 export interface Scope {
-  readonly read: (reference: ColumnRef | InputRef) => Operand;
+  readonly read: (reference: Reference) => Operand;
   readonly reading: Reading;
   /** Keep clear of exact ties in decimal arithmetic, which floating point may break either way. */
   readonly avoidTies?: boolean;
@@ -31,10 +31,6 @@ const rounds = memo((expr: Expr) => nodes(expr).some(mayRound));
 
 function notEncodable(expr: Expr): Error {
   return new Error(`MiniZinc was given ${sqlOf(expr)}, which has no encoding`);
-}
-
-export function patternOf(like: Like, text: string, reading: Reading): Pattern {
-  return { tokens: patternTokens(text, like.escape), fold: likeFold(like, reading) };
 }
 
 /** Turns expressions into terms. A condition has two: one for being true and one for being false. */
@@ -192,7 +188,7 @@ export class Conditions {
         left,
         right,
         name,
-        (text, pattern) => matches(patternOf(expr, pattern, scope.reading), text) === outcome,
+        (text, pattern) => isLike(text, pattern, escape, likeFold(expr, scope.reading)) === outcome,
       );
     }
     const written: Comparison =
@@ -205,6 +201,3 @@ export class Conditions {
     );
   }
 }
-
-/** For expressions whose every reference reads a fixed operand. They fold, so it gathers no terms. */
-export const FOLDER = new Conditions(new Terms());

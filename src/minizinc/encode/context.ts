@@ -1,9 +1,11 @@
+import { expressionKey } from '../../analyze/key';
 import { children, nodes, type Compare, type Expr, type Like } from '../../model/expression';
 import { entry, memo } from '../../model/memo';
 import { modesFor } from '../../model/mode';
 import { differsByCollation, differsOtherwise, undecided, usesFloats } from '../../model/reading';
-import { Members, referencesIn, type Member, type ValueClass } from '../domains/classes';
-import { isEquality, isReference, pairsOf, type CandidateDomain } from '../domains/candidates';
+import { referencesIn, isReference } from '../../model/references';
+import { Members, type Member, type ValueClass } from '../domains/classes';
+import { isEquality, pairsOf, type CandidateDomain } from '../domains/candidates';
 import { idOf, type Bool, type Terms } from '../terms/terms';
 import { wideId } from '../terms/wide';
 import type { ProblemContext, Part, StateProblem } from '../state-problem';
@@ -40,7 +42,7 @@ export class EncodingContext {
     this.members = new Members(context, problem, parts);
     let complete = true;
     for (const each of this.members.classes()) {
-      this.terms.budget?.checkClock();
+      this.terms.budget.checkClock();
       const isOpen = each.members.some(({ cells }) => cells > 0);
       const cells = isOpen ? new ClassCells({ ...each, context, problem }, conditions.operations) : undefined;
       this.noteUndecided(each, cells?.candidates);
@@ -108,9 +110,7 @@ export class EncodingContext {
         if (known !== undefined) return literalKey(known);
         return value.kind === 'pick' ? idOf(value.index) : wideId(value.numerator);
       });
-    const key = JSON.stringify([atom, variables], (_name, each: unknown) =>
-      typeof each === 'bigint' ? String(each) : each,
-    );
+    const key = JSON.stringify([expressionKey(atom), variables]);
     return entry(this.guesses, key, () => this.terms.flag(`${this.prefix} unknown`));
   }
 }

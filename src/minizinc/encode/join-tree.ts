@@ -37,15 +37,17 @@ function treeOf(
     filters
       .map((filter) => aliasesOf(filter))
       .some((aliases) => aliases.has(alias) && [...aliases].some((each) => bound.has(each)));
-  const merit = (each: Source): number =>
-    Number(bound.size > 0 && isToOne(each, filters, bound, schema)) * 1e6 +
-    Number(touchesBound(each)) * 1e3 +
-    determinedBy(each.alias, sources, filters, schema).size;
-  const source =
-    root ??
-    (ready.length === 1 && ready[0]
-      ? ready[0]
-      : ready.reduce((best, each) => (merit(each) > merit(best) ? each : best)));
+  const isLookup = (each: Source): boolean => bound.size > 0 && isToOne(each, filters, bound, schema);
+  const reach = ({ alias }: Source): number => determinedBy(alias, sources, filters, schema).size;
+  const [source] = root
+    ? [root]
+    : ready.sort(
+        (a, b) =>
+          Number(isLookup(b)) - Number(isLookup(a)) ||
+          Number(touchesBound(b)) - Number(touchesBound(a)) ||
+          reach(b) - reach(a),
+      );
+  if (!source) throw new Error('No source of a join can come first');
   const inside = new Set([...bound, source.alias]);
   const unbound = (expr: Expr): string[] => [...aliasesOf(expr)].filter((alias) => !inside.has(alias));
   const later = filters.filter((filter) => unbound(filter).length > 0);

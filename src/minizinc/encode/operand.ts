@@ -1,16 +1,12 @@
 import type { Collator } from '../../model/collation';
 import type { Value, ValueType } from '../../model/domain';
+import type { Fraction } from '../../model/evaluate/quantity';
 import { scaleOf } from '../../model/expression';
 import type { Bool, Int } from '../terms/terms';
 import type { Wide } from '../terms/wide';
 
-/** A number, a boolean or a time. `denominator` is positive. */
-export interface Ratio {
-  readonly numerator: bigint;
-  readonly denominator: bigint;
-}
-
-export type Literal = Ratio | string | null;
+/** A number, a boolean and a time are all fractions. */
+export type Literal = Fraction | string | null;
 
 export interface Options {
   readonly values: readonly Literal[];

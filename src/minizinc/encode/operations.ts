@@ -1,32 +1,25 @@
 import { collatorOf, type Collator } from '../../model/collation';
+import { SIGN_TESTS } from '../../model/evaluate/expression';
+import { compareQuantities, type Fraction } from '../../model/evaluate/quantity';
 import type { Comparison, Operator } from '../../model/expression';
 import { entry, memo } from '../../model/memo';
 import { maxOf, minOf, type Bool, type Terms } from '../terms/terms';
 import { constant, isConstant, narrow, WideMath, type Wide } from '../terms/wide';
 import { fixed, knownValue, literalKey, type Branch, type Exact, type Literal } from './operand';
-import type { Operand, Options, Pick, Ratio } from './operand';
+import type { Operand, Options, Pick } from './operand';
 
 type Present = Exclude<Literal, null>;
 
 const ONE = constant(1n);
 const ZERO = constant(0n);
-const SIGNS: Readonly<Record<Comparison, readonly number[]>> = {
-  '=': [0],
-  '!=': [-1, 1],
-  '<': [-1],
-  '<=': [-1, 0],
-  '>': [1],
-  '>=': [0, 1],
-};
 
 function signOf(left: Present, right: Present, collator: Collator): number {
-  if (typeof left === 'string' || typeof right === 'string') {
-    return Math.sign(collator.compare(left as string, right as string));
-  }
-  return Math.sign(Number(left.numerator * right.denominator - right.numerator * left.denominator));
+  return typeof left === 'string' || typeof right === 'string'
+    ? collator.compare(left as string, right as string)
+    : compareQuantities(left, right);
 }
 
-function exactOf({ numerator, denominator }: Ratio): Exact {
+function exactOf({ numerator, denominator }: Fraction): Exact {
   return { kind: 'exact', numerator: constant(numerator), denominator: constant(denominator) };
 }
 
@@ -87,9 +80,7 @@ export class Operations {
         return (a.copiesOf === b.copiesOf) === (op === '=');
       const { ranked, collator: rankedBy = collator } = a.options;
       if (a.options !== b.options || !ranked || (rankedBy !== collator && op !== '=' && op !== '!=')) {
-        return this.related(a, b, `${op}${collator.name}`, (x, y) =>
-          SIGNS[op].includes(signOf(x, y, collator)),
-        );
+        return this.related(a, b, `${op}${collator.name}`, (x, y) => SIGN_TESTS[op](signOf(x, y, collator)));
       }
       const present = [this.terms.atMost(1, a.index), this.terms.atMost(1, b.index)];
       const needed = op === '=' && present.includes(true) ? [] : present;
@@ -200,11 +191,11 @@ export class Operations {
 
   private asExact(value: Pick | Exact): [Bool, Exact][] {
     if (value.kind === 'exact') return [[true, value]];
-    return this.split([{ when: true, value }]).map(([when, each]) => [when, exactOf(each as Ratio)]);
+    return this.split([{ when: true, value }]).map(([when, each]) => [when, exactOf(each as Fraction)]);
   }
 
   private fold(left: Present, op: Operator, right: Present): Literal {
-    const [result] = this.only(true, this.compute(exactOf(left as Ratio), op, exactOf(right as Ratio)));
+    const [result] = this.only(true, this.compute(exactOf(left as Fraction), op, exactOf(right as Fraction)));
     return (result && knownValue(result.value)) ?? null;
   }
 

@@ -1,5 +1,5 @@
 import type { Value } from '../../model/domain';
-import { keysOf, type Table } from '../../model/schema';
+import { isKeyColumn, isReferring, type Table } from '../../model/schema';
 import type { Cell } from './cells';
 import type { EncodingContext } from './context';
 
@@ -9,14 +9,6 @@ export interface SlotPreset {
   readonly keys: ReadonlyMap<string, Cell>;
   /** Whether conditions name its key. */
   readonly named: boolean;
-}
-
-/** Whether the column is a key by itself, and refers to nothing. */
-function isOwnKey(table: Table, name: string): boolean {
-  return (
-    keysOf(table).some(({ columns, where }) => !where && columns.length === 1 && columns[0] === name) &&
-    !table.foreignKeys.some(({ columns }) => columns.includes(name))
-  );
 }
 
 /**
@@ -32,7 +24,7 @@ export function presetSlots(
   const keys = new Map<string, Cell[]>();
   let [named, total] = [0, count];
   for (const name of count > 0 ? encoding.context.solvedColumns(table.name) : []) {
-    if (!isOwnKey(table, name)) continue;
+    if (!isKeyColumn(table, name) || isReferring(table, name)) continue;
     const member = encoding.members.column(table.name, name);
     const fixed = encoding.cellsOf(member).fixedKeys(member, referenced(name));
     // Values that conditions name for a second key could be needed in any row.

@@ -96,7 +96,7 @@ export class Terms {
   private readonly known = new Map<string, { readonly id: number }>();
   private readonly flags = new Map<Bool, Int>();
 
-  constructor(readonly budget?: Budget) {}
+  constructor(readonly budget: Budget) {}
 
   comment(text: string): void {
     this.statements.push(text);
@@ -221,7 +221,7 @@ export class Terms {
   }
 
   private connect(op: 'and' | 'or', conditions: readonly Bool[]): Bool {
-    this.budget?.step();
+    this.budget.step();
     const decisive = op === 'or';
     if (conditions.includes(decisive)) return decisive;
     const distinct = new Set<BoolTerm>();
@@ -238,7 +238,7 @@ export class Terms {
 
   private make<Node extends BoolNode | IntNode>(key: string, node: Node): Node & { readonly id: number } {
     const term = entry(this.known, key, () => {
-      this.budget?.addTerm();
+      this.budget.addTerm();
       return Object.assign(node, { id: this.known.size });
     });
     return term as Node & { readonly id: number };

@@ -19,6 +19,8 @@ export interface Scope {
   readonly runner?: { run(subquery: Subquery, scope: Scope): Result };
 }
 
+export const NO_ROWS: Scope['rows'] = new Map();
+
 /** A boolean is 0n or 1n. */
 export type Result = Quantity | string | null;
 

@@ -13,8 +13,9 @@ import {
 import { entry, groupBy, memo } from '../memo';
 import type { Identity, Query, Source } from '../query';
 import { usesFloats, type Reading } from '../reading';
+import { equalitiesIn, type Equality } from '../references';
 import { rowsOf, type Inputs, type Row, type State } from '../state';
-import { evaluatorOf, isTrue, type Result, type Scope } from './expression';
+import { evaluatorOf, isTrue, NO_ROWS, type Result, type Scope } from './expression';
 import { calculate, compareQuantities, toFloat, type Quantity } from './quantity';
 
 /** One source of a query, with the conjuncts of WHERE that can be tested once it has a row. */
@@ -22,7 +23,7 @@ interface Level {
   readonly source: Source;
   readonly filter: Expr;
   /** A column that must equal a value known beforehand. */
-  readonly lookup?: { readonly column: string; readonly value: Expr };
+  readonly lookup?: Equality;
 }
 
 const SCAN_BELOW = 12;
@@ -37,13 +38,10 @@ function isHashable(expr: Expr): boolean {
 }
 
 function lookupIn(conditions: readonly Expr[], alias: string): Level['lookup'] {
-  const lookups = conditions.flatMap((condition) => {
-    if (condition.kind !== 'compare' || condition.op !== '=') return [];
-    const { left, right } = condition;
-    const [own, value] = left.kind === 'column' && left.alias === alias ? [left, right] : [right, left];
-    const usable = own.kind === 'column' && own.alias === alias && !aliasesOf(value).has(alias);
-    return usable && isHashable(own) && isHashable(value) ? [{ column: own.column, value }] : [];
-  });
+  const lookups = equalitiesIn(conditions).filter(
+    ({ column, value }) =>
+      column.alias === alias && isHashable(column) && isHashable(value) && !aliasesOf(value).has(alias),
+  );
   return lookups.find(({ value }) => value.kind !== 'constant') ?? lookups[0];
 }
 
@@ -72,15 +70,13 @@ export function indexOn(rows: readonly Row[], column: string): ReadonlyMap<Value
 function candidates({ source, lookup }: Level, state: State, scope: Scope): readonly Row[] {
   const rows = rowsOf(state, source.table);
   if (!lookup || rows.length < SCAN_BELOW) return rows;
-  return indexOn(rows, lookup.column).get(evaluatorOf(lookup.value)(scope) as Value) ?? [];
+  return indexOn(rows, lookup.column.column).get(evaluatorOf(lookup.value)(scope) as Value) ?? [];
 }
 
 /** A scope in which subqueries can run. */
 export interface StateScope extends Scope {
   readonly runner: SubqueryRunner;
 }
-
-const NO_ROWS: Scope['rows'] = new Map();
 
 /** It remembers what subqueries gave, so it is of no use once a row or an input has changed. */
 export function scopeOn(state: State, inputs: Inputs, reading: Reading, rows = NO_ROWS): StateScope {

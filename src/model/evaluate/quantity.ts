@@ -1,6 +1,6 @@
 import type { Operator } from '../expression';
 
-interface Fraction {
+export interface Fraction {
   readonly numerator: bigint;
   /** Positive. */
   readonly denominator: bigint;

@@ -4,31 +4,30 @@ import { exists } from '../expression';
 import { memo } from '../memo';
 import { isAmbiguous, type Reading, type Setting } from '../reading';
 import type { Inputs, State } from '../state';
-import { evaluatorOf, isTrue, SIGN_TESTS, type Scope } from './expression';
+import { evaluatorOf, isTrue, NO_ROWS, SIGN_TESTS } from './expression';
 import { fieldFault } from './fields';
 import { countHits, scopeOn } from './hits';
 import { compareQuantities, type Quantity } from './quantity';
-
-const NO_ROWS: Scope['rows'] = new Map();
 
 export const hasTwoReadings = memo((step: Step) =>
   (step.kind === 'search' ? [exists(step.query), step.count.value] : [step.condition]).some(isAmbiguous),
 );
 
-function wantedCount(search: Search, inputs: Inputs, reading: Reading): Quantity | null {
+/** The number that a search compares its hits with. */
+export function targetCount(search: Search, inputs: Inputs, reading: Reading): Quantity | null {
   return evaluatorOf(search.count.value)({ rows: NO_ROWS, inputs, reading }) as Quantity | null;
 }
 
 /** Whether a search that hit this many rows has the count that it asks for. */
 export function countIsRight(search: Search, hits: number, inputs: Inputs, reading: Reading): boolean {
-  const wanted = wantedCount(search, inputs, reading);
+  const wanted = targetCount(search, inputs, reading);
   return wanted !== null && SIGN_TESTS[search.count.op](compareQuantities(BigInt(hits), wanted));
 }
 
 function holdsUnder(step: Step, state: State, inputs: Inputs, reading: Reading): boolean {
   const scope = scopeOn(state, inputs, reading);
   if (step.kind === 'guard') return isTrue(step.condition, scope);
-  const wanted = wantedCount(step, inputs, reading);
+  const wanted = targetCount(step, inputs, reading);
   const enough = typeof wanted === 'bigint' ? Number(wanted) + (step.count.op === '>=' ? 0 : 1) : Infinity;
   return countIsRight(step, countHits(step.query, scope, enough), inputs, reading);
 }

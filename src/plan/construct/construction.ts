@@ -1,5 +1,5 @@
 import { entry } from '../../model/memo';
-import { Usage } from '../columns';
+import { tablesNeededBy } from '../columns';
 import type { Goal } from '../goals';
 import type { ConstructionContext, Embedding, StateBuilder } from './state-builder';
 import type { Conflicts } from '../facts/conflicts';
@@ -82,9 +82,7 @@ export class Construction {
   }
 
   private tablesOf(goals: readonly Goal[]): string[] {
-    return [
-      ...new Usage(this.context.schema, goals).withParents(goals.flatMap(({ tables }) => tables)),
-    ].sort();
+    return [...tablesNeededBy(goals, this.context.schema)].sort();
   }
 
   /** The placed goals that search any of the tables, in the order in which they were first placed. */

@@ -6,8 +6,8 @@ import { evaluatorOf, type Scope } from '../../model/evaluate/expression';
 import { indexOn, scopeOn } from '../../model/evaluate/hits';
 import { hasSubquery, nodes, rewrite, type Expr } from '../../model/expression';
 import type { Reading } from '../../model/reading';
+import { isReference, referencesIn } from '../../model/references';
 import { rowsOf } from '../../model/state';
-import { leavesOf } from '../presolve/tableau';
 import type { PartialState, Tuple } from './partial-state';
 import { chooseValue, valueOf, type Used, type Variable } from './variables';
 
@@ -52,7 +52,7 @@ export function variableAt(
 /** The smallest parts of an unmet condition, of which one must change for it to be met. */
 export function unmetParts(bound: BoundCondition, state: PartialState): BoundCondition[] {
   const { condition, outcome } = bound;
-  if (!hasSubquery(condition) && leavesOf(condition).length < 2) return [bound];
+  if (!hasSubquery(condition) && referencesIn(condition).length < 2) return [bound];
   if (condition.kind === 'not')
     return unmetParts(
       {
@@ -107,10 +107,11 @@ function valuesToAvoid(
 function solutionsFor(variable: Variable, part: BoundCondition, state: PartialState): ValueSet {
   const { condition, outcome, rows, tuple, readings } = part;
   const [cell] = variable.cells;
-  const shared = cell && leavesOf(condition).length === 1 && state.sets.where(cell.field, condition, outcome);
+  const shared =
+    cell && referencesIn(condition).length === 1 && state.sets.where(cell.field, condition, outcome);
   if (shared) return state.valuesLeft(variable).intersect(shared);
   const known = rewrite(condition, (node) => {
-    if (node.kind !== 'column' && node.kind !== 'input') return node;
+    if (!isReference(node)) return node;
     if (variableAt(node, part, state) === variable) return { kind: 'input', name: UNKNOWN, type: node.type };
     const value =
       node.kind === 'input' ? tuple.values.get(node.name) : rows.get(node.alias)?.get(node.column);
@@ -147,7 +148,7 @@ export function* repairsOf(conditions: readonly BoundCondition[], state: Partial
     .flatMap((each) => unmetParts(each, state))
     .map((part) => {
       const variables = new Set(
-        leavesOf(part.condition).flatMap((leaf) => variableAt(leaf, part, state) ?? []),
+        referencesIn(part.condition).flatMap((reference) => variableAt(reference, part, state) ?? []),
       );
       return {
         part,

@@ -2,11 +2,12 @@ import type { Part, ProblemContext } from '../../minizinc/state-problem';
 import { expressionsOf, type Step } from '../../model/case';
 import { integer, nodes } from '../../model/expression';
 import type { Value } from '../../model/domain';
-import { columnOf, keysOf, tableOf, type Table } from '../../model/schema';
+import { referencesIn } from '../../model/references';
+import { columnOf, isKeyColumn, keysOf, tableOf, type Table } from '../../model/schema';
 import { isExisting, rowsOf, type Row, type State } from '../../model/state';
 import type { Presolver } from '../presolve/presolve';
 import { groupBy, memo } from '../../model/memo';
-import { leavesOf, type Tableau, type TableauRow } from '../presolve/tableau';
+import { type Tableau, type TableauRow } from '../presolve/tableau';
 import { conditionOf, Constraints } from './constraints';
 import { PartialState, type Tuple } from './partial-state';
 import { ancestorsOf, reference } from './references';
@@ -62,7 +63,9 @@ const sizesIn = memo((step: Step): string[] => {
     hasCount ||= subquery.kind === 'aggregate' && subquery.name === 'count';
     return integer(0);
   });
-  return hasCount ? leavesOf(rest).flatMap((leaf) => (leaf.kind === 'input' ? leaf.name : [])) : [];
+  return hasCount
+    ? referencesIn(rest).flatMap((reference) => (reference.kind === 'input' ? reference.name : []))
+    : [];
 });
 
 const newTuple = (table?: Table): Tuple => ({
@@ -252,7 +255,9 @@ export class StateBuilder {
 
   private declare({ placeholders, guards, upperBounds, nested }: Tableau, tuple: Tuple): boolean {
     const { constraints, context } = this;
-    const readers = groupBy(guards.flatMap(leavesOf), (leaf) => (leaf.kind === 'input' ? leaf.name : ''));
+    const readers = groupBy(guards.flatMap(referencesIn), (reference) =>
+      reference.kind === 'input' ? reference.name : '',
+    );
     const sizes = new Set(nested.flatMap(sizesIn));
     const hasValues = placeholders.every(({ name, field, owner, set }) =>
       addCell(tuple, {
@@ -302,9 +307,7 @@ export class StateBuilder {
     const uniques = keysOf(table).filter(isSolved);
     for (const name of solved) {
       const column = columnOf(table, name);
-      const isKey = uniques.some(
-        ({ columns, where }) => !where && columns.length === 1 && columns[0] === name,
-      );
+      const isKey = isKeyColumn(table, name);
       const natural = (attempt: number): Value =>
         context.suggest(table.name, column, others.length + attempt);
       const [set, ancestors] = [

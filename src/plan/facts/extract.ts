@@ -15,7 +15,9 @@ import {
   type Expr,
 } from '../../model/expression';
 import { determinedBy, filtersOf, isToOne } from '../../model/joins';
+import { entry } from '../../model/memo';
 import type { Source } from '../../model/query';
+import { equalitiesIn } from '../../model/references';
 import { columnOf, tableOf, type Schema } from '../../model/schema';
 import { countRange } from '../counts';
 
@@ -59,37 +61,24 @@ function isExact(side: Expr): boolean {
 /** What follows from the filters: a compared column is not NULL, and a constant carries across equalities. */
 function consequences(filters: readonly Expr[]): Expr[] {
   const comparisons = filters.filter((filter) => filter.kind === 'compare');
-  const equalities = comparisons
-    // A constant is carried under the column's own collation, which may be stricter than the comparison's.
-    .filter(({ op, collation = 'binary' }) => op === '=' && isDeterministic(collation))
-    .flatMap(({ left, right }): [Expr, Expr][] => [
-      [left, right],
-      [right, left],
-    ]);
-
+  // A constant is carried under the column's own collation, which may be stricter than the comparison's.
+  const equalities = equalitiesIn(filters).filter(({ atom }) => isDeterministic(atom.collation ?? 'binary'));
   const constants = new Map(
-    equalities.flatMap(([a, b]) =>
-      a.kind === 'column' && b.kind === 'constant' ? [[expressionKey(a), compare(a, '=', b)] as const] : [],
-    ),
+    equalities
+      .filter(({ value }) => value.kind === 'constant')
+      .map((each) => [expressionKey(each.column), each]),
   );
-  for (const [key, known] of constants) {
-    for (const [from, to] of equalities) {
-      if (
-        expressionKey(from) !== key ||
-        !isExact(from) ||
-        !isExact(to) ||
-        constants.has(expressionKey(to)) ||
-        known.kind !== 'compare'
-      )
-        continue;
-      constants.set(expressionKey(to), compare(to, '=', known.right));
+  for (const [key, { value }] of constants) {
+    for (const each of equalities) {
+      const isCarried = expressionKey(each.value) === key && isExact(each.value) && isExact(each.column);
+      if (isCarried) entry(constants, expressionKey(each.column), () => ({ ...each, value }));
     }
   }
   const compared = comparisons
     .filter(({ right }) => right.kind !== 'constant')
     .flatMap(({ left, right }) => [left, right]);
   return [
-    ...constants.values(),
+    ...Array.from(constants.values(), ({ column, value }) => compare(column, '=', value)),
     ...compared.filter(({ kind }) => kind === 'column').map((column) => not(isNull(column))),
   ];
 }
@@ -207,10 +196,9 @@ export function limitsOf(search: Search, schema: Schema): Limit[] {
 
 /** The constants that the conditions set columns equal to. */
 export function fixedValues(conditions: readonly Expr[]): Map<string, Constant> {
-  const equalities = conditions.filter((each) => each.kind === 'compare').filter(({ op }) => op === '=');
   return new Map(
-    equalities.flatMap(({ left, right }) =>
-      left.kind === 'column' && right.kind === 'constant' ? [[left.column, right] as const] : [],
+    equalitiesIn(conditions).flatMap(({ column, value }) =>
+      value.kind === 'constant' ? [[column.column, value] as const] : [],
     ),
   );
 }

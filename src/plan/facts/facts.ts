@@ -6,11 +6,11 @@ import type { ProblemContext } from '../../minizinc/state-problem';
 import { searchesOf, type Search } from '../../model/case';
 import { TRUE } from '../../model/expression';
 import { entry, memo } from '../../model/memo';
+import { referencesIn } from '../../model/references';
 import { columnOf, keysOf, tableOf, type Column } from '../../model/schema';
 import { isRequired } from '../columns';
 import { countRange, type CountRange } from '../counts';
 import { hitsKey, type Goal, type GoalPart } from '../goals';
-import { leavesOf } from '../presolve/tableau';
 import { fixedValues, limitsOf, needsOf, type Limit, type Need, type RowSet } from './extract';
 import { certainSteps } from '../presolve/relax';
 
@@ -54,8 +54,8 @@ export class Facts {
     const sets = new Map<string, ValueSet>();
     const others: string[] = [];
     for (const condition of conditions) {
-      const [leaf, another] = leavesOf(condition);
-      const column = leaf?.kind === 'column' && !another && this.columnOf(table, leaf.column);
+      const [reference, another] = referencesIn(condition);
+      const column = reference?.kind === 'column' && !another && this.columnOf(table, reference.column);
       const set = column && this.sets.where(column, condition);
       if (set) sets.set(column.name, sets.get(column.name)?.intersect(set) ?? set);
       else others.push(expressionKey(condition));

@@ -10,21 +10,14 @@ import { aliasesOf, children, collationOf, conjuncts, rewrite, scaleOf, TRUE } f
 import type { Expr } from '../../model/expression';
 import { determinedBy, filtersOf } from '../../model/joins';
 import { entry } from '../../model/memo';
+import { referencesIn, isReference, type Reference } from '../../model/references';
 import { columnOf, keysOf, tableOf, type Schema } from '../../model/schema';
 import { UnionFind } from '../../model/union-find';
 import { haveDisjointBounds } from './computed-bounds';
 import type { Witnesses } from './witnesses';
 import { isNested, mapExpressions, type Step } from '../../model/case';
 
-import {
-  isLeaf,
-  leavesOf,
-  type Leaf,
-  type Placeholder,
-  type Tableau,
-  type TableauRow,
-  type UpperBound,
-} from './tableau';
+import { type Placeholder, type Tableau, type TableauRow, type UpperBound } from './tableau';
 
 const MOST_ROUNDS = 4;
 
@@ -32,9 +25,9 @@ const MOST_ROUNDS = 4;
 type Hit = ReadonlyMap<string, TableauRow>;
 
 /** The two sides of `a = b`, or of `a = b OR (a IS NULL AND b IS NULL)`, which is how a found row's field is read. */
-function equatedBy(condition: Expr): { atom: Expr; sides: readonly Leaf[] } | undefined {
+function equatedBy(condition: Expr): { atom: Expr; sides: readonly Reference[] } | undefined {
   const [atom = condition, nulls, ...rest] = condition.kind === 'or' ? condition.operands : [];
-  if (atom.kind !== 'compare' || atom.op !== '=' || !isLeaf(atom.left) || !isLeaf(atom.right))
+  if (atom.kind !== 'compare' || atom.op !== '=' || !isReference(atom.left) || !isReference(atom.right))
     return undefined;
   const sides = [atom.left, atom.right];
   const tested =
@@ -169,19 +162,21 @@ export class TableauBuilder {
   }
 
   /** Undefined for a column of a source that is not in the hit. */
-  private placeholderOf(leaf: Leaf, hit: Hit): Placeholder | undefined {
-    if (leaf.kind === 'input') return this.inputs.get(leaf.name);
-    const row = hit.get(leaf.alias);
+  private placeholderOf(reference: Reference, hit: Hit): Placeholder | undefined {
+    if (reference.kind === 'input') return this.inputs.get(reference.name);
+    const row = hit.get(reference.alias);
     return (
       row &&
-      entry(row.cells, leaf.column, () => this.declare(columnOf(row.table, leaf.column), row.table.name))
+      entry(row.cells, reference.column, () =>
+        this.declare(columnOf(row.table, reference.column), row.table.name),
+      )
     );
   }
 
   /** The expression with placeholders for the inputs and for the hit's columns. */
   private bind(expr: Expr, hit: Hit): Expr {
     return rewrite(expr, (node) => {
-      const placeholder = isLeaf(node) && this.placeholderOf(node, hit);
+      const placeholder = isReference(node) && this.placeholderOf(node, hit);
       return placeholder ? { kind: 'input', name: placeholder.name, type: node.type } : node;
     });
   }
@@ -199,7 +194,7 @@ export class TableauBuilder {
   }
 
   private requireConjunct(condition: Expr, hit: Hit): void {
-    const [first, second] = leavesOf(condition).map((leaf) => this.placeholderOf(leaf, hit));
+    const [first, second] = referencesIn(condition).map((reference) => this.placeholderOf(reference, hit));
     const set = first && !second && this.sets.where(first.field, condition);
     if (set) return this.narrow(first, set);
     if (!first && this.sets.purpose === 'state') {
@@ -210,7 +205,9 @@ export class TableauBuilder {
       return;
     }
     const compared = condition.kind === 'compare' || condition.kind === 'like' ? children(condition) : [];
-    for (const placeholder of compared.filter(isLeaf).flatMap((leaf) => this.placeholderOf(leaf, hit) ?? []))
+    for (const placeholder of compared
+      .filter(isReference)
+      .flatMap((reference) => this.placeholderOf(reference, hit) ?? []))
       this.narrow(placeholder, this.sets.all(placeholder.field).withoutNull());
     const equality = equatedBy(condition);
     if (equality && first && second && this.canMerge(equality.atom, first.field, second.field))

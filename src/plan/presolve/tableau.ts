@@ -1,10 +1,7 @@
-import { expressionKey } from '../../analyze/key';
 import { ValueSet } from '../../analyze/value-set';
 import { type Query } from '../../model/query';
 import type { Field } from '../../model/domain';
-import { nodes } from '../../model/expression';
-import type { ColumnRef, Expr, InputRef } from '../../model/expression';
-import { memo } from '../../model/memo';
+import type { Expr } from '../../model/expression';
 import { type Table } from '../../model/schema';
 import type { Witnesses } from './witnesses';
 import { type Step } from '../../model/case';
@@ -46,15 +43,3 @@ export interface Tableau {
   /** The steps that no fixed set of rows stands for. The constructor meets them by repairs, once it has the rows. */
   readonly nested: readonly Step[];
 }
-
-export type Leaf = ColumnRef | InputRef;
-
-export const isLeaf = (node: Expr): node is Leaf => node.kind === 'column' || node.kind === 'input';
-
-export const leavesOf: (expr: Expr) => readonly Leaf[] = memo((expr) => [
-  ...new Map(
-    nodes(expr)
-      .filter(isLeaf)
-      .map((leaf) => [expressionKey(leaf), leaf]),
-  ).values(),
-]);

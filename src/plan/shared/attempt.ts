@@ -53,9 +53,9 @@ export async function run(
 ): Promise<boolean[]> {
   if (attempts.length === 0 || !assignment.planner.mayOptimize()) return [];
   const prepared = attempts.map((attempt) => prepare(assignment, attempt));
-  const verdicts = await assignment.planner.solve(
+  const verdicts = await assignment.planner.solver.solve(
     prepared.map(({ task }) => task),
-    { label, effort, insist: true, optional: 1 },
+    { label, effort, optional: 1 },
   );
   const adopted = prepared.map((each, at) => {
     const verdict = verdicts[at];

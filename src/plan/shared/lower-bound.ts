@@ -1,14 +1,11 @@
-import { disprove, proofTask } from '../single-goal';
-import { weightOf } from '../batches';
+import { disprove } from '../single-goal';
 import { largestClique } from '../facts/clique';
 import type { Goal } from '../goals';
-import { Usage } from '../columns';
+import { tablesNeededBy } from '../columns';
 import type { Assignment } from './assignment';
 
+/** The pairs that one round asks about. */
 const PAIRS = 60;
-/** The size of one round's questions: a better bound is not worth a long wait. */
-const WEIGHT = 2000;
-const ROUNDS = 3;
 /** Half of the allowance is left for doing without a state. */
 const CALL = { effort: 3000, optional: 0.5 };
 
@@ -19,11 +16,9 @@ const CALL = { effort: 3000, optional: 0.5 };
 export async function enlargeClique(assignment: Assignment, known: Goal[]): Promise<Goal[]> {
   const { planner, conflicts, goals, candidates } = assignment;
   let clique = known;
-  if (clique.length >= candidates.length) return clique;
+  if (clique.length >= candidates.length || !planner.mayOptimize()) return clique;
   const homes = new Map(goals.map((goal) => [goal, assignment.homesOf(goal)]));
-  const tables = new Map(
-    goals.map((goal) => [goal, new Usage(planner.context.schema, goal.parts).withParents(goal.tables)]),
-  );
+  const tables = new Map(goals.map((goal) => [goal, tablesNeededBy([goal], planner.context.schema)]));
   const mayConflict = (a: Goal, b: Goal): boolean =>
     !homes.get(a)?.some((candidate) => homes.get(b)?.includes(candidate)) &&
     [...(tables.get(a) ?? [])].some((table) => tables.get(b)?.has(table));
@@ -34,27 +29,27 @@ export async function enlargeClique(assignment: Assignment, known: Goal[]): Prom
   const suspects = goals.toSorted((a, b) => lateness(b) - lateness(a)).slice(0, PAIRS);
   const asked = new Set<string>();
 
-  for (let round = 0; round < ROUNDS && clique.length < candidates.length; round++) {
+  for (let round = 0; clique.length < candidates.length && planner.mayOptimize(); round++) {
     const pairs: [Goal, Goal][] = [];
-    let weight = 0;
     for (const a of suspects) {
       for (const b of new Set([...(round > 0 ? clique : []), ...goals])) {
         const key =
           pairs.length < PAIRS &&
-          weight < WEIGHT &&
           mayConflict(a, b) &&
           !conflicts.between(a, b) &&
           [a.key, b.key].sort().join('\n\n');
         if (!key || asked.has(key)) continue;
         asked.add(key);
         pairs.push([a, b]);
-        weight += weightOf(proofTask([a, b].flatMap(planner.goalFactory.relaxed), planner));
       }
     }
     const proofs = await disprove(pairs, planner, CALL);
     if (!proofs.includes(true)) break;
     for (const [at, [a, b]] of pairs.entries()) if (proofs[at]) conflicts.add(a, b);
-    clique = largestClique(goals, conflicts);
+    const larger = largestClique(goals, conflicts);
+    // The first round only finds a start, and later ones must build on it.
+    if (round > 0 && larger.length <= clique.length) break;
+    clique = larger;
   }
   return clique;
 }

@@ -32,8 +32,8 @@ interface Choice {
   readonly parts: readonly GoalPart[];
 }
 
-/** How many states a goal that may move is tried on. */
-const MOVES = 4;
+/** The states that one attempt tries a goal on. */
+export const STATES_A_GOAL = 4;
 
 /** The parts that the solver must see to. Undefined if one that it cannot change fails on the state. */
 function openParts(
@@ -62,7 +62,7 @@ function protectedGoals(
   const movesTo = (goal: Goal): CandidateState[] =>
     rank(goal)
       .filter(({ candidate }) => candidates.includes(candidate))
-      .slice(0, MOVES)
+      .slice(0, STATES_A_GOAL)
       .map(({ candidate }) => candidate);
   const kept = new Map<Goal, readonly CandidateState[]>();
   for (const goal of assignment.touching(tables)) {

@@ -1,12 +1,12 @@
 import { entry } from '../../model/memo';
 import { connected } from '../../model/union-find';
 import { tableOf } from '../../model/schema';
-import { Usage } from '../columns';
+import { tablesNeededBy } from '../columns';
 import type { Goal } from '../goals';
 import { SEARCH_BOUNDS } from '../table-bounds';
 import { run } from './attempt';
 import type { Assignment, CandidateState } from './assignment';
-import type { Attempt } from './prepare';
+import { STATES_A_GOAL, type Attempt } from './prepare';
 import { isEncodable } from '../../analyze/encodable';
 
 /**
@@ -17,14 +17,8 @@ export type Remedy = 'append' | 'replace' | 'rearrange';
 
 /** In dead ends. */
 const EFFORT = { append: 1000, replace: 3000, rearrange: 6000 };
-/** Pairs of an offered goal and a state in one attempt. */
-const OFFERS = 80;
-/** The states that a goal is offered to in one attempt. */
-const STATES = 4;
-/** The placed goals that one attempt is to solve again, and the most that it ever does. */
-const [USUAL_LOAD, MOST_LOAD] = [80, 400];
-/** The most pairs of a goal and a state to consider when goals may move. */
-const MOVABLE_CHOICES = 900;
+/** A model grows with its pairs of a goal and a state. An attempt aims at the first number, and is not made past the second. */
+const [USUAL_PAIRS, MOST_PAIRS] = [80, 900];
 /** Up to this many goals on the tables, the search can afford every value and more rows. */
 const FEW_GOALS = 12;
 
@@ -39,7 +33,7 @@ function independent(assignment: Assignment, goals: readonly Goal[]): Gap[] {
   const { schema } = assignment.planner.context;
   const items = goals.map((goal) => ({
     goal,
-    tables: new Usage(schema, goal.parts).withParents(goal.tables),
+    tables: tablesNeededBy([goal], schema),
   }));
   const open = new Set(items.flatMap(({ tables }) => [...tables]));
   const neighbours = new Map(
@@ -71,11 +65,11 @@ function lightCandidates(
       candidate,
       load: homes.filter((each) => each.length === 1 && each[0] === candidate).length,
     }))
-    .filter(({ load }) => load <= MOST_LOAD)
+    .filter(({ load }) => load <= MOST_PAIRS)
     .sort((a, b) => a.load - b.load);
   let total = 0;
   return loads
-    .filter(({ load }, at) => (total += load) <= USUAL_LOAD || at === 0)
+    .filter(({ load }, at) => (total += load) <= USUAL_PAIRS || at === 0)
     .map(({ candidate }) => candidate);
 }
 
@@ -88,9 +82,10 @@ function attemptFor(
   const { tables, goals } = gap;
   const placed = assignment.touching(tables).length;
   const [appends, movable] = [remedy === 'append', remedy === 'rearrange'];
-  const each = movable ? Math.min(STATES + 2, Math.floor(MOVABLE_CHOICES / placed)) : STATES;
+  if (movable && placed * Math.min(STATES_A_GOAL, assignment.candidates.length) > MOST_PAIRS)
+    return undefined;
   // Tables that MiniZinc solves from nothing would lose the goals that it cannot see.
-  if (each < 2 || !(appends || assignment.touching(tables).every(isEncodable))) return undefined;
+  if (!appends && !assignment.touching(tables).every(isEncodable)) return undefined;
   const allowed =
     remedy === 'replace'
       ? lightCandidates(assignment, gap, new Set(goals.flatMap(untried)))
@@ -100,9 +95,9 @@ function attemptFor(
   for (const goal of goals) {
     const candidates = untried(goal)
       .filter((candidate) => allowed.includes(candidate))
-      .slice(0, each);
+      .slice(0, STATES_A_GOAL);
     if (candidates.length > 0) offers.set(goal, candidates);
-    if ((choices += candidates.length) >= OFFERS) break;
+    if ((choices += candidates.length) >= USUAL_PAIRS) break;
   }
   // An allowance pays for few calls, so the first that solves the tables again must be thorough.
   const isThorough = movable || (!appends && assignment.planner.constructs);

@@ -12,6 +12,7 @@ import { inputsOf, nodes, type Expr } from '../../model/expression';
 import { filtersOf } from '../../model/joins';
 import { entry } from '../../model/memo';
 import { clausesOf } from '../../model/query';
+import { equalitiesIn } from '../../model/references';
 import { columnOf, keysOf, tableOf, type ForeignKey, type Schema, type Table } from '../../model/schema';
 import { isRequired } from '../../plan/columns';
 
@@ -54,12 +55,9 @@ export function mentionedColumns({ search, alias }: Occurrence, each: Case): str
 
 /** What the search's conditions equate the column with. */
 function equatedWith({ search, alias }: Occurrence, column: string): Expr[] {
-  const isOwn = (side: Expr): boolean =>
-    side.kind === 'column' && side.alias === alias && side.column === column;
-  return filtersOf(search.query).flatMap((test) => {
-    if (test.kind !== 'compare' || test.op !== '=') return [];
-    return isOwn(test.left) ? [test.right] : isOwn(test.right) ? [test.left] : [];
-  });
+  return equalitiesIn(filtersOf(search.query))
+    .filter(({ column: own }) => own.alias === alias && own.column === column)
+    .map(({ value }) => value);
 }
 
 function inputHolding(occurrence: Occurrence, column: string): string | undefined {

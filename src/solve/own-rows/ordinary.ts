@@ -1,5 +1,5 @@
 import { analyze, readsColumn, type Analysis } from '../../analyze/analyze';
-import { functionOf, UNKNOWN } from '../../analyze/breakpoints';
+import { aboutUnknown, functionOf } from '../../analyze/breakpoints';
 import { expressionKey } from '../../analyze/key';
 import type { Model } from '../../model/case';
 import { holdsValue } from '../../model/demands';
@@ -19,7 +19,7 @@ import { roleOf } from '../../model/life-cycle';
 import { entry, groupBy, memo } from '../../model/memo';
 import { floorTo } from '../../model/plain';
 import type { Setting } from '../../model/reading';
-import { keysOf, type Column, type Table } from '../../model/schema';
+import { isReferring, keysOf, type Column, type Table } from '../../model/schema';
 import { ClockBound } from '../../plan/clock-bound';
 import { solvedColumns } from '../../plan/columns';
 import { defaultOf } from '../../model/defaults';
@@ -48,8 +48,7 @@ function fromNow({ type }: ColumnRef, offset: bigint): Expr {
 
 /** The value of a cell that nothing decides, if it is the column's default or NULL. */
 function blankOf(table: Table, column: Column): Value | undefined {
-  const isReference = table.foreignKeys.some(({ columns }) => columns.includes(column.name));
-  if (isReference) return column.nullable ? null : undefined;
+  if (isReferring(table, column.name)) return column.nullable ? null : undefined;
   if (column.generate || column.default === 'computed') return undefined;
   return defaultOf(column) ?? (column.nullable ? null : undefined);
 }
@@ -103,7 +102,7 @@ export class OrdinaryValues {
   believable(table: Table, column: Column, alias: string, ordinal: number): Expr | undefined {
     return this.remember(column, alias, String(ordinal), (cell) => {
       const { name, domain, oneOf } = column;
-      if (column.derived || table.foreignKeys.some(({ columns }) => columns.includes(name))) return undefined;
+      if (column.derived || isReferring(table, name)) return undefined;
       const isChoice =
         !!oneOf ||
         domain.kind === 'boolean' ||
@@ -129,14 +128,14 @@ export class OrdinaryValues {
 
   /** That the cell equals none of the suite's constants, and passes none of its tests that `sample` fails. */
   private unlikeOthers(table: Table, column: Column, cell: ColumnRef, sample: Value): Expr | undefined {
-    const about = (atom: Expr, subject: Expr): Expr =>
-      rewrite(atom, (node) => (node.kind === 'column' ? subject : node));
+    const aboutCell = (atom: Expr): Expr => rewrite(atom, (node) => (node.kind === 'column' ? cell : node));
     const tests = (this.comparisons.get(`${table.name}.${column.name}`) ?? []).flatMap(({ atom }) => {
       const isEquality = atom.kind === 'compare' && (atom.op === '=' || atom.op === '!=');
       if (isEquality && children(atom).some(({ kind }) => kind === 'column'))
-        return about({ ...atom, op: '=' }, cell);
-      const test = about(atom, { kind: 'input', name: UNKNOWN, type: cell.type });
-      return functionOf(test, { ...this.setting, mode: 'loose' })(sample) === 0n ? about(atom, cell) : [];
+        return aboutCell({ ...atom, op: '=' });
+      return functionOf(aboutUnknown(atom), { ...this.setting, mode: 'loose' })(sample) === 0n
+        ? aboutCell(atom)
+        : [];
     });
     const distinct = new Map(tests.map((test) => [expressionKey(test), test]));
     const sorted = [...distinct.keys()].sort().flatMap((key) => distinct.get(key) ?? []);

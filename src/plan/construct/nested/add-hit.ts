@@ -11,17 +11,17 @@ import {
   same,
   isNull,
 } from '../../../model/expression';
-import type { ColumnRef, Expr } from '../../../model/expression';
+import type { Expr } from '../../../model/expression';
 import { determinedBy, filtersOf, isToOne, withoutIdleJoins } from '../../../model/joins';
 import { memo } from '../../../model/memo';
 import { identityOf, selectFrom, type Query, type Source } from '../../../model/query';
+import { equalitiesIn, referencesIn, type Equality } from '../../../model/references';
 import { tableOf, type Schema } from '../../../model/schema';
 import { rowsOf, type Row } from '../../../model/state';
 import { certainSources } from '../../presolve/witnesses';
 import type { Constraint } from '../partial-state';
 import { isMet, type BoundCondition, type Repair } from '../repairs';
 import { constantFor, hitsIn, once, valueOn, type Rows, type Workbench } from './hits';
-import { leavesOf } from '../../presolve/tableau';
 
 /** The rows of a table that are tried for one source, where a new row is an alternative and where it is not. */
 const [MOST_CANDIDATES, MOST_WITHOUT_NEW] = [3, 6];
@@ -47,12 +47,11 @@ export function countedSource(query: Query, schema: Schema): Source | undefined 
 }
 
 /** The column of the alias and what the condition equates it with. A NULL on both sides may be allowed too. */
-function equated(condition: Expr, alias: string): [ColumnRef, Expr] | undefined {
+function equated(condition: Expr, alias: string): Equality[] {
   const [atom = condition, nulls, more] = condition.kind === 'or' ? condition.operands : [];
-  if (atom.kind !== 'compare' || atom.op !== '=' || more || (nulls && nulls.kind !== 'and')) return undefined;
-  const isOwn = (side: Expr): side is ColumnRef => side.kind === 'column' && side.alias === alias;
-  const [own, other] = isOwn(atom.left) ? [atom.left, atom.right] : [atom.right, atom.left];
-  return isOwn(own) && !aliasesOf(other).has(alias) && !hasSubquery(other) ? [own, other] : undefined;
+  return equalitiesIn(more || (nulls && nulls.kind !== 'and') ? [] : [atom]).filter(
+    ({ column, value }) => column.alias === alias && !aliasesOf(value).has(alias) && !hasSubquery(value),
+  );
 }
 
 /**
@@ -67,7 +66,7 @@ export class HitMaker {
   private readonly read: ReadonlySet<string>;
 
   constructor(
-    private readonly bench: Workbench,
+    private readonly context: Workbench,
     private readonly query: Query,
     private readonly outer: BoundCondition,
     private readonly scope: StateScope,
@@ -109,7 +108,7 @@ export class HitMaker {
 
   /** The obligations that remain once the sources before `at` have rows. */
   private rest(at: number, rows: Rows, open: readonly Expr[]): Constraint[] {
-    const { state, obligation } = this.bench;
+    const { state, obligation } = this.context;
     if (at < this.query.from.length) {
       const choice = { isMade: false };
       const made =
@@ -133,7 +132,7 @@ export class HitMaker {
   }
 
   private *choices(at: number, rows: Rows, open: readonly Expr[]): Generator<Repair> {
-    const { state, schema, obligation } = this.bench;
+    const { state, schema, obligation } = this.context;
     const { from } = this.query;
     const source = from[at];
     if (!source) return yield () => state.oblige(this.rest(at, rows, open));
@@ -179,7 +178,7 @@ export class HitMaker {
     conditions: readonly Expr[],
     take: (row?: Row) => boolean,
   ): Repair[] {
-    const { state, schema } = this.bench;
+    const { state, schema } = this.context;
     const { alias } = source;
     const table = tableOf(schema, source.table);
     const isCounted = countedSource(this.query, schema) === source;
@@ -196,7 +195,7 @@ export class HitMaker {
       })
       .filter(({ unmet }) => unmet < Infinity)
       .sort((a, b) => a.unmet - b.unmet || a.claims - b.claims);
-    const mayAdd = this.bench.mayAddRow(table) && state.hitRows < state.variation.mostHitRows;
+    const mayAdd = this.context.mayAddRow(table) && state.hitRows < state.variation.mostHitRows;
     const existing = state.variation
       .order(ranked)
       .slice(0, mayAdd ? MOST_CANDIDATES : MOST_WITHOUT_NEW)
@@ -214,14 +213,15 @@ export class HitMaker {
 
   /** It starts with the values that the conditions equate its columns with, and may start with parents of its own. */
   private newRow({ table: name, alias }: Source, rows: Rows, conditions: readonly Expr[]): Row | undefined {
-    const { state, schema, addRow } = this.bench;
+    const { state, schema, addRow } = this.context;
     const table = tableOf(schema, name);
     const row = addRow(table);
     state.trail.assign(state, 'hitRows', state.hitRows + 1);
     const scope = scopeOn(state.rows, this.outer.tuple.values, this.scope.reading, rows);
-    const equalities = conditions.map((each) => equated(each, alias)).filter((pair) => pair !== undefined);
+    const equalities = conditions.flatMap((each) => equated(each, alias));
     for (const cell of (row && state.tuples.get(row)?.cells.values()) ?? []) {
-      const [own, other] = equalities.find(([{ column }]) => column === cell.name) ?? [];
+      const { column: own, value: other } =
+        equalities.find(({ column }) => column.column === cell.name) ?? {};
       const key = table.foreignKeys.find(({ columns }) => columns.join() === cell.name);
       const isOpen = other ? this.isFree(other) : this.setsApart(alias, cell.name);
       const parent = key && isOpen && state.variation.prefersNewRows && addRow(tableOf(schema, key.table));
@@ -241,7 +241,7 @@ export class HitMaker {
     return (
       !!variable &&
       variable.cells.length === 1 &&
-      !this.bench.state.narrowed.has(variable) &&
+      !this.context.state.narrowed.has(variable) &&
       this.known.length === 0
     );
   }
@@ -250,8 +250,11 @@ export class HitMaker {
   private setsApart(alias: string, column: string): boolean {
     const deciding = [...this.conditions.filter(hasSubquery), ...(this.query.group?.values ?? [])];
     return deciding
-      .flatMap(leavesOf)
-      .some((leaf) => leaf.kind === 'column' && leaf.alias === alias && leaf.column === column);
+      .flatMap(referencesIn)
+      .some(
+        (reference) =>
+          reference.kind === 'column' && reference.alias === alias && reference.column === column,
+      );
   }
 }
 
@@ -259,6 +262,6 @@ export class HitMaker {
 function isAboutOnly(condition: Expr, alias: string): boolean {
   return (
     !hasSubquery(condition) &&
-    leavesOf(condition).every((leaf) => leaf.kind === 'column' && leaf.alias === alias)
+    referencesIn(condition).every((reference) => reference.kind === 'column' && reference.alias === alias)
   );
 }

@@ -5,9 +5,9 @@ import { identityKey, type StateScope } from '../../../model/evaluate/hits';
 import { and, hasSubquery, nodes, type ColumnRef } from '../../../model/expression';
 import { filtersOf } from '../../../model/joins';
 import type { Query } from '../../../model/query';
-import { keysOf, tableOf, type Table } from '../../../model/schema';
+import { referencesIn } from '../../../model/references';
+import { isReferring, keysOf, tableOf, type Table } from '../../../model/schema';
 import { rowsOf, type Row } from '../../../model/state';
-import { leavesOf } from '../../presolve/tableau';
 import type { Cell } from '../variables';
 import { countedSource } from './add-hit';
 import { hitsIn, type Workbench } from './hits';
@@ -33,18 +33,18 @@ class UnusedValues {
   private neighbours?: Iterator<bigint>;
 
   constructor(
-    private readonly bench: Workbench,
+    private readonly context: Workbench,
     private readonly query: Query,
     private readonly column: Pick<ColumnRef, 'alias' | 'column'>,
     private readonly table: Table,
     private readonly way: Way = 'natural',
   ) {
-    this.used = new Set(rowsOf(bench.state.rows, table.name).map((row) => row.get(column.column) ?? null));
+    this.used = new Set(rowsOf(context.state.rows, table.name).map((row) => row.get(column.column) ?? null));
   }
 
   /** False if none is left. A foreign key gets a new parent. */
   assignTo(cell: Cell): boolean {
-    const { state, schema, addRow } = this.bench;
+    const { state, schema, addRow } = this.context;
     const key = this.table.foreignKeys.find(({ columns }) => columns.join() === cell.name);
     const set = this.allowed(cell);
     const values = key
@@ -63,11 +63,12 @@ class UnusedValues {
   }
 
   private allowed(cell: Cell): ValueSet {
-    const { state } = this.bench;
+    const { state } = this.context;
     const { alias, column } = this.column;
     return filtersOf(this.query).reduce((set, test) => {
-      const [leaf, another] = hasSubquery(test) ? [] : leavesOf(test);
-      const isOwn = leaf?.kind === 'column' && leaf.alias === alias && leaf.column === column && !another;
+      const [reference, another] = hasSubquery(test) ? [] : referencesIn(test);
+      const isOwn =
+        reference?.kind === 'column' && reference.alias === alias && reference.column === column && !another;
       return isOwn ? set.intersect(state.sets.where(cell.field, test) ?? set) : set;
     }, state.valuesLeft(cell.variable));
   }
@@ -92,18 +93,16 @@ class UnusedValues {
 
 /** A column by which hits can be made to differ: one of the values that they are grouped by. A foreign key comes last. */
 function groupedColumn(query: Query, alias: string, table: Table): ColumnRef | undefined {
-  const isReference = ({ column }: ColumnRef): number =>
-    Number(table.foreignKeys.some(({ columns }) => columns.includes(column)));
   return nodes(and(query.group?.values ?? []))
     .filter((node) => node.kind === 'column')
     .filter((node) => node.alias === alias)
     .toReversed()
-    .sort((a, b) => isReference(a) - isReference(b))[0];
+    .sort((a, b) => Number(isReferring(table, a.column)) - Number(isReferring(table, b.column)))[0];
 }
 
 /** Makes up to `count` more groups at once, of joined rows that now share theirs with another. */
 export function separateGroups(
-  bench: Workbench,
+  context: Workbench,
   query: Query,
   scope: StateScope,
   count: number,
@@ -111,17 +110,17 @@ export function separateGroups(
 ): boolean {
   const { group } = query;
   const ungrouped = { ...query, group: undefined };
-  const source = group && countedSource(ungrouped, bench.schema);
-  const table = source && tableOf(bench.schema, source.table);
+  const source = group && countedSource(ungrouped, context.schema);
+  const table = source && tableOf(context.schema, source.table);
   const column = table && groupedColumn(query, source.alias, table);
   if (!group || !column) return false;
-  const values = new UnusedValues(bench, query, column, table, way);
+  const values = new UnusedValues(context, query, column, table, way);
   const seen = new Set<string>();
   const repeats = hitsIn(ungrouped, scope).filter(
     (rows) => seen.size === seen.add(identityKey(group, { ...scope, rows })).size,
   );
   const cells = repeats.flatMap(
-    (rows) => bench.state.tuples.get(rows.get(column.alias) as Row)?.cells.get(column.column) ?? [],
+    (rows) => context.state.tuples.get(rows.get(column.alias) as Row)?.cells.get(column.column) ?? [],
   );
   // Values that follow each other would put the rows in the order of their keys.
   const shuffled = new Variation(count + 2).order(cells.slice(-count), 0);
@@ -129,14 +128,14 @@ export function separateGroups(
 }
 
 /** Makes `count` more hits at once, by copying a row of the last one. The copies differ only where they must. */
-export function copyHit(bench: Workbench, query: Query, scope: StateScope, count: number): boolean {
-  const { state, schema, addRow } = bench;
+export function copyHit(context: Workbench, query: Query, scope: StateScope, count: number): boolean {
+  const { state, schema, addRow } = context;
   const source = countedSource(query, schema) ?? query.from.findLast(({ join }) => join === 'inner');
   const original = source && hitsIn(query, scope).at(-1)?.get(source.alias);
   if (!original || count > MOST_COPIES) return false;
   const [{ alias }, table] = [source, tableOf(schema, source.table)];
-  const read = leavesOf(and(filtersOf(query))).flatMap((leaf) =>
-    leaf.kind === 'column' && leaf.alias === alias ? leaf.column : [],
+  const read = referencesIn(and(filtersOf(query))).flatMap((reference) =>
+    reference.kind === 'column' && reference.alias === alias ? reference.column : [],
   );
   const differing = [
     ...keysOf(table)
@@ -148,17 +147,17 @@ export function copyHit(bench: Workbench, query: Query, scope: StateScope, count
     differing.flatMap((column) =>
       column === undefined
         ? []
-        : [[column, new UnusedValues(bench, query, { alias, column }, table)] as const],
+        : [[column, new UnusedValues(context, query, { alias, column }, table)] as const],
     ),
   );
   for (let made = 0; made < count; made++) {
     const row = addRow(table);
     if (!row) return false;
     for (const [name, cell] of state.tuples.get(row)?.cells ?? []) {
-      if (cell.isKey && !table.foreignKeys.some(({ columns }) => columns.includes(name))) continue;
+      if (cell.isKey && !isReferring(table, name)) continue;
       state.assign(cell.variable, original.get(name) ?? null);
       const values = cell.isKey
-        ? new UnusedValues(bench, query, { alias, column: name }, table)
+        ? new UnusedValues(context, query, { alias, column: name }, table)
         : unused.get(name);
       if (values && !values.assignTo(cell)) return false;
     }

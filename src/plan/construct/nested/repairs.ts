@@ -57,21 +57,21 @@ function isFlag(operand: Expr): boolean {
 
 /** Repairs for conditions with subqueries. They change values, as others do, and also make hits and take them away. */
 export class NestedRepairs {
-  private readonly bench: Workbench;
+  private readonly context: Workbench;
 
-  constructor(bench: Omit<Workbench, 'obligation'>) {
+  constructor(context: Omit<Workbench, 'obligation'>) {
     const obligation = (bound: BoundCondition): Constraint => ({
       watches: [],
       isNested: true,
-      holds: () => isMet(bound, bench.state),
+      holds: () => isMet(bound, context.state),
       repairs: () => this.of([bound]),
     });
-    this.bench = { ...bench, obligation };
+    this.context = { ...context, obligation };
   }
 
   /** Repairs, of which any one brings one of the conditions closer to being met. */
   *of(conditions: readonly BoundCondition[]): Generator<Repair> {
-    const { state } = this.bench;
+    const { state } = this.context;
     const parts = conditions.flatMap((each) => unmetParts(each, state));
     const nested = parts
       .filter(({ condition }) => hasSubquery(condition))
@@ -97,7 +97,7 @@ export class NestedRepairs {
       return yield* valueOn(subquery, unmet.scope)
         ? this.fewer(subquery.query, unmet)
         : this.more(subquery.query, unmet);
-    const parts = this.bench.state.variation.order(subquery.parts);
+    const parts = this.context.state.variation.order(subquery.parts);
     if (subquery.name === 'count') return yield* this.counting(subquery, parts, unmet);
     for (const part of parts)
       yield* subquery.name === 'sum'
@@ -106,12 +106,12 @@ export class NestedRepairs {
   }
 
   private more(query: Query, { part, scope }: Unmet, ...more: BoundCondition[]): Iterable<Repair> {
-    return new HitMaker(this.bench, query, part, scope, more).repairs();
+    return new HitMaker(this.context, query, part, scope, more).repairs();
   }
 
   /** Makes a hit fail a condition, gives it a partner where a left join had none, or merges its group with another. */
   private *fewer(query: Query, { part, scope }: Unmet, hits = hitsIn(query, scope)): Generator<Repair> {
-    const { state, obligation } = this.bench;
+    const { state, obligation } = this.context;
     const latest = state.variation.order(hits.slice(-MOST_HITS).reverse());
     const clauses = [query.where, ...query.from.map(({ on }) => on)];
     const conditions = latest.flatMap((rows) =>
@@ -168,12 +168,13 @@ export class NestedRepairs {
     for (const { query } of down ? parts : []) yield* this.fewer(query, unmet);
     for (const { query } of up ? parts : []) {
       const separating = (way: Way): boolean =>
-        separateGroups(this.bench, query, unmet.scope, Number(up), way);
+        separateGroups(this.context, query, unmet.scope, Number(up), way);
       // Many changes that break something each are more than the search can repair.
       const ways = query.group && up && up > FEW_HITS ? WAYS : [];
-      for (const way of ways) yield () => separating(way) && this.bench.state.isUnbroken();
+      for (const way of ways) yield () => separating(way) && this.context.state.isUnbroken();
       if (query.group) yield () => separating('natural');
-      if (up && up > FEW_HITS && isAskedFor) yield () => copyHit(this.bench, query, unmet.scope, Number(up));
+      if (up && up > FEW_HITS && isAskedFor)
+        yield () => copyHit(this.context, query, unmet.scope, Number(up));
       yield* this.more(query, unmet);
     }
   }
@@ -193,7 +194,7 @@ export class NestedRepairs {
   }
 
   private obliging(...conditions: BoundCondition[]): Repair {
-    const { state, obligation } = this.bench;
+    const { state, obligation } = this.context;
     return () => state.oblige(conditions.map((each) => once(obligation(each), state)));
   }
 
@@ -229,7 +230,7 @@ export class NestedRepairs {
     const { up, down } = total === null ? { up: 1n, down: undefined } : this.distances(sum, unmet);
     if (up && isFlag(operand)) {
       for (const rows of hits)
-        if (!isMet(signed('>', rows), this.bench.state)) yield this.obliging(signed('>', rows));
+        if (!isMet(signed('>', rows), this.context.state)) yield this.obliging(signed('>', rows));
       yield* this.more(query, unmet, signed('>'));
     }
     for (const rows of hits) yield this.obliging(signed('>', rows), completing(rows), signed('>', rows));
@@ -250,7 +251,7 @@ export class NestedRepairs {
     scope: StateScope,
     way: '<' | '>',
   ): Generator<Repair> {
-    const { state } = this.bench;
+    const { state } = this.context;
     const present = constantFor(operand, valueOn(operand, scope, part.rows));
     const variable = variableAt(operand, part, state);
     if (!variable)
