@@ -5,7 +5,7 @@ import type { Importable } from '../project/init/templates';
 import type { Code } from './code/imports';
 import { literalCode } from './code/terms';
 import { variableName } from './names';
-import type { Path, Term } from './path';
+import type { Path, DraftTerm } from './path';
 import type { Program } from './program';
 import { NO_VALIDATORS, validatorsOf, type Validators } from './validators';
 
@@ -19,7 +19,7 @@ interface InputForm {
 }
 
 /** What is passed for an input. */
-export function termOfInput({ name, isTimeAsText }: InputForm): Term {
+export function termOfInput({ name, isTimeAsText }: InputForm): DraftTerm {
   const input = { kind: 'input', name } as const;
   return isTimeAsText ? { kind: 'call', name: 'toISOString', self: input, args: [] } : input;
 }

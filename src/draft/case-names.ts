@@ -1,12 +1,12 @@
 import { chosen, shapesIn } from './arguments';
 import type { WrittenTest } from './code/test-file';
 import { camelCase, unusedName, variableName } from './names';
-import { unconverted, type Step, type Term } from './path';
+import { unconverted, type Step, type DraftTerm } from './path';
 import { capitalized } from '../model/text';
 
 type Named = Pick<WrittenTest, 'method' | 'path' | 'observed'>;
 
-function wordsOf(given: Term): string {
+function wordsOf(given: DraftTerm): string {
   const term = unconverted(given);
   switch (term.kind) {
     case 'constant':

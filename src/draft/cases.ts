@@ -11,7 +11,7 @@ import { observeCall, type Observation } from './observe/observation';
 import { onEdges, withoutImplied, type Path } from './path';
 import type { Method } from './services';
 import { isBranchFeature } from './trace/sites';
-import type { Trial, Workbench } from './workbench';
+import type { DraftTrial, Workbench } from './workbench';
 import { collectTests } from './written-tests';
 import type { Setting } from './session';
 import type { Trace } from './trace/trace';
@@ -116,7 +116,7 @@ async function observe(
     const trialsOf = await workbench.solve(scenarios, settings);
     for (const [at, each] of cases.entries()) {
       const [trial, known] = [
-        trialsOf(exports[each.scenario] as ScenarioClass, each.name)[0] as Trial,
+        trialsOf(exports[each.scenario] as ScenarioClass, each.name)[0] as DraftTrial,
         observed[at],
       ];
       if (round > 0 && !known) continue;
@@ -165,7 +165,7 @@ async function passing(
   const trialsOf = await workbench.solve([...new Set(tests.map(({ scenario }) => scenario))], { boundary });
   const passed: DraftedCase[] = [];
   for (const [at, { scenario, method, run }] of tests.entries()) {
-    const [trial, each] = [trialsOf(scenario, method)[0] as Trial, cases[at] as NamedCase];
+    const [trial, each] = [trialsOf(scenario, method)[0] as DraftTrial, cases[at] as NamedCase];
     const trace = 'run' in trial ? (await trial.run(run)).trace : undefined;
     // A test passes plain values, so only its branches show.
     if (trace && hasFeatures(trace, each.features.filter(isBranchFeature)))

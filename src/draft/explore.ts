@@ -7,7 +7,7 @@ import { keyOf, onEdges, type Path } from './path';
 import type { Method } from './services';
 import { branchesAround, type Branch } from './trace/sites';
 import type { Trace, Turn } from './trace/trace';
-import type { Trial, Unrunnable, Workbench } from './workbench';
+import type { DraftTrial, Unrunnable, Workbench } from './workbench';
 
 /** A path that the real code follows when it is run on the path's own state. */
 export interface Example {
@@ -222,7 +222,7 @@ export async function explore(
     const scenarios = written.map(({ name }) => exports[name] as ScenarioClass);
     const trialsOf = await workbench.solve(scenarios, { strategy: 'per-case', boundary: false });
     for (const [at, { exploration, candidate }] of round.entries()) {
-      const trial = trialsOf(scenarios[at] as ScenarioClass, 'path')[0] as Trial;
+      const trial = trialsOf(scenarios[at] as ScenarioClass, 'path')[0] as DraftTrial;
       if ('failure' in trial) {
         exploration.failed(candidate, trial);
         continue;

@@ -4,29 +4,39 @@ import type { ColumnMetadata } from '../read/entities/entities';
 /** A call of a QueryBuilder's method. */
 export interface BuilderCall {
   readonly method: string;
-  readonly args: readonly Term[];
+  readonly args: readonly DraftTerm[];
 }
 
 /** A value, in terms of a case's inputs and rows. It can be written into a scenario, and into a test. */
-export type Term =
+export type DraftTerm =
   | { readonly kind: 'constant'; readonly value: unknown }
   /** It differs from run to run, and follows from nothing in the case. A generated key is one, and so is the hour. */
   | { readonly kind: 'unknown'; readonly isCalendar?: boolean }
   | { readonly kind: 'input'; readonly name: string }
   /** What a search gives: a row, a list, a count or a total. */
   | { readonly kind: 'result'; readonly name: string; readonly nullable?: boolean }
-  | { readonly kind: 'member'; readonly of: Term; readonly key: string | number; readonly nullable?: boolean }
+  | {
+      readonly kind: 'member';
+      readonly of: DraftTerm;
+      readonly key: string | number;
+      readonly nullable?: boolean;
+    }
   | { readonly kind: 'now' }
   /** A time, and so many milliseconds later. */
-  | { readonly kind: 'later'; readonly time: Term; readonly by: Term }
-  | { readonly kind: 'arithmetic'; readonly op: string; readonly left: Term; readonly right: Term }
-  | { readonly kind: 'text'; readonly parts: readonly Term[] }
+  | { readonly kind: 'later'; readonly time: DraftTerm; readonly by: DraftTerm }
+  | { readonly kind: 'arithmetic'; readonly op: string; readonly left: DraftTerm; readonly right: DraftTerm }
+  | { readonly kind: 'text'; readonly parts: readonly DraftTerm[] }
   /** A method of `self`, or else a global function such as `Math.round`. */
-  | { readonly kind: 'call'; readonly name: string; readonly self?: Term; readonly args: readonly Term[] }
-  | { readonly kind: 'object'; readonly entries: readonly (readonly [string, Term])[] }
-  | { readonly kind: 'array'; readonly items: readonly Term[]; readonly anyOrder?: boolean }
+  | {
+      readonly kind: 'call';
+      readonly name: string;
+      readonly self?: DraftTerm;
+      readonly args: readonly DraftTerm[];
+    }
+  | { readonly kind: 'object'; readonly entries: readonly (readonly [string, DraftTerm])[] }
+  | { readonly kind: 'array'; readonly items: readonly DraftTerm[]; readonly anyOrder?: boolean }
   /** One of TypeORM's find operators, or its `Brackets`. */
-  | { readonly kind: 'operator'; readonly name: string; readonly args: readonly Term[] }
+  | { readonly kind: 'operator'; readonly name: string; readonly args: readonly DraftTerm[] }
   /** A function that makes these calls on the QueryBuilder that it is given. */
   | { readonly kind: 'chain'; readonly calls: readonly BuilderCall[] }
   /** The function that `Raw` takes, as the SQL around each mention of its column. */
@@ -34,7 +44,7 @@ export type Term =
 
 /** Which rows are looked for: by find options, or by a QueryBuilder. */
 export type Query = { readonly entity: string } & (
-  | { readonly options: Readonly<Record<string, Term>> }
+  | { readonly options: Readonly<Record<string, DraftTerm>> }
   | { readonly alias: string; readonly calls: readonly BuilderCall[] }
 );
 
@@ -58,13 +68,13 @@ export interface Property {
 
 export interface Guard {
   readonly kind: 'guard';
-  readonly subject: Term;
-  readonly test: Term;
+  readonly subject: DraftTerm;
+  readonly test: DraftTerm;
   readonly property?: Property;
   /** No branch depends on it. It lets a write succeed, or makes one show. */
   readonly isForWrite?: boolean;
   /** The value sat on its threshold. This narrower test keeps it there. */
-  readonly edge?: { readonly test: Term; readonly feature: string };
+  readonly edge?: { readonly test: DraftTerm; readonly feature: string };
 }
 
 export type Step = Search | Guard;
@@ -76,29 +86,29 @@ export interface Path {
   readonly steps: readonly Step[];
 }
 
-export const UNKNOWN: Term = { kind: 'unknown' };
+export const UNKNOWN: DraftTerm = { kind: 'unknown' };
 
 /** A part of today's date or of the time of day. */
-export const CALENDAR: Term = { kind: 'unknown', isCalendar: true };
+export const CALENDAR: DraftTerm = { kind: 'unknown', isCalendar: true };
 
-export function constant(value: unknown): Term {
+export function constant(value: unknown): DraftTerm {
   return { kind: 'constant', value };
 }
 
-export function operator(name: string, ...args: Term[]): Term {
+export function operator(name: string, ...args: DraftTerm[]): DraftTerm {
   return { kind: 'operator', name, args };
 }
 
-export function memberAt(row: Term, { propertyPath, isNullable }: ColumnMetadata): Term {
+export function memberAt(row: DraftTerm, { propertyPath, isNullable }: ColumnMetadata): DraftTerm {
   return propertyPath
     .split('.')
-    .reduce((of: Term, key) => ({ kind: 'member', of, key, nullable: isNullable }), row);
+    .reduce((of: DraftTerm, key) => ({ kind: 'member', of, key, nullable: isNullable }), row);
 }
 
 /** Values by dotted paths, as a filter. */
-export function filterOf(values: readonly (readonly [string, Term])[]): Term {
+export function filterOf(values: readonly (readonly [string, DraftTerm])[]): DraftTerm {
   const groups = groupBy(values, ([path]) => path.split('.')[0] ?? '');
-  const entries = [...groups].map(([key, group]): [string, Term] => [
+  const entries = [...groups].map(([key, group]): [string, DraftTerm] => [
     key,
     group.find(([path]) => path === key)?.[1] ??
       filterOf(group.map(([path, term]) => [path.slice(key.length + 1), term])),
@@ -110,13 +120,13 @@ export const IS_NULL = operator('IsNull');
 export const NOT_NULL = operator('Not', IS_NULL);
 
 /** The same text for equal terms, steps or paths. Whether a value sat on an edge makes no difference. */
-export function keyOf(data: Term | Query | Step | Path): string {
+export function keyOf(data: DraftTerm | Query | Step | Path): string {
   return JSON.stringify(data, (key, value: unknown) =>
     key === 'edge' ? undefined : typeof value === 'bigint' ? `${value}n` : value,
   );
 }
 
-function partsOf(term: Term): readonly Term[] {
+function partsOf(term: DraftTerm): readonly DraftTerm[] {
   switch (term.kind) {
     case 'constant':
     case 'unknown':
@@ -147,15 +157,15 @@ function partsOf(term: Term): readonly Term[] {
 }
 
 /** The term, and every term inside it. */
-export function termsIn(term: Term): Term[] {
+export function termsIn(term: DraftTerm): DraftTerm[] {
   return [term, ...partsOf(term).flatMap(termsIn)];
 }
 
-export function hasKind(term: Term, ...kinds: Term['kind'][]): boolean {
+export function hasKind(term: DraftTerm, ...kinds: DraftTerm['kind'][]): boolean {
   return termsIn(term).some(({ kind }) => kinds.includes(kind));
 }
 
-export function termsOf(step: Step): Term[] {
+export function termsOf(step: Step): DraftTerm[] {
   if (step.kind === 'guard') return [step.subject, step.test].flatMap(termsIn);
   const { query } = step;
   return (
@@ -186,13 +196,13 @@ const CONVERSIONS = new Set([
 ]);
 
 /** What a conversion is applied to, or else the term itself. */
-export function unconverted(term: Term): Term {
+export function unconverted(term: DraftTerm): DraftTerm {
   const operand = term.kind === 'call' && CONVERSIONS.has(term.name) && (term.self ?? term.args[0]);
   return operand ? unconverted(operand) : term;
 }
 
 /** Whether a scenario can say it. */
-export function isSolvable(term: Term): boolean {
+export function isSolvable(term: DraftTerm): boolean {
   return termsIn(term).every(
     (each) =>
       each.kind !== 'unknown' &&

@@ -27,7 +27,7 @@ const RUN_LIMIT = 5000;
 const SOLVE_LIMIT = 20_000;
 
 /** A case that can be run, or the reason why it cannot. */
-export type Trial = Unrunnable | { readonly run: Runner };
+export type DraftTrial = Unrunnable | { readonly run: Runner };
 
 export interface Unrunnable {
   readonly failure: string;
@@ -123,7 +123,7 @@ export class Workbench {
   async solve(
     scenarios: readonly ScenarioClass[],
     settings: Partial<PlanSettings>,
-  ): Promise<(scenario: ScenarioClass, method: string) => Trial[]> {
+  ): Promise<(scenario: ScenarioClass, method: string) => DraftTrial[]> {
     const { config } = this;
     await this.hold();
     const { suite, mistakes } = await this.readSound(scenarios);
@@ -140,7 +140,7 @@ export class Workbench {
     };
   }
 
-  private trial(suite: Suite, plan: Plan, each: Case): Trial {
+  private trial(suite: Suite, plan: Plan, each: Case): DraftTrial {
     const placement = placementsOf(plan).get(each.name);
     if (!placement || 'unsolved' in placement) {
       const { reason = 'timeout', detail = '' } = placement?.unsolved ?? {};

@@ -9,7 +9,7 @@ import type { Reading } from '../model/reading';
 import { rowsOf, type Inputs, type Row, type State } from '../model/state';
 
 /** The first and last position of some consecutive rows. */
-type Run = readonly [number, number];
+type RowRange = readonly [number, number];
 
 export interface SearchHits {
   /** The count that the search asks for, such as `>= 3`. A guard has none. */
@@ -17,7 +17,7 @@ export interface SearchHits {
   readonly count: number;
   /** Whether counting stopped at `count`. */
   readonly more: boolean;
-  readonly rows: readonly { readonly table: string; readonly runs: readonly Run[] }[];
+  readonly rows: readonly { readonly table: string; readonly runs: readonly RowRange[] }[];
 }
 
 /** A join of large tables may have billions of hits. */
@@ -25,7 +25,7 @@ const MOST_HITS = 200_000;
 
 const positionsOf = memo((rows: readonly Row[]) => new Map(rows.map((row, at) => [row, at])));
 
-function runsOf(found: ReadonlySet<Row>, rows: readonly Row[]): Run[] {
+function runsOf(found: ReadonlySet<Row>, rows: readonly Row[]): RowRange[] {
   const positions = positionsOf(rows);
   const runs: [number, number][] = [];
   for (const position of Uint32Array.from(found, (row) => positions.get(row) ?? 0).sort()) {

@@ -1,6 +1,6 @@
 import type { Inputs, State } from '../model/state';
 import { LimitReached, type Budget } from './budget';
-import type { Answer } from './encode/cells';
+import type { Valuation } from './encode/cells';
 import { Conditions } from './encode/conditions';
 import { EncodingContext } from './encode/context';
 import { StateEncoding } from './encode/state';
@@ -135,7 +135,7 @@ class TaskEncoding {
     ];
   }
 
-  read(answer: Answer): Decoded {
+  read(answer: Valuation): Decoded {
     const isSet = (flag: Bool): boolean => answer(this.terms.count(flag)) === 1;
     if (!isSet(this.solved)) return 'unsolved';
     const problems = new Map<StateProblem, { state: State; inputs: ReadonlyMap<Part, Inputs> }>();
@@ -212,7 +212,7 @@ export function encode(
   });
   const positions = new Map<Int, number>(variables.map((variable, at) => [variable, at]));
   const answerFrom =
-    (values: readonly number[]): Answer =>
+    (values: readonly number[]): Valuation =>
     (variable) => {
       const value = typeof variable === 'number' ? variable : values[positions.get(variable) ?? -1];
       if (value === undefined) throw new Error("The solver's answer lacks a variable");

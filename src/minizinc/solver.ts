@@ -1,6 +1,6 @@
 import { Budget, type Limit } from './budget';
 import { encode, type EncodedTask, type Solution, type Task } from './program';
-import type { Outcome } from './run/engine';
+import type { RunResult } from './run/engine';
 import type { Pool } from './run/pool';
 import type { ProblemContext } from './state-problem';
 
@@ -12,7 +12,7 @@ export type Verdict =
   | { readonly kind: 'undecided'; readonly limit: Limit }
   | { readonly kind: 'crashed'; readonly message: string };
 
-export interface Call {
+export interface SolverCall {
   /** How many dead ends the search may meet. */
   readonly effort: number;
   /** Names the saved model. */
@@ -26,7 +26,7 @@ export interface Call {
  * each, so an optimum that leaves one unsolved shows that it has no solution. A model with no solution at all shows
  * that only if it holds a single task, since any of them might be the cause.
  */
-function verdictOf(outcome: Outcome, task: EncodedTask, isOnlyTask: boolean): Verdict {
+function verdictOf(outcome: RunResult, task: EncodedTask, isOnlyTask: boolean): Verdict {
   if (outcome.status === 'crashed') return { kind: 'crashed', message: outcome.message };
   const solution = outcome.answer && task.read(outcome.answer);
   if (typeof solution === 'object') return { kind: 'solved', ...solution };
@@ -58,7 +58,7 @@ export class Solver {
   }
 
   /** One verdict for each task. A task that crashes the solver, or is too hard, does not take the others with it. */
-  async solve(tasks: readonly Task[], call: Call): Promise<Verdict[]> {
+  async solve(tasks: readonly Task[], call: SolverCall): Promise<Verdict[]> {
     if (tasks.length === 0) return [];
     if (call.optional && this.allowance < Infinity) return this.solveOptional(tasks, call, call.optional);
     let rest: Promise<Verdict[]> | undefined;
@@ -83,7 +83,7 @@ export class Solver {
   }
 
   /** One call, with as many of the tasks as this share of the allowance pays for. */
-  private async solveOptional(tasks: readonly Task[], call: Call, share: number): Promise<Verdict[]> {
+  private async solveOptional(tasks: readonly Task[], call: SolverCall, share: number): Promise<Verdict[]> {
     if (!this.affordsOptionalCall) return tasks.map(() => TOO_LARGE);
     const budget = new Budget(this.pool.deadline, share * this.allowance);
     const verdicts = await this.run(tasks, call, budget, Infinity);
@@ -94,7 +94,7 @@ export class Solver {
   /** Verdicts for the first tasks, which one model holds. `onWritten` is told their number before the solver starts. */
   private async run(
     tasks: readonly Task[],
-    { label, effort }: Call,
+    { label, effort }: SolverCall,
     budget: Budget,
     enoughTerms: number,
     onWritten?: (taken: number) => void,

@@ -28,7 +28,7 @@ export interface TableBounds {
 }
 
 /** Loosens a problem so that, if it has no solution, no state of any size has. See `plan/proof-size.ts`. */
-export interface Relaxation {
+export interface RelaxedBounds {
   /** For each table, how many of the first slots must obey its foreign keys. */
   readonly supported: ReadonlyMap<string, number>;
   /** For each search, a number of hits that meets any lower bound. */
@@ -47,7 +47,7 @@ export interface StateProblem {
    * always enough. `full` offers a value for every way that the conditions can turn out.
    */
   readonly domains: 'reduced' | 'full';
-  readonly relaxation?: Relaxation;
+  readonly relaxation?: RelaxedBounds;
   /** For the published method: the slots that each search hits, from the first up to the second. */
   readonly arrangement?: ReadonlyMap<Search, readonly [number, number]>;
 }

@@ -17,7 +17,7 @@ import type { Mode } from './mode';
  * What a collation makes of texts. No rule here has a database's full tables, so each brackets them: texts with one
  * `surely` key are equal, and texts with two `possibly` keys are not. Strict mode uses the first, and loose mode the second.
  */
-interface Rule {
+interface CollationDefinition {
   readonly surely: Fold;
   readonly possibly: Fold;
   /** How keys are ordered. A language is taken to be English. `either` is by language in strict mode, and by code point in loose mode. */
@@ -77,7 +77,7 @@ const RULES = {
   },
   /** Nothing is sure but that a text equals itself, so no proof leans on a comparison. */
   unknown: { surely: unchanged, possibly: baseLetters, order: 'either', ignoresCase: true, knows: /^$/ },
-} as const satisfies Record<string, Rule>;
+} as const satisfies Record<string, CollationDefinition>;
 
 export type CollationRule = keyof typeof RULES;
 
@@ -101,7 +101,7 @@ export function isPadded(collation: Collation): boolean {
   return collation.endsWith(PADDED);
 }
 
-function ruleOf(collation: Collation): Rule {
+function ruleOf(collation: Collation): CollationDefinition {
   return RULES[(isPadded(collation) ? collation.slice(0, -PADDED.length) : collation) as CollationRule];
 }
 

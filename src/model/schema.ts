@@ -30,14 +30,14 @@ export interface Column extends Field {
 }
 
 /** What checks and uniques have in common. */
-interface TableRule {
+interface RuleOrigin {
   /** Digests leave it out, since it varies between databases that have the same schema, as monthly partitions do. */
   readonly incidental?: boolean;
   readonly place?: Place;
 }
 
 /** Rows with a NULL in the key, and rows for which `where` is not true, are exempt. */
-export interface Unique extends TableRule {
+export interface Unique extends RuleOrigin {
   readonly columns: readonly string[];
   readonly where?: Expr;
 }
@@ -53,7 +53,7 @@ export interface ForeignKey {
 }
 
 /** Holds unless the condition is false. */
-export interface Check extends TableRule {
+export interface Check extends RuleOrigin {
   readonly condition: Expr;
   readonly text: string;
 }

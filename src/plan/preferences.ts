@@ -20,10 +20,13 @@ export interface Request<Preference> {
 }
 
 /** Yields sets of preferences, is told for each whether the case has a state with it, and returns the set to keep. */
-type Inquiry<Preference> = Generator<readonly Preference[], readonly Preference[], boolean>;
+type Bisection<Preference> = Generator<readonly Preference[], readonly Preference[], boolean>;
 
 /** Keeps each open preference that can hold with those kept before it. */
-function* bisect<Preference>(kept: readonly Preference[], open: readonly Preference[]): Inquiry<Preference> {
+function* bisect<Preference>(
+  kept: readonly Preference[],
+  open: readonly Preference[],
+): Bisection<Preference> {
   if (open.length === 0) return kept;
   if (yield [...kept, ...open]) return [...kept, ...open];
   if (open.length === 1) return kept;
@@ -32,7 +35,7 @@ function* bisect<Preference>(kept: readonly Preference[], open: readonly Prefere
 }
 
 /** Mostly all of them hold. If they do not, the case may have no state even without them. */
-function* inquire<Preference>(preferences: readonly Preference[]): Inquiry<Preference> {
+function* inquire<Preference>(preferences: readonly Preference[]): Bisection<Preference> {
   if (preferences.length === 0 || (yield preferences)) return preferences;
   return (yield []) ? yield* bisect([], preferences) : [];
 }

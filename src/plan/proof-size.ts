@@ -1,5 +1,5 @@
 import { mayBreak } from '../analyze/effect';
-import type { ProblemContext, Relaxation, StateProblem } from '../minizinc/state-problem';
+import type { ProblemContext, RelaxedBounds, StateProblem } from '../minizinc/state-problem';
 import { searchesOf, type Search } from '../model/case';
 import { aliasesOf } from '../model/expression';
 import { tableOf } from '../model/schema';
@@ -101,7 +101,7 @@ export function proofProblem(parts: readonly GoalPart[], { schema }: ProblemCont
   const loose = leftJoins.filter(
     ({ from }) => from === undefined || (supported.get(from) ?? 0) < (slots.get(from) ?? 0),
   );
-  const relaxation: Relaxation = {
+  const relaxation: RelaxedBounds = {
     supported,
     enough,
     matchedOnly: new Set(loose.map(({ search }) => search)),

@@ -1,5 +1,5 @@
 import type { Task } from '../minizinc/program';
-import type { Call, Verdict } from '../minizinc/solver';
+import type { SolverCall, Verdict } from '../minizinc/solver';
 import type { StateProblem } from '../minizinc/state-problem';
 import { CRASH, type Unsolved } from '../model/plan';
 import { emptyState, type State } from '../model/state';
@@ -58,7 +58,7 @@ function proofTask(goals: readonly Goal[], { context }: PlannerContext): Task {
 export async function disprove(
   sets: readonly (readonly Goal[])[],
   planner: PlannerContext,
-  limits: Pick<Call, 'effort' | 'optional'> = { effort: EFFORT },
+  limits: Pick<SolverCall, 'effort' | 'optional'> = { effort: EFFORT },
 ): Promise<boolean[]> {
   const ways = sets.map((goals) =>
     goals.reduce<Goal[][]>(

@@ -1,5 +1,5 @@
 /** Limits optional work. It counts rows looked at and not time, so that the result is the same on every machine. */
-export class Budget {
+export class WorkBudget {
   private left = 0;
   private share = 0;
 

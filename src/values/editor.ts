@@ -7,7 +7,7 @@ import { entry } from '../model/memo';
 import type { Setting } from '../model/reading';
 import type { Column, Table } from '../model/schema';
 import { rowsOf, type Row, type State } from '../model/state';
-import { Budget } from './budget';
+import { WorkBudget } from './budget';
 import type { CaseDemand, Dependencies } from './dependencies';
 import { put, type Cells, type FilledCase } from './unfilled';
 import { RowFilter } from './row-filter';
@@ -32,7 +32,7 @@ const SEARCH_OVERHEAD = 10;
 /** Changes the cells and inputs of a valid state in place, and refuses any change that would break it or a case. */
 export class Editor {
   /** Pays for running searches. A change that it cannot pay for is refused. */
-  readonly budget = new Budget();
+  readonly budget = new WorkBudget();
   /** Tables whose rows changed since the evaluator last saw them. It caches indexes by array, so they need a new one. */
   private readonly changed = new Set<string>();
   private readonly filters = new Map<Column, RowFilter[]>();

@@ -8,7 +8,7 @@ import type { Inputs, Row } from '../model/state';
 import type { Dependencies } from './dependencies';
 import { hash } from './generators/generator';
 import { isCounted, Keys } from './keys';
-import { put, type Cells, type FilledRow, type PartialState } from './unfilled';
+import { put, type Cells, type FilledRow, type UnfilledState } from './unfilled';
 import { CACHED, type Suggest } from './suggest';
 import { mapAll, unfillableColumn, unfillableInput } from './unfillable';
 
@@ -61,7 +61,7 @@ function fillerOf(
 export function fillTable(
   table: Table,
   rows: readonly Row[],
-  settled: PartialState['settled'],
+  settled: UnfilledState['settled'],
   context: FillContext,
 ): FilledRow[] {
   const keys = new Keys(table, rows, context.suggest, context.setting);

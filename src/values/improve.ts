@@ -4,7 +4,7 @@ import type { Row } from '../model/state';
 import { lifeCycleOf, roleOf } from '../model/life-cycle';
 import { groupBy } from '../model/memo';
 import { columnOf, keysOf, tableOf, type Column, type Schema, type Table } from '../model/schema';
-import { Budget } from './budget';
+import { WorkBudget } from './budget';
 import type { Editor } from './editor';
 import { defaultOf } from '../model/defaults';
 import { inputIndex } from './fill';
@@ -56,7 +56,7 @@ function improveColumn(
   column: Column,
   editor: Editor,
   suggest: Suggest,
-  budget: Budget,
+  budget: WorkBudget,
 ): void {
   const { dependencies, setting } = editor;
   const blank = column.nullable && column.default !== 'computed' ? null : undefined;
@@ -134,7 +134,7 @@ export function improve(
   suggest: Suggest,
 ): void {
   const linked = linkedColumns(schema);
-  const filterBudget = new Budget();
+  const filterBudget = new WorkBudget();
   const cellJobs: (() => void)[] = [];
   const rowJobs: (() => void)[] = [];
   for (const filled of tables) {

@@ -11,7 +11,7 @@ const MINUTE = 60n * SECOND;
 const MARGINS = { timestamp: [10n * MINUTE, 37n * HOUR], date: [2n * DAY, 2n * DAY] } as const;
 
 /** `other` is a constant or a computed time. */
-type Operand = Field | Now | 'other';
+type ComparedTime = Field | Now | 'other';
 
 function isTime({ kind }: ValueType): boolean {
   return kind === 'date' || kind === 'timestamp';
@@ -19,7 +19,7 @@ function isTime({ kind }: ValueType): boolean {
 
 /** Finds past times for fields that are compared with the clock and with each other, but with nothing else. */
 export class PastTimes {
-  private readonly compared = new UnionFind<Operand>();
+  private readonly compared = new UnionFind<ComparedTime>();
 
   /**
    * One time between each two thresholds, such as `now - 30 days`, that the field meets. The latest comes first.
@@ -51,7 +51,7 @@ export class PastTimes {
   /** Every comparison must be recorded before `of` is called. */
   record({ left, right }: Compare, fieldOf: (node: Expr) => Field | undefined): void {
     if (!isTime(typeOf(left))) return;
-    const operands = [left, right].flatMap((side): Operand[] => {
+    const operands = [left, right].flatMap((side): ComparedTime[] => {
       const bare = side.kind === 'now' ? side : fieldOf(side);
       return bare ? [bare] : ['other', ...nodes(side).flatMap((node) => fieldOf(node) ?? [])];
     });

@@ -4,7 +4,7 @@ import type { Column } from '../model/schema';
 import type { Inputs, Row, State } from '../model/state';
 
 /** A state and its cases, of which only the cells and inputs that the planner decided need be there. */
-export interface PartialState {
+export interface UnfilledState {
   readonly state: State;
   readonly cases: readonly { readonly case: Case; readonly inputs: Inputs }[];
   /** Rows, and cases' inputs, from an earlier plan. They are complete and never change. */

@@ -7,7 +7,7 @@ import { Dependencies } from './dependencies';
 import { Editor } from './editor';
 import { fillInputs, fillTable } from './fill';
 import { improve } from './improve';
-import type { PartialState } from './unfilled';
+import type { UnfilledState } from './unfilled';
 import { createSuggest, type Suggest } from './suggest';
 import { mapAll } from './unfillable';
 
@@ -20,12 +20,12 @@ export interface Values {
    * Throws an `InputError` for a field that cannot be filled.
    */
   complete(
-    partial: PartialState,
+    partial: UnfilledState,
     model: Model,
     setting: Setting,
     pinned: ReadonlySet<Field>,
     isOutOfTime?: () => boolean,
-  ): PartialState;
+  ): UnfilledState;
 }
 
 /** Throws an `InputError` for a locale that Faker lacks. */

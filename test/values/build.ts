@@ -10,7 +10,7 @@ import type { DialectName } from '../../src/model/semantics';
 import { readState, readValues, type Inputs, type Row } from '../../src/model/state';
 import { readCondition, readSelect, tableScope } from '../../src/read/sql';
 import { inputRef } from '../../src/read/typing';
-import type { PartialState } from '../../src/values/unfilled';
+import type { UnfilledState } from '../../src/values/unfilled';
 import { createValues } from '../../src/values/values';
 
 export type Spec = Partial<Column> & { domain: Domain };
@@ -72,7 +72,7 @@ export interface StateSpec {
   dialect?: DialectName;
   seed?: number;
   pinned?: Field[];
-  settle?: (partial: PartialState) => (Row | Inputs | undefined)[];
+  settle?: (partial: UnfilledState) => (Row | Inputs | undefined)[];
 }
 
 export function partialOf({ tables, rows = {}, cases = [], dialect: name }: StateSpec) {
@@ -98,7 +98,7 @@ export function partialOf({ tables, rows = {}, cases = [], dialect: name }: Stat
     const each: Case = { name: `case ${at}`, inputs, steps };
     return { case: each, inputs: readValues(spec.solved ?? {}, inputs, NOW) };
   });
-  const partial: PartialState = { state: readState(rows, schema, NOW), cases: placed, settled: new Set() };
+  const partial: UnfilledState = { state: readState(rows, schema, NOW), cases: placed, settled: new Set() };
   return {
     partial,
     model: { schema, dialect, cases: placed.map((each) => each.case) },

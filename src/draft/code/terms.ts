@@ -10,7 +10,7 @@ import {
   unconverted,
   type BuilderCall,
   type Property,
-  type Term,
+  type DraftTerm,
 } from '../path';
 import type { Code, Imports } from './imports';
 import { listCode } from './layout';
@@ -60,7 +60,7 @@ function inTemplate(text: string): string {
 }
 
 type Computed = Extract<
-  Term,
+  DraftTerm,
   { kind: 'result' | 'member' | 'now' | 'later' | 'arithmetic' | 'text' | 'call' }
 >;
 
@@ -85,7 +85,7 @@ abstract class TermPrinter {
   }
 
   /** `property` is the one that the term is a value or a filter for. */
-  print(term: Term, property?: Property): string {
+  print(term: DraftTerm, property?: Property): string {
     switch (term.kind) {
       case 'constant':
         if (typeof term.value === 'function') return this.entity(term.value);
@@ -125,11 +125,11 @@ abstract class TermPrinter {
     return calls.map(({ method, args }) => `${separator}.${method}(${this.list(args, property)})`).join('');
   }
 
-  protected list(terms: readonly Term[], property?: Property): string {
+  protected list(terms: readonly DraftTerm[], property?: Property): string {
     return terms.map((term) => this.print(term, property)).join(', ');
   }
 
-  protected template(parts: readonly Term[]): string {
+  protected template(parts: readonly DraftTerm[]): string {
     return `\`${parts.map((part) => (part.kind === 'constant' ? inTemplate(String(part.value)) : `\${${this.print(part)}}`)).join('')}\``;
   }
 }
@@ -144,7 +144,7 @@ const METHODS: Readonly<Record<string, string>> = {
 const UNITS = Object.entries({ days: DAY, hours: HOUR, minutes: 60n * SECOND, seconds: SECOND });
 
 /** A number of milliseconds, as a constant times what is left of it. */
-function factored(term: Term): { factor: number; rest?: Term } {
+function factored(term: DraftTerm): { factor: number; rest?: DraftTerm } {
   if (term.kind === 'constant') return { factor: Number(term.value) };
   if (term.kind !== 'arithmetic' || term.op !== '*') return { factor: 1, rest: term };
   const [left, right] = [factored(term.left), factored(term.right)];
@@ -162,7 +162,7 @@ export class ScenarioPrinter extends TermPrinter {
     return name;
   }
 
-  override print(term: Term, property?: Property): string {
+  override print(term: DraftTerm, property?: Property): string {
     const isMixed =
       term.kind === 'operator' &&
       term.name === 'Between' &&
@@ -174,7 +174,7 @@ export class ScenarioPrinter extends TermPrinter {
     return super.print(unconverted(term), property);
   }
 
-  private symbol(term: Term): string {
+  private symbol(term: DraftTerm): string {
     return unconverted(term).kind === 'constant'
       ? `${this.helper('constant')}(${this.print(term)})`
       : this.print(term);
@@ -195,7 +195,7 @@ export class ScenarioPrinter extends TermPrinter {
         const { factor, rest } = factored(term.by);
         const [unit, size] = UNITS.find(([, each]) => factor % Number(each) === 0) ?? ['seconds', SECOND];
         const times = constant(Math.abs(factor) / Number(size));
-        const amount: Term = !rest
+        const amount: DraftTerm = !rest
           ? times
           : Math.abs(factor) === Number(size)
             ? rest
@@ -213,18 +213,18 @@ export class ScenarioPrinter extends TermPrinter {
 }
 
 export class TestPrinter extends TermPrinter {
-  override print(term: Term, property?: Property): string {
+  override print(term: DraftTerm, property?: Property): string {
     return keyOf(term) === keyOf(NOT_NULL)
       ? '(value: unknown) => value !== null'
       : super.print(term, property);
   }
 
-  private operand(term: Term): string {
+  private operand(term: DraftTerm): string {
     return term.kind === 'arithmetic' ? `(${this.print(term)})` : this.print(term);
   }
 
   /** A time in milliseconds. */
-  private instant(term: Term): string {
+  private instant(term: DraftTerm): string {
     if (term.kind === 'now') return 'Date.now()';
     if (term.kind !== 'later') return `Number(${this.print(term)})`;
     const isBack = term.by.kind === 'constant' && Number(term.by.value) < 0;

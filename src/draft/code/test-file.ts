@@ -3,7 +3,7 @@ import type { RunnerName } from '../../project/init/runner';
 import { quoted, type Importable } from '../../project/init/templates';
 import { chosen, termOfInput, type Shape } from '../arguments';
 import { unasserted, type Observation } from '../observe/observation';
-import { termsIn, type Path, type Term } from '../path';
+import { termsIn, type Path, type DraftTerm } from '../path';
 import type { Method, Service } from '../services';
 import { Imports } from './imports';
 import { indented } from './layout';
@@ -108,10 +108,10 @@ class TestBody {
   }
 
   /** One table's entry for `assertWrites`. */
-  private tableCode(entity: string, lists: Term): string {
+  private tableCode(entity: string, lists: DraftTerm): string {
     const entries = (lists.kind === 'object' ? lists.entries : []).map(
       ([kind, rows]) =>
-        [kind, this.printer.print({ ...rows, anyOrder: false } as Term, { entity, path: [] })] as const,
+        [kind, this.printer.print({ ...rows, anyOrder: false } as DraftTerm, { entity, path: [] })] as const,
     );
     return objectCode(entries);
   }

@@ -1,7 +1,7 @@
-import { keyOf, UNKNOWN, type Term } from '../path';
+import { keyOf, UNKNOWN, type DraftTerm } from '../path';
 import type { Observation } from './observation';
 
-function commonTerm(a: Term, b: Term): Term {
+function commonTerm(a: DraftTerm, b: DraftTerm): DraftTerm {
   if (a.kind === 'array' && b.kind === 'array' && a.items.length === b.items.length)
     return { ...a, items: a.items.map((item, at) => commonTerm(item, b.items[at] ?? UNKNOWN)) };
   if (a.kind !== 'object' || b.kind !== 'object') return keyOf(a) === keyOf(b) ? a : UNKNOWN;
@@ -13,9 +13,9 @@ function commonTerm(a: Term, b: Term): Term {
 }
 
 /** A list of rows that is left out is asserted to be empty, so the runs must agree on the length of each. */
-function commonWrites(a: Term = UNKNOWN, b: Term = UNKNOWN): Term {
+function commonWrites(a: DraftTerm = UNKNOWN, b: DraftTerm = UNKNOWN): DraftTerm {
   const common = commonTerm(a, b);
-  const listsIn = (term: Term): number => (term.kind === 'object' ? term.entries.length : 0);
+  const listsIn = (term: DraftTerm): number => (term.kind === 'object' ? term.entries.length : 0);
   return listsIn(common) === Math.max(listsIn(a), listsIn(b)) ? common : UNKNOWN;
 }
 

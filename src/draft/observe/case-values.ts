@@ -2,13 +2,13 @@ import type { DataSource, EntityMetadata, ObjectLiteral } from 'typeorm';
 import type { ColumnMetadata } from '../../read/entities/entities';
 import type { Loaded } from '../../read/suite';
 import { keyOfRow } from '../../testing/assert/snapshot';
-import { constant, memberAt, type Term } from '../path';
+import { constant, memberAt, type DraftTerm } from '../path';
 import { isObject } from '../trace/traced';
 
 /** A row that the test is given, and the term by which it reads that row. */
 export interface CaseRow {
   readonly row: ObjectLiteral;
-  readonly term: Term;
+  readonly term: DraftTerm;
 }
 
 /** A shorter input may be part of a text by chance. */
@@ -27,7 +27,7 @@ export class CaseValues {
       ([, value]) => typeof value === 'string' && value.length >= TELLING_LENGTH,
     );
     for (const [name, value] of Object.entries(given.rows) as [string, unknown][]) {
-      const of: Term = { kind: 'result', name };
+      const of: DraftTerm = { kind: 'result', name };
       if (Array.isArray(value)) value.forEach((row, key) => this.add(row, { kind: 'member', of, key }));
       else this.add(value, of);
     }
@@ -37,7 +37,7 @@ export class CaseValues {
         if (!isLazy) this.add(row[key], { kind: 'member', of: term, key, nullable });
   }
 
-  private add(row: unknown, term: Term): void {
+  private add(row: unknown, term: DraftTerm): void {
     const entity = isObject(row) && this.entityOf(row);
     const isDirect = term.kind === 'result' || (term.kind === 'member' && typeof term.key === 'number');
     if (entity && (isDirect || !this.rows.some((each) => each.row === row)))
@@ -61,14 +61,14 @@ export class CaseValues {
   }
 
   /** The key of the row that a foreign key refers to, if the case has that row. */
-  referencedKey({ referencedColumn: key }: ColumnMetadata, value: unknown): Term | undefined {
+  referencedKey({ referencedColumn: key }: ColumnMetadata, value: unknown): DraftTerm | undefined {
     const parent =
       key && this.rowsOf(key.entityMetadata).find(({ row }) => key.getEntityValue(row) === value);
     return parent && memberAt(parent.term, key);
   }
 
   /** Finds the inputs in a text that has come through code which is not followed, such as a message. */
-  withInputs(term: Term): Term {
+  withInputs(term: DraftTerm): DraftTerm {
     if (term.kind === 'text') {
       const parts = term.parts.map((part) => this.withInputs(part));
       return { ...term, parts: parts.flatMap((part) => (part.kind === 'text' ? part.parts : [part])) };
@@ -78,7 +78,7 @@ export class CaseValues {
     const [name, value] = this.longTexts.find(([, each]) => text.includes(each)) ?? [];
     if (name === undefined || value === undefined) return term;
     if (text === value) return { kind: 'input', name };
-    const parts = text.split(value).flatMap((part): Term[] => [{ kind: 'input', name }, constant(part)]);
+    const parts = text.split(value).flatMap((part): DraftTerm[] => [{ kind: 'input', name }, constant(part)]);
     return this.withInputs({ kind: 'text', parts: parts.slice(1) });
   }
 }

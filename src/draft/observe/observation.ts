@@ -2,7 +2,7 @@ import type { EntityMetadata } from 'typeorm';
 import type { Loaded } from '../../read/suite';
 import { takeSnapshot, type TableSnapshot } from '../../testing/assert/snapshot';
 import type { Ending } from '../call';
-import { termsIn, type Term } from '../path';
+import { termsIn, type DraftTerm } from '../path';
 import type { Trace } from '../trace/trace';
 import { CaseValues } from './case-values';
 import { ValueObserver } from './values';
@@ -11,9 +11,9 @@ import { TableObserver } from './writes';
 /** What a test is to assert of one call. */
 export interface Observation {
   readonly throws: boolean;
-  readonly value: Term;
+  readonly value: DraftTerm;
   /** By the name of each entity that was written to: its entry for `assertWrites`, or an unknown term. */
-  readonly writes: ReadonlyMap<string, Term>;
+  readonly writes: ReadonlyMap<string, DraftTerm>;
   /** By the same names, the columns that got new values. */
   readonly columns: ReadonlyMap<string, ReadonlySet<string>>;
 }
@@ -31,7 +31,7 @@ export async function observeCall(
   const ending = await call();
   const values = new ValueObserver(trace, new CaseValues(dataSource, given));
   const value = values.ending(ending);
-  const writes = new Map<string, Term>();
+  const writes = new Map<string, DraftTerm>();
   const columns = new Map<string, ReadonlySet<string>>();
   for (const [entity, before] of snapshots) {
     const table = new TableObserver(entity, trace, values);

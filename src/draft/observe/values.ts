@@ -4,7 +4,7 @@ import type { ColumnMetadata } from '../../read/entities/entities';
 import { keyOfRow } from '../../testing/assert/snapshot';
 import { isStoredAs } from '../../testing/assert/writes';
 import type { Ending } from '../call';
-import { constant, hasKind, keyOf, memberAt, termsIn, UNKNOWN, type Term } from '../path';
+import { constant, hasKind, keyOf, memberAt, termsIn, UNKNOWN, type DraftTerm } from '../path';
 import { isCollection } from '../trace/containers';
 import type { Assignment, Trace, Write } from '../trace/trace';
 import { isObject, isScalar, itemsOf, memberOf, termOf, traced, type Traced } from '../trace/traced';
@@ -15,7 +15,7 @@ const MOST_DEPTH = 4;
 const MOST_ITEMS = 10;
 
 /** Code that is not followed may have made it from today's date, and then it is the same on every plan until tomorrow. */
-function mayFollowCalendar({ kind, value }: Term & { value?: unknown }): boolean {
+function mayFollowCalendar({ kind, value }: DraftTerm & { value?: unknown }): boolean {
   if (kind !== 'constant' || (typeof value !== 'string' && !(value instanceof Date))) return false;
   const year = new Date().getFullYear();
   const text = value instanceof Date ? String(value.getFullYear()) : value;
@@ -23,7 +23,7 @@ function mayFollowCalendar({ kind, value }: Term & { value?: unknown }): boolean
 }
 
 /** These errors of JavaScript's own quote the compiled code, which instrumenting and each compiler change. */
-function quotesCode({ value }: Term & { value?: unknown }): boolean {
+function quotesCode({ value }: DraftTerm & { value?: unknown }): boolean {
   return (
     typeof value === 'string' &&
     /is not (a function|a constructor|(async )?iterable)|Cannot destructure/.test(value)
@@ -38,9 +38,9 @@ function isSameJson(given: unknown, stored: unknown): boolean {
   return isObject(given) && isDeepStrictEqual(JSON.parse(JSON.stringify(given)), stored);
 }
 
-export function inAnyOrder(items: readonly Term[]): Term {
+export function inAnyOrder(items: readonly DraftTerm[]): DraftTerm {
   // Constants may differ between plans, so the other terms decide the order first.
-  const rank = (item: Term): string =>
+  const rank = (item: DraftTerm): string =>
     termsIn(item)
       .flatMap((part) => (part.kind === 'member' || part.kind === 'input' ? [keyOf(part)] : []))
       .join() + keyOf(item);
@@ -55,7 +55,7 @@ export class ValueObserver {
   ) {}
 
   /** What the call returned, or the name and the message of its error. */
-  ending({ throws, value }: Ending): Term {
+  ending({ throws, value }: Ending): DraftTerm {
     if (!throws) return this.expected(value, 0);
     const error = value.value;
     if (!(error instanceof Error)) return UNKNOWN;
@@ -68,7 +68,7 @@ export class ValueObserver {
     };
   }
 
-  private scalar(whole: Traced): Term {
+  private scalar(whole: Traced): DraftTerm {
     const term = this.given.withInputs(termOf(whole));
     return hasKind(term, 'unknown') ||
       termsIn(term).some((part) => mayFollowCalendar(part) || quotesCode(part))
@@ -76,7 +76,7 @@ export class ValueObserver {
       : term;
   }
 
-  private expected(whole: Traced, depth: number): Term {
+  private expected(whole: Traced, depth: number): DraftTerm {
     const { value, origin } = whole;
     if (isScalar(value) || (origin?.isDocument && !whole.isEdited)) {
       const term = this.scalar(whole);
@@ -94,7 +94,7 @@ export class ValueObserver {
       : { kind: 'array', items };
   }
 
-  private object(whole: Traced, value: object, depth: number): Term {
+  private object(whole: Traced, value: object, depth: number): DraftTerm {
     const { origin } = whole;
     const entity = this.given.entityOf(value);
     const [own] = entity
@@ -103,7 +103,7 @@ export class ValueObserver {
           keyOfRow(entity, (key) => key.getEntityValue(value)),
         )
       : [];
-    const entries = Object.keys(value).flatMap((key): [string, Term][] => {
+    const entries = Object.keys(value).flatMap((key): [string, DraftTerm][] => {
       // TypeORM keeps a lazy relation under `__name__`.
       const isRelation =
         entity?.findRelationWithPropertyPath(key) ?? entity?.findEmbeddedWithPropertyPath(key);
@@ -122,11 +122,17 @@ export class ValueObserver {
   }
 
   /** The term for a value that the method has handed to TypeORM, if one of the writes explains what a column holds. */
-  written(writes: readonly Write[], column: ColumnMetadata, value: unknown, own?: CaseRow): Term | undefined {
+  written(
+    writes: readonly Write[],
+    column: ColumnMetadata,
+    value: unknown,
+    own?: CaseRow,
+  ): DraftTerm | undefined {
     for (const { value: given, op } of assignmentsTo(column, writes).toReversed()) {
       if (op && own) {
         const old = memberAt(own.term, column);
-        const left: Term = typeof value === 'number' ? old : { kind: 'call', name: 'Number', args: [old] };
+        const left: DraftTerm =
+          typeof value === 'number' ? old : { kind: 'call', name: 'Number', args: [old] };
         return { kind: 'arithmetic', op, left, right: termOf(given) };
       }
       if (op) continue;
@@ -139,7 +145,7 @@ export class ValueObserver {
   }
 
   /** A column's value that no write explains: a key of the case, or a constant. */
-  unexplained(column: ColumnMetadata, value: unknown): Term {
+  unexplained(column: ColumnMetadata, value: unknown): DraftTerm {
     if (value === null) return constant(null);
     if (column.referencedColumn) return this.given.referencedKey(column, value) ?? UNKNOWN;
     const isTime = value instanceof Date || /date|time/.test(String(column.type));
@@ -147,7 +153,7 @@ export class ValueObserver {
   }
 
   /** A column of an entity that TypeORM has loaded or filled in, where no origin tells where the value is from. */
-  private stored(column: ColumnMetadata, value: unknown, own?: CaseRow): Term {
+  private stored(column: ColumnMetadata, value: unknown, own?: CaseRow): DraftTerm {
     if (own && value !== null && isDeepStrictEqual(column.getEntityValue(own.row), value))
       return memberAt(own.term, column);
     const writes = this.trace.writesTo(column.entityMetadata);

@@ -2,13 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import type { EntityMetadata } from 'typeorm';
 import type { ColumnMetadata } from '../../read/entities/entities';
 import { pathOf, type StoredRow, type TableSnapshot } from '../../testing/assert/snapshot';
-import { filterOf, keyOf, memberAt, NOT_NULL, unconverted, UNKNOWN, type Term } from '../path';
+import { filterOf, keyOf, memberAt, NOT_NULL, unconverted, UNKNOWN, type DraftTerm } from '../path';
 import type { Assignment, Trace, Write } from '../trace/trace';
 import { termOf } from '../trace/traced';
 import type { CaseRow } from './case-values';
 import { assignmentsTo, inAnyOrder, type ValueObserver } from './values';
 
-type Fields = (readonly [path: string, value: Term])[];
+type Fields = (readonly [path: string, value: DraftTerm])[];
 
 /** Puts what one run has written to one table in terms of its case. */
 export class TableObserver {
@@ -28,7 +28,7 @@ export class TableObserver {
    * The table's entry for `assertWrites`, or undefined if it is as it was. Unknown if rows that are not the case's own
    * were touched, or may be on another plan.
    */
-  observe(before: TableSnapshot, after: TableSnapshot): Term | undefined {
+  observe(before: TableSnapshot, after: TableSnapshot): DraftTerm | undefined {
     if (this.writes.some(({ isOpenEnded }) => isOpenEnded)) return UNKNOWN;
     const lists = { added: [] as Fields[], changed: [] as Fields[], removed: [] as Fields[] };
     for (const [key, row] of after) if (!before.has(key)) lists.added.push(this.added(row));
@@ -70,7 +70,12 @@ export class TableObserver {
     return fields.length === this.entity.primaryColumns.length ? fields : undefined;
   }
 
-  private termFor(column: ColumnMetadata, value: unknown, writes: readonly Write[], own?: CaseRow): Term {
+  private termFor(
+    column: ColumnMetadata,
+    value: unknown,
+    writes: readonly Write[],
+    own?: CaseRow,
+  ): DraftTerm {
     return this.values.written(writes, column, value, own) ?? this.values.unexplained(column, value);
   }
 

@@ -1,4 +1,4 @@
-import { CALENDAR, hasKind, operator, UNKNOWN, type Term } from '../path';
+import { CALENDAR, hasKind, operator, UNKNOWN, type DraftTerm } from '../path';
 import { callContainer, decideAmong, isCollection, madeFrom } from './containers';
 import { isInstrumented } from './instrument';
 import { afterSetter, clockReading, constructedDate } from './times';
@@ -110,7 +110,7 @@ function onScalar(call: Invocation): Traced {
     decideTest(site, self, operator('Like', termOf(pattern)), value === true);
     return traced(value);
   }
-  const term: Term = { kind: 'call', name, self: before, args: args.map((arg) => wholeTermOf(arg)) };
+  const term: DraftTerm = { kind: 'call', name, self: before, args: args.map((arg) => wholeTermOf(arg)) };
   if (name === 'getTime' || name === 'valueOf') return traced(value, converted(self, term));
   if (self.value instanceof Date && name.startsWith('set')) {
     const origin = afterSetter(before, name, first);
@@ -169,7 +169,7 @@ export function callBuiltIn(call: Invocation): Traced | undefined {
   if (callee === Boolean) decideTruth(site, first);
   if (CONVERSIONS.has(callee) && varies(first)) {
     const { value } = perform(call);
-    const term: Term = { kind: 'call', name: (callee as Function).name, args: [termOf(first)] };
+    const term: DraftTerm = { kind: 'call', name: (callee as Function).name, args: [termOf(first)] };
     // A property that is declared as text may hold a number, as a decimal does on SQLite.
     return typeof value === typeof first.value && !first.origin?.property
       ? ifCurrent(first, value)

@@ -8,7 +8,7 @@ import {
   operator,
   termsIn,
   type Guard,
-  type Term,
+  type DraftTerm,
 } from '../path';
 import { Trace } from './trace';
 import { isObject, isUntouched, termOf, traced, Traced } from './traced';
@@ -40,14 +40,19 @@ function mayBeNull({ origin }: Traced): boolean {
 function decide(
   site: number,
   subject: Traced,
-  tests: Readonly<Record<string, Term>>,
+  tests: Readonly<Record<string, DraftTerm>>,
   held: string,
   edge?: Guard['edge'],
 ): void {
   const trace = Trace.current();
   const [test, property] = [tests[held], subject.origin?.property];
   if (!trace || !test) return;
-  const guard = (each: Term): Guard => ({ kind: 'guard', subject: termOf(subject), test: each, property });
+  const guard = (each: DraftTerm): Guard => ({
+    kind: 'guard',
+    subject: termOf(subject),
+    test: each,
+    property,
+  });
   for (const [outcome, other] of Object.entries(tests))
     if (outcome !== held) trace.offer(site, `${site} ${outcome}`, guard(other));
   trace.outcomes.add(`${site} ${held}`);
@@ -79,7 +84,7 @@ export function decideTruth(site: number, subject: Traced): void {
 }
 
 /** Records whether a find operator holds of the subject. */
-export function decideTest(site: number, subject: Traced, test: Term, holds: boolean): void {
+export function decideTest(site: number, subject: Traced, test: DraftTerm, holds: boolean): void {
   if (!isSymbol(subject) || !isSolvable(test)) return;
   Trace.current()?.note(`${site} ${holds}`);
   const opposite =
@@ -169,13 +174,18 @@ function decideOrder(site: number, op: Ordering, subject: Traced, other: Traced,
   const isOnGrid = [subject, other].every(({ value }) => rounded(value) === value);
   const unit = rounded(10 ** -scale);
   const threshold = !other.origin && isNumeric ? ` of ${keyOf(bound)}` : '';
-  const tests: Record<string, Term> = isNullish(subject.value) ? { null: IS_NULL } : {};
+  const tests: Record<string, DraftTerm> = isNullish(subject.value) ? { null: IS_NULL } : {};
   let edge: Guard['edge'];
   for (const side of [true, false]) {
     const { name, edge: step } = ORDERINGS[side ? op : ORDERINGS[op].opposite];
     tests[side + threshold] = operator(name, bound);
     if (!isNumeric || (step !== 0 && !isOnGrid)) continue;
-    const moved: Term = { kind: 'arithmetic', op: step < 0 ? '-' : '+', left: bound, right: constant(unit) };
+    const moved: DraftTerm = {
+      kind: 'arithmetic',
+      op: step < 0 ? '-' : '+',
+      left: bound,
+      right: constant(unit),
+    };
     const test =
       step === 0
         ? bound

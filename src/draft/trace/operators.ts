@@ -1,4 +1,4 @@
-import { constant, type Term } from '../path';
+import { constant, type DraftTerm } from '../path';
 import { decideComparison, decideTruth } from './decisions';
 import { termOf, traced, type Origin, type Traced } from './traced';
 
@@ -39,7 +39,7 @@ function computed(op: string, left: Traced, right: Traced): Origin {
   if (op === '+' && isOtherTime && !isTime) return computed(op, right, left);
   if (isTime && !isOtherTime && (op === '+' || op === '-')) {
     if (left.origin?.term.kind === 'now' && !varies(right)) return left.origin;
-    const negated: Term = varies(right)
+    const negated: DraftTerm = varies(right)
       ? { kind: 'arithmetic', op: '*', left: second, right: constant(-1) }
       : constant(-Number(right.value));
     return { term: { kind: 'later', time: first, by: op === '+' ? second : negated }, time: 0 };
@@ -82,6 +82,6 @@ export function increment(op: '++' | '--', operand: Traced): Traced {
 }
 
 /** The origin of a value that stands for the same as `operand`, in another type. */
-export function converted({ origin }: Traced, term: Term): Origin | undefined {
+export function converted({ origin }: Traced, term: DraftTerm): Origin | undefined {
   return origin && (origin.term.kind === 'now' ? origin : { term, time: origin.time, scale: origin.scale });
 }

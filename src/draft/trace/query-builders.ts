@@ -1,5 +1,5 @@
 import type { ObjectLiteral, QueryBuilder } from 'typeorm';
-import { constant, operator, UNKNOWN, type BuilderCall, type Term } from '../path';
+import { constant, operator, UNKNOWN, type BuilderCall, type DraftTerm } from '../path';
 import { apply, perform, type Invocation } from './frame';
 import { isInstrumented } from './instrument';
 import { change, read, READINGS } from './results';
@@ -18,7 +18,7 @@ export function isBuilder(value: unknown): value is Builder {
 }
 
 /** Stands in for a function that TypeORM hands a QueryBuilder. `term` then says what the function did. */
-function watched(callback: Traced): { callback: Traced; term: () => Term } {
+function watched(callback: Traced): { callback: Traced; term: () => DraftTerm } {
   let term = UNKNOWN;
   const watcher = (builder: object): unknown => {
     const before = chains.get(builder)?.length ?? 0;
@@ -30,7 +30,7 @@ function watched(callback: Traced): { callback: Traced; term: () => Term } {
   return { callback: traced(watcher), term: () => term };
 }
 
-const bracketed = new WeakMap<object, () => Term>();
+const bracketed = new WeakMap<object, () => DraftTerm>();
 
 export function constructBrackets(target: unknown, [factory]: readonly Traced[]): Traced | undefined {
   const name = typeof target === 'function' ? target.name : '';
@@ -47,7 +47,7 @@ function withSqlRead(assignment: Assignment, builder: Builder, calls: readonly B
   const { column, value } = assignment;
   if (typeof value.value !== 'function') return [assignment];
   const parameters = new Map(
-    calls.flatMap(({ method, args: [first, second] }): (readonly [unknown, Term])[] =>
+    calls.flatMap(({ method, args: [first, second] }): (readonly [unknown, DraftTerm])[] =>
       method === 'setParameter' && first?.kind === 'constant' && second
         ? [[first.value, second]]
         : [first, second].flatMap((arg) => (arg?.kind === 'object' ? arg.entries : [])),
@@ -102,7 +102,7 @@ export function callBuilder(trace: Trace, call: Invocation, builder: Builder): T
   );
   const result = perform({ ...call, args: args.map((arg, at) => watchers[at]?.callback ?? arg) });
   if (!isBuilder(result.value) || name === 'subQuery' || name === 'createQueryBuilder') return result;
-  const termAt = (arg: Traced, at: number): Term => {
+  const termAt = (arg: Traced, at: number): DraftTerm => {
     const { value } = arg;
     if (typeof value === 'function' && !watchers[at])
       return trace.dataSource.hasMetadata(value) ? constant(value) : UNKNOWN;

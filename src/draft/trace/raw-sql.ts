@@ -2,7 +2,7 @@
 import type { EntityMetadata } from 'typeorm';
 import { firstList, locatedPieces, pieces, replaceTokens, splitAt, unquote } from '../../dialects/sql-text';
 import { collapseWhitespace } from '../../model/text';
-import { constant, type BuilderCall, type Term } from '../path';
+import { constant, type BuilderCall, type DraftTerm } from '../path';
 import type { Invocation } from './frame';
 import { change, following, read, READINGS, type Reading } from './results';
 import { unknownResult } from './searches';
@@ -122,7 +122,7 @@ class Statement {
     if (made.includes(undefined)) return undefined;
     const calls = made.flatMap((each) => each ?? []);
     const used = new Set(JSON.stringify(calls).match(/(?<=:)p\d+/g));
-    const entries = [...used].map((name): [string, Term] => [
+    const entries = [...used].map((name): [string, DraftTerm] => [
       name,
       wholeTermOf(this.parameter(`:${name}`) ?? traced(undefined)),
     ]);

@@ -13,7 +13,7 @@ import {
   type BuilderCall,
   type Query,
   type Search,
-  type Term,
+  type DraftTerm,
 } from '../path';
 import { decideNull } from './decisions';
 import { siteWithin } from './sites';
@@ -46,13 +46,13 @@ export function isCondition(asked: Asked): boolean {
   return isExpressible(asked) && asked.trace.writesTo(asked.entity).length === 0;
 }
 
-function conditionsOf(query: Query): ReadonlyMap<string, Term> {
+function conditionsOf(query: Query): ReadonlyMap<string, DraftTerm> {
   const where = 'options' in query ? query.options.where : undefined;
   return new Map(where?.kind === 'object' ? where.entries : []);
 }
 
 /** The primary key, if that is all that the query asks for. */
-export function soleKeyOf({ entity, query }: Asked): Term | undefined {
+export function soleKeyOf({ entity, query }: Asked): DraftTerm | undefined {
   const conditions = conditionsOf(query);
   const key =
     conditions.size === 1 ? conditions.get(entity.primaryColumns[0]?.propertyName ?? '') : undefined;
@@ -60,7 +60,10 @@ export function soleKeyOf({ entity, query }: Asked): Term | undefined {
 }
 
 /** The row with this primary key, if the path has it already. */
-export function rowWithKey({ trace, entity }: Omit<Asked, 'query'>, key: Term | undefined): Term | undefined {
+export function rowWithKey(
+  { trace, entity }: Omit<Asked, 'query'>,
+  key: DraftTerm | undefined,
+): DraftTerm | undefined {
   const property = entity.primaryColumns[0]?.propertyName ?? '';
   if (!key || key.kind === 'unknown') return undefined;
   if (key.kind === 'member' && key.key === property) return key.of;
@@ -87,7 +90,7 @@ function recorded(
 type Relation = EntityMetadata['relations'][number];
 
 /** The query for the rows that a relation of `row` holds. `related` stands for them, if there is at most one. */
-function queryFor(relation: Relation, row: Term, related: Term): Query {
+function queryFor(relation: Relation, row: DraftTerm, related: DraftTerm): Query {
   const {
     inverseEntityMetadata: { name: entity },
     inverseRelation,
@@ -95,7 +98,10 @@ function queryFor(relation: Relation, row: Term, related: Term): Query {
     inverseJoinColumns,
   } = relation;
   const referenced = (column: ColumnMetadata): ColumnMetadata => column.referencedColumn as ColumnMetadata;
-  const finding = (filter: [string, Term][]): Query => ({ entity, options: { where: filterOf(filter) } });
+  const finding = (filter: [string, DraftTerm][]): Query => ({
+    entity,
+    options: { where: filterOf(filter) },
+  });
   if (relation.isWithJoinColumn)
     return finding(joinColumns.map(referenced).map((key) => [key.propertyPath, memberAt(related, key)]));
   if (inverseRelation) return finding([[inverseRelation.propertyPath, row]]);
@@ -121,13 +127,13 @@ function queryFor(relation: Relation, row: Term, related: Term): Query {
 function foundRelated(
   outer: Omit<Asked, 'query'>,
   relation: Relation,
-  row: Term,
+  row: DraftTerm,
   value: unknown,
   seen: Set<unknown>,
 ): Traced {
   const { inverseEntityMetadata: entity, propertyName: key, isNullable: nullable } = relation;
   const site = siteWithin(outer.site, relation.propertyPath);
-  const related: Term = { kind: 'member', of: row, key, nullable };
+  const related: DraftTerm = { kind: 'member', of: row, key, nullable };
   const asked = { ...outer, site, entity, query: queryFor(relation, row, related) };
   if (!isCondition(asked)) return traced(value);
   if (Array.isArray(value)) return foundList(asked, value, 'many', seen);
@@ -141,13 +147,13 @@ function foundRelated(
 export function adoptRow(
   asked: Omit<Asked, 'query'>,
   row: unknown,
-  term: Term,
+  term: DraftTerm,
   seen = new Set<unknown>(),
 ): Traced {
   const { entity } = asked;
   if (!isObject(row) || seen.has(row)) return new Traced(row, { term });
   seen.add(row);
-  const adopt = (holder: object, of: Term, prefix: readonly string[]): void => {
+  const adopt = (holder: object, of: DraftTerm, prefix: readonly string[]): void => {
     for (const [key, value] of Object.entries(holder) as [string, unknown][]) {
       const path = [...prefix, key];
       const [column, relation] = [
@@ -188,7 +194,11 @@ export function adoptRow(
 }
 
 /** Records that a search for one row has found one or none, and offers the other. Gives the row's term. */
-export function foundOrNot(asked: Asked, isFound: boolean, verb = isOrdered(asked) ? 'first' : 'one'): Term {
+export function foundOrNot(
+  asked: Asked,
+  isFound: boolean,
+  verb = isOrdered(asked) ? 'first' : 'one',
+): DraftTerm {
   const { trace, site, entity, query } = asked;
   const outcome = (side: boolean): string => `${site} found ${side}`;
   if (!trace.searched(query, [verb, 'none']))
@@ -207,7 +217,7 @@ export function requireRows(asked: Asked, verb: 'one' | 'none'): void {
   if (isCondition(asked)) recorded(asked, asked.entity.name, { verb });
 }
 
-function adoptRaw(row: unknown, of: Term): Traced {
+function adoptRaw(row: unknown, of: DraftTerm): Traced {
   if (!isObject(row)) return traced(row);
   for (const [key, value] of Object.entries(row))
     setMember(row, key, traced(value, { term: { kind: 'member', of, key, nullable: true } }));
@@ -232,7 +242,7 @@ function byKey({ primaryColumns }: EntityMetadata, rows: readonly unknown[]): un
 /** The properties and the SQL that a query is made of, whatever their values. */
 export function partsOf(query: Query): string[] {
   if ('options' in query) return ['', ...Object.keys(query.options), ...conditionsOf(query).keys()];
-  const sqlOf = (term: Term | undefined): unknown =>
+  const sqlOf = (term: DraftTerm | undefined): unknown =>
     term?.kind === 'constant' && typeof term.value === 'string'
       ? term.value
       : term?.kind === 'object' && term.entries.map(([key]) => key);
@@ -254,10 +264,10 @@ export function foundList(
     for (const outcome of outcomes(length)) trace.offerLength(site, outcome, name, length);
   for (const outcome of outcomes(rows.length)) trace.note(outcome);
   if (rows.length > 1) for (const outcome of outcomes(1)) trace.features.add(outcome);
-  const term: Term = { kind: 'result', name };
+  const term: DraftTerm = { kind: 'result', name };
   const listed = isOrdered(asked) || verb !== 'many' ? rows : byKey(entity, rows);
   listed.forEach((row, key) => {
-    const item: Term = { kind: 'member', of: term, key, nullable: verb !== 'many' };
+    const item: DraftTerm = { kind: 'member', of: term, key, nullable: verb !== 'many' };
     if (verb === 'many') adoptRow(asked, row, item, seen);
     else adoptRaw(row, item);
   });

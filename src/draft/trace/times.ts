@@ -1,5 +1,5 @@
 /** Follows the clock, and the methods of a Date. */
-import { CALENDAR, constant, hasKind, UNKNOWN, type Term } from '../path';
+import { CALENDAR, constant, hasKind, UNKNOWN, type DraftTerm } from '../path';
 import { converted, varies } from './operators';
 import { Trace } from './trace';
 import { termOf, traced, type Origin, type Traced } from './traced';
@@ -31,15 +31,15 @@ export function constructedDate(value: Date, args: readonly Traced[]): Traced {
  * The origin of a date after one of its setters. `setDate(getDate() + 7)` moves it by an amount that a scenario can say.
  * What `setHours(0)` does depends on when it runs.
  */
-export function afterSetter(before: Term, setter: string, amount: Traced | undefined): Origin {
+export function afterSetter(before: DraftTerm, setter: string, amount: Traced | undefined): Origin {
   if (setter === 'setTime' && amount?.origin) return amount.origin;
   const [unit, sum] = [UNITS[setter.replace(/^set(UTC)?/, '')], amount?.origin?.term];
-  const isGetter = (term: Term): boolean =>
+  const isGetter = (term: DraftTerm): boolean =>
     term === CALENDAR || (term.kind === 'call' && term.name === setter.replace('set', 'get'));
   if (unit === undefined || sum?.kind !== 'arithmetic' || !'+-'.includes(sum.op) || !isGetter(sum.left))
     return { term: hasKind(before, 'now') ? CALENDAR : UNKNOWN, time: 0 };
   const factor = sum.op === '-' ? -unit : unit;
-  const by: Term =
+  const by: DraftTerm =
     sum.right.kind === 'constant'
       ? constant(Number(sum.right.value) * factor)
       : { kind: 'arithmetic', op: '*', left: sum.right, right: constant(factor) };

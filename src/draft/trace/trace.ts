@@ -2,7 +2,7 @@ import type { DataSource, EntityMetadata } from 'typeorm';
 import type { ColumnMetadata } from '../../read/entities/entities';
 import { callContext, type Attempt } from '../../testing/isolation/call-context';
 import { variableName } from '../names';
-import { keyOf, termsOf, type Guard, type Query, type Search, type Step, type Term } from '../path';
+import { keyOf, termsOf, type Guard, type Query, type Search, type Step, type DraftTerm } from '../path';
 import { branchFeature } from './sites';
 import type { Traced } from './traced';
 
@@ -27,7 +27,7 @@ export interface Write {
   readonly entity: EntityMetadata;
   readonly values: readonly Assignment[];
   /** The row of the path that it is to, if that is known. */
-  row?: Term;
+  row?: DraftTerm;
   /** Its filter is no condition of the path, so the rows that it touches depend on the plan. */
   readonly isOpenEnded?: boolean;
 }

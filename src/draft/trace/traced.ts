@@ -1,9 +1,9 @@
 import { types } from 'node:util';
-import { constant, keyOf, UNKNOWN, type Property, type Term } from '../path';
+import { constant, keyOf, UNKNOWN, type Property, type DraftTerm } from '../path';
 
 /** Where a value came from. */
 export interface Origin {
-  readonly term: Term;
+  readonly term: DraftTerm;
   readonly property?: Property;
   /** It is JSON, so whatever lies inside it is a symbol too. */
   readonly isDocument?: boolean;
@@ -181,7 +181,7 @@ export function settledAs(awaited: Traced, value: unknown): Traced {
 const [SECOND, MINUTE] = [1000, 60_000];
 
 /** The clock, moved by `offset` to the nearest `unit`. */
-function fromNow(offset: number, unit: number): Term {
+function fromNow(offset: number, unit: number): DraftTerm {
   const by = Math.round(offset / unit) * unit;
   return by === 0 ? { kind: 'now' } : { kind: 'later', time: { kind: 'now' }, by: constant(by) };
 }
@@ -193,7 +193,7 @@ function seemsRelative(time: Date): boolean {
 }
 
 /** A value as a term, without looking inside it. */
-export function termOf({ value, origin }: Traced): Term {
+export function termOf({ value, origin }: Traced): DraftTerm {
   if (!origin)
     return value instanceof Date && seemsRelative(value)
       ? fromNow(Number(value) - Date.now(), MINUTE)
@@ -210,7 +210,7 @@ export function isScalar(value: unknown): boolean {
 }
 
 /** A value as a term. Plain objects and arrays are taken apart. */
-export function wholeTermOf(whole: Traced, depth = 0): Term {
+export function wholeTermOf(whole: Traced, depth = 0): DraftTerm {
   const { value, origin } = whole;
   if (isScalar(value) || (origin && !Array.isArray(value))) return termOf(whole);
   if (!isObject(value) || depth > MOST_DEPTH || ArrayBuffer.isView(value)) return UNKNOWN;

@@ -1,6 +1,6 @@
 import type { EntityMetadata, EntityTarget, ObjectLiteral, Repository } from 'typeorm';
 import { isTypeormObject } from '../../typeorm/identity';
-import { constant, filterOf, operator, type Term } from '../path';
+import { constant, filterOf, operator, type DraftTerm } from '../path';
 import { throughCallback } from './built-ins';
 import { perform, type Invocation } from './frame';
 import { isInstrumented } from './instrument';
@@ -24,7 +24,7 @@ import { assignmentsIn, noteSaved } from './writes';
 const OPTIONS = ['where', 'withDeleted', 'relations', 'order', 'skip', 'take'];
 
 /** TypeORM 0.3 also takes `relations` as a list of paths. */
-function relationsOf(paths: readonly string[]): Term {
+function relationsOf(paths: readonly string[]): DraftTerm {
   const names = new Set(paths.map((path) => path.split('.')[0] ?? ''));
   const inside = (name: string): string[] =>
     paths.filter((path) => path.startsWith(`${name}.`)).map((path) => path.slice(name.length + 1));
@@ -37,7 +37,7 @@ function relationsOf(paths: readonly string[]): Term {
   };
 }
 
-function optionsOf(given: Traced | undefined): Record<string, Term> {
+function optionsOf(given: Traced | undefined): Record<string, DraftTerm> {
   const options = OPTIONS.map((name) => [name, memberOf(given ?? traced({}), name)] as const).filter(
     ([, { value }]) => value !== undefined,
   );
@@ -50,7 +50,7 @@ function optionsOf(given: Traced | undefined): Record<string, Term> {
 }
 
 /** What `update` and `delete` take: a filter, a key, or a list of keys. */
-function criteriaOf({ primaryColumns: [key] }: EntityMetadata, criteria: Traced): Term {
+function criteriaOf({ primaryColumns: [key] }: EntityMetadata, criteria: Traced): DraftTerm {
   const term = wholeTermOf(criteria);
   const isKeys = Array.isArray(criteria.value) && criteria.value.every(isScalar);
   if (!key || (!isKeys && !isScalar(criteria.value))) return term;
@@ -65,7 +65,7 @@ function callRepository(
 ): Traced | undefined {
   const { site, name } = call;
   const [first = traced(undefined), second, third] = args;
-  const asking = (options: Record<string, Term>): Asked => ({
+  const asking = (options: Record<string, DraftTerm>): Asked => ({
     trace,
     site,
     entity,
@@ -112,7 +112,7 @@ function findOperator(call: Invocation): Traced {
   const { value } = perform(call);
   if (!isTypeormObject(value, 'FindOperator', 'EqualOperator')) return traced(value);
   const sql = typeof first?.value === 'function' ? String(first.value('\0')).split('\0') : undefined;
-  const args: Term[] = sql
+  const args: DraftTerm[] = sql
     ? [{ kind: 'sql', parts: sql }, ...rest.map((arg) => wholeTermOf(arg))]
     : call.args.map((arg) => wholeTermOf(arg));
   return traced(value, { term: operator((call.callee as Function).name, ...args) });

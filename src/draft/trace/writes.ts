@@ -10,7 +10,7 @@ import {
   operator,
   termsOf,
   UNKNOWN,
-  type Term,
+  type DraftTerm,
 } from '../path';
 import { requireRows, rowWithKey, type Asked } from './searches';
 import type { Assignment, Trace, Write } from './trace';
@@ -40,7 +40,7 @@ export function assignmentBySql(
 const LONG_TEXT = 255;
 
 /** Records what an input must be for the database to take it in a column. */
-function noteInput(asked: Omit<Asked, 'query'>, column: ColumnMetadata, input: Term): void {
+function noteInput(asked: Omit<Asked, 'query'>, column: ColumnMetadata, input: DraftTerm): void {
   const { trace, entity } = asked;
   const searching = ({ entityMetadata, propertyPath }: ColumnMetadata): Asked => ({
     ...asked,
@@ -60,7 +60,7 @@ function noteInput(asked: Omit<Asked, 'query'>, column: ColumnMetadata, input: T
   if (key && !wasSearched(key.entityMetadata)) requireRows(searching(key), 'one');
   if (isUnique && !wasSearched(entity)) requireRows(searching(column), 'none');
   if (key || !(Number(length) > 0 && Number(length) < LONG_TEXT) || wasSearched(entity)) return;
-  const subject: Term = { kind: 'call', name: 'length', self: input, args: [] };
+  const subject: DraftTerm = { kind: 'call', name: 'length', self: input, args: [] };
   trace.guard({
     kind: 'guard',
     subject,
@@ -104,7 +104,7 @@ function noteCascades(asked: Omit<Asked, 'query'>, row: Traced, seen: Set<unknow
 /** Records that rows are saved. The function that it gives is for when the database has filled in their keys. */
 export function noteSaved(asked: Omit<Asked, 'query'>, given: Traced): () => void {
   const rows = Array.isArray(given.value) ? itemsOf(given) : [given];
-  const keyIn = (row: Traced): Term =>
+  const keyIn = (row: Traced): DraftTerm =>
     termOf(memberOf(row, asked.entity.primaryColumns[0]?.propertyName ?? ''));
   noteWrites(
     asked,
@@ -123,7 +123,7 @@ export function noteSaved(asked: Omit<Asked, 'query'>, given: Traced): () => voi
 
 /** Whether a step of the path says anything of a property with this name. */
 function isMentioned({ steps }: Trace, { propertyName, databaseName }: ColumnMetadata): boolean {
-  const namesIn = (term: Term): unknown[] => {
+  const namesIn = (term: DraftTerm): unknown[] => {
     if (term.kind === 'constant') return typeof term.value === 'string' ? wordsIn(term.value) : [];
     return term.kind === 'object'
       ? term.entries.map(([key]) => key)
@@ -138,7 +138,7 @@ function isMentioned({ steps }: Trace, { propertyName, databaseName }: ColumnMet
 }
 
 /** A test for the old value, if the new one is the same on every run. A hash, for one, has no origin and is not. */
-function testForOther({ column, value: { value, origin }, op }: Assignment): Term | undefined {
+function testForOther({ column, value: { value, origin }, op }: Assignment): DraftTerm | undefined {
   if (origin || op || column.referencedColumn || column.isArray) return undefined;
   if (column.isNullable) return value === null ? NOT_NULL : undefined;
   if (typeof value === 'boolean') return constant(!value);

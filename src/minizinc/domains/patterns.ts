@@ -45,7 +45,7 @@ interface Node {
   readonly next: Map<string, Node>;
 }
 
-export interface WitnessRequest {
+export interface TextRequest {
   readonly patterns: readonly Pattern[];
   /** Lengths at which some condition or rule changes. */
   readonly lengths: readonly number[];
@@ -61,7 +61,7 @@ const NODE_LIMIT = 3000;
  * For each combination of patterns that some string matches, and each interval of lengths, the `each`
  * shortest strings. `complete` is false if the patterns were too many to follow all at once.
  */
-export function witnesses({ patterns, lengths, maxLength, each, bothCases }: WitnessRequest): {
+export function matchingTexts({ patterns, lengths, maxLength, each, bothCases }: TextRequest): {
   texts: string[];
   complete: boolean;
 } {

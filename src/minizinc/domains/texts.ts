@@ -3,7 +3,7 @@ import { characters, compareText } from '../../model/text';
 import type { ProblemContext } from '../state-problem';
 import type { Member } from './classes';
 import type { DomainRequest } from './candidates';
-import { witnesses } from './patterns';
+import { matchingTexts } from './patterns';
 import type { Questions } from './questions';
 
 const PATTERNS_AT_ONCE = 8;
@@ -35,14 +35,14 @@ export function ofLength(
   );
 }
 
-const knownWitnesses = new WeakMap<object, Map<string, ReturnType<typeof witnesses>>>();
+const knownTexts = new WeakMap<object, Map<string, ReturnType<typeof matchingTexts>>>();
 
 /** Texts made to meet every combination of the patterns and lengths. */
 export function madeTexts(
   request: DomainRequest,
   questions: Questions,
   each: number,
-): ReturnType<typeof witnesses> {
+): ReturnType<typeof matchingTexts> {
   const domains = request.members.flatMap(({ field }) =>
     field.domain.kind === 'string' ? [field.domain] : [],
   );
@@ -54,13 +54,13 @@ export function madeTexts(
   const pairs = names.flatMap((name, at) =>
     names.slice(at, at + PATTERNS_AT_ONCE).map((other) => [...new Set([name, other])]),
   );
-  const known = knownWitnesses.get(request.context) ?? new Map<string, ReturnType<typeof witnesses>>();
-  knownWitnesses.set(request.context, known);
+  const known = knownTexts.get(request.context) ?? new Map<string, ReturnType<typeof matchingTexts>>();
+  knownTexts.set(request.context, known);
   const found = (names.length <= PATTERNS_AT_ONCE ? [names] : pairs).map((chosen) => {
     const { bothCases } = questions;
     const patterns = chosen.flatMap((name) => questions.patterns.get(name) ?? []);
     return entry(known, JSON.stringify([chosen, lengths, maxLength, each, bothCases]), () =>
-      witnesses({ patterns, lengths, maxLength, each, bothCases }),
+      matchingTexts({ patterns, lengths, maxLength, each, bothCases }),
     );
   });
   return {

@@ -18,24 +18,24 @@ import { always, fixed, literalOf, NULL, type Operand, type Options } from './op
 import type { Operations } from './operations';
 
 /** Reads a variable's value in the solver's answer. */
-export type Answer = (variable: Int) => number;
+export type Valuation = (variable: Int) => number;
 
 /** One column of one row, or one input. */
-export interface Cell {
+export interface EncodedCell {
   readonly operand: Operand;
-  readonly read: (answer: Answer) => Value;
+  readonly read: (answer: Valuation) => Value;
 }
 
 /** The key of a slot's copies. Each call of `next` gives one copy's value. */
 export interface CopiedCell {
   readonly operand: Operand;
-  readonly next: (answer: Answer) => Value | undefined;
+  readonly next: (answer: Valuation) => Value | undefined;
 }
 
 /** A long IN list is not worth a slot for each of its keys. */
 const MOST_NAMED = 16;
 
-export function fixedCell(value: Value, type: ValueType): Cell {
+export function fixedCell(value: Value, type: ValueType): EncodedCell {
   return { operand: fixed(literalOf(value, type)), read: () => value };
 }
 
@@ -109,7 +109,7 @@ export class ClassCells {
   }
 
   /** Undefined if the member can hold no value at all. */
-  variable(member: Member, name: string): Cell | undefined {
+  variable(member: Member, name: string): EncodedCell | undefined {
     const { candidates } = this;
     if (candidates.kind === 'ranged') return this.number(member, name, candidates);
     const [first, ...rest] = [...(member.field.nullable ? [0] : []), ...this.indexesFor(member, candidates)];
@@ -119,7 +119,7 @@ export class ClassCells {
   }
 
   /** A value for a column that nothing here depends on. */
-  resting(member: Member): Cell | undefined {
+  resting(member: Member): EncodedCell | undefined {
     const { candidates } = this;
     if (member.field.nullable) return fixedCell(null, member.field.domain);
     const [first] = candidates.kind === 'listed' ? this.indexesFor(member, candidates) : [];
@@ -134,7 +134,10 @@ export class ClassCells {
    * solution for the first such key of a class with no constants, whose members all take the same
    * values. With reduced domains, it is done for the rest too.
    */
-  fixedKeys(member: Member, referenced: readonly Value[]): { named: Cell[]; others: Cell[] } | undefined {
+  fixedKeys(
+    member: Member,
+    referenced: readonly Value[],
+  ): { named: EncodedCell[]; others: EncodedCell[] } | undefined {
     const { candidates, request } = this;
     const sides = request.atoms.flatMap(pairsOf).flat();
     const isPlain =
@@ -175,7 +178,7 @@ export class ClassCells {
     )
       return undefined;
     this.keysFixed = true;
-    const cells = (list: readonly number[]): Cell[] =>
+    const cells = (list: readonly number[]): EncodedCell[] =>
       list.map((index) => this.pick(member, index, candidates));
     return { named: cells(named), others: cells(others.slice(0, count)) };
   }
@@ -189,7 +192,7 @@ export class ClassCells {
     const sources = spares.map(({ more }) => more());
     return (name) => {
       const index = this.operations.terms.range(name, 0, spares.length - 1);
-      const next = (answer: Answer): Value | undefined => {
+      const next = (answer: Valuation): Value | undefined => {
         const value = sources[answer(index)]?.next().value;
         return value === undefined ? undefined : this.valueFor(member, value, candidates);
       };
@@ -214,15 +217,15 @@ export class ClassCells {
     return indexes;
   }
 
-  private pick(member: Member, index: Int, candidates: ListedDomain): Cell {
-    const read = (answer: Answer): Value => {
+  private pick(member: Member, index: Int, candidates: ListedDomain): EncodedCell {
+    const read = (answer: Valuation): Value => {
       const value = this.sorted[answer(index) - 1];
       return value === undefined ? null : (this.valueFor(member, value, candidates) ?? null);
     };
     return { operand: index === 0 ? NULL : always({ kind: 'pick', index, options: this.options }), read };
   }
 
-  private number(member: Member, name: string, candidates: RangedDomain): Cell | undefined {
+  private number(member: Member, name: string, candidates: RangedDomain): EncodedCell | undefined {
     const { terms, math } = this.operations;
     const { field } = member;
     const { min, max, step } = candidates.rangeOf(member);

@@ -14,7 +14,7 @@ import { Operations } from './operations';
 import { sqlOf } from '../../model/printer';
 import { ENCODED_FUNCTIONS } from '../../analyze/encodable';
 
-export interface Scope {
+export interface EncodingScope {
   readonly read: (reference: Reference) => Operand;
   readonly reading: Reading;
   /** Keep clear of exact ties in decimal arithmetic, which floating point may break either way. */
@@ -42,7 +42,7 @@ export class Conditions {
   }
 
   /** Whether the condition has this outcome. A NULL condition has neither. */
-  is(outcome: boolean, expr: Expr, scope: Scope): Bool {
+  is(outcome: boolean, expr: Expr, scope: EncodingScope): Bool {
     const { terms, operations } = this;
     switch (expr.kind) {
       case 'and':
@@ -79,7 +79,7 @@ export class Conditions {
     }
   }
 
-  value(expr: Expr, scope: Scope): Operand {
+  value(expr: Expr, scope: EncodingScope): Operand {
     const { operations } = this;
     const inner = (operand: Expr): Operand => this.value(operand, scope);
     switch (expr.kind) {
@@ -110,7 +110,7 @@ export class Conditions {
     }
   }
 
-  private call(expr: Call, scope: Scope): Operand {
+  private call(expr: Call, scope: EncodingScope): Operand {
     if (!isCall(expr, ...ENCODED_FUNCTIONS)) throw notEncodable(expr);
     const { terms, operations } = this;
     const { name, args } = expr;
@@ -136,7 +136,7 @@ export class Conditions {
   }
 
   /** Whether a comparison with an inexact quotient surely has this outcome, and whether it possibly has. */
-  private bounds(outcome: boolean, expr: Compare, scope: Scope): [Bool, Bool] {
+  private bounds(outcome: boolean, expr: Compare, scope: EncodingScope): [Bool, Bool] {
     const { terms } = this;
     const isListed = referencesIn(expr).every((each) =>
       scope.read(each).every(({ value }) => value.kind === 'pick'),
@@ -153,7 +153,7 @@ export class Conditions {
   }
 
   /** A state must be right at both bounds, which stand for the two readings. A proof may assume anything between. */
-  private rounded(outcome: boolean, expr: Compare, scope: Scope): Bool {
+  private rounded(outcome: boolean, expr: Compare, scope: EncodingScope): Bool {
     const { terms } = this;
     const [surely, possibly] = this.bounds(outcome, expr, scope);
     if (!scope.guessOrder || surely === possibly) return scope.reading.mode === 'loose' ? possibly : surely;
@@ -167,7 +167,7 @@ export class Conditions {
     return terms.or([surely, terms.and([possibly, guessed])]);
   }
 
-  private atom(outcome: boolean, expr: Compare | Like, scope: Scope): Bool {
+  private atom(outcome: boolean, expr: Compare | Like, scope: EncodingScope): Bool {
     const { terms, operations } = this;
     const sides =
       expr.kind === 'like' ? ([expr.operand, expr.pattern] as const) : ([expr.left, expr.right] as const);

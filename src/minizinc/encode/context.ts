@@ -10,7 +10,7 @@ import { idOf, type Bool, type Terms } from '../terms/terms';
 import { wideId } from '../terms/wide';
 import type { ProblemContext, Part, StateProblem } from '../state-problem';
 import { ClassCells } from './cells';
-import type { Conditions, Scope } from './conditions';
+import type { Conditions, EncodingScope } from './conditions';
 import { knownValue, literalKey } from './operand';
 
 const hasTwoReadings = memo((expr: Expr) => nodes(expr).some(differsOtherwise));
@@ -70,7 +70,7 @@ export class EncodingContext {
   }
 
   /** One scope for each reading under which the expressions must come out right. */
-  scopesFor(expressions: readonly Expr[], read: Scope['read']): Scope[] {
+  scopesFor(expressions: readonly Expr[], read: EncodingScope['read']): EncodingScope[] {
     const { setting } = this.context;
     const { relaxation, domains } = this.problem;
     // A case that only the running clock spoils is not infeasible.
@@ -102,7 +102,7 @@ export class EncodingContext {
   }
 
   /** An unknown outcome, which is at least the same for the same condition on the same variables. */
-  private guess(atom: Compare | Like, read: Scope['read']): Bool {
+  private guess(atom: Compare | Like, read: EncodingScope['read']): Bool {
     const variables = children(atom)
       .flatMap((side) => referencesIn(side).flatMap(read))
       .map(({ value }) => {

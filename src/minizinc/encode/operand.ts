@@ -32,13 +32,13 @@ export interface Exact {
   readonly denominator: Wide;
 }
 
-export interface Branch {
+export interface Alternative {
   readonly when: Bool;
   readonly value: Pick | Exact;
 }
 
 /** The value of the one branch whose condition holds, and NULL if none does. */
-export type Operand = readonly Branch[];
+export type Operand = readonly Alternative[];
 
 export const NULL: Operand = [];
 

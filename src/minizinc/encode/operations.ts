@@ -5,15 +5,15 @@ import type { Comparison, Operator } from '../../model/expression';
 import { entry, memo } from '../../model/memo';
 import { maxOf, minOf, type Bool, type Terms } from '../terms/terms';
 import { constant, isConstant, narrow, WideMath, type Wide } from '../terms/wide';
-import { fixed, knownValue, literalKey, type Branch, type Exact, type Literal } from './operand';
+import { fixed, knownValue, literalKey, type Alternative, type Exact, type Literal } from './operand';
 import type { Operand, Options, Pick } from './operand';
 
-type Present = Exclude<Literal, null>;
+type KnownValue = Exclude<Literal, null>;
 
 const ONE = constant(1n);
 const ZERO = constant(0n);
 
-function signOf(left: Present, right: Present, collator: Collator): number {
+function signOf(left: KnownValue, right: KnownValue, collator: Collator): number {
   return typeof left === 'string' || typeof right === 'string'
     ? collator.compare(left as string, right as string)
     : compareQuantities(left, right);
@@ -35,7 +35,7 @@ export class Operations {
   }
 
   isPresent(operand: Operand): Bool {
-    const present = ({ when, value }: Branch): Bool =>
+    const present = ({ when, value }: Alternative): Bool =>
       value.kind === 'exact' ? when : this.terms.and([when, this.satisfies(value, 'present', () => true)]);
     return this.terms.or(operand.map(present));
   }
@@ -122,7 +122,7 @@ export class Operations {
     return op === '<=' ? math.atMost(left, right) : math.atMost(right, left);
   }
 
-  private satisfies({ index, options }: Pick, name: string, test: (value: Present) => boolean): Bool {
+  private satisfies({ index, options }: Pick, name: string, test: (value: KnownValue) => boolean): Bool {
     const passes = (value: Literal = null): boolean => value !== null && test(value);
     if (typeof index === 'number') return passes(options.values[index]);
     const subset = entry(subsetsOf(options), name, () =>
@@ -131,7 +131,7 @@ export class Operations {
     return this.terms.within(index, subset);
   }
 
-  private image({ index, options }: Pick, name: string, apply: (value: Present) => Literal): Pick {
+  private image({ index, options }: Pick, name: string, apply: (value: KnownValue) => Literal): Pick {
     const values = (): Literal[] => options.values.map((value) => (value === null ? null : apply(value)));
     return {
       kind: 'pick',
@@ -141,11 +141,11 @@ export class Operations {
   }
 
   /** Each value that picks can take, with the condition under which they do. */
-  private split(operand: Operand): [Bool, Present][] {
+  private split(operand: Operand): [Bool, KnownValue][] {
     return operand.flatMap(({ when, value }) => {
       const { index, options } = value as Pick;
       const reachable = options.values.slice(minOf(index), maxOf(index) + 1);
-      return reachable.flatMap((each, at): [Bool, Present][] =>
+      return reachable.flatMap((each, at): [Bool, KnownValue][] =>
         each === null ? [] : [[this.terms.and([when, this.terms.equal(index, minOf(index) + at)]), each]],
       );
     });
@@ -155,7 +155,7 @@ export class Operations {
     left: Pick,
     right: Pick,
     name: string,
-    test: (left: Present, right: Present) => boolean,
+    test: (left: KnownValue, right: KnownValue) => boolean,
   ): Bool {
     const width = ({ index }: Pick): number => maxOf(index) - minOf(index);
     const byLeft = width(left) < width(right);
@@ -194,7 +194,7 @@ export class Operations {
     return this.split([{ when: true, value }]).map(([when, each]) => [when, exactOf(each as Fraction)]);
   }
 
-  private fold(left: Present, op: Operator, right: Present): Literal {
+  private fold(left: KnownValue, op: Operator, right: KnownValue): Literal {
     const [result] = this.only(true, this.compute(exactOf(left as Fraction), op, exactOf(right as Fraction)));
     return (result && knownValue(result.value)) ?? null;
   }
@@ -220,7 +220,7 @@ export class Operations {
 
   private compute(left: Exact, op: Operator, right: Exact): Operand {
     const { math } = this;
-    const branch = (when: Bool, numerator: Wide, denominator: Wide): Branch => ({
+    const branch = (when: Bool, numerator: Wide, denominator: Wide): Alternative => ({
       when,
       value: { kind: 'exact', numerator, denominator },
     });

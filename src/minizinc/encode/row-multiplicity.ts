@@ -4,16 +4,16 @@ import type { Row } from '../../model/state';
 import type { Int } from '../terms/terms';
 import { narrow } from '../terms/wide';
 import type { EncodingContext } from './context';
-import type { Answer, CopiedCell } from './cells';
-import { readSlot, type Candidate, type Rows, type Slot, type Slots } from './rows';
+import type { Valuation, CopiedCell } from './cells';
+import { readSlot, type CandidateRow, type RowEncoder, type Slot, type Slots } from './rows';
 
 /** More rows like a slot's, which differ from it in one column of each key. */
-interface Batch extends Candidate {
+interface Batch extends CandidateRow {
   readonly slot: Slot;
   /** Picks the slot's weight, which is one more than `count`. */
   readonly choice: Int;
   readonly count: Int;
-  readonly copies: (answer: Answer) => number;
+  readonly copies: (answer: Valuation) => number;
   readonly keys: ReadonlyMap<string, CopiedCell>;
 }
 
@@ -26,7 +26,7 @@ export class RowMultiplicity {
 
   constructor(
     private readonly encoding: EncodingContext,
-    private readonly rows: Rows,
+    private readonly rows: RowEncoder,
   ) {}
 
   of(table: string): readonly Batch[] {
@@ -41,12 +41,12 @@ export class RowMultiplicity {
   }
 
   /** Undefined if a key runs out of values. */
-  read(table: string, answer: Answer): Row[] | undefined {
+  read(table: string, answer: Valuation): Row[] | undefined {
     const made = this.of(table).map((batch) => this.expand(batch, answer));
     return made.every((rows) => rows !== undefined) ? made.flat() : undefined;
   }
 
-  private expand(batch: Batch, answer: Answer): Row[] | undefined {
+  private expand(batch: Batch, answer: Valuation): Row[] | undefined {
     if (this.expanded.has(batch)) return this.expanded.get(batch);
     const model = readSlot(batch.slot, answer);
     const rows = Array.from(

@@ -8,20 +8,20 @@ import type { Member } from '../domains/classes';
 import type { Bool, Int } from '../terms/terms';
 import type { Wide } from '../terms/wide';
 import type { EncodingContext } from './context';
-import { fixedCell, type Answer, type Cell } from './cells';
+import { fixedCell, type Valuation, type EncodedCell } from './cells';
 import { NULL, type Operand } from './operand';
 import { presetSlots, type SlotPreset } from './symmetry-breaking';
 
 /** A row that a search may hit: one that stays as it is, a slot, or a slot's copies. */
-export interface Candidate {
+export interface CandidateRow {
   readonly exists: Bool;
   readonly value: (column: string) => Operand;
   /** How many rows it stands for, if not one. */
   readonly weight?: Wide;
 }
 
-export interface Slot extends Candidate {
-  readonly cells: ReadonlyMap<string, Cell>;
+export interface Slot extends CandidateRow {
+  readonly cells: ReadonlyMap<string, EncodedCell>;
   /** It exists if this variable is at least `least`. */
   readonly counter: Int;
   readonly least: number;
@@ -35,14 +35,14 @@ export interface Slots {
   readonly slots: readonly Slot[];
 }
 
-export function readSlot({ cells }: Slot, answer: Answer): Row {
+export function readSlot({ cells }: Slot, answer: Valuation): Row {
   return new Map([...cells].map(([name, cell]) => [name, cell.read(answer)]));
 }
 
 /** Declares each open table's slots, and holds them to the table's checks and keys. */
-export class Rows {
+export class RowEncoder {
   readonly opened = new Map<string, Slots>();
-  private readonly given = new Map<string, Candidate[]>();
+  private readonly given = new Map<string, CandidateRow[]>();
 
   constructor(private readonly encoding: EncodingContext) {
     const { context, problem, members } = encoding;
@@ -67,17 +67,17 @@ export class Rows {
   }
 
   /** The rows that stay, then the slots. */
-  rowsOf(table: string): Candidate[] {
+  rowsOf(table: string): CandidateRow[] {
     return [...this.baseOf(table), ...(this.opened.get(table)?.slots ?? [])];
   }
 
-  requireChecks(table: Table, row: Candidate): void {
+  requireChecks(table: Table, row: CandidateRow): void {
     const { terms } = this.encoding;
     for (const { condition } of table.checks)
       terms.require(terms.implies(row.exists, terms.not(this.mayBe(false, condition, row))));
   }
 
-  private baseOf(name: string): Candidate[] {
+  private baseOf(name: string): CandidateRow[] {
     return entry(this.given, name, () => {
       const table = tableOf(this.encoding.context.schema, name);
       return rowsOf(this.encoding.problem.base, name).map((row) => {
@@ -98,7 +98,7 @@ export class Rows {
     if (presets.length === 0) return { table, sizes: [], slots: [] };
     terms.comment(`New rows of ${table.name}`);
     const columns = [...context.solvedColumns(table.name)].map((name) => members.column(table.name, name));
-    const cellFor = (member: Member, preset: SlotPreset, at: number): Cell | undefined => {
+    const cellFor = (member: Member, preset: SlotPreset, at: number): EncodedCell | undefined => {
       const cells = this.encoding.cellsOf(member);
       const known = preset.keys.get(member.field.name);
       if (known) return known;
@@ -108,7 +108,7 @@ export class Rows {
     const made = presets.map((preset, at) =>
       columns.map((member) => [member.field.name, cellFor(member, preset, at)] as const),
     );
-    if (!made.every((cells): cells is (readonly [string, Cell])[] => cells.every(([, cell]) => cell)))
+    if (!made.every((cells): cells is (readonly [string, EncodedCell])[] => cells.every(([, cell]) => cell)))
       return { table, sizes: [], slots: [] };
 
     const reserved = presets.filter(({ named }) => named).length;
@@ -157,7 +157,7 @@ export class Rows {
     }
   }
 
-  private mayBe(outcome: boolean, condition: Expr, row: Candidate): Bool {
+  private mayBe(outcome: boolean, condition: Expr, row: CandidateRow): Bool {
     const { encoding } = this;
     const scopes = encoding.scopesFor([condition], (reference) => row.value((reference as ColumnRef).column));
     return encoding.terms.or(scopes.map((scope) => encoding.conditions.is(outcome, condition, scope)));
@@ -181,7 +181,7 @@ export class Rows {
     return conditions.operations.compare(left, '=', right, collator);
   }
 
-  private collide(table: Table, { columns, where }: Unique, slot: Slot, earlier: Candidate | Slot): Bool {
+  private collide(table: Table, { columns, where }: Unique, slot: Slot, earlier: CandidateRow | Slot): Bool {
     const same = columns.map((name) =>
       this.equal(table, name, slot.value(name), earlier.value(name), 'unique'),
     );
@@ -191,13 +191,13 @@ export class Rows {
     return this.encoding.terms.and([slot.exists, implied || earlier.exists, ...same, ...covered]);
   }
 
-  private refers(row: Candidate, table: Table, key: ForeignKey, parents: readonly Candidate[]): Bool {
+  private refers(row: CandidateRow, table: Table, key: ForeignKey, parents: readonly CandidateRow[]): Bool {
     const { terms, conditions } = this.encoding;
     const exempt = terms.or(
       key.columns.map((name) => terms.not(conditions.operations.isPresent(row.value(name)))),
     );
     if (exempt === true) return true;
-    const isParent = (parent: Candidate): Bool =>
+    const isParent = (parent: CandidateRow): Bool =>
       terms.and([
         parent.exists,
         ...key.columns.map((name, at) =>

@@ -6,13 +6,13 @@ import type { Source } from '../../model/query';
 import type { Bool } from '../terms/terms';
 import { constant, narrow, type Wide } from '../terms/wide';
 import type { EncodingContext } from './context';
-import type { Scope } from './conditions';
+import type { EncodingScope } from './conditions';
 import { joinTree, type JoinTree } from './join-tree';
 import { always, knownValue, NULL, type Operand } from './operand';
-import type { Candidate } from './rows';
+import type { CandidateRow } from './rows';
 
 export interface Tables {
-  readonly candidates: (table: string) => readonly Candidate[];
+  readonly candidates: (table: string) => readonly CandidateRow[];
   /** How many rows a table has, if some of its candidates stand for many. */
   readonly bulkSize: (table: string) => Wide | undefined;
 }
@@ -38,7 +38,7 @@ class Counter {
   constructor(
     private readonly encoding: EncodingContext,
     private readonly tables: Tables,
-    private readonly scope: Scope,
+    private readonly scope: EncodingScope,
     /** The position of each bound alias's row among its table's candidates; -1 on the NULL side. */
     private readonly positions: Map<string, number>,
   ) {}
@@ -90,11 +90,11 @@ class Counter {
   }
 
   /** Visits each row that may pass the tree's own conditions, and a left join's row of NULLs. */
-  private forEachRow<Result>(tree: JoinTree, visit: (passes: Bool, row?: Candidate) => Result): Result[] {
+  private forEachRow<Result>(tree: JoinTree, visit: (passes: Bool, row?: CandidateRow) => Result): Result[] {
     const { terms, conditions } = this.encoding;
     const { source, on, filter } = tree;
     const results: Result[] = [];
-    const consider = (present: Bool, row?: Candidate): void => {
+    const consider = (present: Bool, row?: CandidateRow): void => {
       const passes = present !== false && terms.and([present, conditions.is(true, filter, this.scope)]);
       if (passes !== false) results.push(visit(passes, row));
     };
@@ -111,7 +111,7 @@ class Counter {
 }
 
 /** The condition under which a step holds in one problem. */
-export class Steps {
+export class StepEncoder {
   constructor(
     private readonly encoding: EncodingContext,
     private readonly tables: Tables,
@@ -140,7 +140,7 @@ export class Steps {
     );
   }
 
-  private searchHolds(search: Search, scope: Scope, positions: Map<string, number>): Bool {
+  private searchHolds(search: Search, scope: EncodingScope, positions: Map<string, number>): Bool {
     const { terms, conditions, problem } = this.encoding;
     const taken = problem.arrangement?.get(search);
     if (taken) return this.arranged(search, taken, scope, positions);
@@ -193,7 +193,7 @@ export class Steps {
   private arranged(
     search: Search,
     [from, to]: readonly [number, number],
-    scope: Scope,
+    scope: EncodingScope,
     positions: Map<string, number>,
   ): Bool {
     const { terms, conditions } = this.encoding;

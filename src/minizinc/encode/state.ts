@@ -5,11 +5,11 @@ import type { Bool, Int } from '../terms/terms';
 import { narrow } from '../terms/wide';
 import type { Part } from '../state-problem';
 import type { EncodingContext } from './context';
-import type { Answer, Cell } from './cells';
+import type { Valuation, EncodedCell } from './cells';
 import { RowMultiplicity } from './row-multiplicity';
 import { NULL } from './operand';
-import { readSlot, Rows, type Candidate } from './rows';
-import { Steps } from './searches';
+import { readSlot, RowEncoder, type CandidateRow } from './rows';
+import { StepEncoder } from './searches';
 
 /** One problem's variables and constraints, and the way back from their values to rows and inputs. */
 export class StateEncoding {
@@ -17,14 +17,14 @@ export class StateEncoding {
   readonly rowCount: Int;
   /** The variables that it grows with. */
   readonly sizes: Int[];
-  private readonly rows: Rows;
+  private readonly rows: RowEncoder;
   private readonly copies: RowMultiplicity;
-  private readonly steps: Steps;
-  private readonly parts = new Map<Part, { holds: Bool; inputs: Map<string, Cell> }>();
+  private readonly steps: StepEncoder;
+  private readonly parts = new Map<Part, { holds: Bool; inputs: Map<string, EncodedCell> }>();
 
   constructor(readonly encoding: EncodingContext) {
     const { terms, problem } = encoding;
-    const rows = (this.rows = new Rows(encoding));
+    const rows = (this.rows = new RowEncoder(encoding));
     const copies = (this.copies = new RowMultiplicity(encoding, rows));
     const totals = new Map(
       [...rows.opened].map(([name, { sizes }]) => [
@@ -42,8 +42,8 @@ export class StateEncoding {
       ...copies.of(name).map(({ choice }) => choice),
       ...sizes,
     ]);
-    const candidates = new Map<string, readonly Candidate[]>();
-    this.steps = new Steps(encoding, {
+    const candidates = new Map<string, readonly CandidateRow[]>();
+    this.steps = new StepEncoder(encoding, {
       candidates: (table) => entry(candidates, table, () => [...rows.rowsOf(table), ...copies.of(table)]),
       bulkSize: (table) => {
         const total = copies.of(table).length > 0 ? totals.get(table) : undefined;
@@ -57,7 +57,7 @@ export class StateEncoding {
   holds(part: Part): Bool {
     const { encoding } = this;
     return entry(this.parts, part, () => {
-      const inputs = new Map<string, Cell>();
+      const inputs = new Map<string, EncodedCell>();
       for (const { name } of part.inputs) {
         const member = encoding.members.input(part, name);
         const cell = encoding.cellsOf(member).variable(member, `${encoding.prefix} input ${name}`);
@@ -72,7 +72,7 @@ export class StateEncoding {
   }
 
   /** Undefined if copies of a row cannot all be given keys. */
-  readState(answer: Answer): State | undefined {
+  readState(answer: Valuation): State | undefined {
     const state = new Map<string, readonly Row[]>(this.encoding.problem.base);
     for (const [name, { slots }] of this.rows.opened) {
       const copies = this.copies.read(name, answer);
@@ -89,8 +89,8 @@ export class StateEncoding {
   }
 
   /** The solver's inputs for each part, whether or not it holds. */
-  readInputs(answer: Answer): Map<Part, Inputs> {
-    const read = (cells: Map<string, Cell>): Inputs =>
+  readInputs(answer: Valuation): Map<Part, Inputs> {
+    const read = (cells: Map<string, EncodedCell>): Inputs =>
       new Map([...cells].map(([name, cell]) => [name, cell.read(answer)]));
     return new Map([...this.parts].map(([part, { inputs }]) => [part, read(inputs)]));
   }

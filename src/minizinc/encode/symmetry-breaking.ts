@@ -1,12 +1,12 @@
 import type { Value } from '../../model/domain';
 import { isKeyColumn, isReferring, type Table } from '../../model/schema';
-import type { Cell } from './cells';
+import type { EncodedCell } from './cells';
 import type { EncodingContext } from './context';
 
 /** What is known of a slot before the search. */
 export interface SlotPreset {
   /** Keys that take a value of their own in each slot. */
-  readonly keys: ReadonlyMap<string, Cell>;
+  readonly keys: ReadonlyMap<string, EncodedCell>;
   /** Whether conditions name its key. */
   readonly named: boolean;
 }
@@ -21,7 +21,7 @@ export function presetSlots(
   count: number,
   referenced: (column: string) => Value[],
 ): SlotPreset[] {
-  const keys = new Map<string, Cell[]>();
+  const keys = new Map<string, EncodedCell[]>();
   let [named, total] = [0, count];
   for (const name of count > 0 ? encoding.context.solvedColumns(table.name) : []) {
     if (!isKeyColumn(table, name) || isReferring(table, name)) continue;

@@ -9,7 +9,7 @@ export interface Run {
   readonly signal: AbortSignal;
 }
 
-export type Outcome =
+export type RunResult =
   /** The search was exhaustive, so the answer is the best one, or there is none. */
   | { readonly status: 'finished'; readonly answer?: readonly number[] }
   /** The answer is the best that was found until then. */
@@ -18,7 +18,7 @@ export type Outcome =
 
 /** One solver process or thread, which takes one run at a time. */
 export interface Engine {
-  run(run: Run): Promise<Outcome>;
+  run(run: Run): Promise<RunResult>;
   close(): Promise<void>;
 }
 
@@ -33,7 +33,7 @@ export interface Message {
   readonly code?: number | null;
 }
 
-export function outcomeOf(messages: readonly Message[]): Outcome {
+export function outcomeOf(messages: readonly Message[]): RunResult {
   const last = (type: string): Message | undefined => messages.findLast((message) => message.type === type);
   const status = last('status')?.status;
   if (last('exit')?.code !== 0 || last('error') || status === 'ERROR') {

@@ -1,5 +1,5 @@
 import { InputError } from '../../model/problem';
-import { outcomeOf, type Engine, type Message, type Outcome, type Run } from './engine';
+import { outcomeOf, type Engine, type Message, type RunResult, type Run } from './engine';
 
 /** An installed solver cannot count dead ends, so it gets about the time that they would take. */
 const MILLISECONDS_PER_DEAD_END = 1;
@@ -29,7 +29,7 @@ class NativeEngine implements Engine {
     private readonly solver: SolverConfig,
   ) {}
 
-  async run({ model: text, effort, signal }: Run): Promise<Outcome> {
+  async run({ model: text, effort, signal }: Run): Promise<RunResult> {
     const model = new this.minizinc.Model();
     model.addFile('model.mzn', text);
     const options = {

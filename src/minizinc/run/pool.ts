@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { checkDeadline, LimitReached } from '../budget';
-import type { Engine, Outcome } from './engine';
+import type { Engine, RunResult } from './engine';
 import { trace } from './trace';
 
 export interface PoolOptions {
@@ -65,12 +65,12 @@ export class Pool {
   }
 
   /** `write` is called once an engine is free, so that few models are in memory at a time. */
-  async run(label: string, leastEffort: number, write: () => string): Promise<Outcome> {
+  async run(label: string, leastEffort: number, write: () => string): Promise<RunResult> {
     const name = `${String(++this.runs).padStart(4, '0')}-${label}.mzn`;
     if (this.isOutOfTime()) return { status: 'stopped', limit: 'time' };
     const engine = await this.take();
     const outcome = await this.runOn(engine, name, leastEffort, write)
-      .catch((error: unknown): Outcome => {
+      .catch((error: unknown): RunResult => {
         if (error instanceof LimitReached) return { status: 'stopped', limit: error.limit };
         throw error;
       })
@@ -89,7 +89,7 @@ export class Pool {
     name: string,
     leastEffort: number,
     write: () => string,
-  ): Promise<Outcome> {
+  ): Promise<RunResult> {
     const began = elapsed();
     checkDeadline(this.deadline);
     const model = write();

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { clearTimeout, setTimeout } from 'node:timers';
 import { Worker } from 'node:worker_threads';
-import { outcomeOf, type Engine, type Message, type Outcome, type Run } from './engine';
-import type { Prepared, SolveMessage } from './worker';
+import { outcomeOf, type Engine, type Message, type RunResult, type Run } from './engine';
+import type { CompiledSolver, SolveMessage } from './worker';
 
 /** How often Chuffed and MiniZinc read the clock, which the worker makes tick once a read. */
 const CLOCK_READS_PER_DEAD_END = 3;
@@ -11,7 +11,7 @@ const CLOCK_READS_TO_START = 200;
 /** Starting a worker takes 0.25 s, and `explain` and `draft` solve many times in a row. */
 const SPARE_MILLISECONDS = 5000;
 
-let prepared: Promise<Prepared> | undefined;
+let prepared: Promise<CompiledSolver> | undefined;
 /** Workers that no engine has, each with the timer that ends it. Neither keeps the process alive. */
 const spares = new Map<Worker, NodeJS.Timeout>();
 
@@ -36,7 +36,7 @@ function argumentsFor(effort: number): string[] {
   return ['--solver', 'chuffed', '--random-seed', '1', '--free-search', '--solver-time-limit', limit];
 }
 
-function spawn(workerData?: Prepared): Worker {
+function spawn(workerData?: CompiledSolver): Worker {
   // Through `require`, so that the worker also loads from source. Its own output is only noise.
   const main = `require(${JSON.stringify(require.resolve('./worker'))})`;
   const options = { eval: true, workerData, stdout: true, stderr: true };
@@ -49,7 +49,7 @@ function spawn(workerData?: Prepared): Worker {
 async function startWorker(): Promise<Worker> {
   if (prepared) return takeSpare() ?? spawn(await prepared);
   const worker = spawn();
-  await (prepared = once(worker, 'message').then(([message]) => message as Prepared));
+  await (prepared = once(worker, 'message').then(([message]) => message as CompiledSolver));
   return worker;
 }
 
@@ -58,7 +58,7 @@ export class WasmEngine implements Engine {
   /** It starts at once, and so gets ready while the first model is written. */
   private worker: Promise<Worker> | undefined = startWorker();
 
-  async run({ model, signal, effort }: Run): Promise<Outcome> {
+  async run({ model, signal, effort }: Run): Promise<RunResult> {
     try {
       const worker = await (this.worker ??= startWorker());
       if (worker.threadId < 0) throw new Error('its thread has ended');

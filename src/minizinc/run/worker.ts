@@ -14,7 +14,7 @@ export interface SolveMessage {
 }
 
 /** What the first worker prepares and sends back, and later ones are started with. */
-export interface Prepared {
+export interface CompiledSolver {
   readonly module: WebAssembly.Module;
   readonly library: Readonly<Record<string, string>>;
 }
@@ -61,12 +61,12 @@ async function readLibraryFile(instance: Instance, path: string): Promise<string
   return text;
 }
 
-async function serve(given: Prepared | undefined): Promise<void> {
+async function serve(given: CompiledSolver | undefined): Promise<void> {
   const module =
     given?.module ?? new WebAssembly.Module(readFileSync(require.resolve('minizinc/minizinc.wasm')));
   const first = await newInstance(module);
   const library = given?.library ?? (await trimmedLibrary((path) => readLibraryFile(first, path)));
-  if (!given) parentPort?.postMessage({ module, library } satisfies Prepared);
+  if (!given) parentPort?.postMessage({ module, library } satisfies CompiledSolver);
   let next = Promise.resolve(first);
   parentPort?.on('message', ({ flatZinc, args }: SolveMessage) => {
     const files = { ...library, 'model.fzn': flatZinc };
@@ -82,4 +82,4 @@ async function serve(given: Prepared | undefined): Promise<void> {
   });
 }
 
-void serve(workerData as Prepared | undefined);
+void serve(workerData as CompiledSolver | undefined);

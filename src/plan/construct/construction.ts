@@ -10,14 +10,14 @@ const EVICTION_STEPS = 5000;
 /** The steps to spend on one state where success would only save rows. */
 const SAVING_STEPS = 60;
 
-interface Place {
+interface EmbeddedGoal {
   readonly builder: StateBuilder;
   readonly embedding: Embedding;
 }
 
 /** Which goals the states under construction hold. Every change can be undone through the trail. */
 export class Construction {
-  readonly places = new Map<Goal, Place>();
+  readonly places = new Map<Goal, EmbeddedGoal>();
   private readonly byTable = new Map<string, Set<Goal>>();
 
   /** When each goal was first placed. */

@@ -32,9 +32,9 @@ export function capacityOf(table: Table): number {
 function* contradictions(all: readonly Fact[], facts: Facts): Generator<[Fact, Fact]> {
   const needs = all.filter((fact) => fact.kind === 'need');
   const needsByTable = groupBy(needs, ({ table }) => table);
-  for (const limit of all.filter((fact) => fact.kind === 'limit')) {
-    for (const need of needsByTable.get(limit.table) ?? [])
-      if (need.least > limit.most && facts.isWithin(need, limit)) yield [need, limit];
+  for (const cap of all.filter((fact) => fact.kind === 'cap')) {
+    for (const need of needsByTable.get(cap.table) ?? [])
+      if (need.least > cap.most && facts.isWithin(need, cap)) yield [need, cap];
   }
   const pinned = needs.flatMap((need) => facts.pinsOf(need).map((pin) => ({ need, pin })));
   for (const sameRow of groupBy(pinned, ({ pin }) => pin).values()) {

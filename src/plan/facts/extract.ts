@@ -38,7 +38,7 @@ export interface Need extends RowSet {
 }
 
 /** At most `most` rows are in the set. */
-export interface Limit extends RowSet {
+export interface Cap extends RowSet {
   readonly most: number;
 }
 
@@ -163,7 +163,7 @@ export function needsOf(search: Search, hits: number, schema: Schema): Need[] {
 }
 
 /** A left join that finds no match for a known key means that no row has that key. */
-function absencesOf(search: Search, schema: Schema): Limit[] {
+function absencesOf(search: Search, schema: Schema): Cap[] {
   const filters = filtersOf(search.query);
   const unmatched = search.query.from.filter(
     (source) => source.join === 'left' && isUnmatched(source, filters, schema),
@@ -183,7 +183,7 @@ function absencesOf(search: Search, schema: Schema): Limit[] {
   });
 }
 
-export function limitsOf(search: Search, schema: Schema): Limit[] {
+export function capsOf(search: Search, schema: Schema): Cap[] {
   const [source, joined] = search.query.from;
   const { least, most } = countRange(search);
   if (joined) return least > 0 ? absencesOf(search, schema) : [];

@@ -11,7 +11,7 @@ import { columnOf, keysOf, tableOf, type Column } from '../../model/schema';
 import { isRequired } from '../columns';
 import { countRange, type CountRange } from '../counts';
 import { hitsKey, type Goal, type GoalPart } from '../goals';
-import { fixedValues, limitsOf, needsOf, type Limit, type Need, type RowSet } from './extract';
+import { fixedValues, capsOf, needsOf, type Cap, type Need, type RowSet } from './extract';
 import { certainSteps } from '../presolve/relax';
 
 /** The values that each column may have in a set's rows, and the conditions that this leaves out. */
@@ -23,7 +23,7 @@ export interface Shape {
 /** Something that is true of every state on which a goal holds. Equal facts are one object. */
 export type Fact =
   | ({ readonly kind: 'need' } & Need)
-  | ({ readonly kind: 'limit' } & Limit)
+  | ({ readonly kind: 'cap' } & Cap)
   /** The count of a join with no inputs. */
   | ({ readonly kind: 'tally'; readonly hits: string } & CountRange);
 
@@ -124,9 +124,7 @@ export class Facts {
     const range = countRange(search);
     const facts: Fact[] = [
       ...this.needs(search, range.least),
-      ...limitsOf(search, this.context.schema).map((limit) =>
-        this.intern({ kind: 'limit', ...limit }, [limit.most]),
-      ),
+      ...capsOf(search, this.context.schema).map((cap) => this.intern({ kind: 'cap', ...cap }, [cap.most])),
     ];
     if (search.query.from.length === 1 || analyze(search).inputs.size > 0) return facts;
     return [

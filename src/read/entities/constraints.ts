@@ -15,7 +15,7 @@ import { withCheckedLengths } from './lengths';
 import { settle } from './narrow';
 import { partitionChecks } from './partitions';
 import { patternRule } from './pattern-check';
-import { inDatabase, leaveToDatabase, type Reader, type Reading } from './rule-reading';
+import { inDatabase, leaveToDatabase, type RuleReader, type Reading } from './rule-reading';
 import { uniquesOf } from './uniques';
 
 /** What can be modelled of a check, and why the rest cannot. */
@@ -31,7 +31,7 @@ function meaningOf(rule: Check | ColumnRule): string {
   return isCheck(rule) ? normalForm(rule.condition) : `${rule.column} ${rule.rule.name}`;
 }
 
-function readCheck(stated: CheckDescription, reader: Reader): ReadCheck {
+function readCheck(stated: CheckDescription, reader: RuleReader): ReadCheck {
   const { sql: whole, place } = stated;
   if (stated.lossy)
     return { stated, rules: [], obstacle: "the database's catalog does not show all its characters" };
@@ -48,7 +48,7 @@ function readCheck(stated: CheckDescription, reader: Reader): ReadCheck {
 }
 
 /** Whether the check is on one column that has a list of values, and all of them pass. SQLite's enums are such. */
-function isImplied(check: Check, { table, dialect, source }: Reader): boolean {
+function isImplied(check: Check, { table, dialect, source }: RuleReader): boolean {
   const [name = '', ...others] = new Set(columnsIn(check.condition));
   const column = table.columns.get(name);
   if (!column?.oneOf || others.length > 0 || analyze(check.condition).clocks.length > 0) return false;
@@ -64,7 +64,7 @@ function isImplied(check: Check, { table, dialect, source }: Reader): boolean {
  * An entity's check is certain only if the database has it too. Where TypeORM creates no checks, it is the
  * application's own promise, as a validator is, unless a migration made one of that name.
  */
-function readChecks(reader: Reader): Reading<Check | ColumnRule>[] {
+function readChecks(reader: RuleReader): Reading<Check | ColumnRule>[] {
   const { declared, real, name: table, asFirstRead } = reader.source;
   const own = distinct(declared?.checks ?? [], ({ name, sql }) => [name, sql]).map((each) =>
     readCheck(each, reader),
@@ -111,7 +111,7 @@ function readChecks(reader: Reader): Reading<Check | ColumnRule>[] {
 }
 
 /** An enum whose members cannot all be read has no list of values. The members that can be read are assumed. */
-function legibleMembers({ source, table }: Reader): Reading<Check>[] {
+function legibleMembers({ source, table }: RuleReader): Reading<Check>[] {
   return (source.real?.columns ?? []).flatMap(({ name, type: { lossy, members = [] } }) => {
     const column = table.columns.get(name);
     const legible = members.map(String).filter((member) => !member.includes('?'));
@@ -143,7 +143,7 @@ function withPatterns<Ruled extends Field>(field: Ruled, patterns: readonly Rule
  * The table with its checks, and with its assumptions of every kind. A check that matches a column against a pattern
  * becomes that column's rule.
  */
-export function withChecks(reader: Reader): Table {
+export function withChecks(reader: RuleReader): Table {
   const { source, table, findings } = reader;
   const warned = findings.warnings.length;
   const read = [...readChecks(reader), ...partitionChecks(reader), ...legibleMembers(reader)];

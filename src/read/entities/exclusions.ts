@@ -3,13 +3,13 @@ import { firstList, splitAt, unquote, wordsIn } from '../../dialects/sql-text';
 import { columnOf, type Separation, type Unique } from '../../model/schema';
 import { findName } from '../suggest';
 import { conditionIn, isExact } from './conditions';
-import { leaveToDatabase, type Reader, type Reading } from './rule-reading';
+import { leaveToDatabase, type RuleReader, type Reading } from './rule-reading';
 
 /**
  * An exclusion constraint forbids two rows that are equal in some columns and, for example, overlap in others. With
  * no such others it is a unique. Otherwise a unique on the equal columns is more than enough, and is assumed.
  */
-function asUnique({ name, sql }: ExclusionDescription, reader: Reader): Reading<Unique | Separation>[] {
+function asUnique({ name, sql }: ExclusionDescription, reader: RuleReader): Reading<Unique | Separation>[] {
   const { table } = reader;
   const place = { path: `${name} on ${table.name} in the database` };
   const columnNamed = (word: string): string[] => [findName(word, table.columns) ?? []].flat();
@@ -39,7 +39,7 @@ function asUnique({ name, sql }: ExclusionDescription, reader: Reader): Reading<
 }
 
 /** The uniques that stand for the table's exclusion constraints. */
-export function exclusionUniques(reader: Reader): Reading<Unique | Separation>[] {
+export function exclusionUniques(reader: RuleReader): Reading<Unique | Separation>[] {
   const { declared, real } = reader.source;
   const actual = real?.exclusions ?? [];
   const missing = (declared?.exclusions ?? []).filter(

@@ -3,7 +3,7 @@ import { and, conjuncts, nodes, not, or, type Compare, type Expr } from '../../m
 import { groupBy } from '../../model/memo';
 import type { Check } from '../../model/schema';
 import { conditionIn, isExact, normalForm, partsOf } from './conditions';
-import { leaveToDatabase, type Reader, type Reading } from './rule-reading';
+import { leaveToDatabase, type RuleReader, type Reading } from './rule-reading';
 
 /** A rule that more partitions have is not modelled for each, which would slow the solver. */
 const MOST_PARTITIONS = 16;
@@ -16,7 +16,7 @@ interface Interval {
 }
 
 /** What can be modelled of a partition's bound, which all its rows meet. */
-function modelledParts(bound: string, reader: Reader): Expr[] {
+function modelledParts(bound: string, reader: RuleReader): Expr[] {
   return partsOf(bound, reader).flatMap(({ condition }) =>
     typeof condition === 'string' ? [] : conjuncts(condition),
   );
@@ -59,7 +59,7 @@ function isByTime(condition: Expr): boolean {
 }
 
 /** That every row has a partition. */
-function boundsCheck(key: string, bounds: readonly string[], reader: Reader): Reading<Check>[] {
+function boundsCheck(key: string, bounds: readonly string[], reader: RuleReader): Reading<Check>[] {
   const { table } = reader;
   const place = { path: `the partitions of ${table.name} in the database` };
   const obstacle = bounds.map((bound) => conditionIn(bound, reader)).find((each) => typeof each === 'string');
@@ -82,7 +82,7 @@ function boundsCheck(key: string, bounds: readonly string[], reader: Reader): Re
   return [{ rule, certain: !rule.incidental && isExact(condition) }];
 }
 
-function ownChecks(partitions: readonly PartitionDescription[], reader: Reader): Reading<Check>[] {
+function ownChecks(partitions: readonly PartitionDescription[], reader: RuleReader): Reading<Check>[] {
   const stated = partitions.flatMap((partition) =>
     partition.checks.filter(({ unenforced }) => !unenforced).map((check) => ({ partition, check })),
   );
@@ -106,7 +106,7 @@ function ownChecks(partitions: readonly PartitionDescription[], reader: Reader):
 }
 
 /** A foreign key to a partition is met by a key to the whole table, if all the table's rows are in that partition. */
-function referencedChecks(partitions: readonly PartitionDescription[], reader: Reader): Reading<Check>[] {
+function referencedChecks(partitions: readonly PartitionDescription[], reader: RuleReader): Reading<Check>[] {
   const [only, other] = partitions.filter(({ referenced }) => referenced);
   const parts = only && !other ? modelledParts(only.bound, reader) : [];
   if (!only || parts.length === 0) return [];
@@ -116,7 +116,7 @@ function referencedChecks(partitions: readonly PartitionDescription[], reader: R
 }
 
 /** The table's partition bounds, and each partition's own checks, as checks on the whole table. */
-export function partitionChecks(reader: Reader): Reading<Check>[] {
+export function partitionChecks(reader: RuleReader): Reading<Check>[] {
   const { partitioning } = reader.source.real ?? {};
   if (!partitioning) return [];
   const { key, bounds, partitions } = partitioning;
@@ -128,7 +128,7 @@ export function partitionChecks(reader: Reader): Reading<Check>[] {
 }
 
 /** Each partition's own uniques, as partial uniques. A key that many partitions have is assumed of the whole table. */
-export function partitionUniques(reader: Reader): Reading<UniqueDescription>[] {
+export function partitionUniques(reader: RuleReader): Reading<UniqueDescription>[] {
   const stated = (reader.source.real?.partitioning?.partitions ?? []).flatMap(({ bound, uniques }) =>
     uniques.map((unique) => ({ bound, unique })),
   );

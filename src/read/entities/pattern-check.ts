@@ -4,7 +4,7 @@ import type { ColumnRule } from '../../model/schema';
 import { tokenize } from '../sql/tokens';
 import { findName } from '../suggest';
 import { attempt } from './findings';
-import type { Reader } from './rule-reading';
+import type { RuleReader } from './rule-reading';
 
 const NAME = '["`]?([^\\s"`]+)["`]?';
 /** With its brackets and casts taken out: `[name IS NULL OR] name ~ 'pattern'`. */
@@ -58,7 +58,7 @@ function readingsOf(value: string, pattern: string): string[] {
 }
 
 /** A check that matches one text column against a regular expression, as a rule on that column. */
-export function patternRule(sql: string, { table, dialect, source }: Reader): ColumnRule | undefined {
+export function patternRule(sql: string, { table, dialect, source }: RuleReader): ColumnRule | undefined {
   const [, guarded, name = '', operator = '', quoted = ''] = PATTERN_CHECK.exec(bare(sql)) ?? [];
   const column = table.columns.get(findName(name, table.columns) ?? '');
   if (column?.domain.kind !== 'string' || (guarded ?? name) !== name) return undefined;

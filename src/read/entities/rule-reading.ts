@@ -5,7 +5,7 @@ import type { Findings } from './findings';
 import type { TableSource } from './sources';
 
 /** A table whose columns are known, while its constraints are read. */
-export interface Reader {
+export interface RuleReader {
   readonly source: TableSource;
   readonly table: Table;
   readonly dialect: Dialect;
@@ -29,6 +29,6 @@ export function inDatabase<Item extends { name: string }>(
 }
 
 /** Warns of a rule that the model holds only in part, or not at all. */
-export function leaveToDatabase({ findings }: Reader, place: Place | undefined, what: string): void {
+export function leaveToDatabase({ findings }: RuleReader, place: Place | undefined, what: string): void {
   findings.warnings.push({ place, cause: `${what}; the database has the last word` });
 }

@@ -25,7 +25,7 @@ const CANDIDATES: readonly { type: unknown; values: Values; sample: Plain }[] = 
   { type: Array, values: arrayOf(TEXT), sample: ['one', 'two'] },
 ];
 
-interface Trial {
+interface TransformerTrial {
   readonly type: unknown;
   readonly values: Values;
   readonly store: (property: Plain) => Plain;
@@ -37,11 +37,14 @@ interface Trial {
 }
 
 /** Finds out, by storing samples, what type the transformer takes. */
-function tryOut({ conversion, values: { domain } }: Subject, designType: unknown): Trial | undefined {
-  const trials = CANDIDATES.flatMap(({ type, values, sample }): Trial[] => {
-    const store: Trial['store'] = (property) =>
+function tryOut(
+  { conversion, values: { domain } }: Subject,
+  designType: unknown,
+): TransformerTrial | undefined {
+  const trials = CANDIDATES.flatMap(({ type, values, sample }): TransformerTrial[] => {
+    const store: TransformerTrial['store'] = (property) =>
       attempt(() => conversion.toPlain(plainToStored(property, values.domain), domain)) ?? null;
-    const load: Trial['load'] = (stored) =>
+    const load: TransformerTrial['load'] = (stored) =>
       attempt(() => storedToPlain(conversion.toProperty(stored, domain), values.domain));
     const stored = store(sample);
     if (stored === null) return [];
@@ -55,7 +58,7 @@ function tryOut({ conversion, values: { domain } }: Subject, designType: unknown
   );
 }
 
-function isStorable(stored: Plain, { load, store, steady }: Trial, property: Field): boolean {
+function isStorable(stored: Plain, { load, store, steady }: TransformerTrial, property: Field): boolean {
   const plain = load(stored);
   const value = plain === undefined ? undefined : fromPlain(plain, property.domain);
   if (value === undefined || fieldFault(property, value) !== undefined) return false;

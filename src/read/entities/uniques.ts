@@ -12,12 +12,12 @@ import { exclusionUniques } from './exclusions';
 import { noFindings } from './findings';
 import { generatedAs, hasExactExpression } from './generated-columns';
 import { partitionUniques } from './partitions';
-import { inDatabase, leaveToDatabase, type Reader, type Reading } from './rule-reading';
+import { inDatabase, leaveToDatabase, type RuleReader, type Reading } from './rule-reading';
 
 /** Each such column doubles the number of uniques that stand for the index. */
 const MOST_NULLS_EQUAL = 4;
 
-function columnsIn(sql: string, { table, dialect }: Reader): string[] {
+function columnsIn(sql: string, { table, dialect }: RuleReader): string[] {
   return tokenize(sql, dialect)
     .filter(({ kind }) => kind === 'word' || kind === 'quoted')
     .flatMap(({ text }) => findName(text, table.columns) ?? [])
@@ -30,13 +30,13 @@ function isLoose({ domain }: Column): boolean {
 }
 
 /** Whether rows that agree in the columns also agree in the value. `'a'` may equal `'A'`, while their hashes differ. */
-function keepsEquality(sql: string, reader: Reader): boolean {
+function keepsEquality(sql: string, reader: RuleReader): boolean {
   const loose = columnsIn(sql, reader).some((name) => isLoose(columnOf(reader.table, name)));
   return !loose || /^[\s(]*(lower|upper|lcase|ucase)\s*\(/i.test(sql);
 }
 
 /** Whether the value is NULL only if a column that it reads is. */
-function isNullOnlyWithColumn(sql: string, reader: Reader): boolean {
+function isNullOnlyWithColumn(sql: string, reader: RuleReader): boolean {
   const test = conditionIn(`(${sql}) IS NULL`, reader);
   if (typeof test === 'string' || test.kind !== 'isNull' || /\b(case|if|iif|nullif)\b/i.test(sql))
     return false;
@@ -52,7 +52,10 @@ function whereSet(unique: UniqueDescription, sql: string, from: readonly string[
 }
 
 /** A unique on expressions, as one on the columns that they read. */
-function throughExpressions(stated: Reading<UniqueDescription>, reader: Reader): Reading<UniqueDescription> {
+function throughExpressions(
+  stated: Reading<UniqueDescription>,
+  reader: RuleReader,
+): Reading<UniqueDescription> {
   return (stated.rule.expressions ?? []).reduce(({ rule, certain }, written) => {
     const sql = written.replace(/\s+COLLATE\s+("[^"]*"|\w+)$/i, '');
     const isKept = certain && keepsEquality(sql, reader);
@@ -67,7 +70,10 @@ function throughExpressions(stated: Reading<UniqueDescription>, reader: Reader):
  * A unique on a generated column, as one on the columns that it is computed from: rows that agree in those agree in
  * it. MySQL has no partial index, and this is how its applications write one.
  */
-function throughGenerated(stated: Reading<UniqueDescription>, reader: Reader): Reading<UniqueDescription> {
+function throughGenerated(
+  stated: Reading<UniqueDescription>,
+  reader: RuleReader,
+): Reading<UniqueDescription> {
   const { source, table } = reader;
   return stated.rule.columns.reduce((sofar, name) => {
     const sql = generatedAs(source, name);
@@ -103,7 +109,7 @@ function withNullsEqual(unique: Unique, nullable: readonly Column[], table: stri
   );
 }
 
-function readUnique(stated: Reading<UniqueDescription>, reader: Reader): Reading<Unique>[] {
+function readUnique(stated: Reading<UniqueDescription>, reader: RuleReader): Reading<Unique>[] {
   const { table, source } = reader;
   const read = throughGenerated(source.asFirstRead ? stated : throughExpressions(stated, reader), reader);
   const { name, columns, where, nullsEqual = [], stricter, place } = read.rule;
@@ -136,7 +142,7 @@ function implies(one: Unique, other: Unique): boolean {
 }
 
 /** An entity's unique is certain only if the database has it too, under any name. */
-function readUniques(reader: Reader): Reading<Unique>[] {
+function readUniques(reader: RuleReader): Reading<Unique>[] {
   const { declared, real, asFirstRead } = reader.source;
   const own = distinct(declared?.uniques ?? [], ({ name }) => name);
   const isRestated = (unique: UniqueDescription): boolean =>
@@ -178,7 +184,7 @@ function readUniques(reader: Reader): Reading<Unique>[] {
 }
 
 /** Remembered, so that each warning is given once. */
-const readingsOf = memo((reader: Reader): Reading<Unique>[] => {
+const readingsOf = memo((reader: RuleReader): Reading<Unique>[] => {
   const { source, table } = reader;
   const read = source.asFirstRead
     ? readUniques(reader).map(({ rule }) => ({ rule, certain: true }))
@@ -187,7 +193,7 @@ const readingsOf = memo((reader: Reader): Reading<Unique>[] => {
 });
 
 /** The certain uniques, or the assumed ones. Some stand for exclusion constraints. */
-export function uniquesOf(reader: Reader, kind: 'certain' | 'assumed' = 'certain'): Unique[] {
+export function uniquesOf(reader: RuleReader, kind: 'certain' | 'assumed' = 'certain'): Unique[] {
   const chosen = readingsOf(reader).filter(({ certain }) => certain === (kind === 'certain'));
   return distinct(
     chosen.map(({ rule }) => rule),

@@ -3,7 +3,7 @@ import type { FindOperator } from 'typeorm';
 import { OPPOSITES, type Comparison } from '../../model/expression';
 import { isDate } from '../entities/conversion';
 import { argumentsOf, Bracketed, isOperator, isPlainObject, Unknown } from './written';
-import type { BuiltQuery, Clause, Condition, Find, Lookup, Term } from './written';
+import type { BuiltQuery, Clause, Condition, Find, Lookup, ScenarioTerm } from './written';
 
 // Plans of the first release hold digests of these texts. Before changing one, keep its old form for those plans.
 
@@ -21,7 +21,7 @@ const ARITHMETIC = { '+': 'plus', '-': 'minus', '*': 'times', '/': 'dividedBy', 
 
 const list = (values: readonly unknown[]): string => values.map(describe).join(', ');
 
-export function describeTerm(term: Term): string {
+export function describeTerm(term: ScenarioTerm): string {
   switch (term.kind) {
     case 'input':
       return `input.${term.name}`;

@@ -3,12 +3,12 @@ import { memo } from '../../model/memo';
 import { collapseWhitespace } from '../../model/text';
 import { isDate } from '../entities/conversion';
 import { argumentsOf, Bracketed, isOperator, isPlainObject, Unknown } from './written';
-import type { Clause, Condition, Lookup, Term } from './written';
+import type { Clause, Condition, Lookup, ScenarioTerm } from './written';
 
 // Plans hold digests of what these functions give, so it is a file format: changing it for a scenario that can be
 // written today makes every committed plan stale. Add a new option only where it is present.
 
-function hashableTerm(term: Term): Hashable {
+function hashableTerm(term: ScenarioTerm): Hashable {
   switch (term.kind) {
     case 'input':
       return { input: term.name };

@@ -8,7 +8,7 @@ import { describe } from './describe';
 import type { Context } from './translate/context';
 import { resolveSet } from './translate/set';
 import { Bracketed, isOperator, isPlainObject, partsOf, Unknown } from './written';
-import type { Clause, Lookup, Recording, Term } from './written';
+import type { Clause, Lookup, Recording, ScenarioTerm } from './written';
 import { isCallerPlace } from '../../../decorators/place';
 
 // Plans hold what `encode` gives, so it is a file format. It follows the types in written.ts: a property may be added
@@ -139,7 +139,7 @@ export function decode(path: Plain, dataSource: DataSource, place: Place): Recor
       case 'object':
         return Object.fromEntries(ofValue(tagged.entries) as [string, unknown][]);
       case 'symbol':
-        return new Unknown(ofValue(tagged.term) as Term);
+        return new Unknown(ofValue(tagged.term) as ScenarioTerm);
       case 'brackets':
         return new Bracketed(tagged.negated === true, ofValue(tagged.clauses) as Clause[]);
       case 'entity':

@@ -9,7 +9,16 @@ import type { Context, Solution } from './translate/context';
 import { fieldOf, whereOf } from './translate/keys';
 import { operandOf } from './translate/terms';
 import { concrete, valueOfTerm } from './translate/values';
-import { fillIn, hasCall, partsOf, TOTALS, Unknown, type Lookup, type RowRef, type Term } from './written';
+import {
+  fillIn,
+  hasCall,
+  partsOf,
+  TOTALS,
+  Unknown,
+  type Lookup,
+  type RowRef,
+  type ScenarioTerm,
+} from './written';
 
 const unknownsIn = (returned: unknown): Unknown[] =>
   partsOf(returned).filter((part) => part instanceof Unknown);
@@ -27,7 +36,7 @@ const isListed = (row: RowRef): row is RowRef & { lookup: Lookup; position: numb
  * left to the database, which needs only the values that their searches take.
  */
 export function expressionsIn(context: Context, returned: unknown): Expr[] {
-  const termsFor = (term: Term): Term[] => {
+  const termsFor = (term: ScenarioTerm): ScenarioTerm[] => {
     if (term.kind === 'total') return unknownsIn(term.lookup.where).flatMap((each) => termsFor(each.term));
     if (term.kind !== 'row') return [term];
     return isListed(term.row) ? [] : keyColumnsOf(term.row).map((column) => fieldOf(term.row, column).term);
@@ -50,7 +59,7 @@ class Loader {
 
   private readonly concrete = (written: unknown): unknown => concrete(this.context, written, this.solution);
 
-  async total({ name, lookup, column }: Term & { kind: 'total' }): Promise<number | null> {
+  async total({ name, lookup, column }: ScenarioTerm & { kind: 'total' }): Promise<number | null> {
     const value = `${TOTALS[name]}(${lookup.entity.name}.${column.propertyPath})`;
     const builder = builderFor(this.manager, lookup, this.concrete)
       .select(value, 'total')
@@ -131,7 +140,7 @@ export async function loadOutcome(
 ): Promise<unknown> {
   const loader = new Loader(manager, context, solution);
   const loaded = new Map<unknown, unknown>();
-  const keyOf = (term: Term): unknown => (term.kind === 'row' ? term.row.name : term);
+  const keyOf = (term: ScenarioTerm): unknown => (term.kind === 'row' ? term.row.name : term);
   for (const { term } of unknownsIn(returned)) {
     if (loaded.has(keyOf(term))) continue;
     if (term.kind === 'row') loaded.set(keyOf(term), await loader.row(term.row));

@@ -6,7 +6,7 @@ import { located } from '../typing';
 import { describeTerm } from './describe';
 import { pathFor, type Recorder } from './record';
 import { mistakeAt, snapshot, type Read } from './symbols';
-import type { Recording, Statement, Term } from './written';
+import type { Recording, Statement, ScenarioTerm } from './written';
 
 export interface Runnable extends DeclaredMethod, Pick<Recorder, 'dataSource' | 'inputs'> {
   /** `Scenario.method`. */
@@ -112,7 +112,7 @@ function run(method: Runnable, decisions: Decision[], root: Fork, allHeld: Held[
 }
 
 /** `if`, `!`, `&&` and `===` cannot be trapped, but a symbol that meets only those is never used. */
-function neverUsed(term: Term, place: Place): Problem {
+function neverUsed(term: ScenarioTerm, place: Place): Problem {
   const name = describeTerm(term);
   return {
     place,

@@ -5,16 +5,25 @@ import { didYouMean } from '../suggest';
 import { describe, describeCondition } from './describe';
 import { queryFor, type Endings } from './query';
 import { propertiesOf, rowFor } from './rows';
-import { mistakeAt, snapshot, symbolFor, symbolsFor, type InputNames, type Reader } from './symbols';
+import { mistakeAt, snapshot, symbolFor, symbolsFor, type InputNames, type NoteRead } from './symbols';
 import { isOrdered, isPlainObject, TOTALS, Unknown } from './written';
-import type { Condition, Find, Lookup, Parameters, Statement, Term, TotalName, Verb } from './written';
+import type {
+  Condition,
+  Find,
+  Lookup,
+  Parameters,
+  Statement,
+  ScenarioTerm,
+  TotalName,
+  Verb,
+} from './written';
 import { LIMITS } from '../../model/limits';
 
 /** What one run of a method writes to. */
 export interface Recorder {
   readonly dataSource: DataSource;
   readonly inputs: InputNames;
-  readonly reader: Reader;
+  readonly reader: NoteRead;
   /** Notes something that is a mistake unless a path marks it as used. */
   readonly hold: (mistake: () => Problem) => { used: boolean };
   readonly state: (statement: Statement) => void;
@@ -132,7 +141,7 @@ function endingsFor({ reader, state, branch }: Recorder): Endings<Lookup> {
   };
 }
 
-function totalOf(name: TotalName, lookup: Find, property: unknown): Term {
+function totalOf(name: TotalName, lookup: Find, property: unknown): ScenarioTerm {
   const { entity, place, set } = lookup;
   const column = entity.findColumnWithPropertyPathStrict(String(property));
   if (!column) {
@@ -188,7 +197,7 @@ function dbFor(recorder: Recorder): object {
 /** The run-time side of `Path`. */
 export function pathFor(recorder: Recorder): object {
   const { inputs, reader, state, branch } = recorder;
-  const known = (term: Term): object => symbolFor({ term, place: {}, usage: { used: true } }, reader);
+  const known = (term: ScenarioTerm): object => symbolFor({ term, place: {}, usage: { used: true } }, reader);
 
   function guard(first: unknown, second: unknown): void {
     const place = callerPlace(guard);

@@ -1,6 +1,6 @@
 import { callerPlace } from '../../../decorators/place';
 import { didYouMean } from '../suggest';
-import { conversionTrap, mistakeAt, PROBED, standIn, symbolFor, type Read, type Reader } from './symbols';
+import { conversionTrap, mistakeAt, PROBED, standIn, symbolFor, type Read, type NoteRead } from './symbols';
 import type { RowRef } from './written';
 
 /** The paths of an entity's columns, embeddeds and relations. */
@@ -8,7 +8,7 @@ export function propertiesOf({ columns, allEmbeddeds, relations }: RowRef['entit
   return [...columns, ...allEmbeddeds, ...relations].map(({ propertyPath }) => propertyPath);
 }
 
-function fieldsOf(row: RowRef, prefix: string, read: Read, reader: Reader): object {
+function fieldsOf(row: RowRef, prefix: string, read: Read, reader: NoteRead): object {
   const { entity } = row;
 
   function get(_: object, key: string | symbol): unknown {
@@ -47,6 +47,6 @@ function fieldsOf(row: RowRef, prefix: string, read: Read, reader: Reader): obje
 }
 
 /** The run-time side of `Row`. */
-export function rowFor(row: RowRef, read: Read, reader: Reader): object {
+export function rowFor(row: RowRef, read: Read, reader: NoteRead): object {
   return standIn(fieldsOf(row, '', read, reader), read);
 }

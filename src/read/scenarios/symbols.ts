@@ -4,19 +4,19 @@ import { InputError, type Place } from '../../model/problem';
 import { TOO_DEEP } from '../sql/parse';
 import { didYouMean } from '../suggest';
 import { describeTerm } from './describe';
-import { copyWith, Unknown, type Term } from './written';
+import { copyWith, Unknown, type ScenarioTerm } from './written';
 import type { ColumnMetadata } from '../entities/entities';
 
 /** One occasion on which a scenario got hold of a symbol. */
 export interface Read {
-  readonly term: Term;
+  readonly term: ScenarioTerm;
   readonly place: Place;
   /** Shared by the paths of a flow that make this same read. */
   readonly usage: { used: boolean };
 }
 
 /** Notes a read, so that one that is never used can be reported. */
-export type Reader = (term: Term, place: Place) => Read;
+export type NoteRead = (term: ScenarioTerm, place: Place) => Read;
 
 /** Properties that runtimes, loggers and TypeORM look for on any object. */
 export const PROBED = new Set(['then', 'toJSON', '@instanceof', 'constructor', 'inspect', 'asymmetricMatch']);
@@ -26,7 +26,7 @@ const FUNCTIONS = ['lower', 'upper', 'length', 'orElse'] as const;
 const METHODS = [...Object.keys(OPERATORS), ...FUNCTIONS];
 
 const reads = new WeakMap<object, Read>();
-const depths = new WeakMap<Term, number>();
+const depths = new WeakMap<ScenarioTerm, number>();
 
 export function mistakeAt(place: Place, cause: string, fix?: string): InputError {
   return new InputError([{ place, cause, fix }]);
@@ -49,7 +49,7 @@ export function snapshot(value: unknown): unknown {
 }
 
 /** What JavaScript calls when an operator or a template string wants the value. */
-export function conversionTrap(term: Term): (hint: string) => never {
+export function conversionTrap(term: ScenarioTerm): (hint: string) => never {
   return function trap(hint) {
     const name = describeTerm(term);
     const inText = `text\`…\${${name}}…\``;
@@ -66,7 +66,7 @@ export function conversionTrap(term: Term): (hint: string) => never {
   };
 }
 
-function derivation(method: string): ((operands: readonly unknown[]) => Term) | undefined {
+function derivation(method: string): ((operands: readonly unknown[]) => ScenarioTerm) | undefined {
   const kind = FUNCTIONS.find((name) => name === method);
   if (kind) return (operands) => ({ kind, operands });
   if (!Object.hasOwn(OPERATORS, method)) return undefined;
@@ -77,8 +77,8 @@ function holdsDocument({ type, isArray }: ColumnMetadata): boolean {
   return isArray || ['json', 'jsonb', 'simple-json', 'simple-array'].includes(String(type));
 }
 
-/** The run-time side of `Symbolic`. */
-export function symbolFor(read: Read, reader: Reader): object {
+/** The run-time side of `ScenarioTerm`. */
+export function symbolFor(read: Read, reader: NoteRead): object {
   function get(_: object, key: string | symbol): unknown {
     if (key === Symbol.toPrimitive) return conversionTrap(read.term);
     if (typeof key === 'symbol' || PROBED.has(key)) return undefined;
@@ -117,7 +117,7 @@ export interface InputNames {
 }
 
 /** The run-time side of `Symbols`. */
-export function symbolsFor(inputs: InputNames, reader: Reader): object {
+export function symbolsFor(inputs: InputNames, reader: NoteRead): object {
   function get(_: object, key: string | symbol): unknown {
     if (key === Symbol.toPrimitive) return conversionTrap({ kind: 'input', name: '…' });
     if (typeof key === 'symbol' || (PROBED.has(key) && !inputs.declared.includes(key))) return undefined;

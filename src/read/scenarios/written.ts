@@ -22,7 +22,7 @@ export const TOTALS = { sum: 'sum', average: 'avg', minimum: 'min', maximum: 'ma
 export type TotalName = keyof typeof TOTALS;
 
 /** What a symbol stands for. Operands are constants or `Unknown`s. */
-export type Term =
+export type ScenarioTerm =
   | { readonly kind: 'input'; readonly name: string }
   | { readonly kind: 'row'; readonly row: RowRef }
   | {
@@ -50,7 +50,7 @@ export type Term =
 
 /** One use of a symbol or a row, inside a copy of what the scenario passed. */
 export class Unknown {
-  constructor(readonly term: Term) {}
+  constructor(readonly term: ScenarioTerm) {}
 }
 
 export type Parameters = Readonly<Record<string, unknown>>;

@@ -21,7 +21,7 @@ import { rowsOf, type Row } from '../../../model/state';
 import { certainSources } from '../../presolve/witnesses';
 import type { Constraint } from '../partial-state';
 import { isMet, type BoundCondition, type Repair } from '../repairs';
-import { constantFor, hitsIn, once, valueOn, type Rows, type Workbench } from './hits';
+import { constantFor, hitsIn, once, valueOn, type RowsByAlias, type RepairContext } from './hits';
 
 /** The rows of a table that are tried for one source, where a new row is an alternative and where it is not. */
 const [MOST_CANDIDATES, MOST_WITHOUT_NEW] = [3, 6];
@@ -59,14 +59,14 @@ function equated(condition: Expr, alias: string): Equality[] {
  * that can be tested by then. The search repairs those as it does any constraint, and comes back here if it cannot.
  */
 export class HitMaker {
-  private readonly known: readonly Rows[];
+  private readonly known: readonly RowsByAlias[];
   private readonly conditions: readonly Expr[];
   private readonly certain: ReadonlySet<string>;
   /** The aliases that some condition reads. */
   private readonly read: ReadonlySet<string>;
 
   constructor(
-    private readonly context: Workbench,
+    private readonly context: RepairContext,
     private readonly query: Query,
     private readonly outer: BoundCondition,
     private readonly scope: StateScope,
@@ -91,7 +91,7 @@ export class HitMaker {
   private unlikeKnownGroups(): Expr[] {
     const { aliases, values } = identityOf(this.query);
     if (aliases.length > 0 || values.length === 0) return [];
-    const differs = (value: Expr, rows: Rows): Expr => {
+    const differs = (value: Expr, rows: RowsByAlias): Expr => {
       const known = constantFor(value, valueOn(value, this.scope, rows));
       return known.value === null ? not(isNull(value)) : or([not(same(value, known)), isNull(value)]);
     };
@@ -102,12 +102,12 @@ export class HitMaker {
     return unlike.length > 0 ? [not(not(and(unlike)))] : [];
   }
 
-  private bound(condition: Expr, rows: Rows): BoundCondition {
+  private bound(condition: Expr, rows: RowsByAlias): BoundCondition {
     return { ...this.outer, condition, outcome: IS_TRUE, rows };
   }
 
   /** The obligations that remain once the sources before `at` have rows. */
-  private rest(at: number, rows: Rows, open: readonly Expr[]): Constraint[] {
+  private rest(at: number, rows: RowsByAlias, open: readonly Expr[]): Constraint[] {
     const { state, obligation } = this.context;
     if (at < this.query.from.length) {
       const choice = { isMade: false };
@@ -131,7 +131,7 @@ export class HitMaker {
     ];
   }
 
-  private *choices(at: number, rows: Rows, open: readonly Expr[]): Generator<Repair> {
+  private *choices(at: number, rows: RowsByAlias, open: readonly Expr[]): Generator<Repair> {
     const { state, schema, obligation } = this.context;
     const { from } = this.query;
     const source = from[at];
@@ -145,7 +145,7 @@ export class HitMaker {
       ready.filter((each) => !hasSubquery(each)),
       open.filter((each) => !isReady(each) || hasSubquery(each)),
     ];
-    const taking = (row: Row | undefined, also: (rows: Rows) => BoundCondition[]): boolean => {
+    const taking = (row: Row | undefined, also: (rows: RowsByAlias) => BoundCondition[]): boolean => {
       const next = new Map(rows).set(alias, row);
       const conditions = [...also(next), ...now.map((condition) => this.bound(condition, next))];
       return state.oblige([...conditions.map(obligation), ...this.rest(at + 1, next, waiting)]);
@@ -174,7 +174,7 @@ export class HitMaker {
   /** The table's rows that fail the fewest conditions, and a new one. */
   private withRows(
     source: Source,
-    rows: Rows,
+    rows: RowsByAlias,
     conditions: readonly Expr[],
     take: (row?: Row) => boolean,
   ): Repair[] {
@@ -212,7 +212,11 @@ export class HitMaker {
   }
 
   /** It starts with the values that the conditions equate its columns with, and may start with parents of its own. */
-  private newRow({ table: name, alias }: Source, rows: Rows, conditions: readonly Expr[]): Row | undefined {
+  private newRow(
+    { table: name, alias }: Source,
+    rows: RowsByAlias,
+    conditions: readonly Expr[],
+  ): Row | undefined {
     const { state, schema, addRow } = this.context;
     const table = tableOf(schema, name);
     const row = addRow(table);

@@ -19,7 +19,7 @@ import type { Constraint, PartialState } from '../partial-state';
 import type { BoundCondition } from '../repairs';
 
 /** What the repairs of nested steps work with. */
-export interface Workbench {
+export interface RepairContext {
   readonly state: PartialState;
   readonly schema: Schema;
   readonly mayAddRow: (table: Table) => boolean;
@@ -29,7 +29,7 @@ export interface Workbench {
   readonly obligation: (bound: BoundCondition) => Constraint;
 }
 
-export type Rows = Scope['rows'];
+export type RowsByAlias = Scope['rows'];
 
 /** The condition's scope in a reading under which it is not met, if there is one. */
 export function scopeOf(bound: BoundCondition, { rows: tables }: PartialState): StateScope {
@@ -39,13 +39,13 @@ export function scopeOf(bound: BoundCondition, { rows: tables }: PartialState): 
   return under((readings.length > 1 && readings.find(fails)) || (readings[0] as Reading));
 }
 
-export function hitsIn(query: Query, scope: StateScope): Rows[] {
-  const hits: Rows[] = [];
+export function hitsIn(query: Query, scope: StateScope): RowsByAlias[] {
+  const hits: RowsByAlias[] = [];
   visitHits(query, scope, ({ rows }) => hits.push(new Map(rows)) > 0);
   return hits;
 }
 
-export function valueOn(expr: Expr, scope: StateScope, rows: Rows = scope.rows): Result {
+export function valueOn(expr: Expr, scope: StateScope, rows: RowsByAlias = scope.rows): Result {
   return evaluatorOf(expr)({ ...scope, rows });
 }
 

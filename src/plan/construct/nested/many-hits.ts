@@ -10,7 +10,7 @@ import { isReferring, keysOf, tableOf, type Table } from '../../../model/schema'
 import { rowsOf, type Row } from '../../../model/state';
 import type { Cell } from '../variables';
 import { countedSource } from './add-hit';
-import { hitsIn, type Workbench } from './hits';
+import { hitsIn, type RepairContext } from './hits';
 import { LIMITS } from '../../../model/limits';
 import { Variation } from '../variation';
 
@@ -33,7 +33,7 @@ class UnusedValues {
   private neighbours?: Iterator<bigint>;
 
   constructor(
-    private readonly context: Workbench,
+    private readonly context: RepairContext,
     private readonly query: Query,
     private readonly column: Pick<ColumnRef, 'alias' | 'column'>,
     private readonly table: Table,
@@ -102,7 +102,7 @@ function groupedColumn(query: Query, alias: string, table: Table): ColumnRef | u
 
 /** Makes up to `count` more groups at once, of joined rows that now share theirs with another. */
 export function separateGroups(
-  context: Workbench,
+  context: RepairContext,
   query: Query,
   scope: StateScope,
   count: number,
@@ -128,7 +128,7 @@ export function separateGroups(
 }
 
 /** Makes `count` more hits at once, by copying a row of the last one. The copies differ only where they must. */
-export function copyHit(context: Workbench, query: Query, scope: StateScope, count: number): boolean {
+export function copyHit(context: RepairContext, query: Query, scope: StateScope, count: number): boolean {
   const { state, schema, addRow } = context;
   const source = countedSource(query, schema) ?? query.from.findLast(({ join }) => join === 'inner');
   const original = source && hitsIn(query, scope).at(-1)?.get(source.alias);

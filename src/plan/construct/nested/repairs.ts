@@ -28,7 +28,16 @@ import {
   type Repair,
 } from '../repairs';
 import { HitMaker } from './add-hit';
-import { constantFor, hitsIn, once, replacing, scopeOf, valueOn, type Rows, type Workbench } from './hits';
+import {
+  constantFor,
+  hitsIn,
+  once,
+  replacing,
+  scopeOf,
+  valueOn,
+  type RowsByAlias,
+  type RepairContext,
+} from './hits';
 import { copyHit, separateGroups, WAYS, type Way } from './many-hits';
 
 /** The hits of a query that are tried for one change, the latest first. */
@@ -57,9 +66,9 @@ function isFlag(operand: Expr): boolean {
 
 /** Repairs for conditions with subqueries. They change values, as others do, and also make hits and take them away. */
 export class NestedRepairs {
-  private readonly context: Workbench;
+  private readonly context: RepairContext;
 
-  constructor(context: Omit<Workbench, 'obligation'>) {
+  constructor(context: Omit<RepairContext, 'obligation'>) {
     const obligation = (bound: BoundCondition): Constraint => ({
       watches: [],
       isNested: true,
@@ -184,7 +193,7 @@ export class NestedRepairs {
     aggregate: Aggregate,
     value: Expr,
     { part }: Unmet,
-    rows: Rows = part.rows,
+    rows: RowsByAlias = part.rows,
   ): BoundCondition {
     return {
       ...part,
@@ -216,7 +225,7 @@ export class NestedRepairs {
     const { part, scope } = unmet;
     const total = valueOn(sum, scope) as Quantity | null;
     const hits = operand.kind === 'constant' ? [] : hitsIn(query, scope).slice(-MOST_HITS).reverse();
-    const completing = (rows?: Rows): BoundCondition => {
+    const completing = (rows?: RowsByAlias): BoundCondition => {
       const own = (rows && (valueOn(operand, scope, rows) as Quantity | null)) ?? 0n;
       const rest = constantFor(sum, calculate('-', total ?? 0n, own, false));
       return this.insteadOf(sum, { kind: 'arithmetic', op: '+', left: operand, right: rest }, unmet, rows);

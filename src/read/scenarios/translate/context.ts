@@ -17,7 +17,7 @@ import type { ColumnMetadata, Entities, MappedColumn } from '../../entities/enti
 import { columnRef, expression, inputRef, type Literal, type Operand } from '../../typing';
 import { isNullLiteral } from '../../typing/operand';
 import { unsupported } from '../../typing/errors';
-import type { Term, Unknown } from '../written';
+import type { ScenarioTerm, Unknown } from '../written';
 import { encodingOf, narrowed, TYPES, type Origin, type Variable } from './narrow';
 
 /** A case's solved inputs, and the clock in milliseconds. */
@@ -33,7 +33,7 @@ const STORED_AS = new Map([
   ['timestamp with time zone', 'timestamptz'],
 ] as const) as ReadonlyMap<string, 'simple-array' | 'simple-json' | 'timestamptz'>;
 
-export type Held = Extract<Term, { kind: 'field' | 'selected' | 'count' | 'total' }>;
+export type Held = Extract<ScenarioTerm, { kind: 'field' | 'selected' | 'count' | 'total' }>;
 
 /** What the translation of one case's conditions shares. */
 export interface Context {

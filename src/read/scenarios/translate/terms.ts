@@ -12,7 +12,7 @@ import { asNumber } from '../../typing/arithmetic';
 import { unsupported } from '../../typing/errors';
 import { familyOf } from '../../typing/operand';
 import { describe } from '../describe';
-import { isPlainObject, Unknown, type Term } from '../written';
+import { isPlainObject, Unknown, type ScenarioTerm } from '../written';
 import { jsonPathAs, narrowTo, unencoded, variableRef, withOrigin, type Context } from './context';
 import { TYPES } from './narrow';
 
@@ -69,7 +69,7 @@ function computed(context: Context, op: Operator, [self, other]: readonly unknow
 }
 
 /** A generated column is computed from the row's other fields. */
-function fieldValue(context: Context, term: Extract<Term, { kind: 'field' }>): Expr {
+function fieldValue(context: Context, term: Extract<ScenarioTerm, { kind: 'field' }>): Expr {
   const { path, ...whole } = term;
   if (path) {
     const document = expression(unencoded(context, fieldValue(context, whole), 'Looking inside'));
@@ -100,7 +100,7 @@ export function plainOperand(context: Context, value: unknown, use: string): Ope
   return unencoded(context, operandOf(context, value.term), use);
 }
 
-export function operandOf(context: Context, term: Term): Operand {
+export function operandOf(context: Context, term: ScenarioTerm): Operand {
   const parts = (): Operand[] =>
     'operands' in term ? term.operands.map((part) => plainOperand(context, part, 'Computing with')) : [];
   const texts = (): Operand[] => parts().map((part) => narrowTo(context, part, TYPES.text));

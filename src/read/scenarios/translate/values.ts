@@ -3,7 +3,7 @@ import { evaluatorOf } from '../../../model/evaluate/expression';
 import { typeOf, type Expr } from '../../../model/expression';
 import { toPlain } from '../../../model/plain';
 import { expression } from '../../typing';
-import { fillIn, type Term } from '../written';
+import { fillIn, type ScenarioTerm } from '../written';
 import type { Context, Solution } from './context';
 import { operandOf } from './terms';
 import { valueAt } from '../../../model/json';
@@ -19,7 +19,7 @@ export function plainOf(expr: Expr, { values, now }: Solution): Plain {
 }
 
 /** What the application would hold in place of a symbol. */
-export function valueOfTerm(context: Context, term: Term, solution: Solution): unknown {
+export function valueOfTerm(context: Context, term: ScenarioTerm, solution: Solution): unknown {
   if (term.kind === 'constant') return concrete(context, term.value, solution);
   if (term.kind === 'field' && term.path) {
     const document = valueOfTerm(context, { ...term, path: undefined }, solution);
