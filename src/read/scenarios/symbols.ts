@@ -77,7 +77,7 @@ function holdsDocument({ type, isArray }: ColumnMetadata): boolean {
   return isArray || ['json', 'jsonb', 'simple-json', 'simple-array'].includes(String(type));
 }
 
-/** The run-time side of `ScenarioTerm`. */
+/** The run-time side of `Symbolic`. */
 export function symbolFor(read: Read, reader: NoteRead): object {
   function get(_: object, key: string | symbol): unknown {
     if (key === Symbol.toPrimitive) return conversionTrap(read.term);
