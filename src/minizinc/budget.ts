@@ -51,3 +51,12 @@ export class Budget {
     checkDeadline(this.deadline);
   }
 }
+
+/**
+ * The work that may still go into saving states and raising the lower bound. Its unit is a term of a model or a step of
+ * the constructor, each of which takes about 0.3 ms. Work that a goal needs in any case adds as much to it, so the rest
+ * at most doubles the time.
+ */
+export interface Allowance {
+  left: number;
+}

@@ -1,4 +1,4 @@
-import { Budget, type Limit } from './budget';
+import { Budget, type Allowance, type Limit } from './budget';
 import { encode, type EncodedTask, type Solution, type Task } from './program';
 import type { RunResult } from './run/engine';
 import type { Pool } from './run/pool';
@@ -49,18 +49,18 @@ export class Solver {
   constructor(
     readonly context: ProblemContext,
     readonly pool: Pool,
-    /** The terms that optional calls may still take. Each other call adds its own, so they at most double the work. */
-    private allowance = Infinity,
+    private readonly allowance: Allowance = { left: Infinity },
   ) {}
 
   get affordsOptionalCall(): boolean {
-    return this.allowance > CALL_TERMS;
+    return this.allowance.left > CALL_TERMS;
   }
 
   /** One verdict for each task. A task that crashes the solver, or is too hard, does not take the others with it. */
   async solve(tasks: readonly Task[], call: SolverCall): Promise<Verdict[]> {
     if (tasks.length === 0) return [];
-    if (call.optional && this.allowance < Infinity) return this.solveOptional(tasks, call, call.optional);
+    if (call.optional && this.allowance.left < Infinity)
+      return this.solveOptional(tasks, call, call.optional);
     let rest: Promise<Verdict[]> | undefined;
     const budget = new Budget(this.pool.deadline);
     const batch = await this.run(tasks, call, budget, BATCH_TERMS, (taken) => {
@@ -68,7 +68,7 @@ export class Solver {
       // A failure is raised below, where it is awaited.
       rest.catch(() => undefined);
     });
-    this.allowance += CALL_TERMS + budget.terms;
+    this.allowance.left += CALL_TERMS + budget.terms;
     const isWorthRetry = (verdict: Verdict): boolean =>
       verdict.kind === 'crashed' || (verdict.kind === 'undecided' && verdict.limit === 'effort');
     const again = batch.length > 1 ? tasks.filter((_, at) => batch[at] && isWorthRetry(batch[at])) : [];
@@ -85,9 +85,9 @@ export class Solver {
   /** One call, with as many of the tasks as this share of the allowance pays for. */
   private async solveOptional(tasks: readonly Task[], call: SolverCall, share: number): Promise<Verdict[]> {
     if (!this.affordsOptionalCall) return tasks.map(() => TOO_LARGE);
-    const budget = new Budget(this.pool.deadline, share * this.allowance);
+    const budget = new Budget(this.pool.deadline, share * this.allowance.left);
     const verdicts = await this.run(tasks, call, budget, Infinity);
-    this.allowance -= CALL_TERMS + budget.terms;
+    this.allowance.left -= CALL_TERMS + budget.terms;
     return tasks.map((_, at) => verdicts[at] ?? TOO_LARGE);
   }
 

@@ -1,3 +1,4 @@
+import type { Allowance } from '../minizinc/budget';
 import type { Solution } from '../minizinc/program';
 import { trace } from '../minizinc/run/trace';
 import type { Solver } from '../minizinc/solver';
@@ -26,6 +27,7 @@ export class PlannerContext {
     readonly goalFactory: GoalFactory,
     /** False leaves every goal to MiniZinc. */
     readonly constructs: boolean,
+    readonly allowance: Allowance,
     /** Told how many cases are settled so far. */
     readonly report: (cases: number) => void,
   ) {

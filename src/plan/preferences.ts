@@ -3,6 +3,7 @@ import { caseFault } from '../model/evaluate/steps';
 import { entry } from '../model/memo';
 import type { Setting } from '../model/reading';
 import type { Inputs, State } from '../model/state';
+import { usualSteps } from './construct/embedding';
 import { countRange } from './counts';
 import type { Goal } from './goals';
 import type { PlannerContext } from './planner-context';
@@ -58,15 +59,6 @@ function withHeldPreferences<Preference>(
   return held ?? (holds([]) ? held : undefined);
 }
 
-/**
- * The steps that the constructor gets for one trial. A goal that needs more would be as slow on every state that it is
- * offered to. On app-0100, no limit doubled the time of `--boundary` and caught under 1% more faults.
- */
-function stepsFor(goal: Goal, { presolver }: PlannerContext): number {
-  const [tableau] = presolver.tableauxOf(goal);
-  return 60 + (tableau ? 6 * (tableau.rows.length + tableau.guards.length) + 100 * tableau.nested.length : 0);
-}
-
 /** Tells whether cases have a state of their own, and remembers it by goal. */
 class Trials {
   private readonly known = new Map<string, boolean | undefined>();
@@ -80,7 +72,9 @@ class Trials {
   /** Undefined if it takes the solver to tell. */
   withoutSolver(goal: Goal): boolean | undefined {
     if (!this.known.has(goal.key)) {
-      const outcome = outcomeWithoutSolver(goal, this.planner, stepsFor(goal, this.planner));
+      // A goal that needs more steps would be as slow on every state. On app-0100, no limit doubled the time of
+      // `--boundary` and caught under 1% more faults.
+      const outcome = outcomeWithoutSolver(goal, this.planner, usualSteps(goal, this.planner.presolver));
       this.known.set(goal.key, outcome === NOT_FOUND ? undefined : 'state' in outcome);
     }
     return this.known.get(goal.key);

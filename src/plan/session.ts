@@ -32,10 +32,7 @@ export interface Session {
   readonly values: Values;
 }
 
-/**
- * The terms that the solver may spend on saving states and on raising the lower bound. They take about as long as the
- * rest of the command does, so sharing takes about twice the time of giving each case its own state.
- */
+/** What a solve starts with. It takes about as long as starting the command, and as reading and filling in a goal. */
 const ALLOWANCE = { base: 1800, perGoal: 10 };
 
 /** Solving at noon, whatever the hour, gives the same relative times on any day. */
@@ -68,10 +65,10 @@ export async function withSession<Result>(
     const suggest: ProblemContext['suggest'] = (owner, field, index) =>
       ('step' in field.domain ? suggestTime(field, index) : undefined) ?? values.suggest(owner, field, index);
     const constructs = options.construct ?? true;
-    const earned = options.minimizes === false ? 0 : ALLOWANCE.base + ALLOWANCE.perGoal * goals.length;
-    const allowance = constructs ? earned : Infinity;
-    const solver = new Solver({ ...context, suggest }, pool, allowance);
-    const planner = new PlannerContext(solver, goalFactory, constructs, (placed) =>
+    const allowance = { left: constructs ? ALLOWANCE.base + ALLOWANCE.perGoal * goals.length : Infinity };
+    const isStinted = constructs && options.minimizes === false;
+    const solver = new Solver({ ...context, suggest }, pool, isStinted ? { left: 0 } : allowance);
+    const planner = new PlannerContext(solver, goalFactory, constructs, allowance, (placed) =>
       options.onProgress?.({ placed, total: cases.length }),
     );
     return await work({ planner, goals, values });

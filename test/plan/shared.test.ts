@@ -108,6 +108,21 @@ describe('the shared strategy', () => {
     expect(models.length).to.be.within(1, 3);
   });
 
+  it('solves an average and a total over a left join alone, with no other rows to build on', async () => {
+    const part = { id: ID, owner: { type: 'int', references: 'owner.id' }, size: { type: 'int' } };
+    const tables = { owner: { columns: { id: ID } }, part: { columns: part } };
+    const flags = 'SUM(CASE WHEN p.size % 2 = 0 THEN 1 ELSE 0 END)';
+    const cases = [
+      searching('average', 'SELECT id FROM part WHERE size <= (SELECT AVG(o.size) FROM part o)', '= 2'),
+      searching(
+        'total',
+        `SELECT o.id FROM owner o LEFT JOIN part p ON p.owner = o.id AND p.size > 900 GROUP BY o.id HAVING ${flags} > 1`,
+        '= 1',
+      ),
+    ];
+    expect(reasonsOf(await solveAndProve({ tables, cases }, { strategy: 'per-case' }))).to.deep.equal({});
+  });
+
   it('finds a text below a bound that is longer than its column, and one that UPPER leaves above a bound', async () => {
     const tables = { tag: { columns: { id: ID, code: { type: 'string', minLength: 1, maxLength: 2 } } } };
     const cases = ["code <= '0000-00-00'", "UPPER(code) > 'b'"].map((where) =>

@@ -1,14 +1,13 @@
+import type { Allowance } from '../../minizinc/budget';
 import { entry } from '../../model/memo';
 import { tablesNeededBy } from '../columns';
 import type { Goal } from '../goals';
+import { usualSteps } from './embedding';
 import type { ConstructionContext, Embedding, StateBuilder } from './state-builder';
 import type { Conflicts } from '../facts/conflicts';
 
-/** The steps to spend on making room for one goal. That takes about as long as a small call of the solver. */
-const EVICTION_STEPS = 5000;
-
-/** The steps to spend on one state where success would only save rows. */
-const SAVING_STEPS = 60;
+/** The steps to spend on one state where success would only save rows. In query-1000, 97% of successes take fewer. */
+const SAVING_STEPS = 25;
 
 interface EmbeddedGoal {
   readonly builder: StateBuilder;
@@ -29,10 +28,15 @@ export class Construction {
   constructor(
     readonly context: ConstructionContext,
     private readonly conflicts: Conflicts,
+    private readonly allowance: Allowance,
   ) {}
 
-  /** Places the goal on the first of the states where it needs the fewest new rows. */
-  place(goal: Goal, offered: readonly StateBuilder[]): boolean {
+  /**
+   * Places the goal on the first of the states where it needs the fewest new rows. One state may take half of the
+   * allowance, or the goal's usual steps if that is more. `isLastResort` lifts that limit.
+   */
+  place(goal: Goal, offered: readonly StateBuilder[], isLastResort = false): boolean {
+    const usual = isLastResort ? Infinity : usualSteps(goal, this.context.presolver);
     const rivals = this.conflicts.against(goal).flatMap((mark) => [...(this.byMark.get(mark) ?? [])]);
     const taken = new Set(rivals.map((rival) => this.places.get(rival)?.builder));
     const builders = offered.filter((builder) => !taken.has(builder));
@@ -43,7 +47,10 @@ export class Construction {
       if (limit <= 0) break;
       const before = builder.size;
       const isKept = this.context.trail.attempt(() => {
-        if (!this.placeOn(goal, builder, limit, best ? SAVING_STEPS : Infinity)) return false;
+        if (
+          !this.placeOn(goal, builder, limit, best ? SAVING_STEPS : Math.max(usual, this.allowance.left / 2))
+        )
+          return false;
         [best, bestLimit, limit] = [builder, limit, builder.size - before - 1];
         return limit <= 0 || builder === builders.at(-1);
       });
@@ -54,7 +61,7 @@ export class Construction {
 
   /** Places a goal that fits nowhere, by taking the goals that share its tables off a state, and placing them again. */
   placeByEviction(goal: Goal, builders: readonly StateBuilder[]): boolean {
-    const limit = this.context.steps + EVICTION_STEPS;
+    const limit = this.context.steps + this.allowance.left / 2;
     /** With `isFirst`, a goal that was evicted may evict others in turn. */
     const force = (forced: Goal, isFirst: boolean): boolean => {
       const neighbours = this.touching(this.tablesOf([forced]));
@@ -73,7 +80,11 @@ export class Construction {
               builder.removeUnclaimed(this.tablesOf([forced, ...evicted]));
               return (
                 this.place(forced, [builder]) &&
-                evicted.every((each) => this.place(each, builders) || (isFirst && force(each, false)))
+                evicted.every(
+                  (each) =>
+                    this.context.steps < limit &&
+                    (this.place(each, builders) || (isFirst && force(each, false))),
+                )
               );
             }),
         );
@@ -101,7 +112,10 @@ export class Construction {
   }
 
   private placeOn(goal: Goal, builder: StateBuilder, mostNewRows: number, mostSteps?: number): boolean {
+    const before = this.context.steps;
     const embedding = builder.embed(goal, mostNewRows, mostSteps);
+    const isNeeded = !!embedding && !this.order.has(goal);
+    this.allowance.left += (isNeeded ? 1 : -1) * (this.context.steps - before);
     if (!embedding) return false;
     this.context.trail.put(this.places, goal, { builder, embedding });
     entry(this.order, goal, () => this.order.size);

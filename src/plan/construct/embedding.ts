@@ -8,6 +8,12 @@ export function inputsOf({ tableau, tuple }: Embedding): Inputs {
   return new Map(Array.from(tableau.inputs, ([input, { name }]) => [input, tuple.values.get(name) ?? null]));
 }
 
+/** The steps that an embedding takes if little goes wrong. */
+export function usualSteps(part: Part, presolver: Presolver): number {
+  const [tableau] = presolver.tableauxOf(part);
+  return 60 + (tableau ? 6 * (tableau.rows.length + tableau.guards.length) + 100 * tableau.nested.length : 0);
+}
+
 export function constructionContext(
   context: ProblemContext,
   presolver: Presolver,

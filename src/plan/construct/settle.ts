@@ -32,8 +32,11 @@ export function settle(state: PartialState, mayRepair: () => boolean): boolean {
       });
       if (succeeded) return undefined;
       // Backjumping: if the repair had no part in the failure, no other repair here can prevent it.
-      if (failed && ![...failed].some((each) => each === broken || each.isNested || woken.has(each)))
-        return failed;
+      // An obligation watches nothing, so it counts as touched whenever a nested step is.
+      const touchesNested = [broken, ...woken].some(({ isNested }) => isNested);
+      const isTouched = (each: Constraint): boolean =>
+        each === broken || woken.has(each) || (!!each.isNested && touchesNested);
+      if (failed && ![...failed].some(isTouched)) return failed;
       for (const each of failed ?? []) blamed.add(each);
       if (state.repairsLeft <= 0) break;
     }

@@ -35,14 +35,20 @@ function protect(builder: StateBuilder, candidate: CandidateState, assignment: A
 
 /**
  * Places the pending goals without the solver, on up to `mostStates` states. The rows that the states have already stay
- * as they are. A goal for which it finds no rows even on an empty state stays pending.
+ * as they are. A goal for which it finds no rows even on an empty state stays pending. With `isAllOrNothing`, it
+ * stops at the first goal that gets no place, or once the allowance is spent.
  */
-export function construct(assignment: Assignment, clique: readonly Goal[], mostStates = Infinity): void {
+export function construct(
+  assignment: Assignment,
+  clique: readonly Goal[],
+  mostStates = Infinity,
+  isAllOrNothing = false,
+): void {
   const { planner } = assignment;
   const goals = hardestFirst(assignment, assignment.pending(), clique);
   if (goals.length === 0) return;
   const context = constructionContext(planner.context, planner.presolver, () => planner.isOutOfTime());
-  const construction = new Construction(context, assignment.conflicts);
+  const construction = new Construction(context, assignment.conflicts, planner.allowance);
   const existing = [...assignment.candidates];
   const builders = existing.map((candidate) => {
     const builder = new StateBuilder(candidate.state, context);
@@ -54,17 +60,20 @@ export function construct(assignment: Assignment, clique: readonly Goal[], mostS
     const former = builders.filter(
       (_, at) => at < existing.length && existing[at] === assignment.former.get(goal),
     );
-    if (construction.place(goal, former) || construction.place(goal, builders)) return;
+    // With the allowance spent, earlier states count as full. The time per goal then stops growing with their number.
+    const open = planner.allowance.left > 0 ? builders : builders.slice(-clique.length - 1);
+    if (construction.place(goal, former) || construction.place(goal, open)) return;
     const empty = new StateBuilder(emptyState(context.schema), context);
-    if (builders.length > 0 && builders.length >= clique.length) {
-      const isPossible = context.trail.probe(() => construction.place(goal, [empty]));
-      if (!isPossible || construction.placeByEviction(goal, builders)) return;
-    }
-    if (builders.length < mostStates && construction.place(goal, [empty])) builders.push(empty);
+    const placeAlone = (): boolean => construction.place(goal, [empty], true);
+    // Other goals' rows now and then lead to a state that the search from nothing misses.
+    if (!context.trail.probe(placeAlone)) return void construction.place(goal, builders, true);
+    if (builders.length >= clique.length && construction.placeByEviction(goal, builders)) return;
+    if (builders.length < mostStates && placeAlone()) builders.push(empty);
   };
   for (const goal of goals) {
     if (planner.isOutOfTime()) break;
     place(goal);
+    if (isAllOrNothing && (!construction.places.has(goal) || planner.allowance.left <= 0)) return;
     context.trail.commit();
     planner.report(construction.places.size);
   }

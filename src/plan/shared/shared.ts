@@ -70,7 +70,11 @@ async function dropStates(
   fewest: number,
   placePending: () => unknown,
 ): Promise<void> {
-  while (assignment.candidates.length > fewest && (await dropOneState(assignment, placePending)))
+  while (
+    assignment.candidates.length > fewest &&
+    assignment.planner.allowance.left > 0 &&
+    (await dropOneState(assignment, placePending))
+  )
     dropSpareCandidates(assignment);
 }
 
@@ -132,7 +136,9 @@ export async function shared(
   // Goals that were given up have left the clique.
   const known = within ? [] : largestClique(assignment.goals, assignment.conflicts);
   if (planner.constructs)
-    await dropStates(assignment, known.length, () => construct(assignment, [], assignment.candidates.length));
+    await dropStates(assignment, known.length, () =>
+      construct(assignment, [], assignment.candidates.length, true),
+    );
   const conflictClique = within ? [] : await enlargeClique(assignment, known);
   const remedies: Remedy[] = previous ? ['append', 'replace'] : ['rearrange'];
   await dropStates(assignment, conflictClique.length, async () => {

@@ -121,9 +121,14 @@ export class HitMaker {
       return [{ watches: [], isNested: true, holds: () => choice.isMade, repairs }];
     }
     const { tuple, rows: outerRows } = this.outer;
+    // A left join's first partner takes the place of its row of NULLs. That adds no hit, but a sum gains a value.
+    const replaces = (hit: RowsByAlias): boolean => {
+      const differing = this.query.from.filter(({ alias }) => hit.get(alias) !== rows.get(alias));
+      return this.more.length > 0 && differing.length > 0 && differing.every(({ alias }) => !hit.get(alias));
+    };
     const hasGrown = (): boolean =>
       countHits(this.query, scopeOn(state.rows, tuple.values, this.scope.reading, outerRows)) >
-      this.known.length;
+      this.known.length - Number(this.known.some(replaces));
     return [
       ...open.map((condition) => obligation(this.bound(condition, rows))),
       ...this.more.map((bound) => once(obligation({ ...bound, rows }), state)),

@@ -182,9 +182,14 @@ export class NestedRepairs {
       const ways = query.group && up && up > FEW_HITS ? WAYS : [];
       for (const way of ways) yield () => separating(way) && this.context.state.isUnbroken();
       if (query.group) yield () => separating('natural');
-      if (up && up > FEW_HITS && isAskedFor)
-        yield () => copyHit(this.context, query, unmet.scope, Number(up));
+      const copying = isAskedFor
+        ? [(): boolean => copyHit(this.context, query, unmet.scope, Number(up))]
+        : [];
+      const isMany = !!up && up > FEW_HITS;
+      if (isMany) yield* copying;
       yield* this.more(query, unmet);
+      // A row with other values may move an average or an extreme, and so cost as many hits as it brings.
+      if (!isMany && hasSubquery(query.where)) yield* copying;
     }
   }
 
