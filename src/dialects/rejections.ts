@@ -16,7 +16,14 @@ export interface DriverError {
 export interface Violation {
   /** `value` is for a value that its column, or a function that a rule calls, cannot take. */
   readonly kind:
-    'check' | 'unique' | 'exclusion' | 'partition' | 'foreignKey' | 'notNull' | 'trigger' | 'value';
+    | 'check'
+    | 'unique'
+    | 'exclusion'
+    | 'partition'
+    | 'foreignKey'
+    | 'notNull'
+    | 'trigger'
+    | 'value';
   /** The name of the constraint, the index or the trigger's function. For a check with no name, its SQL. */
   readonly rule?: string;
   /** Without its schema. It may be a partition, or a table that a trigger writes to. */

@@ -24,7 +24,11 @@ export interface Input extends Field {
 
 /** Plain data, of which a plan can hold a digest. */
 export type Hashable =
-  undefined | Plain | bigint | readonly Hashable[] | { readonly [key: string]: Hashable };
+  | undefined
+  | Plain
+  | bigint
+  | readonly Hashable[]
+  | { readonly [key: string]: Hashable };
 
 interface Origin {
   /** The step as users would recognise it. */

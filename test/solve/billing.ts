@@ -22,7 +22,8 @@ export function billing(dialect: DialectName) {
     @Column(isPostgres ? 'jsonb' : dialect === 'mysql' ? 'json' : 'simple-json') settings!: Settings;
     @Column('simple-array') roles!: string[];
     @Column(isPostgres ? 'text' : 'simple-array', { array: isPostgres, nullable: true }) labels!:
-      string[] | null;
+      | string[]
+      | null;
     @OneToMany(() => Invoice, (invoice) => invoice.team) invoices!: Invoice[];
     @VirtualColumn({
       type: 'int',

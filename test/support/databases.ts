@@ -103,7 +103,8 @@ export interface TestDatabase {
 
 export interface Setup {
   readonly entities?:
-    DataSourceOptions['entities'] | ((dialect: DialectName) => DataSourceOptions['entities']);
+    | DataSourceOptions['entities']
+    | ((dialect: DialectName) => DataSourceOptions['entities']);
   /** More options for the data source. */
   readonly options?: Settings;
   /** The databases that have the feature. Default: all. */

@@ -23,17 +23,26 @@ type Listener = (event: { data: object }) => Promise<void>;
 /** Sends MiniZinc one request, and returns its replies. */
 type Instance = (request: object) => Promise<Message[]>;
 
-const script = compileFunction(readFileSync(require.resolve('minizinc/minizinc-worker.js'), 'utf8'), [
-  'require',
-  '__dirname',
-  'addEventListener',
-  'postMessage',
-  'WebAssembly',
-  'performance',
-]);
+const SOURCE = readFileSync(require.resolve('minizinc/minizinc-worker.js'), 'utf8');
+
+/** The script's entries for the standard library's files. Unpacking them took half of a short call. */
+const LIBRARY_ENTRIES = /\{filename:"[^"]*\.mzn"[^}]*\},?/g;
+
+function scriptOf(source: string): Function {
+  return compileFunction(source, [
+    'require',
+    '__dirname',
+    'addEventListener',
+    'postMessage',
+    'WebAssembly',
+    'performance',
+  ]);
+}
+
+const withoutLibrary = scriptOf(SOURCE.replace(LIBRARY_ENTRIES, ''));
 
 /** An instance is good for one Chuffed run: a second gives stray solutions. */
-async function newInstance(module: WebAssembly.Module): Promise<Instance> {
+async function newInstance(module: WebAssembly.Module, script = withoutLibrary): Promise<Instance> {
   const messages: Message[] = [];
   let listener: Listener | undefined;
   const listen = (_event: string, given: Listener): void => void (listener = given);
@@ -64,7 +73,7 @@ async function readLibraryFile(instance: Instance, path: string): Promise<string
 async function serve(given: CompiledSolver | undefined): Promise<void> {
   const module =
     given?.module ?? new WebAssembly.Module(readFileSync(require.resolve('minizinc/minizinc.wasm')));
-  const first = await newInstance(module);
+  const first = await newInstance(module, given ? withoutLibrary : scriptOf(SOURCE));
   const library = given?.library ?? (await trimmedLibrary((path) => readLibraryFile(first, path)));
   if (!given) parentPort?.postMessage({ module, library } satisfies CompiledSolver);
   let next = Promise.resolve(first);

@@ -84,7 +84,8 @@ class Loader {
       if (selected) return selected;
     }
     const relations = (lookup?.form === 'find' ? lookup.relations : undefined) as
-      FindOptionsRelations<ObjectLiteral> | undefined;
+      | FindOptionsRelations<ObjectLiteral>
+      | undefined;
     // Related rows that are soft-deleted stay hidden wherever they do for the search.
     const withDeleted = lookup?.withDeleted ?? true;
     return this.manager.findOneOrFail<ObjectLiteral>(target, { where, relations, withDeleted, cache: false });

@@ -5,7 +5,8 @@ import { loadConfig, type ProjectConfig } from '../../project/config';
 import { readPlanFile, type StoredPlan } from '../../project/plan-file';
 
 export type Placement =
-  { readonly group: Group; readonly placed: PlacedCase } | { readonly unsolved: Unsolved };
+  | { readonly group: Group; readonly placed: PlacedCase }
+  | { readonly unsolved: Unsolved };
 
 const configs = new Map<string | undefined, ProjectConfig>();
 const plans = new Map<string, { readonly version: string; readonly stored: StoredPlan | undefined }>();

@@ -50,7 +50,8 @@ function routeQuery(
 
   const events = given instanceof EventEmitter ? given : new EventEmitter();
   const callback = (rest.find((each) => typeof each === 'function') ?? given.onResult ?? given._callback) as
-    Callback | undefined;
+    | Callback
+    | undefined;
   const report = (error: unknown, [rows, fields]: Answer = [undefined, undefined]): void => {
     if (callback) callback(error, rows, fields);
     else if (error) events.emit('error', error);

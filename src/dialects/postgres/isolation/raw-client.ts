@@ -59,7 +59,8 @@ export function rawMethods(route: RawRoute): RawMethods {
     query(given: string | QueryConfig, ...rest: unknown[]) {
       const config = typeof given === 'string' ? { text: given } : given;
       const callback = (rest.find((each) => typeof each === 'function') ?? config.callback) as
-        Callback | undefined;
+        | Callback
+        | undefined;
       if (config.submit) {
         routeSubmittable(route, config, callback);
         return config;
