@@ -106,7 +106,13 @@ export class Workbench {
     const { dataSource, entities } = this.suite;
     const read = (sound: readonly ScenarioClass[]): Promise<Suite> =>
       asFixture(() =>
-        readSuite({ dataSource, scenarios: sound, modelFiles: [], ...entityOptionsOf(this.config) }),
+        readSuite({
+          dataSource,
+          entities,
+          scenarios: sound,
+          modelFiles: [],
+          ...entityOptionsOf(this.config),
+        }),
       );
     try {
       return { suite: await read(scenarios), mistakes: new Map() };

@@ -109,3 +109,7 @@ export interface Field {
 export const SECOND = 1000n;
 export const HOUR = 3600n * SECOND;
 export const DAY = 24n * HOUR;
+
+export function isTime({ kind }: ValueType): boolean {
+  return kind === 'date' || kind === 'timestamp';
+}

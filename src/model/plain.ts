@@ -1,4 +1,4 @@
-import { DAY, HOUR, SECOND, type Plain, type Value, type ValueType } from './domain';
+import { DAY, HOUR, isTime, SECOND, type Plain, type Value, type ValueType } from './domain';
 
 const UNITS = { d: DAY, h: HOUR, m: 60n * SECOND, s: SECOND, ms: 1n } as const;
 const RELATIVE = /^now(?:([+-]\d+)(d|h|ms|m|s))?$/;
@@ -50,9 +50,7 @@ export function relativeTime(offset: bigint): string {
 }
 
 export function isRelativeTime(plain: Plain | undefined, type: ValueType): boolean {
-  return (
-    (type.kind === 'date' || type.kind === 'timestamp') && typeof plain === 'string' && RELATIVE.test(plain)
-  );
+  return isTime(type) && typeof plain === 'string' && RELATIVE.test(plain);
 }
 
 /** The clock as a value of this type: the start of its day or of its second. */

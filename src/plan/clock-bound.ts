@@ -1,9 +1,10 @@
 import { Members } from '../minizinc/domains/classes';
 import type { ProblemContext } from '../minizinc/state-problem';
-import { expressionsOf, type Case } from '../model/case';
+import { expressionsOf, type Case, type Step } from '../model/case';
 import { demandsOf } from '../model/demands';
-import { DAY, type Field, type Plain, type Value } from '../model/domain';
+import { DAY, isTime, type Field, type Plain, type Value } from '../model/domain';
 import { nodes, type Expr } from '../model/expression';
+import { memo } from '../model/memo';
 import { clockOf, relativeTime, toPlain } from '../model/plain';
 import { timeOf } from '../model/reading';
 import { tableOf } from '../model/schema';
@@ -21,6 +22,10 @@ const OLDEST_STAMP = 60n * DAY;
 function readsClock(expr: Expr): boolean {
   return nodes(expr).some(({ kind }) => kind === 'now');
 }
+
+const readsTime = memo((step: Step): boolean =>
+  expressionsOf(step).some((expr) => nodes(expr).some((node) => 'type' in node && isTime(node.type))),
+);
 
 function distance(value: bigint, marks: readonly bigint[]): number {
   return Math.min(...marks.map((mark) => Math.abs(Number(value - mark))));
@@ -40,7 +45,7 @@ export class ClockBound {
     const { schema, setting } = context;
     const parts = cases.map(({ inputs, steps }) => ({
       inputs,
-      steps: steps.flatMap((step) => demandsOf(step, setting.dialect)),
+      steps: steps.flatMap((step) => demandsOf(step, setting.dialect)).filter(readsTime),
     }));
     this.stamped = new Set(
       tables.flatMap((name) =>
@@ -82,8 +87,12 @@ export class ClockBound {
     const { now } = this.context.setting;
     const stamps = { moving: [now], fixed: [now - OLDEST_STAMP, now + OLDEST_STAMP] };
     const marks = this.fields.get(field) ?? (this.stamped.has(field) ? stamps : undefined);
-    const isTime = typeof value === 'bigint' && (domain.kind === 'date' || domain.kind === 'timestamp');
-    if (!marks || !isTime || distance(value, marks.fixed) < distance(value, marks.moving))
+    if (
+      !marks ||
+      typeof value !== 'bigint' ||
+      !isTime(domain) ||
+      distance(value, marks.fixed) < distance(value, marks.moving)
+    )
       return toPlain(value, domain);
     return relativeTime(value - clockOf(domain, now));
   }

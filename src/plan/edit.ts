@@ -80,7 +80,7 @@ export async function solveEdit(
   const lost = part.unsolved.some(({ name }) => !edited.has(name));
   if (lost || groups.some((group) => groupFault(group, model, now) !== undefined)) return undefined;
   const rows = new Map([
-    ...[...basis.rows].filter(([name]) => !redone.has(name)),
+    ...[...basis.rows].filter(([name]) => !edited.has(name)),
     ...(part.basis?.rows ?? []),
   ]);
   return {

@@ -53,7 +53,7 @@ export class GoalChecker {
     entry(this.verdicts, part, () => new Map()).set(this.versionOf(part, state), inputs);
   }
 
-  private passes(part: GoalPart, state: State, inputs: Inputs): boolean {
+  passes(part: GoalPart, state: State, inputs: Inputs): boolean {
     return (
       part.inputs.every((input) => fieldFault(input, inputs.get(input.name) ?? null) === undefined) &&
       part.steps.every((step) => demandHolds(step, state, inputs, this.context.setting))

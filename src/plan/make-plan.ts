@@ -50,7 +50,11 @@ function runStrategy(
 function solveWhole(model: Model, options: SolveOptions, within?: ReadonlySet<string>): Promise<Plan> {
   return withSession(model, options, async (session) => {
     const { planner, goals, values } = session;
-    refuseHugeStates(goals, planner.facts);
+    // An edit leaves the other goals' figures as the plan has them.
+    const fresh = within
+      ? goals.filter(({ cases }) => cases.some(({ name }) => options.edited?.has(name)))
+      : goals;
+    refuseHugeStates(fresh, planner.facts);
     const {
       partialGroups,
       failures,
@@ -92,7 +96,7 @@ function solveWhole(model: Model, options: SolveOptions, within?: ReadonlySet<st
     const basis = {
       conflictClique: conflictClique.flatMap((goal) => namesOf(goal).slice(0, 1)).sort(),
       rows: new Map(
-        goals.flatMap((goal) => namesOf(goal).map((name) => [name, leastRows(goal, planner.facts)])),
+        fresh.flatMap((goal) => namesOf(goal).map((name) => [name, leastRows(goal, planner.facts)])),
       ),
     };
     return {

@@ -1,14 +1,14 @@
 import type { DataSource, EntityManager } from 'typeorm';
 import type { ScenarioClass } from '../../decorators/scenario';
 import type { Case, Model, Search } from '../model/case';
-import { groupBy } from '../model/memo';
+import { entry, groupBy, memo } from '../model/memo';
 import type { PlacedCase } from '../model/plan';
 import { describePlace, distinctProblems, InputError, type Problem } from '../model/problem';
 import { readEntities, type Entities, type EntityOptions } from './entities';
 import { EVERY_PROPERTY } from './entities/validator-switches';
 import { readFilesOnEntities } from './entities-and-files';
 import type { InlineCase } from './scenarios/inline';
-import { readRecorded, readScenario, type Probe, type ScenarioCase } from './scenarios';
+import { readRecorded, readScenario, type Probe, type ScenarioCase, type ScenarioReading } from './scenarios';
 import { didYouMean } from './suggest';
 
 export type { Probe };
@@ -20,6 +20,8 @@ export interface SuiteSource extends EntityOptions {
   readonly modelFiles: readonly string[];
   /** Cases that stand beside their tests, as the plan records them. */
   readonly inline?: readonly InlineCase[];
+  /** Those of a suite that was read with the same options and no model files. Its scenarios are not read again. */
+  readonly entities?: Entities;
 }
 
 /** What a test is given. The public `Given` is this, typed for one case. */
@@ -46,6 +48,8 @@ export interface Suite {
   /** Also loads the rows that the case returned. Its state must be in place. */
   load(manager: EntityManager, placed: PlacedCase): Promise<Loaded>;
 }
+
+const readingsOn = memo((_entities: Entities) => new Map<ScenarioClass, ScenarioReading>());
 
 function duplicateNames(cases: readonly Case[]): Problem[] {
   return [...groupBy(cases, ({ name }) => name).values()].flatMap(([first, ...others]) =>
@@ -76,11 +80,18 @@ function methodCases(
 /** Reads entities, scenario classes and model files as one model. Throws `InputError` with every mistake. */
 export async function readSuite(source: SuiteSource): Promise<Suite> {
   const { dataSource, scenarios, modelFiles } = source;
-  const files = await readFilesOnEntities(modelFiles, await readEntities(dataSource, source), dataSource);
+  const files = await readFilesOnEntities(
+    modelFiles,
+    source.entities ?? (await readEntities(dataSource, source)),
+    dataSource,
+  );
   const { entities } = files;
   const validators = source.columns?.[EVERY_PROPERTY]?.validators;
   const readings = new Map(
-    [...new Set(scenarios)].map((each) => [each, readScenario(each, dataSource, entities, validators)]),
+    [...new Set(scenarios)].map((each) => [
+      each,
+      entry(readingsOn(entities), each, () => readScenario(each, dataSource, entities, validators)),
+    ]),
   );
   const all = [
     ...readings.values(),

@@ -1,4 +1,4 @@
-import { DAY, HOUR, SECOND, type Field, type ValueType } from '../model/domain';
+import { DAY, HOUR, isTime, SECOND, type Field } from '../model/domain';
 import { nodes, typeOf, type Compare, type Expr, type Now } from '../model/expression';
 import { memo } from '../model/memo';
 import { clockOf, floorTo } from '../model/plain';
@@ -12,10 +12,6 @@ const MARGINS = { timestamp: [10n * MINUTE, 37n * HOUR], date: [2n * DAY, 2n * D
 
 /** `other` is a constant or a computed time. */
 type ComparedTime = Field | Now | 'other';
-
-function isTime({ kind }: ValueType): boolean {
-  return kind === 'date' || kind === 'timestamp';
-}
 
 /** Finds past times for fields that are compared with the clock and with each other, but with nothing else. */
 export class PastTimes {

@@ -169,6 +169,12 @@ describe('typeorm-scenarios/register', () => {
         expect(await run(body)).to.equal('String\nNumber Date open 10');
       });
 
+      it('compiles a new file alone too', async () => {
+        project.write({ 'new.ts': `import { Status } from './status';\nconsole.log(Status.Open);` });
+        const flags = ['--require=./reads.cjs', '--require=typeorm-scenarios/register'];
+        expect(succeeded(await project.node(...flags, 'new.ts')).stdout.trim()).to.equal('open');
+      });
+
       it('reads the whole program once the file needs a type or a constant of another', async () => {
         expect(await run('console.log(Level.Highest);')).to.equal('String\nwhole program\n9');
         const body = `class Typed { @Marked status!: Status; }

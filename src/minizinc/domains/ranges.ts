@@ -1,6 +1,6 @@
 import { ORDINARY_TIME } from '../../analyze/samples';
 import { greatest, least, type Interval } from '../../analyze/value-set';
-import { DAY, HOUR, SECOND } from '../../model/domain';
+import { DAY, HOUR, isTime, SECOND } from '../../model/domain';
 import { children, nodes, scaleOf, type Constant } from '../../model/expression';
 import { ceilTo, floorTo } from '../../model/plain';
 import { timeOf } from '../../model/reading';
@@ -33,7 +33,7 @@ function constantsOf(request: DomainRequest): { numbers: bigint[]; times: bigint
   for (const { type, value } of [...named, ...givenValues(request)]) {
     if (typeof value !== 'bigint') continue;
     const unit = 10n ** BigInt(scaleOf(type));
-    if (type.kind === 'date' || type.kind === 'timestamp') times.push(value);
+    if (isTime(type)) times.push(value);
     else numbers.push((value < 0n ? floorTo(value, unit) : ceilTo(value, unit)) / unit);
   }
   return { numbers, times };

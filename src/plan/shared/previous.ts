@@ -1,8 +1,8 @@
+import { analyze } from '../../analyze/analyze';
 import type { ProblemContext } from '../../minizinc/state-problem';
 import type { Case } from '../../model/case';
 import { stateFault, tableFault } from '../../model/evaluate/integrity';
 import { caseFault } from '../../model/evaluate/steps';
-import { entry } from '../../model/memo';
 import type { Group, Plan } from '../../model/plan';
 import { keysOf, type PlainRow, type Table } from '../../model/schema';
 import {
@@ -14,6 +14,7 @@ import {
   type Row,
   type State,
 } from '../../model/state';
+import type { Goal } from '../goals';
 import type { Assignment, CandidateState } from './assignment';
 import { defaultOf } from '../../model/defaults';
 
@@ -58,7 +59,6 @@ export class Previous {
   /** Rows that need no filling. */
   readonly settled = new Set<Row>();
   private readonly places = new Map<Case, { candidate: CandidateState; inputs: Inputs; heldOn: State }>();
-  private readonly watchers = new Map<CandidateState, Map<string, Case[]>>();
 
   /** Adds the plan's states to the assignment, and pins each goal that still holds where it was. */
   constructor(
@@ -98,28 +98,23 @@ export class Previous {
       : undefined;
   }
 
-  /** Whether a change to a table would cost some case its place or its inputs. */
-  wouldDisturb(candidate: CandidateState, table: string, changed: State): boolean {
-    const cases: Case[] = entry(
-      entry(this.watchers, candidate, () => new Map()),
-      table,
-      () =>
-        this.assignment
-          .touching([table])
-          .flatMap((goal) => goal.cases.filter((each) => this.places.get(each)?.candidate === candidate)),
-    );
-    const disturbed = cases.findIndex(
-      (each) => !this.holds(each, changed) && this.holds(each, candidate.state),
-    );
-    // The case that needs this row is likely to need the next one too.
-    if (disturbed > 0) cases.unshift(...cases.splice(disturbed, 1));
-    return disturbed >= 0;
+  /** Tests of whether the goal's cases on this state would keep their inputs, if it had other rows. */
+  testsOf(goal: Goal, candidate: CandidateState): ((state: State) => boolean)[] {
+    const { assignment } = this;
+    const stored = goal.cases.filter((each) => this.placeOf(each)?.candidate === candidate);
+    if (stored.length > 0) return stored.map((each) => (state) => this.holds(each, state));
+    if (assignment.homeOf(goal) !== candidate) return [];
+    const { checker } = assignment.planner;
+    return goal.parts.map((part) => {
+      const inputs = checker.inputsFor(part, candidate.state) ?? new Map();
+      return (state) => checker.passes(part, state, inputs);
+    });
   }
 
   private holds(each: Case, state: State): boolean {
-    const { inputs = new Map(), heldOn } = this.places.get(each) ?? {};
+    const { inputs = new Map(), heldOn = new Map() } = this.places.get(each) ?? {};
     return (
-      state === heldOn ||
+      [...analyze(each).tables.keys()].every((table) => rowsOf(state, table) === rowsOf(heldOn, table)) ||
       caseFault(each, state, inputs, this.assignment.planner.context.setting) === undefined
     );
   }

@@ -3,6 +3,7 @@ import { entry } from '../../model/memo';
 import type { ForeignKey, Table } from '../../model/schema';
 import { isExisting, rowsOf, type State } from '../../model/state';
 import type { Assignment, CandidateState } from './assignment';
+import type { Previous } from './previous';
 
 /** Larger tables come from counts, which the solver has already met exactly. */
 const MOST_ROWS = 200;
@@ -20,11 +21,14 @@ export function dropSpareCandidates(assignment: Assignment): void {
   }
 }
 
-/** Deletes each row that no goal and no foreign key needs. `mustKeep` can veto a change to a table. */
+/**
+ * Deletes each row that no goal and no foreign key needs. With a `previous` plan, every case keeps its state and its
+ * inputs. Without one, a goal may move to other rows or to another state.
+ */
 export function pruneRows(
   assignment: Assignment,
   within: ReadonlySet<string> | undefined,
-  mustKeep: (candidate: CandidateState, table: string, state: State) => boolean,
+  previous: Previous | undefined,
 ): void {
   const { schema } = assignment.planner.context;
   const referrers = new Map<string, { table: Table; key: ForeignKey }[]>();
@@ -32,7 +36,11 @@ export function pruneRows(
     for (const key of table.foreignKeys) entry(referrers, key.table, () => []).push({ table, key });
 
   const pruneTable = (candidate: CandidateState, name: string): boolean => {
-    const goals = assignment.touching([name]).filter((goal) => assignment.homeOf(goal));
+    const placed = assignment.touching([name]).filter((goal) => assignment.homeOf(goal));
+    const tests: ((state: State) => boolean)[] = [
+      ...placed.flatMap((goal) => previous?.testsOf(goal, candidate) ?? []),
+      ...placed.map((goal) => () => assignment.homeOf(goal) !== undefined),
+    ];
     const before = rowsOf(candidate.state, name);
     for (const row of before.filter((each) => !isExisting(each)).reverse()) {
       const { state } = candidate;
@@ -43,16 +51,15 @@ export function pruneRows(
       if (
         referrers
           .get(name)
-          ?.some(({ table, key }) => !table.kept && referenceFault(table, key, schema, smaller)) ||
-        mustKeep(candidate, name, smaller)
+          ?.some(({ table, key }) => !table.kept && referenceFault(table, key, schema, smaller))
       )
         continue;
       candidate.state = smaller;
-      const broken = goals.findIndex((goal) => !assignment.homeOf(goal));
-      if (broken < 0) continue;
+      const failed = tests.findIndex((holdsOn) => !holdsOn(smaller));
+      if (failed < 0) continue;
       candidate.state = state;
-      // The goal that needed this row is likely to need the next one too.
-      goals.unshift(...goals.splice(broken, 1));
+      // Whatever needed this row is likely to need the next one too.
+      tests.unshift(...tests.splice(failed, 1));
     }
     return rowsOf(candidate.state, name).length < before.length;
   };

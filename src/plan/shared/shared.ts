@@ -109,14 +109,9 @@ export async function shared(
   assignment.goals = goals;
   let previous = plan && new Previous(plan, assignment);
   if (assignment.pinned.size === 0) [previous, assignment.candidates] = [undefined, []];
-  const prune = (): void =>
-    pruneRows(
-      assignment,
-      within,
-      (candidate, table, state) => previous?.wouldDisturb(candidate, table, state) ?? false,
-    );
 
-  assignment.conflicts.facts(goals, planner.facts);
+  // An edit seeks no bound, and the constructor protects the placed goals without knowing their conflicts.
+  assignment.conflicts.facts(within ? assignment.pending() : goals, planner.facts);
   assignment.giveUp(
     new Map(
       assignment.pending().flatMap((goal) => {
@@ -128,8 +123,9 @@ export async function shared(
   const clique = largestClique(assignment.goals, assignment.conflicts);
   if (previous && planner.constructs) construct(assignment, clique, assignment.candidates.length);
   // The rows that an edited case no longer needs may be what is in its way.
-  if (previous && assignment.pending().length > 0) prune();
+  if (previous && assignment.pending().length > 0) pruneRows(assignment, within, previous);
   if (planner.constructs) construct(assignment, clique);
+  if (within && assignment.pending().length > 0) assignment.conflicts.facts(goals, planner.facts);
   await placeBySolver(assignment, !previous);
 
   dropSpareCandidates(assignment);
@@ -144,7 +140,7 @@ export async function shared(
   await dropStates(assignment, conflictClique.length, async () => {
     for (const remedy of remedies) await repair(assignment, remedy);
   });
-  prune();
+  pruneRows(assignment, within, previous);
   const { failures } = assignment;
   return {
     partialGroups: partial(assignment, previous),

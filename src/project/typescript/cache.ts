@@ -107,14 +107,30 @@ export function readCached(source: string, format: ModuleFormat): Output | undef
   return stored && program ? { ...stored, program } : undefined;
 }
 
+/** The file that names the last program that was compiled for a project. */
+function latestPath(project: string, format: ModuleFormat): string | undefined {
+  const folder = cacheFolder(project);
+  return folder && join(folder, `latest-${digest(`${format} ${project}`)}.json`);
+}
+
+/** The facts of the project's last program, if they still hold. They serve a file that has no output yet. */
+export function readLatestProgram(project: string, format: ModuleFormat): ProgramFacts | undefined {
+  const path = latestPath(project, format);
+  const name = path && readJson(path);
+  return (path && typeof name === 'string' && readProgram(join(dirname(path), name))) || undefined;
+}
+
 const nameOf = memo((facts: ProgramFacts) => `program-${digest(JSON.stringify(facts))}.json`);
 
-export function writeCached(source: string, format: ModuleFormat, output: Output): void {
+export function writeCached(source: string, project: string, format: ModuleFormat, output: Output): void {
   const folder = cacheFolder(dirname(source));
   if (folder === undefined) return;
   const program = nameOf(output.program);
-  if (!programs.get(join(folder, program)))
+  if (!programs.get(join(folder, program))) {
     writeToCache(join(folder, program), JSON.stringify(output.program));
+    const latest = latestPath(project, format);
+    if (latest !== undefined) writeToCache(latest, JSON.stringify(program));
+  }
   programs.set(join(folder, program), output.program);
   const stored: StoredOutput = { ...output, program };
   writeToCache(join(folder, outputName(source, format)), JSON.stringify(stored));

@@ -1,18 +1,21 @@
 import { dirname } from 'node:path';
 import { entry } from '../../model/memo';
 import { findUp, type ModuleFormat } from '../files';
-import { changedPaths, readCached, writeCached, type Compiled } from './cache';
+import { changedPaths, readCached, readLatestProgram, writeCached, type Compiled } from './cache';
 import { Compiler } from './compiler';
 
 const compilers = new Map<string, Compiler>();
 
-function compilerFor(file: string, format: ModuleFormat): Compiler {
-  const tsconfig = findUp('tsconfig.json', dirname(file));
-  const folder = dirname(tsconfig ?? findUp('package.json', dirname(file)) ?? file);
-  const key = `${format} ${folder}`;
+function compilerFor(
+  file: string,
+  project: string,
+  tsconfig: string | undefined,
+  format: ModuleFormat,
+): Compiler {
+  const key = `${format} ${project}`;
   // A runner in watch mode asks for a file again after an edit.
   if (compilers.get(key)?.hasOldTextOf(file)) compilers.delete(key);
-  return entry(compilers, key, () => new Compiler(folder, tsconfig, format));
+  return entry(compilers, key, () => new Compiler(project, tsconfig, format));
 }
 
 /**
@@ -22,8 +25,11 @@ function compilerFor(file: string, format: ModuleFormat): Compiler {
 export function compile(file: string, format: ModuleFormat): Compiled {
   const cached = readCached(file, format);
   if (cached && changedPaths(cached.stamps).length === 0) return cached;
-  const compiler = compilerFor(file, format);
-  const output = (cached && compiler.compileAlone(file, cached.program)) ?? compiler.compile(file);
-  writeCached(file, format, output);
+  const tsconfig = findUp('tsconfig.json', dirname(file));
+  const project = dirname(tsconfig ?? findUp('package.json', dirname(file)) ?? file);
+  const compiler = compilerFor(file, project, tsconfig, format);
+  const known = cached?.program ?? readLatestProgram(project, format);
+  const output = (known && compiler.compileAlone(file, known)) ?? compiler.compile(file);
+  writeCached(file, project, format, output);
   return output;
 }

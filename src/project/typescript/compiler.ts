@@ -56,7 +56,7 @@ export class Compiler {
     return this.outputOf(source, code, this.factsOf(program));
   }
 
-  /** Compiles an edited file and reads no other. Undefined if that might give other code than `compile` does. */
+  /** Compiles a new or edited file and reads no other. Undefined if that might give other code than `compile` does. */
   compileAlone(file: string, program: ProgramFacts): Output | undefined {
     const source = this.host.getSourceFile(file, this.ts.ScriptTarget.Latest);
     const text = source && standaloneText(this.ts, source, new Set(program.inlinedNames));

@@ -1,4 +1,5 @@
 import type { PartitionDescription, UniqueDescription } from '../../dialects/description';
+import { isTime } from '../../model/domain';
 import { and, conjuncts, nodes, not, or, type Compare, type Expr } from '../../model/expression';
 import { groupBy } from '../../model/memo';
 import type { Check } from '../../model/schema';
@@ -53,9 +54,7 @@ function joined(intervals: readonly Interval[]): Interval[] {
 
 /** Applications add and drop partitions as time passes, so a time that has none today may have one tomorrow. */
 function isByTime(condition: Expr): boolean {
-  return nodes(condition).some(
-    (node) => node.kind === 'constant' && (node.type.kind === 'date' || node.type.kind === 'timestamp'),
-  );
+  return nodes(condition).some((node) => node.kind === 'constant' && isTime(node.type));
 }
 
 /** That every row has a partition. */

@@ -48,7 +48,7 @@ async function update(
     return false;
 
   // New rows must suit the cases of the other test files too.
-  const { dataSource } = suite;
+  const { dataSource, entities } = suite;
   const files = configuredFiles(config);
   const modules = files.filter((file) => !isModelFile(file));
   const scenarios = await loadAllScenarios(modules, used, dataSource, importer);
@@ -57,6 +57,7 @@ async function update(
   const inline = livingCases(config, old.inline);
   const { model } = await readSuite({
     dataSource,
+    entities,
     scenarios,
     modelFiles,
     inline,
