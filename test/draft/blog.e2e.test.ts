@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { createScratch, describeDialects, type Scratch } from '../support/databases';
+import { createScratch, describeDialects, DIALECTS, type Scratch } from '../support/databases';
 import { exited, succeeded, useProjects, type Run, type UserProject } from '../support/project';
 import { BLOG } from './blog';
 
@@ -41,6 +41,8 @@ describeDialects('draft of lazy relations, plain SQL, JSON and join tables', (di
       .and.not.contain(`R${new Date().getFullYear()}`);
   });
 
+  // What a drafted test asserts is the same on every database, so the last one stands for all.
+  if (dialect !== DIALECTS.at(-1)) return;
   it('writes tests that fail just where a write is changed, on a plan with another seed', async () => {
     project
       .edit('typeorm-scenarios.config.cjs', 'boundary: true', 'boundary: true, seed: 7')

@@ -45,7 +45,15 @@ describe('the installed package', () => {
 
   after(() => server.drop());
 
+  // Installing takes most of the time, so each project starts from the packages of the one before.
+  let previous: UserProject | undefined;
+  function takePackages(project: UserProject) {
+    if (previous) renameSync(previous.path('node_modules'), project.path('node_modules'));
+    previous = project;
+  }
+
   async function install(project: UserProject, ...packages: string[]) {
+    takePackages(project);
     succeeded(
       await project.run('npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', ...packages),
     );
@@ -60,16 +68,15 @@ describe('the installed package', () => {
   }
 
   const setups = [
-    { source: 'tarball', typescript: 5, commonjs: { module: 'commonjs', moduleResolution: 'node' } },
     { source: 'git', typescript: 6, commonjs: {} },
+    { source: 'tarball', typescript: 5, commonjs: { module: 'commonjs', moduleResolution: 'node' } },
   ] as const;
 
   for (const { source, typescript, commonjs } of setups) {
     describe(`from ${source}, on TypeScript ${typescript}`, () => {
-      // Installing takes most of the time, so one project hands its packages on to the next.
       let holder: UserProject;
       before(() => {
-        holder = create({ 'package.json': { name: 'app' } });
+        [holder, previous] = [create({ 'package.json': { name: 'app' } }), undefined];
         return install(holder, sources[source], ...TYPEORM, `typescript@${typescript}`, 'mocha@11');
       });
 
@@ -81,8 +88,7 @@ describe('the installed package', () => {
             'ormconfig.ts': dataSourceFile(),
             ...ENTITIES,
           });
-          renameSync(holder.path('node_modules'), project.path('node_modules'));
-          holder = project;
+          takePackages(project);
           expect(await runFirstTest(project)).to.contain('1 passing');
           expect(succeeded(await project.run('npx', 'mocha')).stdout).to.contain('1 passing');
 

@@ -10,7 +10,7 @@ let previous: Promise<unknown> = Promise.resolve();
 
 function startHost() {
   return fork(require.resolve('./warm-process'), {
-    execArgv: ['--require', require.resolve('./register.cjs')],
+    execArgv: ['--single-threaded-gc', '--require', require.resolve('./register.cjs')],
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
   });
 }

@@ -10,7 +10,12 @@ const CLI = join(CHECKOUT, 'dist/src/cli/main.js');
 export const REGISTER = join(__dirname, 'register-required.cjs');
 
 /** A short run ends before V8's optimised code pays off. Without it, a run of mocha took a third less CPU time. */
-const SHORT_RUN = ['--no-opt', '--wasm-tiering-budget=1000000000', '--semi-space-growth-factor=16'];
+const SHORT_RUN = [
+  '--no-opt',
+  '--single-threaded-gc',
+  '--wasm-tiering-budget=1000000000',
+  '--semi-space-growth-factor=16',
+];
 
 export interface Run {
   readonly code: number | null;

@@ -42,3 +42,5 @@ require.extensions['.ts'] = (module, filename) => module._compile(compile(filena
 
 // Tests solve in their own process, and keep both cores busy, so they gain from the command's settings of V8.
 require('../../src/cli/tuning');
+// With no core to spare, optimising later and collecting garbage on one thread save a tenth of the time. Node 22 lacks this flag.
+if (parseInt(process.versions.node) < 22) require('node:v8').setFlagsFromString('--interrupt-budget=1000000');
