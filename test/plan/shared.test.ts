@@ -97,7 +97,7 @@ describe('the shared strategy', () => {
     expect(await on('2031-07-09')).to.deep.equal(await on('2026-01-01'));
   });
 
-  it('stops asking the solver to save states once that costs as much as the cases did', async () => {
+  it('stops trying to save states once that costs as much as the cases did', async () => {
     // Any two of them can share a state, and no three can, so neither a proof nor a smaller plan is to be had.
     const cases = Array.from({ length: 12 }, (_, at) => ({
       name: `kind ${at}`,
@@ -105,7 +105,7 @@ describe('the shared strategy', () => {
     }));
     const { plan, models } = await solveAndListModels(bookModel(cases));
     expect([plan.groups.length, plan.unsolved, plan.cutShort]).to.deep.equal([6, [], false]);
-    expect(models.length).to.be.within(1, 3);
+    expect(models.length).to.be.at.most(3);
   });
 
   it('solves an average and a total over a left join alone, with no other rows to build on', async () => {

@@ -65,10 +65,13 @@ export function construct(
     if (construction.place(goal, former) || construction.place(goal, open)) return;
     const empty = new StateBuilder(emptyState(context.schema), context);
     const placeAlone = (): boolean => construction.place(goal, [empty], true);
+    const mayEvict = builders.length > 0 && builders.length >= clique.length && planner.allowance.left > 0;
+    const isPossible = !mayEvict || context.trail.probe(placeAlone);
+    if (mayEvict && isPossible && construction.placeByEviction(goal, builders)) return;
+    if (builders.length >= mostStates) return;
+    if (isPossible && placeAlone()) builders.push(empty);
     // Other goals' rows now and then lead to a state that the search from nothing misses.
-    if (!context.trail.probe(placeAlone)) return void construction.place(goal, builders, true);
-    if (builders.length >= clique.length && construction.placeByEviction(goal, builders)) return;
-    if (builders.length < mostStates && placeAlone()) builders.push(empty);
+    else construction.place(goal, builders, true);
   };
   for (const goal of goals) {
     if (planner.isOutOfTime()) break;
