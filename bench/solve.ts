@@ -146,7 +146,7 @@ export function benchSolving(checkout: string, baseline: string, files: readonly
   const targets = [
     ...[undefined, modelPath('app-1000'), ...files].map((path) => bench.againstBaseline(path)),
     ...bench.scale(),
-    ...['hard-tangled', 'core-dense'].flatMap((name) => bench.hardToShare(name)),
+    ...['hard-tangled', 'core-dense', 'query-tangled'].flatMap((name) => bench.hardToShare(name)),
     bench.bulk(),
   ];
   bench.wholeExample();

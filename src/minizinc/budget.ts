@@ -54,9 +54,18 @@ export class Budget {
 
 /**
  * The work that may still go into saving states and raising the lower bound. Its unit is a term of a model or a step of
- * the constructor, each of which takes about 0.3 ms. Work that a goal needs in any case adds as much to it, so the rest
- * at most doubles the time.
+ * the constructor, which take about as long. Work that a goal needs in any case adds as much to it, so the rest at
+ * most doubles the time.
  */
-export interface Allowance {
+export class Allowance {
   left: number;
+
+  constructor(private readonly initial: number) {
+    this.left = initial;
+  }
+
+  /** Makes up for what has been spent so far. */
+  renew(): void {
+    this.left = Math.max(this.left, this.initial);
+  }
 }

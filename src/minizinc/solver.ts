@@ -1,4 +1,4 @@
-import { Budget, type Allowance, type Limit } from './budget';
+import { Allowance, Budget, type Limit } from './budget';
 import { encode, type EncodedTask, type Solution, type Task } from './program';
 import type { RunResult } from './run/engine';
 import type { Pool } from './run/pool';
@@ -36,11 +36,11 @@ function verdictOf(outcome: RunResult, task: EncodedTask, isOnlyTask: boolean): 
     : { kind: 'undecided', limit: 'effort' };
 }
 
-/** A call's fixed cost, about 0.2 s, is that of writing and solving this many terms. */
+/**
+ * A call's fixed cost is that of writing and solving about this many terms. A model takes no further task once it has as
+ * many, since a search slows down as tasks are added: 300 easy ones took 4 s in ten calls, and 21 s in one.
+ */
 const CALL_TERMS = 600;
-
-/** A model takes no further task once its fixed cost is under a tenth of the whole. */
-const BATCH_TERMS = 10 * CALL_TERMS;
 
 const TOO_LARGE: Verdict = { kind: 'undecided', limit: 'size' };
 
@@ -49,7 +49,7 @@ export class Solver {
   constructor(
     readonly context: ProblemContext,
     readonly pool: Pool,
-    private readonly allowance: Allowance = { left: Infinity },
+    private readonly allowance = new Allowance(Infinity),
   ) {}
 
   get affordsOptionalCall(): boolean {
@@ -63,7 +63,7 @@ export class Solver {
       return this.solveOptional(tasks, call, call.optional);
     let rest: Promise<Verdict[]> | undefined;
     const budget = new Budget(this.pool.deadline);
-    const batch = await this.run(tasks, call, budget, BATCH_TERMS, (taken) => {
+    const batch = await this.run(tasks, call, budget, CALL_TERMS, (taken) => {
       rest = this.solve(tasks.slice(taken), call);
       // A failure is raised below, where it is awaited.
       rest.catch(() => undefined);

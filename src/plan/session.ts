@@ -1,3 +1,4 @@
+import { Allowance } from '../minizinc/budget';
 import { Pool, type PoolOptions } from '../minizinc/run/pool';
 import { Solver } from '../minizinc/solver';
 import type { ProblemContext } from '../minizinc/state-problem';
@@ -65,9 +66,11 @@ export async function withSession<Result>(
     const suggest: ProblemContext['suggest'] = (owner, field, index) =>
       ('step' in field.domain ? suggestTime(field, index) : undefined) ?? values.suggest(owner, field, index);
     const constructs = options.construct ?? true;
-    const allowance = { left: constructs ? ALLOWANCE.base + ALLOWANCE.perGoal * goals.length : Infinity };
+    const allowance = new Allowance(
+      constructs ? ALLOWANCE.base + ALLOWANCE.perGoal * goals.length : Infinity,
+    );
     const isStinted = constructs && options.minimizes === false;
-    const solver = new Solver({ ...context, suggest }, pool, isStinted ? { left: 0 } : allowance);
+    const solver = new Solver({ ...context, suggest }, pool, isStinted ? new Allowance(0) : allowance);
     const planner = new PlannerContext(solver, goalFactory, constructs, allowance, (placed) =>
       options.onProgress?.({ placed, total: cases.length }),
     );

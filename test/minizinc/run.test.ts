@@ -71,12 +71,11 @@ describe('solving', () => {
       Pool.prototype.isOutOfTime = function () {
         return (this.cutShort ||= ++looks > (construct ? 10 : 1));
       };
-      // The solver needs more than one call for the larger.
-      const json = modelFile(construct ? 'core-0100' : 'core-dense');
+      const json = modelFile('core-0100');
       const plan = await solveAndProve(json, { jobs: 1, construct });
       const placed = plan.groups.flatMap(({ cases }) => cases).length;
       expect(plan.cutShort).to.equal(true);
-      expect(placed).to.be.within(10, json.cases.length - 1);
+      expect(placed).to.be.within(10, 99);
       expect(Object.values(reasonsOf(plan))).to.deep.equal(Array(json.cases.length - placed).fill('timeout'));
     });
   }

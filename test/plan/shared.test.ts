@@ -108,6 +108,12 @@ describe('the shared strategy', () => {
     expect(models.length).to.be.at.most(3);
   });
 
+  it('places every case where sharing is hard, and still shares the states', async () => {
+    const { groups, unsolved } = await solveJson(modelFile('query-tangled'));
+    expect(unsolved).to.deep.equal([]);
+    expect(groups.length).to.be.at.most(10);
+  });
+
   it('solves an average and a total over a left join alone, with no other rows to build on', async () => {
     const part = { id: ID, owner: { type: 'int', references: 'owner.id' }, size: { type: 'int' } };
     const tables = { owner: { columns: { id: ID } }, part: { columns: part } };

@@ -33,7 +33,7 @@ export class Construction {
 
   /**
    * Places the goal on the first of the states where it needs the fewest new rows. One state may take half of the
-   * allowance, or the goal's usual steps if that is more. `isLastResort` lifts that limit.
+   * allowance, or of the goal's usual steps if those are more. `isLastResort` lifts that limit.
    */
   place(goal: Goal, offered: readonly StateBuilder[], isLastResort = false): boolean {
     const usual = isLastResort ? Infinity : usualSteps(goal, this.context.presolver);
@@ -48,7 +48,7 @@ export class Construction {
       const before = builder.size;
       const isKept = this.context.trail.attempt(() => {
         if (
-          !this.placeOn(goal, builder, limit, best ? SAVING_STEPS : Math.max(usual, this.allowance.left / 2))
+          !this.placeOn(goal, builder, limit, best ? SAVING_STEPS : Math.max(usual, this.allowance.left) / 2)
         )
           return false;
         [best, bestLimit, limit] = [builder, limit, builder.size - before - 1];

@@ -43,7 +43,7 @@ const MOST_FAILURES = 60;
 const TRIES = { alone: 16, shared: 4, plain: 2 };
 
 /** Beside other goals, no new variation starts after this many steps. Nearly all that succeed there take fewer. */
-const SHARED_STEPS = 600;
+export const SHARED_STEPS = 600;
 
 /** A sum is met last, since any amount can make up for the others. Before it comes what asks the most of its rows. */
 function urgencyOf(step: Step): number {

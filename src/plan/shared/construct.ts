@@ -3,7 +3,7 @@ import { trace } from '../../minizinc/run/trace';
 import { emptyState } from '../../model/state';
 import { Construction } from '../construct/construction';
 import { constructionContext } from '../construct/embedding';
-import { StateBuilder } from '../construct/state-builder';
+import { SHARED_STEPS, StateBuilder } from '../construct/state-builder';
 import { withInputs, type Goal } from '../goals';
 import type { Assignment, CandidateState } from './assignment';
 
@@ -63,6 +63,9 @@ export function construct(
     // With the allowance spent, earlier states count as full. The time per goal then stops growing with their number.
     const open = planner.allowance.left > 0 ? builders : builders.slice(-clique.length - 1);
     if (construction.place(goal, former) || construction.place(goal, open)) return;
+    // A plan that still has the minimum of states is worth a thorough try. That fails for good only once.
+    const isAtBound = builders.length === clique.length && planner.allowance.left < 2 * SHARED_STEPS;
+    if (isAtBound && construction.place(goal, builders, true)) return;
     const empty = new StateBuilder(emptyState(context.schema), context);
     const placeAlone = (): boolean => construction.place(goal, [empty], true);
     const mayEvict = builders.length > 0 && builders.length >= clique.length && planner.allowance.left > 0;

@@ -31,6 +31,8 @@ async function placeBySolver(assignment: Assignment, mayMoveGoals: boolean): Pro
   assignment.giveUp(failures);
   for (const [goal, { bounds }] of owned) assignment.searchBounds.set(goal, bounds);
   if (owned.size === 0) return;
+  // The constructor's failures on other goals are no reason to give each of these a state of its own.
+  assignment.planner.allowance.renew();
   await repair(assignment, 'append');
   await repair(assignment, 'replace');
   if (mayMoveGoals && assignment.candidates.length > 1) await repair(assignment, 'rearrange');
