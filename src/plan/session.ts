@@ -33,8 +33,8 @@ export interface Session {
   readonly values: Values;
 }
 
-/** What a solve starts with. It takes about as long as starting the command, and as reading and filling in a goal. */
-const ALLOWANCE = { base: 1800, perGoal: 10 };
+/** What a solve starts with. It takes about as long as starting the command, and as filling in a goal's values. */
+const ALLOWANCE = { base: 1800, perGoal: 2 };
 
 /** Solving at noon, whatever the hour, gives the same relative times on any day. */
 export function settingFor({ dialect }: Model, { now = BigInt(Date.now()) }: SessionOptions): Setting {

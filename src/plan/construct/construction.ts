@@ -6,8 +6,11 @@ import { usualSteps } from './embedding';
 import type { ConstructionContext, Embedding, StateBuilder } from './state-builder';
 import type { Conflicts } from '../facts/conflicts';
 
-/** The steps to spend on one state where success would only save rows. In query-1000, 97% of successes take fewer. */
-const SAVING_STEPS = 25;
+/**
+ * The steps to spend on one state where success would only save rows: while the allowance lasts, and once it is spent.
+ * In query-tangled, a success takes three on average.
+ */
+const SAVING_STEPS = { afforded: 25, spent: 8 };
 
 interface EmbeddedGoal {
   readonly builder: StateBuilder;
@@ -32,25 +35,23 @@ export class Construction {
   ) {}
 
   /**
-   * Places the goal on the first of the states where it needs the fewest new rows. One state may take half of the
-   * allowance, or of the goal's usual steps if those are more. `isLastResort` lifts that limit.
+   * Places the goal on the first of the states where it needs the fewest new rows. One state may take a quarter of the
+   * allowance, or half of the goal's usual steps if those are more. `isLastResort` lifts that limit.
    */
   place(goal: Goal, offered: readonly StateBuilder[], isLastResort = false): boolean {
     const usual = isLastResort ? Infinity : usualSteps(goal, this.context.presolver);
     const rivals = this.conflicts.against(goal).flatMap((mark) => [...(this.byMark.get(mark) ?? [])]);
     const taken = new Set(rivals.map((rival) => this.places.get(rival)?.builder));
     const builders = offered.filter((builder) => !taken.has(builder));
-    if (builders.some((builder) => this.placeOn(goal, builder, 0, SAVING_STEPS))) return true;
+    if (builders.some((builder) => this.placeOn(goal, builder, 0, this.savingSteps))) return true;
     let [best, limit] = [undefined as StateBuilder | undefined, Infinity];
     let bestLimit = limit;
     for (const builder of builders) {
       if (limit <= 0) break;
       const before = builder.size;
       const isKept = this.context.trail.attempt(() => {
-        if (
-          !this.placeOn(goal, builder, limit, best ? SAVING_STEPS : Math.max(usual, this.allowance.left) / 2)
-        )
-          return false;
+        const steps = best ? this.savingSteps : Math.max(usual / 2, this.allowance.left / 4);
+        if (!this.placeOn(goal, builder, limit, steps)) return false;
         [best, bestLimit, limit] = [builder, limit, builder.size - before - 1];
         return limit <= 0 || builder === builders.at(-1);
       });
@@ -90,6 +91,10 @@ export class Construction {
         );
     };
     return force(goal, true);
+  }
+
+  private get savingSteps(): number {
+    return this.allowance.left > 0 ? SAVING_STEPS.afforded : SAVING_STEPS.spent;
   }
 
   private tablesOf(goals: readonly Goal[]): string[] {
