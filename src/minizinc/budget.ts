@@ -54,8 +54,8 @@ export class Budget {
 
 /**
  * The work that may still go into saving states and raising the lower bound. Its unit is a term of a model or a step of
- * the constructor, which take about as long. Work that a goal needs in any case adds as much to it, so the rest at
- * most doubles the time.
+ * the constructor, which take about as long. Work that a goal needs in any case adds as much to it, so the rest
+ * about doubles the time.
  */
 export class Allowance {
   left: number;
@@ -64,7 +64,7 @@ export class Allowance {
     this.left = initial;
   }
 
-  /** Makes up for what has been spent so far. */
+  /** Raises what is left to the starting amount. */
   renew(): void {
     this.left = Math.max(this.left, this.initial);
   }

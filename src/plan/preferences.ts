@@ -36,7 +36,7 @@ function* bisect<Preference>(
 }
 
 /** Mostly all of them hold. If they do not, the case may have no state even without them. */
-function* inquire<Preference>(preferences: readonly Preference[]): Bisection<Preference> {
+function* choose<Preference>(preferences: readonly Preference[]): Bisection<Preference> {
   if (preferences.length === 0 || (yield preferences)) return preferences;
   return (yield []) ? yield* bisect([], preferences) : [];
 }
@@ -47,7 +47,7 @@ function withHeldPreferences<Preference>(
   { state, inputs }: { readonly state: State; readonly inputs: Inputs },
   setting: Setting,
 ): Case | undefined {
-  const inquiry = inquire(preferences);
+  const bisection = choose(preferences);
   let held: Case | undefined;
   const holds = (chosen: readonly Preference[]): boolean => {
     const each = withSteps(chosen);
@@ -55,7 +55,7 @@ function withHeldPreferences<Preference>(
     if (isRight) held = each;
     return isRight;
   };
-  for (let next = inquiry.next(); !next.done;) next = inquiry.next(holds(next.value));
+  for (let next = bisection.next(); !next.done;) next = bisection.next(holds(next.value));
   return held ?? (holds([]) ? held : undefined);
 }
 
@@ -89,17 +89,17 @@ class Trials {
 }
 
 /**
- * Runs one case's inquiry, and yields the goals that are worth a call of the solver. If the constructor finds a state
+ * Runs one case's bisection, and yields the goals that are worth a call of the solver. If the constructor finds a state
  * for the case alone, it is trusted on the preferences too, except for counts that it never takes on.
  */
 function* grant<Preference>(
   { preferences, withSteps }: Request<Preference>,
   trials: Trials,
 ): Generator<Goal, Case, boolean> {
-  const inquiry = inquire(preferences);
+  const bisection = choose(preferences);
   const bare = withSteps([]);
   let best = bare;
-  for (let next = inquiry.next(); !next.done;) {
+  for (let next = bisection.next(); !next.done;) {
     const each = withSteps(next.value);
     const goal = trials.goalOf(each);
     const isHard = (): boolean =>
@@ -107,7 +107,7 @@ function* grant<Preference>(
       trials.withoutSolver(trials.goalOf(bare)) === undefined;
     const holds: boolean = trials.withoutSolver(goal) ?? (isHard() && (yield goal));
     if (holds) best = each;
-    next = inquiry.next(holds);
+    next = bisection.next(holds);
   }
   return best;
 }

@@ -175,6 +175,15 @@ describe('typeorm-scenarios/register', () => {
         expect(succeeded(await project.node(...flags, 'new.ts')).stdout.trim()).to.equal('open');
       });
 
+      it('inlines a global constant that comes with a new file', async () => {
+        project.write({
+          'sizes.d.ts': 'declare const enum Size { Large = 7 }',
+          'sized.ts': `import './status';\nconsole.log(Size.Large);`,
+        });
+        const run = await project.node('--require=typeorm-scenarios/register', 'sized.ts');
+        expect(succeeded(run).stdout.trim()).to.equal('7');
+      });
+
       it('reads the whole program once the file needs a type or a constant of another', async () => {
         expect(await run('console.log(Level.Highest);')).to.equal('String\nwhole program\n9');
         const body = `class Typed { @Marked status!: Status; }

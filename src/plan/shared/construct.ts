@@ -63,7 +63,8 @@ export function construct(
     // With the allowance spent, earlier states count as full. The time per goal then stops growing with their number.
     const open = planner.allowance.left > 0 ? builders : builders.slice(-clique.length - 1);
     if (construction.place(goal, former) || construction.place(goal, open)) return;
-    // A plan that still has the minimum of states is worth a thorough try. That fails for good only once.
+    // A plan at its lower bound is worth a full search, if the allowance may have cut the last one short.
+    // A failure takes the plan past the bound, so this cost is rarely paid twice.
     const isAtBound = builders.length === clique.length && planner.allowance.left < 2 * SHARED_STEPS;
     if (isAtBound && construction.place(goal, builders, true)) return;
     const empty = new StateBuilder(emptyState(context.schema), context);
@@ -78,8 +79,9 @@ export function construct(
   };
   for (const goal of goals) {
     if (planner.isOutOfTime()) break;
+    if (isAllOrNothing && planner.allowance.left <= 0) return;
     place(goal);
-    if (isAllOrNothing && (!construction.places.has(goal) || planner.allowance.left <= 0)) return;
+    if (isAllOrNothing && !construction.places.has(goal)) return;
     context.trail.commit();
     planner.report(construction.places.size);
   }

@@ -7,7 +7,7 @@ import type { ModuleFormat } from '../files';
 import { stampOf, type Compiled, type Output, type ProgramFacts } from './cache';
 import { loadCompiler } from './load';
 import { compilerPath, optionsToRun, problemOf, readSettings, type TypeScript } from './options';
-import { inlinedNamesIn, standaloneText } from './standalone';
+import { inlinedNamesIn, mayAffectOtherFiles, standaloneText } from './standalone';
 
 /**
  * Compiles the files of one tsconfig.json as one program, since decorator metadata depends on the
@@ -61,10 +61,12 @@ export class Compiler {
     const source = this.host.getSourceFile(file, this.ts.ScriptTarget.Latest);
     const text = source && standaloneText(this.ts, source, new Set(program.inlinedNames));
     if (!source || text === undefined) return undefined;
-    // A module that the program lacked may hold a `const enum`.
-    const isKnown = ({ resolvedFileName }: TS.ResolvedModuleFull): boolean =>
-      Object.hasOwn(program.stamps, resolve(resolvedFileName));
-    if (![...this.modulesOf(source).values()].every(isKnown)) return undefined;
+    // A file that the program lacked may hold a `const enum`: one that is imported, or one that came with a new file.
+    const isNew = (path: string): boolean => !Object.hasOwn(program.stamps, resolve(path));
+    const isNewGlobal = (path: string): boolean =>
+      isNew(path) && mayAffectOtherFiles(this.ts.sys.readFile(path) ?? '');
+    if ([...this.modulesOf(source).values()].some((each) => isNew(each.resolvedFileName))) return undefined;
+    if (isNew(file) && this.rootsWith(file).some(isNewGlobal)) return undefined;
     const options = { fileName: file, compilerOptions: this.options, reportDiagnostics: true };
     const { outputText, diagnostics = [] } = this.ts.transpileModule(text, options);
     if (diagnostics.some((each) => each.file)) return undefined;
@@ -133,12 +135,16 @@ export class Compiler {
   private programWith(file: string): TS.Program {
     const known = this.program?.getSourceFile(file);
     if (this.program && known && !this.program.isSourceFileFromExternalLibrary(known)) return this.program;
+    this.program = this.ts.createProgram(this.rootsWith(file), this.options, this.host);
+    return this.program;
+  }
+
+  private rootsWith(file: string): string[] {
     this.roots ??= new Set(readSettings(this.ts, this.tsconfig, this.ts.sys).files);
     // Entities and tests come by the folder, so a file's neighbours are likely to be asked for next.
     const neighbours = this.ts.sys.readDirectory(dirname(file), ['.ts'], undefined, undefined, 1);
     for (const root of [file, ...neighbours]) this.roots.add(root);
-    this.program = this.ts.createProgram([...this.roots], this.options, this.host);
-    return this.program;
+    return [...this.roots];
   }
 
   /** What a file's imports resolve to, by specifier. */
