@@ -16,9 +16,11 @@ export interface Command {
   readonly prepare?: () => void;
 }
 
-const RUNS = 3;
-/** Commands are not repeated if one of them takes longer than this. */
-const LONG_SECONDS = 30;
+/** Short runs vary the most, so they are repeated more often. */
+function roundsFor(first: readonly Measured[]): number {
+  const longest = Math.max(...first.map(({ seconds }) => seconds));
+  return longest > 30 ? 1 : longest > 4 ? 3 : 7;
+}
 
 /** The command line of the package that is built in `checkout`. */
 export function cli(checkout: string, args: readonly string[], cwd = checkout): Command {
@@ -46,9 +48,9 @@ export function runOnce({ args, cwd, prepare }: Command): Measured {
 export function measure<Commands extends readonly Command[]>(
   ...commands: Commands
 ): { [At in keyof Commands]: Measured } {
-  const rounds: Measured[][] = [];
-  while (rounds.length < RUNS && !rounds[0]?.some(({ seconds }) => seconds > LONG_SECONDS))
-    rounds.push(commands.map(runOnce));
+  const first = commands.map(runOnce);
+  const rounds = [first];
+  while (rounds.length < roundsFor(first)) rounds.push(commands.map(runOnce));
   const median = (at: number): Measured | undefined =>
     rounds.flatMap((round) => round[at] ?? []).sort((a, b) => a.seconds - b.seconds)[rounds.length >> 1];
   return commands.map((_, at) => median(at)) as { [At in keyof Commands]: Measured };
