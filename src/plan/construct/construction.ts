@@ -34,9 +34,14 @@ export class Construction {
     private readonly allowance: Allowance,
   ) {}
 
+  /** The share of the allowance that one goal may spend on one state. */
+  get affordedSteps(): number {
+    return this.allowance.left / 4;
+  }
+
   /**
-   * Places the goal on the first of the states where it needs the fewest new rows. One state may take a quarter of the
-   * allowance, or half of the goal's usual steps if those are more. `isLastResort` lifts that limit.
+   * Places the goal on the first of the states where it needs the fewest new rows. One state may take the afforded
+   * steps, or half of the goal's usual steps if those are more. `isLastResort` lifts that limit.
    */
   place(goal: Goal, offered: readonly StateBuilder[], isLastResort = false): boolean {
     const usual = isLastResort ? Infinity : usualSteps(goal, this.context.presolver);
@@ -50,7 +55,7 @@ export class Construction {
       if (limit <= 0) break;
       const before = builder.size;
       const isKept = this.context.trail.attempt(() => {
-        const steps = best ? this.savingSteps : Math.max(usual / 2, this.allowance.left / 4);
+        const steps = best ? this.savingSteps : Math.max(usual / 2, this.affordedSteps);
         if (!this.placeOn(goal, builder, limit, steps)) return false;
         [best, bestLimit, limit] = [builder, limit, builder.size - before - 1];
         return limit <= 0 || builder === builders.at(-1);

@@ -65,7 +65,7 @@ export function construct(
     if (construction.place(goal, former) || construction.place(goal, open)) return;
     // A plan at its lower bound is worth a full search, if the allowance may have cut the last one short.
     // A failure takes the plan past the bound, so this cost is rarely paid twice.
-    const isAtBound = builders.length === clique.length && planner.allowance.left < 2 * SHARED_STEPS;
+    const isAtBound = builders.length === clique.length && construction.affordedSteps < SHARED_STEPS;
     if (isAtBound && construction.place(goal, builders, true)) return;
     const empty = new StateBuilder(emptyState(context.schema), context);
     const placeAlone = (): boolean => construction.place(goal, [empty], true);
