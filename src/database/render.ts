@@ -1,7 +1,7 @@
 import type { QueryRunner } from 'typeorm';
 import { bufferOf, isBytes } from '../model/bytes';
 import { sourcesOf, type Step } from '../model/case';
-import type { Value, ValueType } from '../model/domain';
+import { isTime, type Value, type ValueType } from '../model/domain';
 import {
   aliasesOf,
   call,
@@ -228,10 +228,9 @@ export class Renderer extends SqlPrinter {
   }
 
   protected override value(value: Value, type: ValueType, offset = this.format.offset): string {
-    const isTime = type.kind === 'date' || type.kind === 'timestamp';
     const timeType = type.kind === 'date' ? 'date' : hasZone(this.format.type) ? 'timestamptz' : 'timestamp';
     if (value === null) {
-      return isTime
+      return isTime(type)
         ? this.syntax.time('NULL', timeType)
         : type.kind === 'number'
           ? this.syntax.asNumber('NULL')
@@ -240,7 +239,7 @@ export class Renderer extends SqlPrinter {
     if (typeof value === 'string')
       return isBytes(type) ? this.syntax.literal(bufferOf(value)) : this.bind(value);
     if (type.kind === 'boolean') return value === 0n ? 'FALSE' : 'TRUE';
-    if (isTime) {
+    if (isTime(type)) {
       const write = timestampWriter(this.context.runner, this.format.type, offset);
       const text = type.kind === 'date' ? (toPlain(value, type) as string) : write(Number(value));
       return this.syntax.time(this.bind(text), timeType);

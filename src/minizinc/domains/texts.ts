@@ -1,4 +1,4 @@
-import { entry } from '../../model/memo';
+import { entry, memo } from '../../model/memo';
 import { characters, compareText } from '../../model/text';
 import type { ProblemContext } from '../state-problem';
 import type { Member } from './classes';
@@ -35,7 +35,7 @@ export function ofLength(
   );
 }
 
-const knownTexts = new WeakMap<object, Map<string, ReturnType<typeof matchingTexts>>>();
+const knownTexts = memo((_context: ProblemContext) => new Map<string, ReturnType<typeof matchingTexts>>());
 
 /** Texts made to meet every combination of the patterns and lengths. */
 export function madeTexts(
@@ -54,8 +54,7 @@ export function madeTexts(
   const pairs = names.flatMap((name, at) =>
     names.slice(at, at + PATTERNS_AT_ONCE).map((other) => [...new Set([name, other])]),
   );
-  const known = knownTexts.get(request.context) ?? new Map<string, ReturnType<typeof matchingTexts>>();
-  knownTexts.set(request.context, known);
+  const known = knownTexts(request.context);
   const found = (names.length <= PATTERNS_AT_ONCE ? [names] : pairs).map((chosen) => {
     const { bothCases } = questions;
     const patterns = chosen.flatMap((name) => questions.patterns.get(name) ?? []);
